@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: crawl test lint setup
+
+# make crawl [CSV=sites.csv] [ARGS="-a depth=1"]
+crawl: setup
+ifdef CSV
+	@$(BIN)/scrapy crawl dom -a "csv=$$CSV" $(ARGS)
+else
+	@$(BIN)/python -m examples.crawl $(ARGS)
+endif
+
+test: setup lint
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+lint: .venv/checks-installed node_modules/.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent check
+
+setup: .venv/installed
+	@$(BIN)/python -m crawler.browser.chromium
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Pagetruth needs Python 3.11 or later. Name one with: make PYTHON=..." >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/checks-installed: requirements.txt .venv/installed
+	$(BIN)/pip install --quiet --editable '.[scrapyd,test,lint]'
+	@touch $@
+
+node_modules/.installed: package.json
+	@command -v npm >/dev/null || scripts/apt-install nodejs npm
+	npm install --silent --no-audit --no-fund
+	@touch $@
