@@ -1,0 +1,3 @@
+"""What a crawl stores: records, files and the index. Usable without Scrapy or a browser."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+from typing import Protocol
+
+from pagestore.rows import IndexedPage, PageRow, Score
+
+
+class Index(Protocol):
+    """Methods block, may be called from any thread, and can be repeated safely."""
+
+    @property
+    def location(self) -> str:
+        """Where the index is, as a user would type it."""
+
+    def provision(self) -> bool:
+        """Create the index if it is missing, and say whether it was."""
+
+    def check(self) -> None:
+        """Raise StorageError unless a crawl can read and write it."""
+
+    def put(self, row: PageRow) -> None:
+        """Add or replace a row. The row of a capture is never replaced."""
+
+    def put_score(self, page_id: str, score: Score) -> None:
+        """Set the score of a row that exists."""
+
+    def get(self, page_id: str) -> IndexedPage | None: ...
+
+    def pages(self) -> Iterator[IndexedPage]:
+        """Every row, as a stream."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,130 @@
+"""Items are keyed by the page's id, a hash, so writes spread evenly over partitions."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
+
+from pagestore import aws
+from pagestore.errors import InputError, StorageError
+from pagestore.outcomes import Outcome
+from pagestore.rows import IndexedPage, PageRow, Score
+
+ITEM_FORMAT = 1
+_PROBE_KEY = {"id": {"S": "permission-check"}}
+
+
+class DynamoIndex:
+    def __init__(self, table: str) -> None:
+        if not table:
+            raise InputError("INDEX_URI names no table. Write it as dynamodb://table.")
+        self._table = table
+        with self._explained("access"):
+            self._client = aws.session().client("dynamodb", config=aws.CLIENT_CONFIG)
+
+    @property
+    def location(self) -> str:
+        return f"dynamodb://{self._table}"
+
+    def provision(self) -> bool:
+        created = False
+        with self._explained("dynamodb:CreateTable and dynamodb:DescribeTable"):
+            with contextlib.suppress(self._client.exceptions.ResourceInUseException):
+                self._client.create_table(
+                    TableName=self._table,
+                    KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
+                    AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+                    BillingMode="PAY_PER_REQUEST",
+                )
+                created = True
+            self._client.get_waiter("table_exists").wait(
+                TableName=self._table, WaiterConfig={"Delay": 2, "MaxAttempts": 150}
+            )
+        self._check_key()
+        return created
+
+    def check(self) -> None:
+        self._check_key()
+        self.get(_PROBE_KEY["id"]["S"])
+        # Writes whose condition cannot hold prove the permission and change nothing.
+        with self._conditional("dynamodb:PutItem"):
+            self._client.put_item(
+                TableName=self._table, Item=_PROBE_KEY, ConditionExpression="attribute_exists(id)"
+            )
+        self.put_score(_PROBE_KEY["id"]["S"], Score(0, False, ""))
+
+    def put(self, row: PageRow) -> None:
+        with self._conditional("dynamodb:PutItem"):
+            self._client.put_item(
+                TableName=self._table,
+                Item=_serialize(row)["M"] | {"format": {"N": str(ITEM_FORMAT)}},
+                ConditionExpression="attribute_not_exists(id) OR #outcome <> :captured",
+                ExpressionAttributeNames={"#outcome": "outcome"},
+                ExpressionAttributeValues={":captured": {"S": Outcome.CAPTURED.value}},
+            )
+
+    def put_score(self, page_id: str, score: Score) -> None:
+        with self._conditional("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key={"id": {"S": page_id}},
+                UpdateExpression="SET #score = :score",
+                ConditionExpression="attribute_exists(id)",
+                ExpressionAttributeNames={"#score": "score"},
+                ExpressionAttributeValues={":score": _serialize(score)},
+            )
+
+    def get(self, page_id: str) -> IndexedPage | None:
+        with self._explained("dynamodb:GetItem"):
+            answer = self._client.get_item(
+                TableName=self._table, Key={"id": {"S": page_id}}, ConsistentRead=True
+            )
+        return self._page(answer["Item"]) if "Item" in answer else None
+
+    def pages(self) -> Iterator[IndexedPage]:
+        with self._explained("dynamodb:Scan"):
+            scan = self._client.get_paginator("scan")
+            for batch in scan.paginate(TableName=self._table, ConsistentRead=True):
+                yield from map(self._page, batch["Items"])
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _check_key(self) -> None:
+        with self._explained("dynamodb:DescribeTable"):
+            key = self._client.describe_table(TableName=self._table)["Table"]["KeySchema"]
+        if [part["AttributeName"] for part in key] != ["id"]:
+            raise StorageError(
+                f"The DynamoDB table {self._table} is not keyed by `id` alone, so it is not a "
+                "Pagetruth index. Name a new table and run `scrapy provision`."
+            )
+
+    def _page(self, item: Mapping[str, Any]) -> IndexedPage:
+        fields = TypeDeserializer().deserialize({"M": item})
+        if fields.get("format") != ITEM_FORMAT:
+            raise StorageError(
+                f"{self.location} holds an item of format {fields.get('format')}, and this "
+                f"version reads {ITEM_FORMAT}. Upgrade Pagetruth."
+            )
+        plain = msgspec.json.Encoder(decimal_format="number").encode
+        return msgspec.json.decode(
+            plain({"row": fields, "score": fields.get("score")}), type=IndexedPage
+        )
+
+    @contextlib.contextmanager
+    def _conditional(self, permission: str) -> Iterator[None]:
+        unmet = self._client.exceptions.ConditionalCheckFailedException
+        with self._explained(permission), contextlib.suppress(unmet):
+            yield
+
+    def _explained(self, permission: str) -> contextlib.AbstractContextManager[None]:
+        return aws.explained(f"the DynamoDB table {self._table}", permission)
+
+
+def _serialize(value: msgspec.Struct) -> Any:
+    """DynamoDB takes Decimals and no floats."""
+    fields = msgspec.json.Decoder(float_hook=Decimal).decode(msgspec.json.encode(value))
+    return TypeSerializer().serialize({k: v for k, v in fields.items() if v is not None})

@@ -1,0 +1,35 @@
+"""The ways a URL can end."""
+
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    CAPTURED = "captured"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Reason(StrEnum):
+    """Why a URL has no capture."""
+
+    DNS_ERROR = "dns_error"
+    CONNECTION_ERROR = "connection_error"
+    TLS_ERROR = "tls_error"
+    HTTP_ERROR = "http_error"
+    NOT_HTML = "not_html"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    TIMEOUT = "timeout"
+    BROWSER_CRASH = "browser_crash"
+    CAPTURE_ERROR = "capture_error"
+    ROBOTS_UNAVAILABLE = "robots_unavailable"
+
+    ROBOTS_DISALLOWED = "robots_disallowed"
+    LEFT_SITE = "left_site"
+    DUPLICATE = "duplicate"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.SKIPPED if self in _DELIBERATE else Outcome.FAILED
+
+
+_DELIBERATE = {Reason.ROBOTS_DISALLOWED, Reason.LEFT_SITE, Reason.DUPLICATE}

@@ -1,0 +1,96 @@
+"""The JSON record that stands beside each screenshot."""
+
+from datetime import datetime
+
+import msgspec
+
+from pagestore.errors import StorageError
+
+RECORD_FORMAT = 1
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height, in screenshot pixels."""
+
+
+class Viewport(msgspec.Struct, frozen=True):
+    name: str
+    width: int
+    height: int
+    scale: float
+
+
+class Screenshot(msgspec.Struct):
+    file: str
+    width: int
+    height: int
+
+
+class Style(msgspec.Struct, frozen=True, omit_defaults=True, rename="kebab", gc=False):
+    """Computed style. A property with a default is left out of the JSON when it has that value."""
+
+    display: str
+    position: str
+    color: str
+    background_color: str
+    font_family: str
+    font_size: str
+    font_weight: str
+    font_style: str = "normal"
+    line_height: str = "normal"
+    text_align: str = "start"
+    text_decoration_line: str = "none"
+    background_image: str = "none"
+    border_width: str = "0px"
+    border_style: str = "none"
+    border_color: str = ""
+    border_radius: str = "0px"
+    box_shadow: str = "none"
+    opacity: str = "1"
+    z_index: str = "auto"
+
+
+class Element(msgspec.Struct, kw_only=True, gc=False):
+    id: int
+    parent: int | None
+    tag: str
+    attributes: dict[str, str]
+    box: Box | None
+    visible_box: Box | None
+    text: str
+    lines: list[Box]
+    style: Style
+
+
+class Record(msgspec.Struct, kw_only=True):
+    format: int = RECORD_FORMAT
+    url: str
+    final_url: str
+    status: int
+    captured_at: datetime
+    title: str
+    language: str
+    viewport: Viewport
+    screenshot: Screenshot
+    links: list[str]
+    elements: list[Element]
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def encode_record(record: Record) -> bytes:
+    return msgspec.json.encode(record)
+
+
+def decode_record(data: bytes) -> Record:
+    try:
+        found = msgspec.json.decode(data, type=_Versioned).format
+        if found > RECORD_FORMAT:
+            raise StorageError(
+                f"The record has format {found}, and this version reads up to {RECORD_FORMAT}. "
+                "Upgrade Pagetruth."
+            )
+        return msgspec.json.decode(data, type=Record)
+    except msgspec.DecodeError as error:
+        raise StorageError(f"The record is damaged: {error}") from error

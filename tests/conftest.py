@@ -1,0 +1,78 @@
+import os
+import socket
+import subprocess
+import sys
+import uuid
+
+import pytest
+from hypothesis import settings
+
+from tests.support.project import Project
+from tests.support.waiting import free_port, wait_until
+from tests.support.web import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _sealed_environment(tmp_path_factory):
+    """No test can find real AWS keys, a real endpoint or the user's own settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "PAGETRUTH_")) or name.lower().endswith("_proxy"):
+                if name != "PAGETRUTH_CHROMIUM_PATH":
+                    patch.delenv(name)
+        for name, value in {
+            "AWS_ACCESS_KEY_ID": "testing",
+            "AWS_SECRET_ACCESS_KEY": "testing",
+            "AWS_DEFAULT_REGION": "eu-west-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "XDG_STATE_HOME": str(tmp_path_factory.mktemp("state")),
+        }.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def moto_endpoint():
+    port = free_port()
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+
+    def listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_until(listening)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def aws(moto_endpoint, monkeypatch):
+    """Points boto3 at moto, and gives a name that no bucket or table has yet."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", moto_endpoint)
+    return f"test-{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def site():
+    with Site() as served:
+        yield served
+
+
+@pytest.fixture
+def other_site():
+    with Site() as served:
+        yield served
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

@@ -1,0 +1,65 @@
+"""Running the commands as a user would."""
+
+import json
+import subprocess
+import sys
+
+from tests.support.web import ROOT
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.store = folder / "store"
+        self.settings = {"STORE_URI": self.store, "DOWNLOAD_DELAY": 0}
+
+    def command(self, *words, **options):
+        """Upper-case options are settings, and the others are spider arguments."""
+        flags = [
+            part
+            for name, value in (self.settings | options).items()
+            for part in ("-s" if name.isupper() else "-a", f"{name}={value}")
+        ]
+        return [sys.executable, "-m", "scrapy", *map(str, words), *flags]
+
+    def run(self, *words, **options):
+        command = self.command(*words, **options)
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=400)
+
+    def seeds(self, urls):
+        path = self.folder / "sites.csv"
+        path.write_text("\n".join(["url", *urls]))
+        return path
+
+    def crawl(self, *urls, flags=(), status=0, **options):
+        seeds = {"csv": self.seeds(urls)} if urls else {}
+        result = self.run("crawl", "dom", *flags, **seeds, **options)
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def start_crawl(self, *urls, **options):
+        command = self.command("crawl", "dom", csv=self.seeds(urls), **options)
+        return subprocess.Popen(
+            command, cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
+        )
+
+    def rows(self):
+        result = self.run("pages")
+        assert result.returncode == 0, result.stderr
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    def pages(self):
+        rows = self.rows()
+        by_url = {row["url"]: row for row in rows}
+        assert len(by_url) == len(rows), "a URL has two rows"
+        return by_url
+
+    def record(self, row):
+        return json.loads((self.store / row["record"]).read_text())
+
+    def record_paths(self):
+        return sorted(self.store.glob("data/**/*.json"))
+
+    def manifests(self):
+        return [json.loads(path.read_text()) for path in sorted(self.store.glob("meta/*.json"))]

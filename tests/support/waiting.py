@@ -1,0 +1,15 @@
+import socket
+import time
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, limit=90):
+    give_up = time.monotonic() + limit
+    while not condition():
+        assert time.monotonic() < give_up, "the condition never came true"
+        time.sleep(0.02)

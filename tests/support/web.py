@@ -1,0 +1,107 @@
+"""Real web servers on loopback."""
+
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BAKERY = ROOT / "examples" / "sites" / "bakery"
+
+
+@dataclass
+class Answer:
+    body: str | bytes = ""
+    status: int = 200
+    kind: str | None = "text/html; charset=utf-8"
+    headers: dict = field(default_factory=dict)
+    delay: float = 0
+
+
+def redirect(to, status=302):
+    return Answer(status=status, headers={"Location": to})
+
+
+def rich_page(*links, styled=True):
+    """The example bakery's front page, with these links in place of its own."""
+    html = re.sub(r'(<a [^>]*href=")[^"]*', r"\1#", (BAKERY / "index.html").read_text())
+    style = f"<style>{(BAKERY / 'style.css').read_text()}</style>" if styled else ""
+    anchors = " ".join(f'<a href="{link}">More</a>' for link in links)
+    return (
+        html.replace('<link rel="stylesheet" href="style.css">', style)
+        .replace("loaf.svg", "/loaf.svg")
+        .replace("</footer>", f"{anchors}</footer>")
+    )
+
+
+class Site:
+    """`site[path]` takes HTML, an Answer, or a function that returns either."""
+
+    def __init__(self, address="127.0.0.1"):
+        self.answers = {
+            "/loaf.svg": Answer((BAKERY / "loaf.svg").read_text(), kind="image/svg+xml")
+        }
+        self.log = []
+        self.closing = threading.Event()
+        self._server = _Server((address, 0), _Handler)
+        self._server.site = self
+        self.port = self._server.server_port
+        self.host = f"{address}:{self.port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __setitem__(self, path, answer):
+        self.answers[path] = answer
+
+    def url(self, path="/"):
+        return f"http://{self.host}{path}"
+
+    def hits(self, path):
+        return sum(asked == path for asked, _ in self.log)
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, *args):
+        pass  # browsers drop connections all the time
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        # Like a real server, refuse a TLS greeting at once and not after waiting for a newline.
+        if self.rfile.peek(1)[:1] == b"\x16":
+            self.wfile.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+        else:
+            super().handle()
+
+    def do_GET(self):
+        site = self.server.site
+        site.log.append((self.path, time.monotonic()))
+        answer = site.answers.get(self.path, Answer("Not found", 404))
+        answer = answer() if callable(answer) else answer
+        answer = answer if isinstance(answer, Answer) else Answer(answer)
+        site.closing.wait(answer.delay)
+        body = answer.body.encode() if isinstance(answer.body, str) else answer.body
+        self.send_response(answer.status)
+        headers = {"Content-Type": answer.kind, "Content-Length": len(body), **answer.headers}
+        for name, value in headers.items():
+            if value is not None:
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
