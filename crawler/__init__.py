@@ -1,0 +1,1 @@
+"""The Scrapy project: seeds, frontier, browser, spider, pipelines and commands."""
