@@ -1,0 +1,90 @@
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from crawler.urls import Address
+
+LEASE_SECONDS = 15.0
+"""Short and often renewed, so that the URLs of a dead worker soon come back."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How far to go from a listed URL. It travels with each entry, whichever run captures it."""
+
+    max_depth: int
+    pages_per_site: int
+    viewports: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Politeness:
+    delay: float
+    pages_per_host: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One URL at one viewport."""
+
+    id: str
+    address: Address
+    viewport: str
+    depth: int
+    parent: str | None
+
+
+@dataclass(frozen=True)
+class Lease:
+    entry: Entry
+    token: str
+    failures: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    waiting: int = 0
+    leased: int = 0
+    done: int = 0
+
+    @property
+    def finished(self) -> bool:
+        """Not the same as having nothing to lease: a leased page may yet bring links."""
+        return not (self.waiting or self.leased)
+
+
+def page_id(key: str, viewport: str) -> str:
+    """Names a page at a viewport in the frontier, the index and the store."""
+    return f"{hashlib.blake2b(key.encode(), digest_size=12).hexdigest()}-{viewport}"
+
+
+class Frontier(Protocol):
+    """Methods block, and may be called from any thread. A stale lease changes nothing."""
+
+    @property
+    def location(self) -> str: ...
+
+    def add(self, addresses: Iterable[Address], plan: Plan) -> None:
+        """Queue listed URLs. A finished page comes back only if `plan` follows it further."""
+
+    def lease(self, most: int) -> list[Lease]:
+        """The best entries whose hosts may be visited now."""
+
+    def renew(self, leases: Iterable[Lease]) -> None: ...
+
+    def claim(self, lease: Lease, final: Address) -> bool:
+        """Note that the entry redirected to `final`. False if that is another entry's page."""
+
+    def finish(self, lease: Lease, links: Sequence[Address] = (), score: float = 0) -> None:
+        """End the lease and, in the same step, queue the links that the entry's plan allows."""
+
+    def retry(self, lease: Lease, pause: float) -> None:
+        """Count a failure and queue the entry again, leaving its host alone for `pause` seconds."""
+
+    def release(self, lease: Lease) -> None:
+        """Queue the entry again, at no cost to it."""
+
+    def counts(self) -> Counts: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,122 @@
+"""Scrapy's scheduler, fed from the frontier."""
+
+import asyncio
+import contextlib
+import time
+from collections import deque
+from typing import Any, Self, cast
+
+from scrapy import Request, Spider, signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+
+from crawler.frontier.base import LEASE_SECONDS, Lease
+from crawler.items import PageItem
+from crawler.signals import lease_ended
+from crawler.spiders.dom import DomSpider
+
+_POLL_SECONDS = 0.1
+_PAGES_IN_PIPELINES = 2
+
+
+class FrontierScheduler(BaseScheduler):
+    """Scrapy's scheduler methods cannot wait, so a task leases in a thread and feeds the engine.
+
+    A lease is held until its page has left the pipelines. Bounding the leases held therefore
+    bounds the screenshots in memory, however slow the store is.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = cast(DomSpider, crawler.spider)
+        self._run = self._spider.run
+        self._ready: deque[Request] = deque()
+        self._held: dict[str, Lease] = {}
+        self._changed = asyncio.Event()
+        self._tasks: list[asyncio.Future[None]] = []
+        self._closed = False
+        crawler.signals.connect(self._start, signals.engine_started)
+        crawler.signals.connect(self._forget, lease_ended)
+        crawler.signals.connect(self._finish_dropped, signals.item_dropped)
+        crawler.signals.connect(self._abort, signals.item_error)
+        crawler.signals.connect(self._abort, signals.spider_error)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def has_pending_requests(self) -> bool:
+        """Only the feeding task can tell that the frontier is finished; it then ends the run."""
+        return True
+
+    def enqueue_request(self, request: Request) -> bool:
+        self._ready.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        return self._ready.popleft() if self._ready else None
+
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._close())
+
+    def _start(self) -> None:
+        self._tasks = [asyncio.ensure_future(self._feed())]
+
+    async def _feed(self) -> None:
+        try:
+            await self._feed_until_finished()
+        except Exception as error:
+            self._run.abort(error)
+        if not self._closed:
+            reason = "error" if self._run.error else "finished"
+            # Not awaited, because closing waits for this task.
+            self._closing = asyncio.ensure_future(
+                self._crawler.engine.close_spider_async(reason=reason)
+            )
+
+    async def _feed_until_finished(self) -> None:
+        run, renewed = self._run, time.monotonic()
+        while not (self._closed or run.error):
+            self._changed.clear()
+            seeded = not run.seeding  # read first: seeds may arrive while the counts are taken
+            room = run.config.concurrency + _PAGES_IN_PIPELINES - len(self._held)
+            if room > 0 and not self._ready and not self._crawler.engine.needs_backout():
+                for lease in await asyncio.to_thread(run.frontier.lease, room):
+                    self._held[lease.token] = lease
+                    if not self._closed:
+                        self._crawler.engine.crawl(self._spider.request_for(lease))
+            if time.monotonic() - renewed > LEASE_SECONDS / 4:
+                renewed = time.monotonic()
+                await asyncio.to_thread(run.frontier.renew, list(self._held.values()))
+            run.tally.frontier = await asyncio.to_thread(run.frontier.counts)
+            if seeded and run.tally.frontier.finished and not (self._held or self._ready):
+                return
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
+
+    async def _close(self) -> None:
+        self._closed = True
+        await asyncio.gather(*self._tasks)
+        try:
+            for lease in self._held.values():
+                await asyncio.to_thread(self._run.frontier.release, lease)
+            self._run.tally.frontier = await asyncio.to_thread(self._run.frontier.counts)
+        except Exception as error:  # the leases will expire instead
+            self._run.abort(error)
+
+    def _forget(self, lease: Lease) -> None:
+        self._held.pop(lease.token, None)
+        self._changed.set()
+
+    async def _finish_dropped(self, item: Any) -> None:
+        """A pipeline of the user's own may drop a page; its lease must still end."""
+        if isinstance(item, PageItem) and not self._run.error:
+            await asyncio.to_thread(self._run.frontier.finish, item.lease)
+            self._forget(item.lease)
+
+    def _abort(self, failure: Failure, spider: Spider) -> None:
+        assert failure.value is not None
+        self._run.abort(failure.value)

@@ -1,0 +1,195 @@
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from crawler.frontier.base import LEASE_SECONDS, Counts, Entry, Lease, Plan, Politeness, page_id
+from crawler.frontier.sqlite_schema import MIGRATIONS
+from crawler.urls import Address, parse_address
+from pagestore.database import Database
+
+_LISTED_PRIORITY = 1.0
+
+# A known page keeps the furthest reach it has been offered, and if it was finished with links
+# that this reach could now follow, it waits again. Its capture is then reused, not repeated.
+_REACHES_FURTHER = """(
+    excluded.steps_left > steps_left
+    OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
+_OFFER = f"""
+    INSERT INTO entries (id, url, scheme_guessed, host, site, viewport, depth, parent, priority,
+                         steps_left, pages_per_site, viewports)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET
+        state = iif(state = 'done' AND has_links AND {_REACHES_FURTHER}, 'waiting', state),
+        parent = iif(excluded.depth < depth, excluded.parent, parent),
+        depth = min(depth, excluded.depth),
+        priority = max(priority, excluded.priority),
+        steps_left = max(steps_left, excluded.steps_left),
+        pages_per_site = max(pages_per_site, excluded.pages_per_site),
+        viewports = excluded.viewports
+    WHERE {_REACHES_FURTHER} OR (state = 'waiting' AND excluded.priority > priority)"""
+_NEXT = """
+    SELECT * FROM entries WHERE state = 'waiting' AND host = (
+        SELECT host FROM hosts INDEXED BY ready
+        WHERE rank IS NOT NULL AND rests_until IS NULL AND leased < ?
+        ORDER BY rank DESC, position LIMIT 1
+    ) ORDER BY priority DESC, position LIMIT 1"""
+_HELD = "id = ? AND token = ? AND state = 'leased'"
+
+
+class SqliteFrontier:
+    def __init__(
+        self, path: Path, politeness: Politeness, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._database = Database(path, MIGRATIONS)
+        self._politeness = politeness
+        self._clock = clock
+        # A power cut may undo the last commits. That only repeats steps that are safe to repeat.
+        with self._database.reading() as connection:
+            connection.execute("PRAGMA synchronous = NORMAL")
+
+    @property
+    def location(self) -> str:
+        return str(self._database.path)
+
+    def add(self, addresses: Iterable[Address], plan: Plan) -> None:
+        offers = [row for a in addresses for row in _offers(a, plan, 0, None, _LISTED_PRIORITY)]
+        with self._database.writing() as connection:
+            connection.executemany(_OFFER, offers)
+
+    def lease(self, most: int) -> list[Lease]:
+        leases: list[Lease] = []
+        with self._database.writing() as connection:
+            now = self._clock()
+            connection.execute(
+                "UPDATE entries SET state = 'waiting' WHERE state = 'leased' AND expires_at <= ?",
+                (now,),
+            )
+            connection.execute("UPDATE hosts SET rests_until = NULL WHERE rests_until <= ?", (now,))
+            while len(leases) < most and (
+                row := connection.execute(_NEXT, (self._politeness.pages_per_host,)).fetchone()
+            ):
+                leases.append(self._take(connection, row, now))
+        return leases
+
+    def renew(self, leases: Iterable[Lease]) -> None:
+        with self._database.writing() as connection:
+            connection.executemany(
+                f"UPDATE entries SET expires_at = ? WHERE {_HELD}",
+                [(self._clock() + LEASE_SECONDS, *_proof(lease)) for lease in leases],
+            )
+
+    def claim(self, lease: Lease, final: Address) -> bool:
+        source, target = lease.entry.id, page_id(final.key, lease.entry.viewport)
+        if source == target:
+            return True
+        with self._database.writing() as connection:
+            if connection.execute("SELECT 1 FROM entries WHERE id = ?", (target,)).fetchone():
+                return False
+            connection.execute("INSERT OR IGNORE INTO redirects VALUES (?, ?)", (target, source))
+            owner = connection.execute("SELECT source FROM redirects WHERE target = ?", (target,))
+            return bool(owner.fetchone()[0] == source)
+
+    def finish(self, lease: Lease, links: Sequence[Address] = (), score: float = 0) -> None:
+        with self._database.writing() as connection:
+            rows = connection.execute(
+                f"UPDATE entries SET state = 'done', has_links = ? WHERE {_HELD} RETURNING *",
+                (bool(links), *_proof(lease)),
+            ).fetchall()
+            if rows and rows[0]["steps_left"] > 0:
+                _follow(connection, rows[0], lease.entry.address.url, links, score)
+
+    def retry(self, lease: Lease, pause: float) -> None:
+        with self._database.writing() as connection:
+            if connection.execute(
+                f"UPDATE entries SET state = 'waiting', failures = failures + 1 WHERE {_HELD}",
+                _proof(lease),
+            ).rowcount:
+                _rest(connection, lease.entry.address.host, self._clock() + pause)
+
+    def release(self, lease: Lease) -> None:
+        with self._database.writing() as connection:
+            connection.execute(f"UPDATE entries SET state = 'waiting' WHERE {_HELD}", _proof(lease))
+
+    def counts(self) -> Counts:
+        with self._database.reading() as connection:
+            return Counts(**dict(connection.execute("SELECT state, entries FROM totals")))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _take(self, connection: sqlite3.Connection, row: sqlite3.Row, now: float) -> Lease:
+        token = secrets.token_hex(8)
+        connection.execute(
+            "INSERT INTO sites (site, visits) VALUES (?, 1) "
+            "ON CONFLICT (site) DO UPDATE SET visits = visits + 1",
+            (row["site"],),
+        )
+        connection.execute(
+            "UPDATE entries SET state = 'leased', token = ?, expires_at = ? WHERE position = ?",
+            (token, now + LEASE_SECONDS, row["position"]),
+        )
+        if self._politeness.delay:
+            _rest(connection, row["host"], now + self._politeness.delay)
+        address = parse_address(row["url"])._replace(scheme_guessed=bool(row["scheme_guessed"]))
+        entry = Entry(row["id"], address, row["viewport"], row["depth"], row["parent"])
+        return Lease(entry, token, row["failures"])
+
+
+def _proof(lease: Lease) -> tuple[str, str]:
+    return lease.entry.id, lease.token
+
+
+def _rest(connection: sqlite3.Connection, host: str, until: float) -> None:
+    connection.execute(
+        "UPDATE hosts SET rests_until = max(coalesce(rests_until, 0), ?) WHERE host = ?",
+        (until, host),
+    )
+
+
+def _offers(
+    address: Address, plan: Plan, depth: int, parent: str | None, priority: float
+) -> Iterator[tuple[object, ...]]:
+    where = (address.url, address.scheme_guessed, address.host, address.site)
+    reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
+    for viewport in plan.viewports:
+        yield (page_id(address.key, viewport), *where, viewport, depth, parent, priority, *reach)
+
+
+def _follow(
+    connection: sqlite3.Connection,
+    parent: sqlite3.Row,
+    parent_url: str,
+    links: Sequence[Address],
+    score: float,
+) -> None:
+    plan = Plan(
+        parent["depth"] + parent["steps_left"],
+        parent["pages_per_site"],
+        tuple(parent["viewports"].split(",")),
+    )
+    for link in links:
+        # Ids start with the page's hash and a hyphen, so this range holds all its viewports.
+        any_viewport = page_id(link.key, "")
+        span = (any_viewport, any_viewport + "~")
+        if connection.execute(
+            "SELECT 1 FROM redirects WHERE target BETWEEN ? AND ?", span
+        ).fetchone():
+            continue
+        known = connection.execute(
+            "SELECT 1 FROM entries WHERE id BETWEEN ? AND ?", span
+        ).fetchone()
+        if known or _spend_from_cap(connection, link.site, plan.pages_per_site):
+            connection.executemany(
+                _OFFER, _offers(link, plan, parent["depth"] + 1, parent_url, score)
+            )
+
+
+def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:
+    connection.execute("INSERT OR IGNORE INTO sites (site) VALUES (?)", (site,))
+    return bool(
+        connection.execute(
+            "UPDATE sites SET followed = followed + 1 WHERE site = ? AND followed < ?", (site, cap)
+        ).rowcount
+    )

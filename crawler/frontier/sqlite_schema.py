@@ -1,0 +1,69 @@
+"""The frontier's tables.
+
+Each host is a queue of entries, best first. Triggers keep every host's rank (its best waiting
+priority, divided by the visits its site has had) and the totals current, so a lease reads two
+index heads whatever the frontier's size.
+"""
+
+_RANK = "/ (1.0 + coalesce((SELECT visits FROM sites WHERE site = NEW.site), 0))"
+
+MIGRATIONS = [
+    [
+        """CREATE TABLE entries (
+            position INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            url TEXT NOT NULL,
+            scheme_guessed INTEGER NOT NULL,
+            host TEXT NOT NULL,
+            site TEXT NOT NULL,
+            viewport TEXT NOT NULL,
+            depth INTEGER NOT NULL,
+            parent TEXT,
+            priority REAL NOT NULL,
+            steps_left INTEGER NOT NULL,
+            pages_per_site INTEGER NOT NULL,
+            viewports TEXT NOT NULL,
+            state TEXT NOT NULL DEFAULT 'waiting',
+            failures INTEGER NOT NULL DEFAULT 0,
+            has_links INTEGER NOT NULL DEFAULT 0,
+            token TEXT,
+            expires_at REAL
+        )""",
+        "CREATE INDEX waiting ON entries (host, priority DESC, position) WHERE state = 'waiting'",
+        "CREATE INDEX leased ON entries (expires_at) WHERE state = 'leased'",
+        """CREATE TABLE hosts (
+            position INTEGER PRIMARY KEY,
+            host TEXT NOT NULL UNIQUE,
+            rank REAL,
+            leased INTEGER NOT NULL DEFAULT 0,
+            rests_until REAL
+        )""",
+        """CREATE INDEX ready ON hosts (rank DESC, position)
+            WHERE rank IS NOT NULL AND rests_until IS NULL""",
+        "CREATE INDEX resting ON hosts (rests_until) WHERE rests_until IS NOT NULL",
+        """CREATE TABLE sites (
+            site TEXT PRIMARY KEY,
+            visits INTEGER NOT NULL DEFAULT 0,
+            followed INTEGER NOT NULL DEFAULT 0
+        ) WITHOUT ROWID""",
+        "CREATE TABLE redirects (target TEXT PRIMARY KEY, source TEXT NOT NULL) WITHOUT ROWID",
+        "CREATE TABLE totals (state TEXT PRIMARY KEY, entries INTEGER NOT NULL) WITHOUT ROWID",
+        "INSERT INTO totals VALUES ('waiting', 0), ('leased', 0), ('done', 0)",
+        f"""CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
+            UPDATE totals SET entries = entries + 1 WHERE state = 'waiting';
+            INSERT INTO hosts (host, rank) VALUES (NEW.host, NEW.priority {_RANK})
+                ON CONFLICT (host) DO UPDATE SET rank = max(coalesce(rank, 0), excluded.rank);
+        END""",
+        f"""CREATE TRIGGER entry_changed AFTER UPDATE OF state, priority ON entries BEGIN
+            UPDATE totals SET entries = entries - 1 WHERE state = OLD.state;
+            UPDATE totals SET entries = entries + 1 WHERE state = NEW.state;
+            UPDATE hosts SET
+                leased = leased + (NEW.state = 'leased') - (OLD.state = 'leased'),
+                rank = (
+                    SELECT priority FROM entries WHERE host = NEW.host AND state = 'waiting'
+                    ORDER BY priority DESC LIMIT 1
+                ) {_RANK}
+            WHERE host = NEW.host;
+        END""",
+    ]
+]

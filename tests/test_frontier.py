@@ -1,0 +1,202 @@
+"""One suite for every kind of frontier."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.frontier import Counts, Plan, Politeness
+from crawler.frontier.base import LEASE_SECONDS
+from crawler.frontier.sqlite import SqliteFrontier
+from crawler.urls import parse_address
+
+PLAN = Plan(max_depth=2, pages_per_site=50, viewports=("desktop",))
+
+
+class Clock:
+    now = 1000.0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def open_frontier(tmp_path, clock):
+    def open_frontier(delay=0, pages_per_host=100):
+        return SqliteFrontier(tmp_path / "frontier", Politeness(delay, pages_per_host), clock)
+
+    return open_frontier
+
+
+@pytest.fixture
+def frontier(open_frontier):
+    return open_frontier()
+
+
+def addresses(*texts):
+    return [parse_address(text) for text in texts]
+
+
+def keys(leases):
+    return [lease.entry.address.key for lease in leases]
+
+
+def drain(frontier, links):
+    """Finish everything, giving each page its links, and return the pages in order."""
+    seen = []
+    while leases := frontier.lease(1):
+        seen += keys(leases)
+        frontier.finish(leases[0], addresses(*links.get(seen[-1], [])), 0.9)
+    return seen
+
+
+def test_a_page_is_queued_once(frontier):
+    frontier.add(addresses("a.com", "https://A.com:443/#x", "a.com/?utm_source=y"), PLAN)
+    assert drain(frontier, {"a.com/": ["a.com/"]}) == ["a.com/"]
+    frontier.add(addresses("a.com"), PLAN)
+    assert frontier.counts() == Counts(done=1)
+
+
+def test_nothing_to_lease_is_not_finished(frontier):
+    frontier.add(addresses("a.com"), PLAN)
+    [lease] = frontier.lease(5)
+    assert frontier.lease(5) == []
+    assert not frontier.counts().finished
+    frontier.finish(lease)
+    assert frontier.counts().finished
+
+
+def test_an_expired_lease_passes_to_another_and_its_holder_loses_its_say(open_frontier, clock):
+    first, second = open_frontier(), open_frontier()
+    first.add(addresses("a.com"), PLAN)
+    [stale] = first.lease(1)
+    clock.now += LEASE_SECONDS
+    [fresh] = second.lease(1)
+    first.finish(stale, addresses("a.com/x"), 1)
+    first.release(stale)
+    first.retry(stale, 0)
+    assert (fresh.entry, fresh.failures) == (stale.entry, 0)
+    assert second.counts() == Counts(leased=1)
+
+
+def test_a_renewed_lease_holds(frontier, clock):
+    frontier.add(addresses("a.com"), PLAN)
+    held = frontier.lease(1)
+    for _ in range(3):
+        clock.now += LEASE_SECONDS - 1
+        frontier.renew(held)
+        assert frontier.lease(1) == []
+
+
+def test_a_retry_counts_and_waits_but_a_release_does_neither(frontier, clock):
+    frontier.add(addresses("a.com"), PLAN)
+    frontier.release(frontier.lease(1)[0])
+    [lease] = frontier.lease(1)
+    assert lease.failures == 0
+    frontier.retry(lease, 5)
+    assert frontier.lease(1) == []
+    clock.now += 5
+    assert frontier.lease(1)[0].failures == 1
+
+
+def test_a_resting_host_does_not_hold_up_others(open_frontier, clock):
+    frontier = open_frontier(delay=2)
+    frontier.add(addresses("a.com/1", "a.com/2", "b.com/1"), PLAN)
+    assert keys(frontier.lease(9)) == ["a.com/1", "b.com/1"]
+    clock.now += 1.9
+    assert frontier.lease(9) == []
+    clock.now += 0.1
+    assert keys(frontier.lease(9)) == ["a.com/2"]
+
+
+def test_a_host_has_a_bounded_share_of_the_leases(open_frontier):
+    frontier = open_frontier(pages_per_host=2)
+    frontier.add(addresses(*(f"a.com/{n}" for n in range(5))), PLAN)
+    leases = frontier.lease(9)
+    assert len(leases) == 2
+    frontier.finish(leases[0])
+    assert len(frontier.lease(9)) == 1
+
+
+def test_links_of_better_parents_go_first(frontier):
+    frontier.add(addresses("a.com/poor", "a.com/good"), PLAN)
+    poor, good = frontier.lease(2)
+    frontier.finish(poor, addresses("a.com/from-poor"), 0.6)
+    frontier.finish(good, addresses("a.com/from-good"), 0.9)
+    assert drain(frontier, {}) == ["a.com/from-good", "a.com/from-poor"]
+
+
+def test_less_visited_sites_go_first(frontier):
+    frontier.add(addresses("a.com/1", "a.com/2", "a.com/3", "b.com/1", "b.com/2"), PLAN)
+    assert drain(frontier, {}) == ["a.com/1", "b.com/1", "a.com/2", "b.com/2", "a.com/3"]
+
+
+CHAIN = {"a.com/": ["a.com/1"], "a.com/1": ["a.com/2"], "a.com/2": ["a.com/3"]}
+
+
+def test_depth_is_bounded_and_a_deeper_plan_goes_on_from_there(frontier):
+    frontier.add(addresses("a.com"), Plan(1, 50, ("desktop",)))
+    assert drain(frontier, CHAIN) == ["a.com/", "a.com/1"]
+    frontier.add(addresses("a.com"), PLAN)
+    assert drain(frontier, CHAIN) == ["a.com/", "a.com/1", "a.com/2"]
+
+
+def test_the_cap_counts_followed_pages_across_hosts_and_not_listed_ones(frontier):
+    links = {"a.com/": ["a.com/listed", "a.com/1", "www.a.com/2", "a.com/3"]}
+    frontier.add(addresses("a.com", "a.com/listed"), Plan(2, 2, ("desktop",)))
+    assert set(drain(frontier, links)) == {"a.com/", "a.com/listed", "a.com/1", "www.a.com/2"}
+    frontier.add(addresses("a.com"), Plan(2, 3, ("desktop",)))
+    assert drain(frontier, links) == ["a.com/", "a.com/3"]
+
+
+def test_every_viewport_gets_the_same_pages(frontier):
+    frontier.add(addresses("a.com"), Plan(1, 1, ("desktop", "mobile")))
+    desktop, mobile = frontier.lease(2)
+    frontier.finish(desktop, addresses("a.com/1", "a.com/2"), 1)
+    frontier.finish(mobile, addresses("a.com/2"), 1)
+    entries = [lease.entry for lease in frontier.lease(9)]
+    assert [(e.address.key, e.viewport, e.depth, e.parent) for e in entries] == [
+        ("a.com/1", "desktop", 1, "https://a.com/"),
+        ("a.com/1", "mobile", 1, "https://a.com/"),
+    ]
+
+
+def test_the_end_of_a_redirect_belongs_to_one_entry(frontier):
+    frontier.add(addresses("a.com", "a.com/old", "a.com/listed"), PLAN)
+    first, second, _ = frontier.lease(3)
+    home, listed = addresses("www.a.com", "a.com/listed")
+    assert frontier.claim(first, home)
+    assert frontier.claim(first, home)
+    assert not frontier.claim(second, home)
+    assert not frontier.claim(second, listed)
+    frontier.finish(first, [home], 1)
+    assert frontier.lease(1) == []
+
+
+@given(st.lists(st.sampled_from(["lease", "finish", "release", "retry", "expire"]), max_size=40))
+def test_whatever_happens_each_page_is_finished_once(tmp_path_factory, steps):
+    clock = Clock()
+    frontier = SqliteFrontier(tmp_path_factory.mktemp("f") / "f", Politeness(0, 2), clock)
+    listed = addresses("a.com/1", "a.com/2", "a.com/3", "b.com/1", "c.com/1")
+    frontier.add(listed, PLAN)
+    held, finished = [], []
+    for step in [*steps, "expire"]:
+        if step == "lease":
+            held += frontier.lease(2)
+        elif step == "expire":
+            clock.now += LEASE_SECONDS
+            held.clear()
+        elif held and step == "finish":
+            finished += keys(held[:1])
+            frontier.finish(held.pop(0))
+        elif held:
+            frontier.retry(held.pop(), 1) if step == "retry" else frontier.release(held.pop())
+    assert Counter(finished + drain(frontier, {})) == Counter(a.key for a in listed)
+    assert frontier.counts() == Counts(done=5)
+    frontier.close()
