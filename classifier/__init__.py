@@ -1,0 +1,1 @@
+"""Deciding whether a capture is fit for a training set."""
