@@ -1,0 +1,51 @@
+"""The spider's `-a` arguments, checked."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from crawler.frontier import Plan
+from crawler.seeds import SeedOptions
+from crawler.urls import Address, BadUrlError, parse_address
+from crawler.values import number
+from crawler.viewports import viewport_named
+from pagestore.errors import InputError
+
+_SEED_OPTIONS = [field.name for field in dataclasses.fields(SeedOptions)]
+NAMES = ["csv", "url", "depth", "pages_per_site", "viewports", *_SEED_OPTIONS]
+_MOST = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Arguments:
+    csv: str | None
+    url: Address | None
+    plan: Plan
+    seed_options: SeedOptions
+
+
+def parse_arguments(given: Mapping[str, object]) -> Arguments:
+    for name in given:
+        if name not in NAMES and not name.startswith("_"):  # scrapyd adds _job
+            raise InputError(f"There is no argument -a {name}. There are: {', '.join(NAMES)}")
+    text = {name: str(value) for name, value in given.items()}
+    names = text.get("viewports", "desktop").lower().split(",")
+    return Arguments(
+        csv=text.get("csv"),
+        url=_address(text["url"]) if "url" in text else None,
+        plan=Plan(
+            max_depth=number("-a depth", text.get("depth", 2), int, 0, _MOST),
+            pages_per_site=number(
+                "-a pages_per_site", text.get("pages_per_site", 50), int, 0, _MOST
+            ),
+            viewports=tuple(dict.fromkeys(viewport_named(name.strip()).name for name in names)),
+        ),
+        seed_options=SeedOptions(**{name: text.get(name) or None for name in _SEED_OPTIONS}),
+    )
+
+
+def _address(text: str) -> Address:
+    try:
+        return parse_address(text.strip())
+    except BadUrlError as error:
+        raise InputError(f"The address given with -a url {error}") from None

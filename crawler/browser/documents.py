@@ -1,0 +1,90 @@
+"""Watching each document that the main frame loads, through redirects of every kind."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from crawler.failures import PageError
+from crawler.messages import RedirectCheck
+from crawler.urls import BadUrlError, parse_address
+from pagestore.outcomes import Reason
+
+HTML_TYPES = {"text/html", "application/xhtml+xml"}
+MAX_DOCUMENTS = 20
+_NO_CONTENT = {204, 205}
+
+
+class DocumentGate:
+    """Pauses documents only, so other requests keep the cache and cost nothing here."""
+
+    def __init__(
+        self,
+        session: CDPSession,
+        frame_id: str,
+        check_redirect: RedirectCheck | None,
+        on_failure: Callable[[PageError], None],
+    ) -> None:
+        self._session = session
+        self._frame_id = frame_id
+        self._check_redirect = check_redirect
+        self._on_failure = on_failure
+        self.requests = 0
+        self.status: int | None = None
+        """That of the document now shown."""
+
+    async def start(self) -> None:
+        self._session.on("Fetch.requestPaused", self._on_paused)
+        patterns = [
+            {"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")
+        ]
+        await self._session.send("Fetch.enable", {"patterns": patterns})
+
+    async def _on_paused(self, event: dict[str, Any]) -> None:
+        method, answer = "Fetch.continueRequest", {"requestId": event["requestId"]}
+        try:
+            if event["frameId"] == self._frame_id:
+                await self._inspect(event)
+        except PageError as error:
+            method, answer = "Fetch.failRequest", answer | {"errorReason": "Aborted"}
+            # A page that starts a download stays on show, and is still a page.
+            if error.reason is not Reason.NOT_HTML or self.status is None:
+                self._on_failure(error)
+        with contextlib.suppress(PlaywrightError):  # the page may have gone meanwhile
+            await self._session.send(method, answer)
+
+    async def _inspect(self, event: dict[str, Any]) -> None:
+        if "responseStatusCode" in event:
+            headers = {h["name"].lower(): h["value"] for h in event.get("responseHeaders", [])}
+            self._inspect_response(event["responseStatusCode"], headers)
+        elif "responseErrorReason" not in event:
+            await self._inspect_request(event["request"]["url"])
+
+    async def _inspect_request(self, url: str) -> None:
+        self.requests += 1
+        if self.requests > MAX_DOCUMENTS:
+            raise PageError(Reason.TOO_MANY_REDIRECTS, f"more than {MAX_DOCUMENTS}")
+        if self.requests == 1:
+            return
+        try:
+            address = parse_address(url)
+        except BadUrlError as error:
+            raise PageError(Reason.HTTP_ERROR, f"redirects to an address that {error}") from None
+        if self._check_redirect:
+            await self._check_redirect(address)
+
+    def _inspect_response(self, status: int, headers: dict[str, str]) -> None:
+        if 300 <= status < 400 and "location" in headers:
+            return
+        if status >= 300:
+            raise PageError(Reason.HTTP_ERROR, f"HTTP {status}", status)
+        if status in _NO_CONTENT:
+            raise PageError(Reason.NOT_HTML, "no content", status)
+        if headers.get("content-disposition", "").strip().lower().startswith("attachment"):
+            raise PageError(Reason.NOT_HTML, "a download", status)
+        kind = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if kind and not any(html in kind for html in HTML_TYPES):
+            raise PageError(Reason.NOT_HTML, kind, status)
+        self.status = status

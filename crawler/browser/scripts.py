@@ -1,0 +1,30 @@
+"""Joining the walker's modules into one script, with no build step."""
+
+import functools
+import re
+from importlib import resources
+
+_IMPORT = re.compile(r'^import\s[^;]*?from "\./([\w-]+\.js)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_DECLARATION = re.compile(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", re.MULTILINE)
+
+
+@functools.cache
+def bundle(entry: str) -> str:
+    """An expression whose value holds the exports of the module `entry`."""
+    modules: dict[str, str] = {}
+
+    def include(name: str) -> None:
+        if name not in modules:
+            source = (resources.files("crawler.browser") / "walker" / name).read_text("utf-8")
+            for dependency in _IMPORT.findall(source):
+                include(dependency)
+            modules[name] = source
+
+    include(entry)
+    body = _EXPORT.sub("", _IMPORT.sub("", "\n".join(modules.values())))
+    names = _DECLARATION.findall(body)
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise ValueError(f"The walker's modules share one scope, but repeat {sorted(repeated)}")
+    exports = re.findall(r"^export (?:async )?function (\w+)", modules[entry], re.MULTILINE)
+    return f'(() => {{"use strict";\n{body}\nreturn {{{", ".join(exports)}}};}})()'

@@ -1,0 +1,13 @@
+/**
+ * At most `length` characters, and never half of one: JSON cannot carry a lone surrogate.
+ * @param {string} text
+ * @param {number} length
+ */
+export function shortened(text, length) {
+  return (text.length > length ? `${text.slice(0, length - 1)}…` : text).toWellFormed();
+}
+
+/** @param {string} text */
+export function collapsed(text) {
+  return text.replace(/[ \t\n\r\f]+/g, " ").trim();
+}

@@ -1,0 +1,32 @@
+import argparse
+import sys
+
+from scrapy.settings import Settings
+
+from crawler.command import ProjectCommand
+from pagestore.outcomes import Outcome
+
+
+class Command(ProjectCommand):
+    def short_desc(self) -> str:
+        return "List each URL's outcome, as JSON lines"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--outcome", choices=[o.value for o in Outcome], help="list only this outcome"
+        )
+
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
+        import msgspec
+
+        from crawler.config import open_dataset
+
+        _, index = open_dataset(settings)
+        for page in index.pages():
+            if opts.outcome in {None, page.row.outcome}:
+                line = {"url": page.row.url} | msgspec.structs.asdict(page.row)
+                line["score"] = page.score.value if page.score else None
+                line["fit"] = page.score.fit if page.score else None
+                line["model"] = page.score.model if page.score else None
+                sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")

@@ -1,0 +1,77 @@
+"""The settings, checked, and the places they name."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from scrapy.settings import BaseSettings
+
+from crawler.frontier import Politeness
+from crawler.values import choice, number
+from pagestore.files import FileStore, FolderStore, open_store
+from pagestore.index import Index, open_index
+
+_WEBP_MAX_SIDE = 16383
+
+
+@dataclass(frozen=True)
+class CaptureConfig:
+    image_format: str
+    quality: int
+    max_height: int
+    deadline: float
+
+
+@dataclass(frozen=True)
+class Config:
+    capture: CaptureConfig
+    politeness: Politeness
+    concurrency: int
+    retries: int
+    follow_threshold: float
+    progress_interval: float
+
+
+def read_config(settings: BaseSettings) -> Config:
+    def whole(name: str, least: int, most: int) -> int:
+        return number(name, settings[name], int, least, most)
+
+    def real(name: str, least: float, most: float) -> float:
+        return number(name, settings[name], float, least, most)
+
+    image_format = str(settings["SCREENSHOT_FORMAT"]).lower().replace("jpg", "jpeg")
+    return Config(
+        capture=CaptureConfig(
+            image_format=choice("SCREENSHOT_FORMAT", image_format, ("png", "jpeg", "webp")),
+            quality=whole("SCREENSHOT_QUALITY", 1, 100),
+            max_height=whole("SCREENSHOT_MAX_HEIGHT", 200, _WEBP_MAX_SIDE),
+            deadline=real("PAGE_DEADLINE", 1, 3600),
+        ),
+        politeness=Politeness(
+            delay=real("DOWNLOAD_DELAY", 0, 3600),
+            pages_per_host=whole("CONCURRENT_REQUESTS_PER_DOMAIN", 1, 1000),
+        ),
+        concurrency=whole("CONCURRENT_REQUESTS", 1, 1000),
+        retries=whole("RETRY_TIMES", 0, 100),
+        follow_threshold=real("FOLLOW_THRESHOLD", 0, float("inf")),
+        progress_interval=real("PROGRESS_INTERVAL", 0.1, 86400),
+    )
+
+
+def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:
+    store = open_store(str(settings["STORE_URI"]))
+    return store, open_index(str(settings["INDEX_URI"] or _state_folder(store) / "index.sqlite"))
+
+
+def frontier_uri(settings: BaseSettings, store: FileStore) -> str:
+    return str(settings["FRONTIER_URI"] or _state_folder(store) / "frontier.sqlite")
+
+
+def _state_folder(store: FileStore) -> Path:
+    if isinstance(store, FolderStore):
+        return store.root
+    readable = re.sub(r"\W+", "-", store.location)[:80]
+    unique = hashlib.sha256(store.location.encode()).hexdigest()[:8]
+    return platformdirs.user_state_path("pagetruth") / f"{readable}-{unique}"

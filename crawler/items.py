@@ -1,0 +1,21 @@
+from dataclasses import dataclass, field
+
+from crawler.frontier import Lease
+from pagestore.captures import Capture
+from pagestore.rows import PageRow, Score
+
+
+@dataclass
+class PageItem:
+    """One URL at one viewport, with its outcome. `capture` is None unless it was captured."""
+
+    lease: Lease
+    row: PageRow
+    capture: Capture | None = field(default=None, repr=False)
+    reused: bool = False
+    """An earlier attempt stored the capture, so only scoring and following are left."""
+    score: Score | None = None
+
+
+class ElementItem(dict[str, object]):
+    """One element's fields beside its page's, for feeds."""

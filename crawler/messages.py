@@ -1,0 +1,31 @@
+"""The requests and responses that carry a page through Scrapy."""
+
+from collections.abc import Awaitable, Callable
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler.frontier import Lease
+from crawler.urls import Address
+from pagestore.captures import Capture
+from pagestore.rows import IndexedPage
+
+LEASE = "pagetruth_lease"
+REDIRECT_CHECK = "pagetruth_redirect_check"
+
+RedirectCheck = Callable[[Address], Awaitable[None]]
+"""Raises PageError to keep the browser from following a redirect."""
+
+
+def lease_of(request: Request) -> Lease | None:
+    """None for requests that are not pages, such as those for robots.txt."""
+    return request.meta.get(LEASE)
+
+
+class CaptureResponse(Response):
+    """`stored` is set when the capture comes from the store and not from the browser."""
+
+    def __init__(self, capture: Capture, stored: IndexedPage | None = None) -> None:
+        super().__init__(capture.record.final_url)
+        self.capture = capture
+        self.stored = stored

@@ -1,0 +1,2 @@
+lease_ended = object()
+"""The frontier has been told how a lease ended. Argument: `lease`."""

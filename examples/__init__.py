@@ -1,0 +1,1 @@
+"""Small made-up websites to try the crawler on."""
