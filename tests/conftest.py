@@ -20,9 +20,9 @@ def _sealed_environment(tmp_path_factory):
     """No test can find real AWS keys, a real endpoint or the user's own settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("AWS_", "PAGETRUTH_")) or name.lower().endswith("_proxy"):
-                if name != "PAGETRUTH_CHROMIUM_PATH":
-                    patch.delenv(name)
+            ambient = name.startswith(("AWS_", "PAGETRUTH_")) or name.lower().endswith("_proxy")
+            if ambient and name != "PAGETRUTH_CHROMIUM_PATH":
+                patch.delenv(name)
         for name, value in {
             "AWS_ACCESS_KEY_ID": "testing",
             "AWS_SECRET_ACCESS_KEY": "testing",

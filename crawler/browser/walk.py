@@ -24,9 +24,10 @@ class Walk(msgspec.Struct):
     elements: list[WalkedElement]
 
     def record_elements(self) -> list[Element]:
+        fields = (msgspec.structs.asdict(walked) for walked in self.elements)
         return [
-            Element(id=n, **dict(msgspec.structs.asdict(walked), style=self.styles[walked.style]))
-            for n, walked in enumerate(self.elements)
+            Element(id=n, style=self.styles[field.pop("style")], **field)
+            for n, field in enumerate(fields)
         ]
 
 

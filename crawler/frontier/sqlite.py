@@ -26,7 +26,9 @@ _OFFER = f"""
         depth = min(depth, excluded.depth),
         priority = max(priority, excluded.priority),
         steps_left = max(steps_left, excluded.steps_left),
-        pages_per_site = max(pages_per_site, excluded.pages_per_site),
+        pages_per_site = iif(
+            excluded.steps_left > steps_left,
+            excluded.pages_per_site, max(pages_per_site, excluded.pages_per_site)),
         viewports = excluded.viewports
     WHERE {_REACHES_FURTHER} OR (state = 'waiting' AND excluded.priority > priority)"""
 _NEXT = """

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from crawler.arguments import parse_arguments
@@ -36,12 +35,8 @@ class DomSpider(Spider):
     run: Run
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        restrict_feeds_to_elements(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        restrict_feeds_to_elements(crawler.settings)
         run = open_run(parse_arguments(kwargs), crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.run = run

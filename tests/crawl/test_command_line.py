@@ -68,7 +68,7 @@ def test_a_terminal_gets_a_live_line(project, site, monkeypatch):
         project.command("crawl", "dom", url=site.url()), cwd=ROOT, stderr=terminal
     ):
         os.close(terminal)
-        with contextlib.suppress(OSError), open(screen, "rb", buffering=0) as output:
+        with contextlib.suppress(OSError), os.fdopen(screen, "rb", buffering=0) as output:
             while chunk := output.read(4096):
                 shown += chunk
     assert b"\x1b[2K" in shown
