@@ -1,7 +1,6 @@
 """Time and memory for reading a long seed list into an empty frontier."""
 
 import argparse
-import itertools
 import resource
 import tempfile
 import time
@@ -26,9 +25,9 @@ def main() -> None:
 
         started = time.monotonic()
         frontier = open_frontier(f"{folder}/frontier.sqlite", Politeness(1, 4))
-        seeds = (seed for seed in SeedList(str(path)) if isinstance(seed, Address))
-        while batch := list(itertools.islice(seeds, 2000)):
-            frontier.add(batch, Plan(2, 50, ("desktop",)))
+        for batch in SeedList(str(path)).batches():
+            addresses = [seed for seed in batch if isinstance(seed, Address)]
+            frontier.add(addresses, Plan(2, 50, ("desktop",)))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         seconds = time.monotonic() - started
         print(f"{frontier.counts().waiting:,} rows in {seconds:.1f} s, peak {peak:.0f} MB")

@@ -77,7 +77,7 @@ def parse_address(text: str) -> Address:
     if len(text) > MAX_URL_LENGTH:
         raise BadUrlError(f"is longer than {MAX_URL_LENGTH} characters")
     scheme, remainder = _split_scheme(text)
-    if "@" in re.split(r"[/?#]", remainder, maxsplit=1)[0]:
+    if "@" in remainder and "@" in re.split(r"[/?#]", remainder, maxsplit=1)[0]:
         raise BadUrlError("holds a user name or password" if scheme else "is an e-mail address")
     parts = _AUTHORITY.fullmatch(remainder)
     if not parts:
@@ -165,6 +165,8 @@ def _ascii_rest(rest: str | None) -> str:
 def _registrable_domain(hostname: str) -> str | None:
     if is_ip_address(hostname) or "." not in hostname:
         return None
+    if hostname.count(".") == 1:  # most of a ranking's rows, and no suffix list can change it
+        return hostname
     parts = _split_domain(hostname)
     if not parts.suffix:  # an unlisted ending, such as .test, counts as a suffix of one label
         return ".".join(hostname.split(".")[-2:])

@@ -26,6 +26,7 @@ class Database:
             self._connection.row_factory = sqlite3.Row
             self._use_write_ahead_log()
             self._connection.execute("PRAGMA cache_size = -48000")
+            self._connection.execute("PRAGMA temp_store = MEMORY")
         self._migrate(migrations)
 
     @contextlib.contextmanager

@@ -16,10 +16,10 @@ _LISTED_PRIORITY = 1.0
 _REACHES_FURTHER = """(
     excluded.steps_left > steps_left
     OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
+_OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, priority, steps_left,
+    pages_per_site, viewports"""
 _OFFER = f"""
-    INSERT INTO entries (id, url, scheme_guessed, host, site, viewport, depth, parent, priority,
-                         steps_left, pages_per_site, viewports)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO entries ({_OFFERED}) SELECT * FROM offers WHERE true
     ON CONFLICT (id) DO UPDATE SET
         state = iif(state = 'done' AND has_links AND {_REACHES_FURTHER}, 'waiting', state),
         parent = iif(excluded.depth < depth, excluded.parent, parent),
@@ -50,15 +50,16 @@ class SqliteFrontier:
         # A power cut may undo the last commits. That only repeats steps that are safe to repeat.
         with self._database.reading() as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"CREATE TEMP TABLE offers ({_OFFERED})")
 
     @property
     def location(self) -> str:
         return str(self._database.path)
 
     def add(self, addresses: Iterable[Address], plan: Plan) -> None:
-        offers = [row for a in addresses for row in _offers(a, plan, 0, None, _LISTED_PRIORITY)]
+        offers = (row for a in addresses for row in _offers(a, plan, 0, None, _LISTED_PRIORITY))
         with self._database.writing() as connection:
-            connection.executemany(_OFFER, offers)
+            _offer(connection, offers)
 
     def lease(self, most: int) -> list[Lease]:
         leases: list[Lease] = []
@@ -150,6 +151,13 @@ def _rest(connection: sqlite3.Connection, host: str, until: float) -> None:
     )
 
 
+def _offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
+    # Through a table, because one statement for all rows takes half the time of one for each.
+    connection.executemany("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", offers)
+    connection.execute(_OFFER)
+    connection.execute("DELETE FROM offers")
+
+
 def _offers(
     address: Address, plan: Plan, depth: int, parent: str | None, priority: float
 ) -> Iterator[tuple[object, ...]]:
@@ -183,9 +191,7 @@ def _follow(
             "SELECT 1 FROM entries WHERE id BETWEEN ? AND ?", span
         ).fetchone()
         if known or _spend_from_cap(connection, link.site, plan.pages_per_site):
-            connection.executemany(
-                _OFFER, _offers(link, plan, parent["depth"] + 1, parent_url, score)
-            )
+            _offer(connection, _offers(link, plan, parent["depth"] + 1, parent_url, score))
 
 
 def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:

@@ -39,7 +39,8 @@ class Layout:
 
 def clean(cell: str) -> str:
     """Without the spaces, quotes and trailing comment that come with pasted text."""
-    return re.split(r"\s+#", cell, maxsplit=1)[0].strip().strip("\"'<>“”‘’\u200b\u200e\0").strip()
+    text = re.split(r"\s+#", cell, maxsplit=1)[0] if "#" in cell else cell
+    return text.strip().strip("\"'<>“”‘’\u200b\u200e\0").strip()
 
 
 def find_delimiter(lines: list[str], wanted: str | None) -> str | None:

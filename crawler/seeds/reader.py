@@ -16,6 +16,8 @@ from pagestore.errors import InputError
 from pagestore.files.fetch import open_file
 
 _SAMPLE_ROWS = 200
+_FIRST_BATCH, _LARGEST_BATCH = 1000, 30_000
+_NOT_ONE_URL = re.compile(r"\s(https?://|www\.)|[\0-\x1f\ufffd]")
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ParseError)
 
 
@@ -40,6 +42,13 @@ class SeedList:
             for row in self._rows:
                 if row.line > self._layout.header_line or _is_misplaced(row, self._layout):
                     yield _read(row, self._layout)
+
+    def batches(self) -> Iterator[list[Address | Rejection]]:
+        """Small at first, so that the crawl starts at once. Large ones are far cheaper to index."""
+        seeds, size = iter(self), _FIRST_BATCH
+        while batch := list(itertools.islice(seeds, size)):
+            yield batch
+            size = min(size * 4, _LARGEST_BATCH)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -72,7 +81,7 @@ def _read(row: Row, layout: Layout) -> Address | Rejection:
     text = clean(layout.address_in(row.cells))
     if not text:
         return Rejection(row.line, "", "is missing")
-    if re.search(r"\s(https?://|www\.)|[\0-\x1f\ufffd]", text):
+    if _NOT_ONE_URL.search(text):
         return Rejection(row.line, _shown(text), "is not one URL")
     try:
         return parse_address(text)

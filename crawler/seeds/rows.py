@@ -2,12 +2,15 @@
 
 import csv
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MAX_LINES_PER_ROW = 100
 WHITESPACE = " "
+# A first column called "#", or a spreadsheet's error value such as #N/A or #DIV/0!.
+_NO_COMMENT = re.compile(r"#[,;]|#N/A|#[A-Z/0]+[!?][,;\t\w]")
 
 
 class Row(NamedTuple):
@@ -42,8 +45,7 @@ def number_rows(rows: Iterable[list[str]]) -> Iterator[Row]:
 
 def is_ignorable(line: str) -> bool:
     start = line.lstrip(" \t,;\0\x1a")
-    # "#,Domain" is a header whose first column is called "#".
-    return not start or (start[0] == "#" and start[1:2] not in {",", ";"})
+    return not start or (start[0] == "#" and not _NO_COMMENT.match(start))
 
 
 def _quoted_cells(line: str, ahead: deque[tuple[int, str]], delimiter: str) -> list[str]:

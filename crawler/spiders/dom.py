@@ -1,6 +1,6 @@
 import asyncio
 import itertools
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -24,7 +24,6 @@ from pagestore.outcomes import Outcome, Reason
 from pagestore.records import Record
 from pagestore.rows import PageRow
 
-_SEED_BATCH = 2000
 _RETRY_PAUSE = 2.0
 
 
@@ -45,7 +44,10 @@ class DomSpider(Spider):
     async def start(self) -> AsyncIterator[None]:
         """Fill the frontier. The scheduler draws on it from the first batch on."""
         run = self.run
-        seeds = itertools.chain([run.arguments.url] if run.arguments.url else [], run.seeds or [])
+        given: list[Sequence[Address | Rejection]] = (
+            [[run.arguments.url]] if run.arguments.url else []
+        )
+        seeds = itertools.chain(given, run.seeds.batches() if run.seeds else [])
         try:
             while not run.error and await asyncio.to_thread(self._queue_batch, seeds):
                 yield None
@@ -95,8 +97,8 @@ class DomSpider(Spider):
             return None
         return PageItem(lease, _failure_row(lease.entry, request.url, error))
 
-    def _queue_batch(self, seeds: Iterator[Address | Rejection]) -> bool:
-        batch = list(itertools.islice(seeds, _SEED_BATCH))
+    def _queue_batch(self, batches: Iterator[Sequence[Address | Rejection]]) -> bool:
+        batch = next(batches, [])
         addresses = [seed for seed in batch if isinstance(seed, Address)]
         self.run.frontier.add(addresses, self.run.arguments.plan)
         self.run.tally.count_seeds(len(addresses), [s for s in batch if isinstance(s, Rejection)])

@@ -47,6 +47,7 @@ FORMS = {
     "upper case": "URL\nEXAMPLE.COM\nBÜCHER.DE\n",
     "later column": "Name,Web Site\nExample,example.com\nBooks,bücher.de\n",
     "unknown header": "Firma;Adresse\nExample;example.com\nBooks;bücher.de\n",
+    "spreadsheet errors": "rank,url\n#N/A,example.com\n#DIV/0!,bücher.de\n",
     "tranco": "1,example.com\n2,bücher.de\n",
     "majestic": "GlobalRank,TldRank,Domain,TLD,RefIPs,IDN_Domain,IDN_TLD\n"
     "1,1,example.com,com,9,example.com,com\n2,1,xn--bcher-kva.de,de,8,bücher.de,de\n",
