@@ -73,6 +73,12 @@ class Frontier(Protocol):
 
     def renew(self, leases: Iterable[Lease]) -> None: ...
 
+    def book_visit(self, lease: Lease) -> float:
+        """Take the host's next turn, and give the seconds until it.
+
+        Leases are spaced too, but pages take different times to get ready to load.
+        """
+
     def claim(self, lease: Lease, final: Address) -> bool:
         """Note that the entry redirected to `final`. False if that is another entry's page."""
 

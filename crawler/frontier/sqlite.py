@@ -83,6 +83,20 @@ class SqliteFrontier:
                 [(self._clock() + LEASE_SECONDS, *_proof(lease)) for lease in leases],
             )
 
+    def book_visit(self, lease: Lease) -> float:
+        host, delay = lease.entry.address.host, self._politeness.delay
+        if not delay:
+            return 0
+        with self._database.writing() as connection:
+            now = self._clock()
+            next_visit: float = connection.execute(
+                "UPDATE hosts SET next_visit = max(next_visit, ?) + ? WHERE host = ? "
+                "RETURNING next_visit",
+                (now, delay, host),
+            ).fetchall()[0][0]
+            _rest(connection, host, next_visit)
+        return max(0, next_visit - delay - now)
+
     def claim(self, lease: Lease, final: Address) -> bool:
         source, target = lease.entry.id, page_id(final.key, lease.entry.viewport)
         if source == target:

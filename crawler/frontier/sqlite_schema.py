@@ -36,7 +36,8 @@ MIGRATIONS = [
             host TEXT NOT NULL UNIQUE,
             rank REAL,
             leased INTEGER NOT NULL DEFAULT 0,
-            rests_until REAL
+            rests_until REAL,
+            next_visit REAL NOT NULL DEFAULT 0
         )""",
         """CREATE INDEX ready ON hosts (rank DESC, position)
             WHERE rank IS NOT NULL AND rests_until IS NULL""",

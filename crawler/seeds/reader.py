@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 
@@ -46,9 +47,13 @@ class SeedList:
     def batches(self) -> Iterator[list[Address | Rejection]]:
         """Small at first, so that the crawl starts at once. Large ones are far cheaper to index."""
         seeds, size = iter(self), _FIRST_BATCH
-        while batch := list(itertools.islice(seeds, size)):
-            yield batch
-            size = min(size * 4, _LARGEST_BATCH)
+        with ThreadPoolExecutor(1) as reader:  # reads the next while the frontier writes this one
+            batch = list(itertools.islice(seeds, size))
+            while batch:
+                size = min(size * 4, _LARGEST_BATCH)
+                following = reader.submit(list, itertools.islice(seeds, size))
+                yield batch
+                batch = following.result()
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
