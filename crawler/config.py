@@ -22,6 +22,7 @@ class CaptureConfig:
     quality: int
     max_height: int
     deadline: float
+    declines_consent: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def read_config(settings: BaseSettings) -> Config:
             quality=whole("SCREENSHOT_QUALITY", 1, 100),
             max_height=whole("SCREENSHOT_MAX_HEIGHT", 200, _WEBP_MAX_SIDE),
             deadline=real("PAGE_DEADLINE", 1, 3600),
+            declines_consent=choice("CONSENT", settings["CONSENT"], ("decline", "keep")) != "keep",
         ),
         politeness=Politeness(
             delay=real("DOWNLOAD_DELAY", 0, 3600),

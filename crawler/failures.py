@@ -40,8 +40,6 @@ def from_browser_error(message: str) -> PageError:
     if network := re.search(r"net::ERR_(\w+)", message):
         matches = (reason for pattern, reason in _BROWSER_ERRORS if re.search(pattern, network[1]))
         return PageError(next(matches, Reason.CONNECTION_ERROR), network[0])
-    if "Download is starting" in message:
-        return PageError(Reason.NOT_HTML, "a download", 200)
     crashed = re.search(r"crashed|has been closed|Target closed", message)
     return PageError(Reason.BROWSER_CRASH if crashed else Reason.CAPTURE_ERROR, message)
 

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from classifier.scorer import Scorer, open_scorer
+from crawler.addon import Autoconsent, load_autoconsent
 from crawler.arguments import Arguments
 from crawler.browser.chromium import find_chromium
 from crawler.config import Config, frontier_uri, open_dataset, read_config
@@ -32,6 +33,7 @@ class Run:
     chromium: str
     seeds: SeedList | None
     scorer: Scorer | None
+    autoconsent: Autoconsent | None
     store: FileStore
     index: Index
     frontier: Frontier
@@ -82,6 +84,7 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
         chromium=chromium,
         seeds=seeds,
         scorer=scorer,
+        autoconsent=load_autoconsent(store),
         store=store,
         index=index,
         frontier=open_frontier(frontier_uri(settings, store), config.politeness),

@@ -1,8 +1,12 @@
 """A capture's files, and where they lie in a store."""
 
+import gzip
+import io
 import re
 from dataclasses import dataclass
 from posixpath import dirname
+
+from PIL import Image
 
 from pagestore.files import FileStore
 from pagestore.records import Record, decode_record, encode_record
@@ -12,6 +16,14 @@ from pagestore.records import Record, decode_record, encode_record
 class Capture:
     record: Record
     screenshot: bytes
+    packed_html: bytes = b""
+    """As stored, with gzip. `load_capture` leaves it out; `load_html` reads it."""
+
+
+def decode_image(file: bytes) -> Image.Image:
+    image = Image.open(io.BytesIO(file))
+    image.load()
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def record_key(site: str, page_id: str) -> str:
@@ -26,9 +38,14 @@ def key_beside(key: str, name: str) -> str:
 def save_capture(store: FileStore, key: str, capture: Capture) -> None:
     """Write the record last, so that whoever finds it also finds the files it names."""
     store.put(key_beside(key, capture.record.screenshot.file), capture.screenshot)
+    store.put(key_beside(key, capture.record.html), capture.packed_html)
     store.put(key, encode_record(capture.record))
 
 
 def load_capture(store: FileStore, key: str) -> Capture:
     record = decode_record(store.get(key))
     return Capture(record, store.get(key_beside(key, record.screenshot.file)))
+
+
+def load_html(store: FileStore, key: str, record: Record) -> str:
+    return gzip.decompress(store.get(key_beside(key, record.html))).decode()

@@ -1,10 +1,12 @@
 """The JSON record that stands beside each screenshot."""
 
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 
 from pagestore.errors import StorageError
+from pagestore.labels import Category, Consent, Doubt, Flag, Hidden
 
 RECORD_FORMAT = 1
 
@@ -49,19 +51,45 @@ class Style(msgspec.Struct, frozen=True, omit_defaults=True, rename="kebab", gc=
     z_index: str = "auto"
 
 
-class Element(msgspec.Struct, kw_only=True, gc=False):
+class State(msgspec.Struct, omit_defaults=True, gc=False):
+    """A control's state. What does not apply to it is left out."""
+
+    checked: bool | Literal["mixed"] | None = None
+    pressed: bool | Literal["mixed"] | None = None
+    expanded: bool | None = None
+    selected: bool | None = None
+    disabled: bool = False
+    required: bool = False
+    readonly: bool = False
+    value: str = ""
+
+
+class Element(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    """An element or a pseudo-element. Only controls have a role, name, state and click point."""
+
     id: int
     parent: int | None
     tag: str
     attributes: dict[str, str]
+    category: Category | None
     box: Box | None
     visible_box: Box | None
+    visible_fraction: float
+    hidden: Hidden | None
+    uncertain: Doubt | None
     text: str
     lines: list[Box]
+    line_texts: list[str]
+    role: str | None = None
+    name: str | None = None
+    state: State | None = None
+    click: tuple[float, float] | None = None
     style: Style
 
 
 class Record(msgspec.Struct, kw_only=True):
+    """One page at one viewport. Its screenshot and its HTML are files in the same folder."""
+
     format: int = RECORD_FORMAT
     url: str
     final_url: str
@@ -71,6 +99,9 @@ class Record(msgspec.Struct, kw_only=True):
     language: str
     viewport: Viewport
     screenshot: Screenshot
+    html: str
+    flags: list[Flag]
+    consent: Consent | None
     links: list[str]
     elements: list[Element]
 

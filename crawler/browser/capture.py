@@ -1,94 +1,108 @@
-"""From a URL to a capture: load, settle, freeze, photograph, walk."""
+"""From a URL to a capture: load, settle, freeze, photograph, walk, check against the pixels."""
 
 import asyncio
-import base64
-import contextlib
-import io
+import gzip
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
+import msgspec
 from PIL import Image
-from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
+from crawler.addon import Autoconsent
+from crawler.browser.camera import Camera, PageArea
+from crawler.browser.devtools import DevToolsError
 from crawler.browser.documents import HTML_TYPES
+from crawler.browser.settle import SettledPage, settle
+from crawler.browser.snapshot import take_snapshot
 from crawler.browser.tab import Tab
-from crawler.browser.walk import decode_walk
-from crawler.browser.world import World
+from crawler.browser.walk import Walk, Walker
 from crawler.config import CaptureConfig
 from crawler.failures import PageError
-from crawler.urls import BadUrlError, internal_links, parse_address
-from pagestore.captures import Capture
+from crawler.pixels.ink import check_against_pixels
+from crawler.urls import Address, BadUrlError, internal_links, parse_address
+from pagestore.captures import Capture, decode_image
+from pagestore.labels import Flag
 from pagestore.outcomes import Reason
 from pagestore.records import Record, Screenshot
 
-_LOAD_SECONDS = 10
-_QUIET_SECONDS = 0.3
-_QUIET_LIMIT = 3
+_NEW_DOCUMENT_SECONDS = 1
 
 
-async def capture_page(tab: Tab, url: str, name: str, config: CaptureConfig) -> Capture:
-    await tab.page.goto(url, wait_until="commit", timeout=0)
+@dataclass
+class _Instant:
+    """A screenshot and the walk that goes with it."""
+
+    time: datetime
+    address: Address
+    file: bytes
+    image: Image.Image
+    walk: Walk
+    is_cut: bool
+
+
+async def capture_page(
+    tab: Tab, url: str, name: str, config: CaptureConfig, autoconsent: Autoconsent | None = None
+) -> Capture:
+    await tab.navigate(url)
+    await tab.loading.until(lambda: tab.loading.documents > 0, config.deadline)
     while True:  # the document gate bounds how often a page can replace itself
-        document = tab.documents.requests
+        document = tab.loading.documents
         try:
-            return await _capture_document(tab, url, name, config)
-        except PlaywrightError:
-            if tab.documents.requests == document:
+            page = await settle(tab, config, autoconsent)
+            instant = await _photograph_and_walk(tab, page, config)
+            if instant.walk.drifted:
+                instant = await _photograph_and_walk(tab, page, config)
+            html = await page.top.call("renderedHtml")
+            break
+        except DevToolsError:
+            if not await _is_replaced(tab, document):
                 raise
-            await tab.session.send("Emulation.setScriptExecutionDisabled", {"value": False})
-
-
-async def _capture_document(tab: Tab, url: str, name: str, config: CaptureConfig) -> Capture:
-    with contextlib.suppress(PlaywrightTimeoutError):
-        await tab.page.wait_for_load_state("load", timeout=_LOAD_SECONDS * 1000)
-    await tab.traffic.wait_for_quiet(_QUIET_SECONDS, _QUIET_LIMIT)
-
-    world = await World.enter(tab.session, tab.frame_id)
-    await tab.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
-    page = await world.call("freeze")
-    if page["contentType"] not in HTML_TYPES:
-        raise PageError(Reason.NOT_HTML, page["contentType"], tab.documents.status)
-    try:
-        final = parse_address(page["url"])
-    except BadUrlError:
-        raise PageError(Reason.CONNECTION_ERROR, "redirects to a page that fails") from None
-
-    viewport = tab.viewport
-    height = min(max(page["height"], viewport.height), config.max_height // viewport.scale)
-    captured_at = datetime.now(UTC)
-    image = await _screenshot(tab, height, config)
-    payload = await world.call("walk", viewport.width, height, viewport.scale)
+            await tab.set_frozen(False)
 
     def assemble() -> Capture:
-        walk = decode_walk(payload)
-        width, height = Image.open(io.BytesIO(image)).size
+        walk, image = instant.walk, instant.image
+        found = {Flag.CUT: instant.is_cut, Flag.DRIFT: walk.drifted, Flag.OVERLAY: walk.overlay}
         record = Record(
             url=url,
-            final_url=final.url,
+            final_url=instant.address.url,
             status=tab.documents.status or 200,
-            captured_at=captured_at,
+            captured_at=instant.time,
             title=walk.title,
             language=walk.language,
-            viewport=viewport,
-            screenshot=Screenshot(f"{name}.{config.image_format}", width, height),
-            links=internal_links(final, walk.links),
-            elements=walk.record_elements(),
+            viewport=tab.viewport,
+            screenshot=Screenshot(f"{name}.{config.image_format}", *image.size),
+            html=f"{name}.html.gz",
+            flags=[flag for flag in Flag if flag in page.flags or found.get(flag)],
+            consent=page.consent,
+            links=internal_links(instant.address, walk.links),
+            elements=check_against_pixels(list(walk.flattened()), image),
         )
-        return Capture(record, image)
+        return Capture(record, instant.file, gzip.compress(html.encode(), 3, mtime=0))
 
     return await asyncio.to_thread(assemble)
 
 
-async def _screenshot(tab: Tab, height: float, config: CaptureConfig) -> bytes:
-    # Not Playwright's screenshot, which waits for fonts that may never come.
-    answer = await tab.session.send(
-        "Page.captureScreenshot",
-        {
-            "format": config.image_format,
-            "quality": config.quality,
-            "clip": {"x": 0, "y": 0, "width": tab.viewport.width, "height": height, "scale": 1},
-            "captureBeyondViewport": True,
-            "optimizeForSpeed": True,
-        },
+async def _is_replaced(tab: Tab, document: int) -> bool:
+    tab.loading.limit_waiting(_NEW_DOCUMENT_SECONDS)
+    return await tab.loading.until(lambda: tab.loading.documents > document, _NEW_DOCUMENT_SECONDS)
+
+
+async def _photograph_and_walk(tab: Tab, page: SettledPage, config: CaptureConfig) -> _Instant:
+    area = msgspec.convert(await page.top.call("measurePage"), PageArea)
+    if area.content_type not in HTML_TYPES:
+        raise PageError(Reason.NOT_HTML, area.content_type, tab.documents.status)
+    try:
+        address = parse_address(area.url)
+    except BadUrlError:
+        raise PageError(Reason.CONNECTION_ERROR, "redirects to a page that fails") from None
+
+    camera, time = Camera(tab, area, config), datetime.now(UTC)
+    before = await page.top.call("fingerprint")
+    file = await camera.shoot()
+    image, snapshots = await asyncio.gather(
+        asyncio.to_thread(decode_image, file), take_snapshot(tab.session)
     )
-    return base64.b64decode(answer["data"])
+    worlds = {tab.frame_id: page.top, **page.frames}
+    walk = await Walker(camera, image, worlds, snapshots).walk_page(tab.frame_id)
+    walk.drifted |= await page.top.call("fingerprint") != before
+    return _Instant(time, address, file, image, walk, camera.is_cut)

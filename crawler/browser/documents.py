@@ -1,12 +1,9 @@
 """Watching each document that the main frame loads, through redirects of every kind."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from playwright.async_api import CDPSession
-from playwright.async_api import Error as PlaywrightError
-
+from crawler.browser.devtools import Session
 from crawler.failures import PageError
 from crawler.messages import RedirectCheck
 from crawler.urls import BadUrlError, parse_address
@@ -22,7 +19,7 @@ class DocumentGate:
 
     def __init__(
         self,
-        session: CDPSession,
+        session: Session,
         frame_id: str,
         check_redirect: RedirectCheck | None,
         on_failure: Callable[[PageError], None],
@@ -40,7 +37,7 @@ class DocumentGate:
         patterns = [
             {"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")
         ]
-        await self._session.send("Fetch.enable", {"patterns": patterns})
+        await self._session.send("Fetch.enable", patterns=patterns)
 
     async def _on_paused(self, event: dict[str, Any]) -> None:
         method, answer = "Fetch.continueRequest", {"requestId": event["requestId"]}
@@ -52,8 +49,7 @@ class DocumentGate:
             # A page that starts a download stays on show, and is still a page.
             if error.reason is not Reason.NOT_HTML or self.status is None:
                 self._on_failure(error)
-        with contextlib.suppress(PlaywrightError):  # the page may have gone meanwhile
-            await self._session.send(method, answer)
+        await self._session.send(method, **answer)
 
     async def _inspect(self, event: dict[str, Any]) -> None:
         if "responseStatusCode" in event:

@@ -6,7 +6,6 @@ import logging
 from typing import Self, cast
 from weakref import WeakKeyDictionary
 
-from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -14,19 +13,18 @@ from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from crawler.browser.capture import capture_page
+from crawler.browser.devtools import DevTools, DevToolsError
 from crawler.browser.launch import launch_options
-from crawler.browser.tab import Tab
+from crawler.browser.tab import open_tab
 from crawler.failures import PageError, from_browser_error
 from crawler.messages import LEASE, REDIRECT_CHECK, CaptureResponse
 from crawler.run import run_of
 from crawler.viewports import viewport_named
-from pagestore.captures import Capture
 from pagestore.errors import PagetruthError
 from pagestore.outcomes import Reason
 
 logger = logging.getLogger(__name__)
 
-_CLOSE_SECONDS = 10
 _handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
 
 
@@ -41,6 +39,8 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         super().__init__(crawler)
         self._run = run_of(crawler)
         self._closed = False
+        self._devtools: DevTools | None = None
+        self._connecting = asyncio.Lock()
         self.config.launch_options = launch_options(self._run.chromium, self.config.launch_options)
 
     @classmethod
@@ -57,30 +57,33 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
             await super().close()
 
     async def _download_request(self, request: Request, spider: Spider | None = None) -> Response:
-        await self._ensure_browser()
-        deadline = self._run.config.capture.deadline
+        devtools = await self._connected()
+        lease, config = request.meta[LEASE], self._run.config.capture
+        viewport = viewport_named(lease.entry.viewport)
         try:
-            async with contextlib.AsyncExitStack() as cleanup, asyncio.timeout(deadline):
-                options = {"no_viewport": True, "accept_downloads": False}
-                wrapper = await self._create_browser_context(request.meta[LEASE].token, options)
-                cleanup.push_async_callback(_close_context, wrapper.context)
-                return CaptureResponse(await self._capture(wrapper.context, request))
+            async with contextlib.AsyncExitStack() as cleanup, asyncio.timeout(config.deadline):
+                opening = open_tab(devtools, viewport, request.meta.get(REDIRECT_CHECK))
+                tab = await cleanup.enter_async_context(opening)
+                await asyncio.sleep(await asyncio.to_thread(self._run.frontier.book_visit, lease))
+                work = capture_page(tab, request.url, lease.entry.id, config, self._run.autoconsent)
+                return CaptureResponse(await tab.unless_lost(work))
         except TimeoutError:
-            raise PageError(Reason.TIMEOUT, f"not done in PAGE_DEADLINE ({deadline:g} s)") from None
-        except PlaywrightError as error:
-            raise from_browser_error(error.message) from error
-        except PageError:
+            detail = f"not done in PAGE_DEADLINE ({config.deadline:g} s)"
+            raise PageError(Reason.TIMEOUT, detail) from None
+        except DevToolsError as error:
+            raise from_browser_error(str(error)) from error
+        except (PageError, PagetruthError):
             raise
         except Exception as error:  # one odd page must not end a crawl of a million
             logger.exception("Could not capture %s", request.url)
             raise PageError(Reason.CAPTURE_ERROR, repr(error)) from error
 
-    async def _capture(self, context: BrowserContext, request: Request) -> Capture:
-        entry = request.meta[LEASE].entry
-        viewport = viewport_named(entry.viewport)
-        tab = await Tab.open(context, viewport, request.meta.get(REDIRECT_CHECK))
-        work = capture_page(tab, request.url, entry.id, self._run.config.capture)
-        return await tab.unless_lost(work)
+    async def _connected(self) -> DevTools:
+        async with self._connecting:
+            if not (self._devtools and self._devtools.browser.is_connected()):
+                await self._ensure_browser()
+                self._devtools = await DevTools.connect(self.browser)
+            return self._devtools
 
     async def _ensure_browser(self) -> None:
         try:
@@ -94,8 +97,3 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
                 "Repair it, or name another with CHROMIUM_PATH."
             ) from error
         self.stats.set_value("pagetruth/chromium_version", self.browser.version)
-
-
-async def _close_context(context: BrowserContext) -> None:
-    with contextlib.suppress(PlaywrightError, TimeoutError):
-        await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

@@ -6,8 +6,15 @@ _FLAGS = [
     "--headless",
     "--hide-scrollbars",
     "--mute-audio",
+    "--block-new-web-contents",
+    # The last lets a screenshot reach below the viewport. DevTools' own switch for that lays the
+    # page out again, with other default fonts and without touch emulation.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,"
-    "primaryPointerType=4,availablePointerTypes=4",
+    "primaryPointerType=4,availablePointerTypes=4,mainFrameClipsContent=false",
+    # With all its frames in one process, a page can be frozen and read at one instant.
+    "--disable-site-isolation-trials",
+    # Otherwise large images may be decoded only after the screenshot.
+    "--disable-checker-imaging",
     # Without these Chromium talks to Google's servers on its own.
     "--disable-background-networking",
     "--disable-component-update",
@@ -21,8 +28,7 @@ def launch_options(executable: str, given: dict[str, Any]) -> dict[str, Any]:
     """Playwright's launch options, with those of PLAYWRIGHT_LAUNCH_OPTIONS on top."""
     return {
         "executable_path": executable,
-        # The flags make it headless. Told so, Playwright would set default fonts that Chromium
-        # resets during the first full-page screenshot, which moves the page under the camera.
+        # The flags make it headless. Told so, Playwright would add --blink-settings of its own.
         "headless": False,
         # Scrapy handles these, and lets the pages in flight finish.
         "handle_sigint": False,

@@ -1,24 +1,25 @@
 """Joining the walker's modules into one script, with no build step."""
 
 import functools
+import posixpath
 import re
 from importlib import resources
 
-_IMPORT = re.compile(r'^import\s[^;]*?from "\./([\w-]+\.js)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import\s[^;]*?from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _DECLARATION = re.compile(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", re.MULTILINE)
 
 
 @functools.cache
 def bundle(entry: str) -> str:
-    """An expression whose value holds the exports of the module `entry`."""
+    """An expression whose value is the `calls` that the module `entry` exports."""
     modules: dict[str, str] = {}
 
     def include(name: str) -> None:
         if name not in modules:
-            source = (resources.files("crawler.browser") / "walker" / name).read_text("utf-8")
-            for dependency in _IMPORT.findall(source):
-                include(dependency)
+            source = resources.files("crawler.browser").joinpath("walker", name).read_text("utf-8")
+            for path in _IMPORT.findall(source):
+                include(posixpath.normpath(posixpath.join(posixpath.dirname(name), path)))
             modules[name] = source
 
     include(entry)
@@ -26,5 +27,4 @@ def bundle(entry: str) -> str:
     names = _DECLARATION.findall(body)
     if repeated := {name for name in names if names.count(name) > 1}:
         raise ValueError(f"The walker's modules share one scope, but repeat {sorted(repeated)}")
-    exports = re.findall(r"^export (?:async )?function (\w+)", modules[entry], re.MULTILINE)
-    return f'(() => {{"use strict";\n{body}\nreturn {{{", ".join(exports)}}};}})()'
+    return f'(() => {{"use strict";\n{body}\nreturn calls;}})()'

@@ -1,51 +1,67 @@
-"""One browser page and its DevTools session."""
+"""One browser page, in a context of its own."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any, Self, TypeVar
+import contextlib
+from collections.abc import AsyncIterator, Coroutine
+from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, CDPSession, Page
-
+from crawler.browser.device import emulate
+from crawler.browser.devtools import DevTools, DevToolsError, Session
 from crawler.browser.documents import DocumentGate
-from crawler.browser.traffic import Traffic
-from crawler.failures import PageError
+from crawler.browser.loading import Loading
+from crawler.browser.scripts import bundle
+from crawler.browser.world import World
+from crawler.failures import PageError, from_browser_error
 from crawler.messages import RedirectCheck
-from crawler.viewports import is_handheld
 from pagestore.outcomes import Reason
 from pagestore.records import Viewport
 
 Result = TypeVar("Result")
 
+MAX_FRAMES = 50
+_CLOSE_SECONDS = 10
+
 
 class Tab:
     def __init__(
         self,
-        page: Page,
-        session: CDPSession,
+        session: Session,
         frame_id: str,
         viewport: Viewport,
         check_redirect: RedirectCheck | None,
     ) -> None:
-        self.page = page
         self.session = session
         self.frame_id = frame_id
         self.viewport = viewport
-        self.traffic = Traffic(page)
+        self.loading = Loading(session, frame_id)
         self.documents = DocumentGate(session, frame_id, check_redirect, self._lose)
         self._loss: asyncio.Future[PageError] = asyncio.get_running_loop().create_future()
-        page.on("crash", self._crashed)
-        page.on("close", self._crashed)
+        session.on("Inspector.targetCrashed", self._crashed)
+        session.on("Page.javascriptDialogOpening", self._close_dialog)
 
-    @classmethod
-    async def open(
-        cls, context: BrowserContext, viewport: Viewport, check_redirect: RedirectCheck | None
-    ) -> Self:
-        page = await context.new_page()
-        session = await context.new_cdp_session(page)
-        frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]
-        tab = cls(page, session, frame["id"], viewport, check_redirect)
-        await asyncio.gather(tab._emulate_device(), tab.documents.start())
-        return tab
+    async def navigate(self, url: str) -> None:
+        answer = await self.session.send("Page.navigate", url=url)
+        if answer.get("isDownload"):
+            raise PageError(Reason.NOT_HTML, "a download", self.documents.status)
+        if answer.get("errorText"):
+            raise from_browser_error(answer["errorText"])
+
+    async def frame_worlds(self) -> dict[str, World]:
+        """A world in each frame below the top one, outermost first."""
+        trees = [(await self.session.send("Page.getFrameTree"))["frameTree"]]
+        for tree in trees:
+            trees += tree.get("childFrames", [])
+        worlds = {}
+        for frame in (tree["frame"] for tree in trees[1 : MAX_FRAMES + 1]):
+            with contextlib.suppress(DevToolsError):  # frames come and go
+                worlds[frame["id"]] = await World.enter(self.session, frame["id"])
+        return worlds
+
+    async def set_frozen(self, frozen: bool) -> None:
+        await asyncio.gather(
+            self.session.send("Emulation.setScriptExecutionDisabled", value=frozen),
+            self.session.send("Animation.setPlaybackRate", playbackRate=int(not frozen)),
+        )
 
     async def unless_lost(self, work: Coroutine[Any, Any, Result]) -> Result:
         """The result of `work`, unless the page crashes or goes where it may not first."""
@@ -60,24 +76,41 @@ class Tab:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
 
-    async def _emulate_device(self) -> None:
-        # On this session and not through Playwright: a screenshot restores only the emulation
-        # of the session that takes it.
-        size = {"width": self.viewport.width, "height": self.viewport.height}
+    async def _close_dialog(self, event: dict[str, Any]) -> None:
         await self.session.send(
-            "Emulation.setDeviceMetricsOverride",
-            {
-                **size,
-                "screenWidth": size["width"],
-                "screenHeight": size["height"],
-                "deviceScaleFactor": self.viewport.scale,
-                "mobile": is_handheld(self.viewport),
-            },
+            "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
         )
 
-    def _crashed(self, page: Page) -> None:
+    def _crashed(self, event: dict[str, Any]) -> None:
         self._lose(PageError(Reason.BROWSER_CRASH, "the page's process ended"))
 
     def _lose(self, error: PageError) -> None:
         if not self._loss.done():
             self._loss.set_result(error)
+
+
+@contextlib.asynccontextmanager
+async def open_tab(
+    devtools: DevTools, viewport: Viewport, check_redirect: RedirectCheck | None = None
+) -> AsyncIterator[Tab]:
+    context = await devtools.send("Target.createBrowserContext")
+    try:
+        await devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
+        target = await devtools.send("Target.createTarget", url="about:blank", **context)
+        session = await devtools.attach(target["targetId"])
+        tab = Tab(session, target["targetId"], viewport, check_redirect)
+        await asyncio.gather(
+            session.send("Page.enable"),
+            session.send("Page.setLifecycleEventsEnabled", enabled=True),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=f"{bundle('clock.js')}.installClock()",
+            ),
+            emulate(session, viewport, devtools.browser.version),
+            tab.documents.start(),
+        )
+        yield tab
+    finally:
+        with contextlib.suppress(DevToolsError, TimeoutError):
+            closing = devtools.send("Target.disposeBrowserContext", **context)
+            await asyncio.wait_for(closing, _CLOSE_SECONDS)

@@ -19,6 +19,12 @@ export const nextSiblingOf = getter(Node.prototype, "nextSibling");
 export const localNameOf = getter(Element.prototype, "localName");
 /** @type {(node: Element) => ShadowRoot | null} */
 export const openShadowRootOf = getter(Element.prototype, "shadowRoot");
+/** @type {(node: Node) => ParentNode | null} */
+const parentNodeOf = getter(Node.prototype, "parentNode");
+/** @type {(node: Element) => number} */
+export const zoomOf = getter(Element.prototype, "currentCSSZoom");
+/** @type {(node: HTMLElement) => CSSStyleDeclaration} */
+const inlineStyleOf = getter(HTMLElement.prototype, "style");
 
 /**
  * @param {Element} element
@@ -56,4 +62,46 @@ export function childNodesOf(node) {
   const children = [];
   for (let child = firstChildOf(node); child; child = nextSiblingOf(child)) children.push(child);
   return children;
+}
+
+/**
+ * The document and every open shadow root in it, each with its elements.
+ * @returns {[Document | ShadowRoot, Element[]][]}
+ */
+export function openRoots() {
+  /** @type {[Document | ShadowRoot, Element[]][]} */
+  const roots = [[document, [...Document.prototype.querySelectorAll.call(document, "*")]]];
+  for (const [, elements] of roots) {
+    for (const element of elements) {
+      const root = openShadowRootOf(element);
+      if (root) roots.push([root, [...root.querySelectorAll("*")]]);
+    }
+  }
+  return roots;
+}
+
+export function allElements() {
+  return openRoots().flatMap(([, elements]) => elements);
+}
+
+/**
+ * The element above a node, across a shadow root's edge.
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function elementAbove(node) {
+  const parent = parentNodeOf(node);
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** @type {(element: Element, selector: string) => boolean} */
+export function matchesSelector(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
+/** @type {(element: Element, values: Record<string, string>) => void} */
+export function forceStyle(element, values) {
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return;
+  const style = element instanceof HTMLElement ? inlineStyleOf(element) : element.style;
+  for (const [name, value] of Object.entries(values)) style.setProperty(name, value, "important");
 }

@@ -1,4 +1,4 @@
-import { attributeOf } from "./dom.js";
+import { attributeOf } from "../dom.js";
 
 /**
  * Where an element links to, if it is a link to a page.

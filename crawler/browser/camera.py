@@ -1,0 +1,56 @@
+"""Screenshots of a frozen page."""
+
+import base64
+import math
+
+import msgspec
+
+from crawler.browser.tab import Tab
+from crawler.config import CaptureConfig
+
+
+class PageArea(msgspec.Struct, rename="camel"):
+    """What `measurePage` finds, in CSS pixels."""
+
+    url: str
+    content_type: str
+    left: float
+    client_left: float
+    width: float
+    height: float
+    zoom: float
+    """Below 1 when a phone shows a wide page whole."""
+
+
+class _Shot(msgspec.Struct):
+    data: str
+
+
+class Camera:
+    def __init__(self, tab: Tab, area: PageArea, config: CaptureConfig) -> None:
+        self._tab = tab
+        self._config = config
+        self.area = area
+        self.scale = tab.viewport.scale * area.zoom
+        """Screenshot pixels to a CSS pixel."""
+        self.height = math.floor(min(area.height, config.max_height / self.scale))
+        self.is_cut = area.height > self.height + 1
+        self.is_lossless = config.image_format == "png"
+
+    async def shoot(self, top: int = 0, bottom: int | None = None) -> bytes:
+        """The page between two heights, in CSS pixels."""
+        shot = await self._tab.session.ask(
+            _Shot,
+            "Page.captureScreenshot",
+            format=self._config.image_format,
+            quality=self._config.quality,
+            optimizeForSpeed=True,
+            clip={
+                "x": self.area.left,
+                "y": top,
+                "width": self.area.width,
+                "height": min(bottom or self.height, self.height) - top,
+                "scale": self.area.zoom,
+            },
+        )
+        return base64.b64decode(shot.data)

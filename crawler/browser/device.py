@@ -1,0 +1,50 @@
+"""Making a page believe in its screen, its pointer and its browser."""
+
+import asyncio
+
+import pagestore
+from crawler.browser.devtools import Session
+from crawler.viewports import is_handheld
+from pagestore.records import Viewport
+
+
+def user_agent(viewport: Viewport, chromium_version: str) -> str:
+    system = "Linux; Android 10; K" if is_handheld(viewport) else "X11; Linux x86_64"
+    form = "Mobile Safari" if viewport.name == "mobile" else "Safari"
+    return (
+        f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) "
+        f"Chrome/{chromium_version.partition('.')[0]}.0.0.0 {form}/537.36 "
+        f"Pagetruth/{pagestore.__version__}"
+    )
+
+
+async def emulate(session: Session, viewport: Viewport, chromium_version: str) -> None:
+    handheld = is_handheld(viewport)
+    steps = [
+        session.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=viewport.width,
+            height=viewport.height,
+            screenWidth=viewport.width,
+            screenHeight=viewport.height,
+            deviceScaleFactor=viewport.scale,
+            mobile=handheld,
+        ),
+        session.send(
+            "Emulation.setUserAgentOverride",
+            userAgent=user_agent(viewport, chromium_version),
+            userAgentMetadata={
+                "brands": [{"brand": "Chromium", "version": chromium_version.partition(".")[0]}],
+                "platform": "Android" if handheld else "Linux",
+                "platformVersion": "",
+                "architecture": "",
+                "model": "",
+                "mobile": viewport.name == "mobile",
+            },
+        ),
+    ]
+    if handheld:
+        steps.append(
+            session.send("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5)
+        )
+    await asyncio.gather(*steps)

@@ -1,0 +1,74 @@
+"""Bringing a page to the state that a visitor sees. Every wait here has a limit."""
+
+import contextlib
+from dataclasses import dataclass
+
+from crawler.addon import Autoconsent
+from crawler.browser.consent import handle_consent
+from crawler.browser.devtools import DevToolsError
+from crawler.browser.tab import Tab
+from crawler.browser.world import World
+from crawler.config import CaptureConfig
+from pagestore.labels import Consent, Flag
+
+_LOAD_SECONDS = 10
+_IDLE_SECONDS = 4
+_ROUNDS = 3
+# Of the page's own time, in milliseconds, which passes as fast as it can draw frames.
+_LATE_CONTENT_TIME = 2750
+_AFTER_SCROLL_TIME = 750
+_LAST_MOVES_TIME, _LAST_MOVES_TIMER = 1500, 100
+
+
+@dataclass
+class SettledPage:
+    top: World
+    frames: dict[str, World]
+    flags: set[Flag]
+    consent: Consent | None
+
+
+async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | None) -> SettledPage:
+    """Ends with the page frozen."""
+    loading, flags, consent = tab.loading, set(), None
+    loading.limit_waiting(config.deadline / 2)
+    await loading.reach("load", _LOAD_SECONDS)
+    top = await World.enter(tab.session, tab.frame_id)
+    await loading.watch_requests()
+    await top.call("followRefresh")
+    await loading.reach("networkIdle", _IDLE_SECONDS)
+    await _let_content_arrive(tab, top, _LATE_CONTENT_TIME)
+    if config.declines_consent:
+        consent = await handle_consent(tab, top, autoconsent)
+    await top.call("scrollThrough", config.max_height / (tab.viewport.width * tab.viewport.scale))
+    await _let_content_arrive(tab, top, _AFTER_SCROLL_TIME)
+    if config.declines_consent:  # some notices wait for a scroll
+        consent = await handle_consent(tab, top, None) or consent
+    await top.call("letTimePass", _LAST_MOVES_TIME, _LAST_MOVES_TIMER)
+    await loading.finish_requests()
+    await loading.until(lambda: not loading.is_leaving, _LOAD_SECONDS)
+
+    await tab.set_frozen(True)
+    if not await loading.reach("load", 0):
+        flags.add(Flag.LOAD_UNFINISHED)
+    if loading.has_requests or not await loading.reach("networkIdle", 0):
+        flags.add(Flag.NETWORK_BUSY)
+    frames = await tab.frame_worlds()
+    pending = await top.call("bringToRest", True)
+    for world in frames.values():
+        with contextlib.suppress(DevToolsError):
+            await world.call("bringToRest", False)
+    flags |= {flag for flag in (Flag.IMAGES_PENDING, Flag.FONTS_PENDING) if pending[flag]}
+    if flags:  # nothing may arrive during the capture, and text must stop waiting for its font
+        await tab.session.send("Page.stopLoading")
+    return SettledPage(top, frames, flags, consent)
+
+
+async def _let_content_arrive(tab: Tab, top: World, duration: int) -> None:
+    """Timers lead to requests, and their answers to more timers."""
+    for _ in range(_ROUNDS):
+        await tab.loading.finish_requests()
+        await top.call("letTimePass", duration)
+        if not await tab.loading.finish_requests():
+            return
+        duration = _AFTER_SCROLL_TIME

@@ -1,0 +1,101 @@
+// Accessible names, after the W3C's computation.
+
+import { attributeOf, matchesSelector } from "../dom.js";
+import { collapsed, shortened } from "../strings.js";
+import { Item } from "../tree/item.js";
+
+const MAX_NAME_LENGTH = 300;
+const MAX_NAME_DEPTH = 40;
+const NAMED_BY_LABEL_ALONE = /^(combobox|listbox|searchbox|slider|spinbutton|textbox)$/;
+/** Icon fonts keep their glyphs here. They mean nothing as text. */
+const PRIVATE_USE = /\p{Co}/gu;
+
+export class Names {
+  /** @param {Map<Element, Item>} itemOf */
+  constructor(itemOf) {
+    this.itemOf = itemOf;
+  }
+
+  /** @type {(item: Item, role: string) => string} */
+  of(item, role) {
+    const { element } = item;
+    const sources = [
+      () => this.#referenced(item),
+      () => attributeOf(element, "aria-label"),
+      () => this.#joined("labels" in element ? /** @type {any} */ (element).labels : [], item),
+      () => ownAlternative(item),
+      () => (NAMED_BY_LABEL_ALONE.test(role) ? "" : this.#fromContent(item, item, 0)),
+      () => attributeOf(element, "title"),
+      () => attributeOf(element, "placeholder") ?? attributeOf(element, "aria-placeholder"),
+    ];
+    for (const source of sources) {
+      const name = collapsed((source() ?? "").replace(PRIVATE_USE, ""));
+      if (name) return shortened(name, MAX_NAME_LENGTH);
+    }
+    return "";
+  }
+
+  /** @param {Item} item */
+  #referenced(item) {
+    const ids = attributeOf(item.element, "aria-labelledby")?.split(/\s+/);
+    if (!ids) return "";
+    const root = /** @type {Document} */ (Node.prototype.getRootNode.call(item.element));
+    return this.#joined(
+      ids.flatMap((id) => root.getElementById(id) ?? []),
+      null,
+    );
+  }
+
+  /** @type {(elements: Iterable<Element> | null, named: Item | null) => string} */
+  #joined(elements, named) {
+    const items = [...(elements ?? [])].flatMap((element) => this.itemOf.get(element) ?? []);
+    return items.map((item) => this.#ofPart(item, named, 0)).join(" ");
+  }
+
+  /** @type {(item: Item, named: Item | null, depth: number) => string} */
+  #ofPart(item, named, depth) {
+    if (item.pseudo) return item.tag === "::marker" ? "" : this.#fromContent(item, named, depth);
+    const { element } = item;
+    if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? "";
+    return (
+      attributeOf(element, "aria-label")?.trim() ||
+      ownAlternative(item) ||
+      this.#fromContent(item, named, depth) ||
+      (attributeOf(element, "title") ?? "")
+    );
+  }
+
+  /** @type {(item: Item, named: Item | null, depth: number) => string} */
+  #fromContent(item, named, depth) {
+    let name = "";
+    for (const part of depth > MAX_NAME_DEPTH ? [] : item.content) {
+      if (name.length > MAX_NAME_LENGTH * 10) break;
+      if (!(part instanceof Item)) name += part.text;
+      else if (part.tag === "br") name += " ";
+      else if (part !== named && !isLeftOut(part, item)) {
+        const text = this.#ofPart(part, named, depth + 1);
+        name += part.isInline || part.look.display === "contents" ? text : ` ${text} `;
+      }
+    }
+    return name;
+  }
+}
+
+/** @type {(part: Item, parent: Item) => boolean} */
+function isLeftOut(part, parent) {
+  if (!part.pseudo && attributeOf(part.element, "aria-hidden") === "true") return true;
+  // A hidden label that is pointed at still counts whole.
+  return (
+    part.look.display === "none" || (part.hidden === "invisible" && parent.hidden !== "invisible")
+  );
+}
+
+/** @param {Item} item */
+function ownAlternative({ element, tag, children }) {
+  if (tag === "svg") return children.find((child) => child.tag === "title")?.text ?? "";
+  if (matchesSelector(element, "img, area, input[type=image]"))
+    return attributeOf(element, "alt") ?? "";
+  if (!(element instanceof HTMLInputElement) || !/^(button|reset|submit)$/.test(element.type))
+    return "";
+  return element.value || { submit: "Submit", reset: "Reset" }[element.type] || "";
+}

@@ -1,0 +1,1 @@
+"""Checks against the screenshot, for what geometry cannot decide."""

@@ -1,0 +1,75 @@
+"""Finding where a picture is opaque, from a screenshot with a loud colour behind the picture."""
+
+import itertools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageChops
+
+from pagestore.captures import decode_image
+from pagestore.records import Box
+
+_CHANGED, _CHANGED_IF_LOSSY = 12, 40
+_MAX_RECTANGLES = 120
+_OPEN_SHARE = 0.3
+
+
+def opaque_parts(
+    screenshot: Image.Image, tinted_file: bytes, tinted_top: int, boxes: list[Box], lossless: bool
+) -> list[list[list[int]]]:
+    """For each box, the left, top, right and bottom of the rectangles that did not change."""
+    tinted = decode_image(tinted_file)
+    threshold = _CHANGED if lossless else _CHANGED_IF_LOSSY
+    parts: list[list[list[int]]] = []
+    for x, y, width, height in boxes:
+        # Without the edge, whose pixels the picture shares with what lies beside it.
+        left, top = math.ceil(x) + 1, math.ceil(y) + 1
+        right, bottom = math.floor(x + width) - 1, math.floor(y + height) - 1
+        if right <= left or bottom <= top:
+            parts.append([])
+            continue
+        difference = ImageChops.difference(
+            screenshot.crop((left, top, right, bottom)),
+            tinted.crop((left, top - tinted_top, right, bottom - tinted_top)),
+        )
+        changed = difference.point(([0] * (threshold + 1) + [255] * (255 - threshold)) * 3)
+        parts.append(
+            _unchanged_rectangles(changed.convert("L").point([0] + [255] * 255), left, top)
+        )
+    return parts
+
+
+def _unchanged_rectangles(changed: Image.Image, left: int, top: int) -> list[list[int]]:
+    cell = 2
+    while (found := _rectangles(np.asarray(changed.reduce(cell)) < 255 * _OPEN_SHARE)) is None:
+        cell *= 2
+
+    def edge(cells: int, start: int, length: int) -> int:
+        """Those that reach the edge take back the pixels left out there."""
+        offset = cells * cell
+        return (
+            start - 2 if not offset else start + length + 2 if offset >= length else start + offset
+        )
+
+    starts, lengths = (left, top) * 2, changed.size * 2
+    return [list(map(edge, rectangle, starts, lengths)) for rectangle in found]
+
+
+def _rectangles(mask: NDArray[np.bool_]) -> list[list[int]] | None:
+    """Runs of cells, joined downwards where they match. None if there are too many."""
+    found: list[list[int]] = []
+    above: dict[tuple[int, int], list[int]] = {}
+    new_rows = [0, *(np.flatnonzero((mask[1:] != mask[:-1]).any(axis=1)) + 1).tolist(), len(mask)]
+    for top, bottom in itertools.pairwise(new_rows):
+        edges = np.flatnonzero(np.diff(mask[top], prepend=False, append=False)).tolist()
+        here = {}
+        for run in zip(edges[::2], edges[1::2], strict=True):
+            if run not in above:
+                found.append([run[0], top, run[1], bottom])
+            here[run] = above.get(run) or found[-1]
+            here[run][3] = bottom
+        above = here
+        if len(found) > _MAX_RECTANGLES:
+            return None
+    return found

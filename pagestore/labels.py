@@ -1,0 +1,66 @@
+"""The words that a record uses. docs/records.md says what each means."""
+
+from enum import StrEnum, auto
+
+
+class Category(StrEnum):
+    TEXT = auto()
+    HEADING = auto()
+    LINK = auto()
+    BUTTON = auto()
+    TEXT_INPUT = auto()
+    CHECKBOX = auto()
+    RADIO = auto()
+    SELECT = auto()
+    IMAGE = auto()
+    ICON = auto()
+    VIDEO = auto()
+    TABLE = auto()
+    LIST = auto()
+    NAVIGATION = auto()
+    FORM = auto()
+    DIALOG = auto()
+
+
+class Hidden(StrEnum):
+    """Why nothing of an element can be seen."""
+
+    NOT_RENDERED = auto()
+    INVISIBLE = auto()
+    TRANSPARENT = auto()
+    BACK_FACE = auto()
+    EMPTY = auto()
+    OFF_PAGE = auto()
+    BEYOND_CUT = auto()
+    CLIPPED = auto()
+    COVERED = auto()
+    NO_INK = auto()
+
+
+class Doubt(StrEnum):
+    """Why a visible element's label may not match the pixels."""
+
+    MAYBE_COVERED = auto()
+    DISTORTED = auto()
+    BLURRED = auto()
+    FAINT = auto()
+    NOT_LOADED = auto()
+
+
+class Flag(StrEnum):
+    """What was not as it should be when the page was captured."""
+
+    LOAD_UNFINISHED = auto()
+    NETWORK_BUSY = auto()
+    IMAGES_PENDING = auto()
+    FONTS_PENDING = auto()
+    OVERLAY = auto()
+    DRIFT = auto()
+    CUT = auto()
+
+
+class Consent(StrEnum):
+    """What was done about a consent notice."""
+
+    DECLINED = auto()
+    REMOVED = auto()
