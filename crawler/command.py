@@ -23,10 +23,18 @@ class ProjectCommand(ScrapyCommand):
 
     requires_project = True
     requires_crawler_process = False
+    operands: list[str] = []
+    """The names under which the words after the command are put in `opts`."""
+
+    def syntax(self) -> str:
+        return " ".join(["[options]", *map(str.upper, self.operands)])
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args:
-            raise UsageError(f"unrecognised arguments: {' '.join(args)}")
+        if unknown := [a for a in args if a.startswith("-")] or args[len(self.operands) :]:
+            raise UsageError(f"unrecognised arguments: {' '.join(unknown)}")
+        if missing := self.operands[len(args) :]:
+            raise UsageError(f"missing: {' '.join(missing).upper()}")
+        vars(opts).update(zip(self.operands, args, strict=True))
         assert self.settings is not None
         try:
             self.execute(self.settings, opts)

@@ -1,9 +1,11 @@
 """Screenshots of a frozen page."""
 
 import base64
+import io
 import math
 
 import msgspec
+from PIL import Image
 
 from crawler.browser.tab import Tab
 from crawler.config import CaptureConfig
@@ -49,8 +51,13 @@ class Camera:
                 "x": self.area.left,
                 "y": top,
                 "width": self.area.width,
-                "height": min(bottom or self.height, self.height) - top,
+                "height": (bottom or self.height) - top,
                 "scale": self.area.zoom,
             },
         )
         return base64.b64decode(shot.data)
+
+    def encode(self, image: Image.Image) -> bytes:
+        file = io.BytesIO()
+        image.save(file, self._config.image_format, quality=self._config.quality, compress_level=1)
+        return file.getvalue()

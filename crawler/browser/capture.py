@@ -12,6 +12,7 @@ from crawler.addon import Autoconsent
 from crawler.browser.camera import Camera, PageArea
 from crawler.browser.devtools import DevToolsError
 from crawler.browser.documents import HTML_TYPES
+from crawler.browser.frames import fill_in_frames
 from crawler.browser.settle import SettledPage, settle
 from crawler.browser.snapshot import take_snapshot
 from crawler.browser.tab import Tab
@@ -37,7 +38,7 @@ class _Instant:
     file: bytes
     image: Image.Image
     walk: Walk
-    is_cut: bool
+    camera: Camera
 
 
 async def capture_page(
@@ -52,6 +53,8 @@ async def capture_page(
             instant = await _photograph_and_walk(tab, page, config)
             if instant.walk.drifted:
                 instant = await _photograph_and_walk(tab, page, config)
+            if await fill_in_frames(instant.walk, instant.image, page.top, instant.camera):
+                instant.file = await asyncio.to_thread(instant.camera.encode, instant.image)
             html = await page.top.call("renderedHtml")
             break
         except DevToolsError:
@@ -61,7 +64,11 @@ async def capture_page(
 
     def assemble() -> Capture:
         walk, image = instant.walk, instant.image
-        found = {Flag.CUT: instant.is_cut, Flag.DRIFT: walk.drifted, Flag.OVERLAY: walk.overlay}
+        found = {
+            Flag.CUT: instant.camera.is_cut,
+            Flag.DRIFT: walk.drifted,
+            Flag.OVERLAY: walk.overlay,
+        }
         record = Record(
             url=url,
             final_url=instant.address.url,
@@ -105,4 +112,4 @@ async def _photograph_and_walk(tab: Tab, page: SettledPage, config: CaptureConfi
     worlds = {tab.frame_id: page.top, **page.frames}
     walk = await Walker(camera, image, worlds, snapshots).walk_page(tab.frame_id)
     walk.drifted |= await page.top.call("fingerprint") != before
-    return _Instant(time, address, file, image, walk, camera.is_cut)
+    return _Instant(time, address, file, image, walk, camera)

@@ -51,6 +51,7 @@ class WalkedElement(msgspec.Struct, array_like=True, gc=False):
 class _Frame(msgspec.Struct, rename="camel"):
     element: int
     frame_id: str
+    is_unpainted: bool
     opening: dict[str, Any]
     walk: "Walk | None" = None
 

@@ -13,6 +13,7 @@ from pagestore.records import Box
 _CHANGED, _CHANGED_IF_LOSSY = 12, 40
 _MAX_RECTANGLES = 120
 _OPEN_SHARE = 0.3
+_EDGE = 2
 
 
 def opaque_parts(
@@ -24,8 +25,8 @@ def opaque_parts(
     parts: list[list[list[int]]] = []
     for x, y, width, height in boxes:
         # Without the edge, whose pixels the picture shares with what lies beside it.
-        left, top = math.ceil(x) + 1, math.ceil(y) + 1
-        right, bottom = math.floor(x + width) - 1, math.floor(y + height) - 1
+        left, top = math.ceil(x) + _EDGE, math.ceil(y) + _EDGE
+        right, bottom = math.floor(x + width) - _EDGE, math.floor(y + height) - _EDGE
         if right <= left or bottom <= top:
             parts.append([])
             continue
@@ -47,10 +48,9 @@ def _unchanged_rectangles(changed: Image.Image, left: int, top: int) -> list[lis
 
     def edge(cells: int, start: int, length: int) -> int:
         """Those that reach the edge take back the pixels left out there."""
-        offset = cells * cell
-        return (
-            start - 2 if not offset else start + length + 2 if offset >= length else start + offset
-        )
+        if not cells:
+            return start - _EDGE - 1
+        return start + (cells * cell if cells * cell < length else length + _EDGE + 1)
 
     starts, lengths = (left, top) * 2, changed.size * 2
     return [list(map(edge, rectangle, starts, lengths)) for rectangle in found]

@@ -1,8 +1,12 @@
+import json
+
+import jsonschema
 import pytest
 from PIL import Image
 
+from pagestore.schema import record_schema
 from tests.support.project import Project
-from tests.support.web import Site
+from tests.support.web import ROOT, Site
 
 PAGE = """<!doctype html><html lang=de><title>Titel</title><body style="margin:0">
 <div id=card data-n=1 style="position:absolute;left:30px;top:40px;width:200px;height:100px;
@@ -85,3 +89,20 @@ def test_the_screenshot_is_the_viewports_width_and_cut_at_the_limit(captures, vi
     assert image.size == (record["screenshot"]["width"], record["screenshot"]["height"])
     assert image.size == (width, 8000)
     assert (record["format"], record["title"], record["language"]) == (1, "Titel", "de")
+
+
+def test_records_follow_the_published_schema(captures):
+    published = (ROOT / "docs" / "record.schema.json").read_text()
+    assert published == record_schema()
+    jsonschema.validate(captures["desktop"][0], json.loads(published))
+
+
+def test_the_overlay_command_draws_on_the_screenshot(project, site):
+    site["/"] = "<button style='position:absolute;left:50px;top:50px;width:90px'>Go</button>"
+    project.crawl(site.url())
+    row, output = project.pages()[site.url()], project.folder / "drawn.png"
+    for page in (site.url(), row["record"], project.store / row["record"]):
+        assert project.run("overlay", page, "-o", output).returncode == 0
+        assert Image.open(output).getpixel((90, 50)) == (0xE5, 0x32, 0x2D)
+        output.unlink()
+    assert "has no desktop capture" in project.run("overlay", site.url("/other")).stderr

@@ -52,7 +52,7 @@ def test_a_failure_has_its_reason(crawled, path):
 
 def test_only_captures_leave_files(crawled):
     project, _, pages = crawled
-    stored = {path.stem for path in project.store.glob("data/*/*")}
+    stored = {path.name.partition(".")[0] for path in project.store.glob("data/*/*")}
     assert stored == {page["id"] for page in pages.values() if page["outcome"] == "captured"}
 
 

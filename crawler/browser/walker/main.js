@@ -4,6 +4,7 @@
 import { rectangle } from "./geometry/shapes.js";
 import { Probe } from "./paint/probe.js";
 import { declineConsent, findConsent, isInOverlay, removeConsent } from "./settle/consent.js";
+import { showFrame } from "./settle/frames.js";
 import { bringToRest, fingerprint, finishAnimations, measurePage } from "./settle/rest.js";
 import { scrollThrough } from "./settle/scroll.js";
 import { followRefresh, letTimePass } from "./settle/time.js";
@@ -59,6 +60,9 @@ export const calls = {
       ),
     );
   },
+
+  /** @param {string} frameId */
+  showFrame: (frameId) => survey.items.filter((i) => i.frameId === frameId).map(showFrame)[0],
 
   report: () => JSON.stringify(survey.report()),
 };

@@ -15,6 +15,7 @@ import { findPaintOrder } from "./paint/order.js";
 import { hasOverlay } from "./paint/overlay.js";
 import { findSetting } from "./paint/setting.js";
 import { findShape, Sight } from "./paint/sight.js";
+import { isLeftUnpainted } from "./settle/frames.js";
 import { shortened } from "./strings.js";
 import { describeAttributes } from "./tree/attributes.js";
 import { TreeBuilder } from "./tree/build.js";
@@ -65,6 +66,7 @@ export class Survey {
       frames: frames.map((item) => ({
         element: ids.get(item),
         frameId: item.frameId,
+        isUnpainted: isLeftUnpainted(item),
         opening: clicks && this.#openingOf(item, clicks),
       })),
       overlay: items.length > 0 && hasOverlay(items, sight.allCovers),

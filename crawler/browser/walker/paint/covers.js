@@ -13,6 +13,7 @@ import {
   within,
   without,
 } from "../geometry/shapes.js";
+import { isLeftUnpainted } from "../settle/frames.js";
 
 /**
  * `solid` has one known alpha. `probed` may have holes, which a second screenshot can find.
@@ -81,8 +82,13 @@ export function coversOf(item) {
   const alpha = addBackground(item, add);
   if (alpha < OPAQUE) {
     const { picture } = item;
-    if (item.frameId) add(item.boxes.rounded("content-box"), 1, "probed");
-    else if (picture && picture.kind !== "mask" && (picture.loaded || picture.kind === "texture")) {
+    if (item.frameId) {
+      add(item.boxes.rounded("content-box"), 1, isLeftUnpainted(item) ? "unknown" : "probed");
+    } else if (
+      picture &&
+      picture.kind !== "mask" &&
+      (picture.loaded || picture.kind === "texture")
+    ) {
       add(picture.region, 1, picture.opaque ? "solid" : "probed");
     }
     add(opaqueBorders(item), 1);

@@ -84,7 +84,7 @@ export function findSetting(item) {
   if (look.position === "absolute") setting.clip = above.absoluteClip;
   if (look.position === "fixed") setting.clip = above.fixedClip;
   const contain = item.stacks ? containmentOf(style) : "";
-  const transforms = item.stacks && !item.isInline && applyTransform(item, above);
+  const transforms = (item.stacks || above.space) && !item.isInline && applyTransform(item, above);
   if (!transforms) setting.space = null;
   const filters = item.stacks && applyEffects(item);
   applyShapeClips(item);

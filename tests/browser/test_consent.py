@@ -1,0 +1,128 @@
+import io
+import tarfile
+
+import pytest
+
+from crawler import addon
+from tests.support.project import Project
+from tests.support.web import ROOT, Answer, Site
+
+CONTENT = "<!doctype html><meta charset=utf-8><main><h1>Real content</h1></main>"
+WALL = "position:fixed;inset:0;background:#eee;z-index:9"
+LANGUAGES = {
+    "en": ("We use cookies on this site.", "Accept all", "Necessary cookies only"),
+    "de": ("Diese Webseite verwendet Cookies.", "Alle akzeptieren", "Alle ablehnen"),
+    "fr": ("Nous utilisons des cookies.", "Tout accepter", "Continuer sans accepter"),
+    "es": ("Utilizamos cookies propias.", "Aceptar", "Rechazar todas"),
+    "it": ("Questo sito usa i cookie.", "Accetta", "Rifiuta"),
+    "nl": ("Wij gebruiken cookies.", "Akkoord", "Alleen noodzakelijke"),
+    "pt": ("Usamos cookies neste site.", "Aceitar", "Rejeitar"),
+    "pl": ("Ta strona używa ciasteczek.", "Akceptuję", "Odrzuć wszystkie"),
+    "sv": ("Vi använder kakor på webbplatsen.", "Godkänn", "Endast nödvändiga"),
+    "fi": ("Käytämme evästeitä.", "Hyväksy", "Hylkää"),
+    "el": ("Χρησιμοποιούμε cookies.", "Αποδοχή", "Απόρριψη"),
+}
+
+
+def notice(text, accept, decline=None, style=WALL):
+    press = "fetch('/{}' + location.pathname); this.parentNode.remove()"
+    buttons = [("accepted", accept), ("declined", decline)]
+    choices = "".join(f'<button onclick="{press.format(a)}">{b}</button>' for a, b in buttons if b)
+    return f'<div style="{style}"><p>{text}</p>{choices}</div>'
+
+
+ENGLISH = LANGUAGES["en"]
+DECLINED = {name: notice(*words) for name, words in LANGUAGES.items()} | {
+    "late": f"<template id=t>{notice(*ENGLISH)}</template>"
+    "<script>setTimeout(() => document.body.append(t.content), 2000)</script>",
+    "shadow": f"<div><template shadowrootmode=open>{notice(*ENGLISH)}</template></div>",
+    "reloads": notice(*ENGLISH).replace("this.parentNode.remove()", "location.reload()"),
+    "framed": f'<div style="{WALL}"><iframe src="OTHER/framed"></iframe></div>',
+}
+REMOVED = {
+    "accept-only": notice(*ENGLISH[:2]),
+    "pay": notice(*ENGLISH[:2], "Reject and subscribe"),
+    "backdrop": f'<div style="{WALL}"></div>'
+    + notice(*ENGLISH[:2], style="position:fixed;bottom:0;z-index:10"),
+    "modal": f"<dialog id=d>{notice(*ENGLISH[:2], style='')}</dialog>"
+    "<script>d.showModal()</script>",
+}
+KEPT = {
+    "policy": notice(*ENGLISH, style=""),
+    "bakery": notice("Fresh cookies every day!", "OK", style="position:fixed;bottom:0"),
+    "shell": '<div style="position:fixed;inset:90px 0 0"><article>How this site uses cookies'
+    "</article><button>Accept</button></div>",
+}
+
+
+def shown_text(record):
+    return " ".join(text for element in record["elements"] for text in element["line_texts"])
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("consent"))
+    pages = DECLINED | REMOVED | KEPT
+    with Site() as site, Site("127.0.0.2") as other:
+        other["/framed"] = notice(*ENGLISH, style="")
+        for name, html in pages.items():
+            site[f"/{name}"] = CONTENT + html.replace("OTHER", other.url(""))
+        project.crawl(*(site.url(f"/{name}") for name in pages))
+    records = {url.rpartition("/")[2]: project.record(row) for url, row in project.pages().items()}
+    return records, {path for path, _ in site.log + other.log}
+
+
+@pytest.mark.parametrize("name", DECLINED | REMOVED)
+def test_a_notice_is_declined_or_removed_and_never_accepted(crawled, name):
+    record, asked = crawled[0][name], crawled[1]
+    assert (shown_text(record), record["flags"]) == ("Real content", [])
+    assert record["consent"] == ("declined" if name in DECLINED else "removed")
+    assert (f"/declined/{name}" in asked) == (name in DECLINED)
+    assert f"/accepted/{name}" not in asked
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_real_content_about_cookies_stays(crawled, name):
+    record = crawled[0][name]
+    assert record["consent"] is None
+    assert "cookies" in shown_text(record)
+
+
+def test_a_notice_can_be_kept_and_is_then_flagged(project, site):
+    site["/"] = CONTENT + notice(*ENGLISH)
+    project.crawl(site.url(), CONSENT="keep")
+    assert project.record(project.pages()[site.url()])["flags"] == ["overlay"]
+
+
+def serve_package(site, changed=b""):
+    file, installed = io.BytesIO(), ROOT / "node_modules" / "@duckduckgo" / "autoconsent"
+    with tarfile.open(fileobj=file, mode="w:gz") as package:
+        for name in ["LICENSE", "rules/rules.json", "dist/autoconsent.playwright.js"]:
+            content, member = (installed / name).read_bytes() + changed, f"package/{name}"
+            entry = tarfile.TarInfo(member)
+            entry.size = len(content)
+            package.addfile(entry, io.BytesIO(content))
+    path = f"/@duckduckgo/autoconsent/-/autoconsent-{addon.VERSION}.tgz"
+    site[path] = Answer(file.getvalue(), kind="application/gzip")
+
+
+def test_the_add_on_declines_through_a_settings_dialog(project, site):
+    serve_package(site)
+    assert project.run("autoconsent", "--registry", site.url()).returncode == 0
+    # The markup that the add-on's rule for this platform looks for. Declining takes two steps.
+    site["/"] = f"""{CONTENT}<div id=onetrust-banner-sdk style="{WALL}">We use cookies on this site.
+      <button>Accept</button><button id=onetrust-pc-btn-handler onclick="more.hidden = false">
+      Settings</button><div id=more hidden><div id=onetrust-consent-sdk>
+      <button class=save-preference-btn-handler
+        onclick="fetch('/saved'); this.closest('#onetrust-banner-sdk').remove()">Save</button>
+      </div></div></div>"""
+    project.crawl(site.url())
+    assert project.record(project.pages()[site.url()])["consent"] == "declined"
+    assert site.hits("/saved") == 1
+
+
+def test_a_changed_add_on_is_refused(project, site):
+    serve_package(site, changed=b"\n")
+    result = project.run("autoconsent", "--registry", site.url())
+    assert (result.returncode, project.store.exists()) == (1, False)
+    assert "is not the one published" in result.stderr

@@ -1,0 +1,45 @@
+"""A page that moves between its screenshot and its walk."""
+
+import asyncio
+
+import pytest
+from playwright.async_api import async_playwright
+
+from crawler.browser.camera import Camera
+from crawler.browser.capture import capture_page
+from crawler.browser.chromium import find_chromium
+from crawler.browser.devtools import DevTools
+from crawler.browser.launch import launch_options
+from crawler.browser.tab import open_tab
+from crawler.browser.world import World
+from crawler.config import CaptureConfig
+from crawler.viewports import viewport_named
+from pagestore.captures import decode_image
+
+
+@pytest.mark.parametrize(("moves", "flags"), [(1, []), (2, ["drift"])])
+def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags):
+    site["/"] = "<body style='margin:0'><div style='height:9px;background:red'></div>"
+    shoot, shots = Camera.shoot, []
+
+    async def capture():
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(**launch_options(find_chromium(), {}))
+            async with open_tab(await DevTools.connect(browser), viewport_named("desktop")) as tab:
+
+                async def shoot_then_move(camera):
+                    shots.append(await shoot(camera))
+                    if len(shots) <= moves:
+                        world = await World.enter(tab.session, tab.frame_id)
+                        move = "function (y) { document.body.style.paddingTop = y }"
+                        await world.apply(move, f"{50 * len(shots)}px")
+                    return shots[-1]
+
+                monkeypatch.setattr(Camera, "shoot", shoot_then_move)
+                config = CaptureConfig("png", 85, 8000, 60, True)
+                return await capture_page(tab, site.url(), "page", config)
+
+    result = asyncio.run(capture())
+    assert (len(shots), result.record.flags) == (2, flags)
+    x, y, _, _ = result.record.elements[-1].visible_box
+    assert (decode_image(result.screenshot).getpixel((x, y)) == (255, 0, 0)) == (not flags)

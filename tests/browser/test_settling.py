@@ -1,0 +1,71 @@
+"""Pages that never finish, and devices."""
+
+import pytest
+
+from tests.support.project import Project
+from tests.support.web import Answer, Site
+
+NEVER = Answer(delay=600)
+FLAGGED = {
+    "/image": ("<img src=/never width=9 height=9>", {"load_unfinished", "images_pending"}),
+    "/font": (
+        "<style>@font-face{font-family:F;src:url(/never);font-display:block}p{font-family:F}</style>",
+        {"fonts_pending"},
+    ),
+    "/style": ("<link rel=stylesheet href=/never>", {"load_unfinished"}),
+    "/poll": ("<script>setInterval(() => fetch('/slow'), 100)</script>", {"network_busy"}),
+    "/long": ("<div style='height:7990px'></div><h1>Cut</h1><h2>Gone</h2>", {"cut"}),
+    "/offer": ("<div style='position:fixed;inset:0;background:#0005'>Offer</div>", {"overlay"}),
+}
+DEVICE = """<meta name=viewport content="width=device-width"><body style="margin:0">
+<style>@media (pointer:coarse) and (hover:none) { #touch { width:50% } }</style>
+<div id=touch style="height:10px;background:red"></div><p id=agent></p>
+<script>agent.append(/Mobile/.test(navigator.userAgent), " ", devicePixelRatio)</script>"""
+
+
+@pytest.fixture(scope="module")
+def records(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("settling"))
+    with Site() as site:
+        site.answers |= {"/never": NEVER, "/slow": Answer(delay=0.3)}
+        for path, (html, _) in FLAGGED.items():
+            site[path] = f"<!doctype html><p id=words style='position:absolute'>Words</p>{html}"
+        site["/refresh"] = '<meta http-equiv=refresh content="4; URL=/long">Wait'
+        project.crawl(*map(site.url, [*FLAGGED, "/refresh"]), CONCURRENT_REQUESTS_PER_DOMAIN=9)
+    return {url.removeprefix(site.url("")): project.record(r) for url, r in project.pages().items()}
+
+
+@pytest.mark.parametrize("path", FLAGGED)
+def test_an_unfinished_page_is_captured_with_a_flag(records, path):
+    assert set(records[path]["flags"]) >= FLAGGED[path][1]
+    words = next(e for e in records[path]["elements"] if e["attributes"].get("id") == "words")
+    assert words["line_texts"] == ["Words"]
+
+
+def test_labels_are_cut_with_the_screenshot(records):
+    *_, filler, _, gone = records["/long"]["elements"]
+    assert (gone["text"], gone["hidden"]) == ("Gone", "beyond_cut")
+    assert filler["visible_box"][1] + filler["visible_box"][3] <= 8000
+    assert records["/long"]["elements"][0]["visible_box"] == [0, 0, 1280, 8000]
+
+
+def test_a_delayed_refresh_is_followed(records):
+    assert records["/refresh"]["final_url"].endswith("/long")
+
+
+def test_each_viewport_is_a_device_of_its_own(project, site):
+    site["/"] = DEVICE
+    project.crawl(site.url(), viewports="desktop,tablet,mobile")
+    seen = {}
+    for record in map(project.record, project.rows()):
+        bar, agent = record["elements"][-2:]
+        seen[record["viewport"]["name"]] = (
+            record["screenshot"]["width"],
+            bar["box"],
+            agent["text"],
+        )
+    assert seen == {
+        "desktop": (1280, [0, 0, 1280, 10], "false 1"),
+        "tablet": (1640, [0, 0, 820, 20], "false 2"),
+        "mobile": (780, [0, 0, 390, 20], "true 2"),
+    }
