@@ -37,6 +37,7 @@ PAGE = """<!doctype html><meta charset=utf-8><style>
 <button id=button aria-pressed=true><span aria-hidden=true>x</span>Bold</button>
 <div id=listener style="width:90px">Listens</div>
 <span id=pointer style="cursor:pointer">Points</span>
+<div id=chart style="width:300px"><svg width=300 height=40></svg></div>
 <div id=wrapper><button>Inner</button></div>
 <details><summary id=summary>More</summary>Text</details>
 <div id=dialog role=dialog>Hello</div>
@@ -48,6 +49,7 @@ PAGE = """<!doctype html><meta charset=utf-8><style>
 <div id=host></div><div style="height:1500px"></div><button id=far>Far down</button>
 <script>
   listener.addEventListener("click", () => {});
+  chart.addEventListener("click", () => {});
   wrapper.addEventListener("click", () => {});
   secret.value = "typed-" + "secret";
   host.attachShadow({mode: "closed"}).innerHTML = "<em>" + "shadowy</em>";
@@ -59,7 +61,7 @@ CATEGORIES = {
     **{name: name for name in ["video", "table", "form", "text_input", "checkbox", "radio"]},
     **{name: name for name in ["select", "button", "dialog"]},
     **dict.fromkeys(["listener", "pointer", "submit", "summary"], "button"),
-    **dict.fromkeys(["texture", "layout", "wrapper"]),
+    **dict.fromkeys(["texture", "layout", "wrapper", "chart"]),
     "background": "image",
     "styled": "checkbox",
 }

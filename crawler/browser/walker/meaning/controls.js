@@ -69,13 +69,24 @@ function actsAsButton(item) {
   if (widthOf(bounds) > LARGEST_BUTTON.width || heightOf(bounds) > LARGEST_BUTTON.height)
     return false;
   // Frameworks listen at the root, so the cursor is often the only sign.
-  const hasSign =
-    item.hasClickListener || (item.style.cursor === "pointer" && parent.style.cursor !== "pointer");
+  const points = item.style.cursor === "pointer";
+  const hasSign = points
+    ? item.hasClickListener || parent.style.cursor !== "pointer"
+    : item.hasClickListener && !holdsChart(item);
   if (!hasSign || item.frameId || item.tag === "video" || item.tag === "audio") return false;
   return (
     !item.closest((above) => above.tag === "label") &&
     !(/** @type {HTMLElement} */ (element).isContentEditable)
   );
+}
+
+/**
+ * Charts and maps listen for clicks too.
+ * @type {(item: Item, depth?: number) => boolean}
+ */
+function holdsChart({ tag, bounds, children }, depth = 3) {
+  if (tag === "svg" || tag === "canvas") return bounds !== null && widthOf(bounds) > 64;
+  return depth > 0 && children.some((child) => holdsChart(child, depth - 1));
 }
 
 /** @param {Element} element */
