@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CONTAINER := .venv/sagemaker-container
 
 .PHONY: crawl test lint setup
 
@@ -11,7 +12,7 @@ else
 	@$(BIN)/python -m examples.crawl $(ARGS)
 endif
 
-test: setup lint
+test: setup lint $(CONTAINER)/xgboost
 	$(BIN)/pytest -q -n 2 $(ARGS)
 
 lint: .venv/checks-installed node_modules/.installed
@@ -42,3 +43,7 @@ node_modules/.installed: package.json
 	@command -v npm >/dev/null || scripts/apt-install nodejs npm
 	npm install --silent --no-audit --no-fund
 	@touch $@
+
+# The XGBoost of SageMaker's container, which the tests serve the packed model with.
+$(CONTAINER)/xgboost: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps --target $(CONTAINER) xgboost==1.7.4

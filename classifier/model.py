@@ -1,22 +1,36 @@
-"""An XGBoost model in XGBoost's own JSON format."""
+"""An XGBoost model in XGBoost's own JSON format. Its calibration is part of its trees."""
 
 import hashlib
+import math
 import threading
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from classifier.features import FEATURE_NAMES, extract_features
+from classifier.features import FEATURES, Topic, extract_features
 from pagestore.captures import Capture
 from pagestore.errors import InputError
+from pagestore.rows import Score
 
 if TYPE_CHECKING:
     import xgboost
 
+_MOST_REASONS = 3
+_LEAST_REASON_SHARE = 0.2
+
+
+class _Objective(msgspec.Struct):
+    name: str
+
 
 class _Learner(msgspec.Struct):
-    feature_names: list[str]
+    objective: _Objective
+    feature_names: list[str] = []
 
 
 class _ModelFile(msgspec.Struct):
@@ -26,29 +40,68 @@ class _ModelFile(msgspec.Struct):
 class Model:
     def __init__(self, content: bytes, name: str) -> None:
         try:
-            self._features = msgspec.json.decode(content, type=_ModelFile).learner.feature_names
+            learner = msgspec.json.decode(content, type=_ModelFile).learner
         except msgspec.DecodeError:
             raise InputError(f"Cannot use {name}: it is not an XGBoost model in JSON.") from None
-        unknown = [feature for feature in self._features if feature not in FEATURE_NAMES]
-        if unknown or not self._features:
+        unknown = [feature for feature in learner.feature_names if feature not in FEATURES]
+        if unknown or not learner.feature_names:
             raise InputError(
                 f"Cannot use {name}: it needs features that this version does not compute "
                 f"({', '.join(unknown) or 'it does not name them'})."
             )
+        if learner.objective.name != "binary:logistic":
+            raise InputError(f"Cannot use {name}: its objective is not binary:logistic.")
+        self.content = content
+        self.feature_names = learner.feature_names
         self.version = hashlib.sha256(content).hexdigest()[:12]
-        self._content = content
+        self._name = name
         self._booster: xgboost.Booster | None = None
         self._loading = threading.Lock()
 
-    def score(self, capture: Capture) -> float:
-        features = extract_features(capture)
-        row = np.array([[features[name] for name in self._features]], dtype=np.float32)
-        return float(self._loaded().inplace_predict(row)[0])
+    @classmethod
+    def shipped(cls) -> Self:
+        file = resources.files("classifier") / "shipped" / "model.json"
+        return cls(file.read_bytes(), "the shipped model")
+
+    def score(self, capture: Capture, threshold: float = 0.5) -> Score:
+        return self.score_features(extract_features(capture), threshold)
+
+    def score_features(self, features: Mapping[str, float], threshold: float) -> Score:
+        *pushes, bias = self.contributions([features])[0].tolist()
+        value = round(1 / (1 + math.exp(-sum(pushes) - bias)), 4)
+        fit = value >= threshold
+        by_topic = Counter[Topic]()
+        for name, push in zip(self.feature_names, pushes, strict=True):
+            by_topic[FEATURES[name].topic] += push if fit else -push
+        strongest = by_topic.most_common(_MOST_REASONS)
+        reasons = tuple(
+            topic.in_favour if fit else topic.against
+            for topic, push in strongest
+            if push > max(0, strongest[0][1] * _LEAST_REASON_SHARE)
+        )
+        return Score(value, fit, self.version, reasons)
+
+    def probabilities(self, rows: Sequence[Mapping[str, float]]) -> NDArray[np.float64]:
+        return np.asarray(self._loaded().inplace_predict(self.matrix(rows)), dtype=np.float64)
+
+    def contributions(self, rows: Sequence[Mapping[str, float]]) -> NDArray[np.float32]:
+        """For each row, what each feature adds to the log odds, and then the bias."""
+        import xgboost
+
+        matrix = xgboost.DMatrix(self.matrix(rows), nthread=1)
+        return self._loaded().predict(matrix, pred_contribs=True, validate_features=False)
+
+    def matrix(self, rows: Sequence[Mapping[str, float]]) -> NDArray[np.float32]:
+        return np.array([[row[name] for name in self.feature_names] for row in rows], np.float32)
 
     def _loaded(self) -> "xgboost.Booster":
         with self._loading:
             if self._booster is None:
                 import xgboost  # takes a second, which is better spent while pages load
 
-                self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self._content))
+                try:
+                    self._booster = xgboost.Booster(model_file=bytearray(self.content))
+                except xgboost.core.XGBoostError:
+                    raise InputError(f"Cannot use {self._name}: XGBoost cannot load it.") from None
+                self._booster.set_param({"nthread": 1})
             return self._booster

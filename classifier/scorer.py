@@ -1,27 +1,50 @@
 """What the crawl knows of a model."""
 
-from importlib import resources
 from typing import Protocol
 
 from classifier.model import Model
 from pagestore.captures import Capture
+from pagestore.errors import PagetruthError
+from pagestore.files import FileStore
 from pagestore.files.fetch import open_file
+from pagestore.rows import Score
+from pagestore.uris import scheme_of
+
+
+class ScorerDownError(PagetruthError):
+    """It may answer later."""
 
 
 class Scorer(Protocol):
     @property
     def version(self) -> str: ...
 
-    def score(self, capture: Capture) -> float:
-        """The probability that the capture is fit. Blocks; may be called from any thread."""
+    def score(self, capture: Capture, threshold: float) -> Score:
+        """Blocks; may be called from any thread. May raise ScorerDownError."""
 
 
-def open_scorer(uri: str = "") -> Scorer | None:
+def open_model(uri: str = "") -> Model:
+    if not uri:
+        return Model.shipped()
+    with open_file(uri, "model") as file:
+        return Model(file.read(), uri)
+
+
+def open_scorer(uri: str, store: FileStore) -> Scorer | None:
     """The shipped model unless `uri` names another, or is `none`."""
     if uri == "none":
         return None
-    if not uri:
-        shipped = resources.files("classifier") / "shipped" / "model.json"
-        return Model(shipped.read_bytes(), "the shipped model")
-    with open_file(uri, "model") as file:
-        return Model(file.read(), uri)
+    if scheme_of(uri) == "sagemaker":
+        from classifier.sagemaker.scorer import SageMakerScorer  # boto3 is slow to import
+
+        return SageMakerScorer(uri.split("://", 1)[1].strip("/"), store)
+    return open_model(uri)
+
+
+def current_model(uri: str, store: FileStore) -> Model:
+    """The model behind the scorer that `uri` names."""
+    if scheme_of(uri) == "sagemaker":
+        from classifier.sagemaker.scorer import deployed_model
+
+        return deployed_model(uri.split("://", 1)[1].strip("/"), store)
+    return open_model("" if uri == "none" else uri)

@@ -1,45 +1,109 @@
-"""Fitting a model to examples, and measuring it on sites it has not seen."""
+"""Fitting a calibrated model, and scoring each example with a model that never saw its site."""
 
-import zlib
+import json
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import xgboost
 from numpy.typing import NDArray
 
-from classifier.features import FEATURE_NAMES
+from classifier.examples import Example
+from classifier.features import FEATURE_NAMES, FEATURES
+from classifier.model import Model
 
-_PARAMETERS = {"objective": "binary:logistic", "max_depth": 4, "eta": 0.1, "colsample_bynode": 0.5}
-_ROUNDS = 150
-_FOLDS = 5
+FOLDS = 10
+_ROUNDS = 250
+_PARAMETERS = {
+    "objective": "binary:logistic",
+    "base_score": 0.5,
+    "max_depth": 4,
+    "eta": 0.08,
+    "subsample": 0.8,
+    "colsample_bynode": 0.3,
+    # These keep the reasons true to their words, and guard against shortcuts.
+    "monotone_constraints": tuple(feature.direction for feature in FEATURES.values()),
+}
+_WEIGHTS = {"constructed": 1, "real": 1, "user": 4}
+_LEAST_FOR_CALIBRATION = 200
+
+Numbers = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
-class Example:
-    site: str
-    fit: bool
-    features: dict[str, float]
+class Trained(NamedTuple):
+    model: Model
+    unseen_scores: Numbers
+    """For each example, from a model and a calibration that left out its whole group."""
 
 
-def train(examples: Sequence[Example]) -> xgboost.Booster:
+def train(examples: Sequence[Example]) -> Trained:
+    rows = np.array([[example.features[name] for name in FEATURE_NAMES] for example in examples])
     fit = np.array([example.fit for example in examples])
-    matrix = _matrix(examples)
-    matrix.set_label(fit)
-    matrix.set_weight(np.where(fit, 0.5 / fit.mean(), 0.5 / (1 - fit.mean())))
-    return xgboost.train(_PARAMETERS, matrix, _ROUNDS)
+    weights = np.array([_WEIGHTS[example.source] for example in examples], dtype=float)
+    folds, margins = folds_of(examples), np.zeros(len(examples))
 
+    def fitted(chosen: NDArray[np.bool_]) -> xgboost.Booster:
+        matrix = xgboost.DMatrix(
+            rows[chosen], fit[chosen], weight=weights[chosen], feature_names=list(FEATURE_NAMES)
+        )
+        return xgboost.train(_PARAMETERS, matrix, _ROUNDS)
 
-def held_out_scores(examples: Sequence[Example]) -> NDArray[np.float64]:
-    """Each example's score from a model that saw nothing of its site."""
-    folds = np.array([zlib.crc32(example.site.encode()) % _FOLDS for example in examples])
-    scores = np.zeros(len(examples))
     for fold in set(folds):
-        model = train([e for e, n in zip(examples, folds, strict=True) if n != fold])
-        scores[folds == fold] = model.predict(_matrix(examples))[folds == fold]
-    return scores
+        booster = fitted(folds != fold)
+        margins[folds == fold] = booster.inplace_predict(rows[folds == fold], predict_type="margin")
+
+    typical, scores = _typical(examples), np.zeros(len(examples))
+    for fold in set(folds):
+        others = typical & (folds != fold)
+        slope, offset = _calibration(margins[others], fit[others], weights[others])
+        scores[folds == fold] = _sigmoid(slope * margins[folds == fold] + offset)
+    calibration = _calibration(margins[typical], fit[typical], weights[typical])
+    return Trained(_calibrated(fitted(folds >= 0), *calibration), scores)
 
 
-def _matrix(examples: Sequence[Example]) -> xgboost.DMatrix:
-    rows = [[example.features[name] for name in FEATURE_NAMES] for example in examples]
-    return xgboost.DMatrix(np.array(rows), feature_names=list(FEATURE_NAMES))
+def folds_of(examples: Sequence[Example]) -> NDArray[np.int64]:
+    """Whole groups, the largest first, each into the fold that is smallest so far."""
+    groups = Counter(example.group for example in examples)
+    if len(groups) == 1:  # a single site can only be split by page
+        return np.arange(len(examples)) % FOLDS
+    sizes, fold_of = [0] * FOLDS, {}
+    for group, size in sorted(groups.items(), key=lambda item: (-item[1], item[0])):
+        fold_of[group] = sizes.index(min(sizes))
+        sizes[fold_of[group]] += size
+    return np.array([fold_of[example.group] for example in examples])
+
+
+def _typical(examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Constructed pages are too easy to calibrate on."""
+    return np.array([example.source != "constructed" for example in examples])
+
+
+def _sigmoid(margins: Numbers) -> Numbers:
+    return np.asarray(1 / (1 + np.exp(-margins)), dtype=np.float64)
+
+
+def _calibration(margins: Numbers, fit: NDArray[np.bool_], weights: Numbers) -> tuple[float, float]:
+    """Platt's slope and offset, by Newton's method, with a pull towards changing nothing."""
+    if len(margins) < _LEAST_FOR_CALIBRATION:
+        return 1, 0
+    inputs, unchanged = np.column_stack([margins, np.ones_like(margins)]), np.array([1.0, 0.0])
+    line = np.zeros(2)
+    for _ in range(30):
+        scores = _sigmoid(inputs @ line)
+        gradient = inputs.T @ (weights * (scores - fit)) + line - unchanged
+        curvature = (inputs.T * weights * scores * (1 - scores)) @ inputs + np.eye(2)
+        line -= np.linalg.solve(curvature, gradient)
+    return max(float(line[0]), 0.05), float(line[1])
+
+
+def _calibrated(booster: xgboost.Booster, slope: float, offset: float) -> Model:
+    """Write the calibration into the leaves, so that any XGBoost gives calibrated scores."""
+    content = json.loads(booster.save_raw("json"))
+    trees = content["learner"]["gradient_booster"]["model"]["trees"]
+    for tree in trees:
+        for node, child in enumerate(tree["left_children"]):
+            if child < 0:
+                leaf = tree["split_conditions"][node] * slope + offset / len(trees)
+                tree["split_conditions"][node] = tree["base_weights"][node] = round(leaf, 7)
+    return Model(json.dumps(content, separators=(",", ":")).encode(), "the new model")

@@ -12,6 +12,7 @@ from crawler.frontier import Politeness
 from crawler.values import choice, number
 from pagestore.files import FileStore, FolderStore, open_store
 from pagestore.index import Index, open_index
+from pagestore.index.catalogue import Catalogue
 
 _WEBP_MAX_SIDE = 16383
 
@@ -65,6 +66,12 @@ def read_config(settings: BaseSettings) -> Config:
 def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:
     store = open_store(str(settings["STORE_URI"]))
     return store, open_index(str(settings["INDEX_URI"] or _state_folder(store) / "index.sqlite"))
+
+
+def open_catalogue(store: FileStore, index: Index) -> Catalogue:
+    catalogue = Catalogue(index, _state_folder(store) / "index-copy.sqlite")
+    catalogue.sync()
+    return catalogue
 
 
 def frontier_uri(settings: BaseSettings, store: FileStore) -> str:

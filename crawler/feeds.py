@@ -39,6 +39,9 @@ class SpreadsheetSafeExporter(CsvItemExporter):
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         if isinstance(value, dict | list | tuple):
             return json.dumps(value, ensure_ascii=False)
-        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-            return f"'{value}"
-        return value
+        return as_text(value) if isinstance(value, str) else value
+
+
+def as_text(cell: str) -> str:
+    """Marked, if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

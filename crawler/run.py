@@ -57,7 +57,8 @@ class Run:
             return ExitStatus.for_error(self.error)
         if finish_reason == "shutdown":
             return ExitStatus.INTERRUPTED
-        return ExitStatus.FAILED if self.tally.all_failed else ExitStatus.DONE
+        is_incomplete = self.tally.all_failed or self.tally.frontier.postponed
+        return ExitStatus.FAILED if is_incomplete else ExitStatus.DONE
 
 
 class _HasRun(Protocol):
@@ -73,7 +74,7 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
     config = read_config(settings)
     store, index = open_dataset(settings)
     chromium = find_chromium(settings["CHROMIUM_PATH"])
-    scorer = open_scorer(settings["SCORER_URI"])
+    scorer = open_scorer(settings["SCORER_URI"], store)
     seeds = None if arguments.csv is None else SeedList(arguments.csv, arguments.seed_options)
 
     store.check()

@@ -8,6 +8,7 @@ from posixpath import dirname
 
 from PIL import Image
 
+from pagestore.errors import DamagedCaptureError
 from pagestore.files import FileStore
 from pagestore.records import Record, decode_record, encode_record
 
@@ -18,11 +19,16 @@ class Capture:
     screenshot: bytes
     packed_html: bytes = b""
     """As stored, with gzip. `load_capture` leaves it out; `load_html` reads it."""
+    first_screen: Image.Image | None = None
+    """The top of the screenshot, if it has been decoded already."""
 
 
 def decode_image(file: bytes) -> Image.Image:
-    image = Image.open(io.BytesIO(file))
-    image.load()
+    try:
+        image = Image.open(io.BytesIO(file))
+        image.load()
+    except (OSError, SyntaxError) as error:
+        raise DamagedCaptureError("The screenshot is damaged.") from error
     return image if image.mode == "RGB" else image.convert("RGB")
 
 

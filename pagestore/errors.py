@@ -11,3 +11,7 @@ class InputError(PagetruthError):
 
 class StorageError(PagetruthError):
     """The store, the index or the frontier cannot be reached, read or written."""
+
+
+class DamagedCaptureError(StorageError):
+    """One capture's files cannot be read. Others may be whole."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from pagestore.errors import StorageError
+from pagestore.errors import DamagedCaptureError, StorageError
 from pagestore.labels import Category, Consent, Doubt, Flag, Hidden
 
 RECORD_FORMAT = 1
@@ -124,4 +124,4 @@ def decode_record(data: bytes) -> Record:
             )
         return msgspec.json.decode(data, type=Record)
     except msgspec.DecodeError as error:
-        raise StorageError(f"The record is damaged: {error}") from error
+        raise DamagedCaptureError(f"The record is damaged: {error}") from error

@@ -1,6 +1,7 @@
 """What the index holds about each URL and viewport."""
 
 from datetime import datetime
+from enum import StrEnum, auto
 
 import msgspec
 
@@ -11,6 +12,34 @@ class Score(msgspec.Struct, frozen=True):
     value: float
     fit: bool
     model: str
+    reasons: tuple[str, ...] = ()
+    """What weighed most, in plain words."""
+
+
+class Unfit(StrEnum):
+    """Why a person finds a capture unfit."""
+
+    ERROR = auto()
+    BLOCKED = auto()
+    LOGIN_WALL = auto()
+    PLACEHOLDER = auto()
+    BLANK = auto()
+    UNSTYLED = auto()
+    OVERLAP = auto()
+    OVERLAY = auto()
+    TOO_LITTLE = auto()
+    OTHER = auto()
+
+
+class Label(msgspec.Struct, frozen=True, kw_only=True):
+    """A person's verdict on a capture."""
+
+    fit: bool
+    reason: Unfit | None = None
+    by: str
+    time: datetime
+    held_out: bool = False
+    """The capture was drawn at random, so this label is for evaluation and not for training."""
 
 
 class PageRow(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,8 +57,10 @@ class PageRow(msgspec.Struct, frozen=True, kw_only=True):
     final_url: str | None = None
     record: str | None = None
     screenshot: str | None = None
+    elements: int | None = None
 
 
 class IndexedPage(msgspec.Struct, frozen=True):
     row: PageRow
     score: Score | None
+    label: Label | None = None

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from classifier.recipe.damage import DAMAGES
+from classifier.recipe import designs
+from classifier.recipe.alterations import MISLEADING_TITLES, altered, paragraphs
 
 
 def seal_network() -> None:
@@ -26,18 +27,17 @@ def seal_network() -> None:
 
 
 class _Files(SimpleHTTPRequestHandler):
-    """`?damage=NAME` after a page's path serves a broken copy of it."""
+    """A query from `plan.py` after a page's path gives a page made from it."""
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        damage = parse_qs(urlsplit(self.path).query).get("damage")
-        if not damage:
+        query = dict(parse_qsl(urlsplit(self.path).query))
+        if not query.keys() & {"alter", "design"}:
             return super().do_GET()
-        page = Path(self.translate_path(self.path))
-        rng = random.Random(f"{page.relative_to(Path(self.directory).parent)} {damage}")
-        body = page.read_bytes() + DAMAGES[damage[0]](rng).encode()
+        rng = random.Random(f"{Path(self.directory).name} {self.path}")
+        body = _made(Path(self.translate_path(self.path)).read_bytes(), query, rng)
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(body)))
@@ -47,6 +47,18 @@ class _Files(SimpleHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def _made(page: bytes, query: dict[str, str], rng: random.Random) -> bytes:
+    if "alter" in query:
+        return altered(page, query["alter"], rng)
+    if "junk" in query:
+        title, content = designs.junk(query["junk"], rng)
+    else:
+        texts = paragraphs(page)
+        title = rng.choice(MISLEADING_TITLES) if rng.random() < 0.4 else texts[0][:40]
+        content = designs.article(title, texts, rng)
+    return designs.page(int(query["design"]), title, content).encode()
 
 
 class _Server(ThreadingHTTPServer):

@@ -84,7 +84,9 @@ async def capture_page(
             links=internal_links(instant.address, walk.links),
             elements=check_against_pixels(list(walk.flattened()), image),
         )
-        return Capture(record, instant.file, gzip.compress(html.encode(), 3, mtime=0))
+        screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
+        packed_html = gzip.compress(html.encode(), 3, mtime=0)
+        return Capture(record, instant.file, packed_html, image.crop(screen))
 
     return await asyncio.to_thread(assemble)
 

@@ -29,4 +29,6 @@ class Command(ProjectCommand):
                 line["score"] = page.score.value if page.score else None
                 line["fit"] = page.score.fit if page.score else None
                 line["model"] = page.score.model if page.score else None
+                line["reasons"] = page.score.reasons if page.score else None
+                line["label"] = page.label
                 sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")

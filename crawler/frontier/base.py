@@ -47,6 +47,7 @@ class Counts:
     waiting: int = 0
     leased: int = 0
     done: int = 0
+    postponed: int = 0
 
     @property
     def finished(self) -> bool:
@@ -84,6 +85,14 @@ class Frontier(Protocol):
 
     def finish(self, lease: Lease, links: Sequence[Address] = (), score: float = 0) -> None:
         """End the lease and, in the same step, queue the links that the entry's plan allows."""
+
+    def follow(self, page_id: str, links: Sequence[Address], score: float) -> None:
+        """Queue the links of a finished entry, as far as its plan allows."""
+
+    def postpone(self, lease: Lease) -> None:
+        """End the lease, and set the entry aside until `resume_postponed`."""
+
+    def resume_postponed(self) -> None: ...
 
     def retry(self, lease: Lease, pause: float) -> None:
         """Count a failure and queue the entry again, leaving its host alone for `pause` seconds."""

@@ -114,8 +114,25 @@ class SqliteFrontier:
                 f"UPDATE entries SET state = 'done', has_links = ? WHERE {_HELD} RETURNING *",
                 (bool(links), *_proof(lease)),
             ).fetchall()
-            if rows and rows[0]["steps_left"] > 0:
-                _follow(connection, rows[0], lease.entry.address.url, links, score)
+            for row in rows:
+                _follow(connection, row, links, score)
+
+    def follow(self, page_id: str, links: Sequence[Address], score: float) -> None:
+        with self._database.writing() as connection:
+            for row in connection.execute(
+                "UPDATE entries SET has_links = ? WHERE id = ? RETURNING *", (bool(links), page_id)
+            ).fetchall():
+                _follow(connection, row, links, score)
+
+    def postpone(self, lease: Lease) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                f"UPDATE entries SET state = 'postponed' WHERE {_HELD}", _proof(lease)
+            )
+
+    def resume_postponed(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE entries SET state = 'waiting' WHERE state = 'postponed'")
 
     def retry(self, lease: Lease, pause: float) -> None:
         with self._database.writing() as connection:
@@ -184,7 +201,6 @@ def _offers(
 def _follow(
     connection: sqlite3.Connection,
     parent: sqlite3.Row,
-    parent_url: str,
     links: Sequence[Address],
     score: float,
 ) -> None:
@@ -193,7 +209,7 @@ def _follow(
         parent["pages_per_site"],
         tuple(parent["viewports"].split(",")),
     )
-    for link in links:
+    for link in links if parent["steps_left"] > 0 else ():
         # Ids start with the page's hash and a hyphen, so this range holds all its viewports.
         any_viewport = page_id(link.key, "")
         span = (any_viewport, any_viewport + "~")
@@ -205,7 +221,7 @@ def _follow(
             "SELECT 1 FROM entries WHERE id BETWEEN ? AND ?", span
         ).fetchone()
         if known or _spend_from_cap(connection, link.site, plan.pages_per_site):
-            _offer(connection, _offers(link, plan, parent["depth"] + 1, parent_url, score))
+            _offer(connection, _offers(link, plan, parent["depth"] + 1, parent["url"], score))
 
 
 def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:

@@ -31,6 +31,7 @@ MIGRATIONS = [
         )""",
         "CREATE INDEX waiting ON entries (host, priority DESC, position) WHERE state = 'waiting'",
         "CREATE INDEX leased ON entries (expires_at) WHERE state = 'leased'",
+        "CREATE INDEX postponed ON entries (position) WHERE state = 'postponed'",
         """CREATE TABLE hosts (
             position INTEGER PRIMARY KEY,
             host TEXT NOT NULL UNIQUE,
@@ -49,7 +50,7 @@ MIGRATIONS = [
         ) WITHOUT ROWID""",
         "CREATE TABLE redirects (target TEXT PRIMARY KEY, source TEXT NOT NULL) WITHOUT ROWID",
         "CREATE TABLE totals (state TEXT PRIMARY KEY, entries INTEGER NOT NULL) WITHOUT ROWID",
-        "INSERT INTO totals VALUES ('waiting', 0), ('leased', 0), ('done', 0)",
+        "INSERT INTO totals VALUES ('waiting', 0), ('leased', 0), ('done', 0), ('postponed', 0)",
         f"""CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
             UPDATE totals SET entries = entries + 1 WHERE state = 'waiting';
             INSERT INTO hosts (host, rank) VALUES (NEW.host, NEW.priority {_RANK})

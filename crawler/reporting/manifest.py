@@ -83,5 +83,5 @@ class Manifest:
         return {
             name: re.sub(r"(?<=://)[^/]*@", "", value) if isinstance(value, str) else value
             for name, value in values.items()
-            if isinstance(value, str | int | float)
+            if isinstance(value, str | int | float) and not name.endswith("TOKEN")
         }

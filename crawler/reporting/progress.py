@@ -103,6 +103,8 @@ def summary(run: Run, reason: str) -> list[str]:
         "Reasons": ", ".join(f"{name} {n:,}" for name, n in tally.reasons.most_common()),
         "Earlier": _earlier(tally),
         "Waiting": tally.waiting and f"{tally.waiting:,}; the same command resumes",
+        "Unscored": tally.frontier.postponed
+        and f"{tally.frontier.postponed:,}, as the scorer was down; the same command scores them",
         "Bad rows": _bad_rows(tally),
         "Output": f"{run.store.location}/data",
         "Index": run.index.location,

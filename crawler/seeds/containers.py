@@ -6,15 +6,19 @@ import io
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO, Any, cast
+from xml.etree.ElementTree import ParseError
 
 from crawler.seeds.options import SeedOptions
 from pagestore.errors import InputError
 
 MAX_LINE_LENGTH = 1_000_000
+DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ParseError)
+"""What reading a damaged file can raise."""
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",

@@ -1,14 +1,11 @@
 import contextlib
 import itertools
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
-from xml.etree.ElementTree import ParseError
 
-from crawler.seeds.containers import Sheet, Text, unpack
+from crawler.seeds.containers import DAMAGE, Sheet, Text, unpack
 from crawler.seeds.layout import Layout, clean, find_delimiter, find_layout
 from crawler.seeds.options import SeedOptions
 from crawler.seeds.rows import Row, is_ignorable, number_rows, split_lines
@@ -19,7 +16,6 @@ from pagestore.files.fetch import open_file
 _SAMPLE_ROWS = 200
 _FIRST_BATCH, _LARGEST_BATCH = 1000, 30_000
 _NOT_ONE_URL = re.compile(r"\s(https?://|www\.)|[\0-\x1f\ufffd]")
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ParseError)
 
 
 class Rejection(NamedTuple):
@@ -59,7 +55,7 @@ class SeedList:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, *_DAMAGE) as error:
+        except (InputError, *DAMAGE) as error:
             self._file.close()
             cause = error if isinstance(error, InputError) else f"it is damaged ({error})"
             raise InputError(f"Cannot use the seed list {self.uri}: {cause}.") from error

@@ -49,6 +49,7 @@ class DomSpider(Spider):
         )
         seeds = itertools.chain(given, run.seeds.batches() if run.seeds else [])
         try:
+            await asyncio.to_thread(run.frontier.resume_postponed)
             while not run.error and await asyncio.to_thread(self._queue_batch, seeds):
                 yield None
             if run.seeds and not run.tally.listed:
@@ -130,6 +131,7 @@ def _capture_row(entry: Entry, record: Record) -> PageRow:
         final_url=record.final_url,
         record=key,
         screenshot=key_beside(key, record.screenshot.file),
+        elements=len(record.elements),
     )
 
 

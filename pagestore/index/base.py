@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from pagestore.rows import IndexedPage, PageRow, Score
+from pagestore.rows import IndexedPage, Label, PageRow, Score
 
 
 class Index(Protocol):
@@ -22,6 +22,9 @@ class Index(Protocol):
 
     def put_score(self, page_id: str, score: Score) -> None:
         """Set the score of a row that exists."""
+
+    def put_label(self, page_id: str, label: Label | None) -> None:
+        """Set or remove the label of a row that exists."""
 
     def get(self, page_id: str) -> IndexedPage | None: ...
 

@@ -1,7 +1,11 @@
-"""Items are keyed by the page's id, a hash, so writes spread evenly over partitions."""
+"""Items are keyed by the page's id, a hash, so writes spread evenly over partitions.
+
+A secondary index orders them by when they last changed, in shards, for readers that keep a copy.
+"""
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -11,9 +15,11 @@ from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from pagestore import aws
 from pagestore.errors import InputError, StorageError
 from pagestore.outcomes import Outcome
-from pagestore.rows import IndexedPage, PageRow, Score
+from pagestore.rows import IndexedPage, Label, PageRow, Score
 
 ITEM_FORMAT = 1
+_CHANGES = "changes"
+_SHARDS = "0123456789abcdef"
 _PROBE_KEY = {"id": {"S": "permission-check"}}
 
 
@@ -36,7 +42,20 @@ class DynamoIndex:
                 self._client.create_table(
                     TableName=self._table,
                     KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
-                    AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+                    AttributeDefinitions=[
+                        {"AttributeName": name, "AttributeType": "S"}
+                        for name in ("id", "shard", "changed")
+                    ],
+                    GlobalSecondaryIndexes=[
+                        {
+                            "IndexName": _CHANGES,
+                            "KeySchema": [
+                                {"AttributeName": "shard", "KeyType": "HASH"},
+                                {"AttributeName": "changed", "KeyType": "RANGE"},
+                            ],
+                            "Projection": {"ProjectionType": "ALL"},
+                        }
+                    ],
                     BillingMode="PAY_PER_REQUEST",
                 )
                 created = True
@@ -60,22 +79,17 @@ class DynamoIndex:
         with self._conditional("dynamodb:PutItem"):
             self._client.put_item(
                 TableName=self._table,
-                Item=_serialize(row)["M"] | {"format": {"N": str(ITEM_FORMAT)}},
+                Item=_serialize(row)["M"] | _bookkeeping(row.id),
                 ConditionExpression="attribute_not_exists(id) OR #outcome <> :captured",
                 ExpressionAttributeNames={"#outcome": "outcome"},
                 ExpressionAttributeValues={":captured": {"S": Outcome.CAPTURED.value}},
             )
 
     def put_score(self, page_id: str, score: Score) -> None:
-        with self._conditional("dynamodb:UpdateItem"):
-            self._client.update_item(
-                TableName=self._table,
-                Key={"id": {"S": page_id}},
-                UpdateExpression="SET #score = :score",
-                ConditionExpression="attribute_exists(id)",
-                ExpressionAttributeNames={"#score": "score"},
-                ExpressionAttributeValues={":score": _serialize(score)},
-            )
+        self._update(page_id, "score", score)
+
+    def put_label(self, page_id: str, label: Label | None) -> None:
+        self._update(page_id, "label", label)
 
     def get(self, page_id: str) -> IndexedPage | None:
         with self._explained("dynamodb:GetItem"):
@@ -90,8 +104,44 @@ class DynamoIndex:
             for batch in scan.paginate(TableName=self._table, ConsistentRead=True):
                 yield from map(self._page, batch["Items"])
 
+    def changed_since(self, time: datetime | None) -> Iterator[IndexedPage | str]:
+        """The pages written since then, and the ids of those deleted."""
+        with self._explained("dynamodb:Query"):
+            for shard in _SHARDS:
+                for batch in self._client.get_paginator("query").paginate(
+                    TableName=self._table,
+                    IndexName=_CHANGES,
+                    KeyConditionExpression="#shard = :shard AND #changed >= :time",
+                    ExpressionAttributeNames={"#shard": "shard", "#changed": "changed"},
+                    ExpressionAttributeValues={
+                        ":shard": {"S": shard},
+                        ":time": {"S": time.isoformat() if time else "0"},
+                    },
+                ):
+                    yield from map(self._page, batch["Items"])
+
+    def identity(self) -> str:
+        """Differs for a table that is deleted and made again."""
+        with self._explained("dynamodb:DescribeTable"):
+            table = self._client.describe_table(TableName=self._table)["Table"]
+        return f"{table['TableArn']} {table['CreationDateTime'].timestamp()}"
+
     def close(self) -> None:
         self._client.close()
+
+    def _update(self, page_id: str, name: str, value: msgspec.Struct | None) -> None:
+        with self._conditional("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key={"id": {"S": page_id}},
+                UpdateExpression="SET #name = :value, #changed = :now",
+                ConditionExpression="attribute_exists(outcome)",
+                ExpressionAttributeNames={"#name": name, "#changed": "changed"},
+                ExpressionAttributeValues={
+                    ":value": _serialize(value) if value else {"NULL": True},
+                    ":now": _bookkeeping(page_id)["changed"],
+                },
+            )
 
     def _check_key(self) -> None:
         with self._explained("dynamodb:DescribeTable"):
@@ -110,9 +160,8 @@ class DynamoIndex:
                 f"version reads {ITEM_FORMAT}. Upgrade Pagetruth."
             )
         plain = msgspec.json.Encoder(decimal_format="number").encode
-        return msgspec.json.decode(
-            plain({"row": fields, "score": fields.get("score")}), type=IndexedPage
-        )
+        parts = {"row": fields, "score": fields.get("score"), "label": fields.get("label")}
+        return msgspec.json.decode(plain(parts), type=IndexedPage)
 
     @contextlib.contextmanager
     def _conditional(self, permission: str) -> Iterator[None]:
@@ -122,6 +171,14 @@ class DynamoIndex:
 
     def _explained(self, permission: str) -> contextlib.AbstractContextManager[None]:
         return aws.explained(f"the DynamoDB table {self._table}", permission)
+
+
+def _bookkeeping(page_id: str) -> dict[str, Any]:
+    return {
+        "format": {"N": str(ITEM_FORMAT)},
+        "shard": {"S": page_id[0]},
+        "changed": {"S": datetime.now(UTC).isoformat(timespec="microseconds")},
+    }
 
 
 def _serialize(value: msgspec.Struct) -> Any:

@@ -1,0 +1,46 @@
+"""Labelled captures as rows of features, and the table of those that the shipped model knows."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import resources
+from typing import TextIO
+
+from classifier.features import FEATURE_NAMES
+
+_COLUMNS = ["page", "viewport", "group", "source", "label", "reason", "elements"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    page: str
+    viewport: str
+    group: str
+    """Examples of one site or template share a group, and so a fold."""
+    source: str
+    """`real` or `constructed` in the shipped table, and `user` for labels from a store."""
+    fit: bool
+    reason: str
+    elements: int
+    features: dict[str, float]
+
+
+def shipped_examples() -> list[Example]:
+    table = resources.files("classifier") / "shipped" / "features.csv"
+    return [
+        Example(
+            **{name: row[name] for name in ("page", "viewport", "group", "source", "reason")},
+            fit=row["label"] == "fit",
+            elements=int(row["elements"]),
+            features={name: float(row[name]) for name in FEATURE_NAMES},
+        )
+        for row in csv.DictReader(table.read_text("utf-8").splitlines())
+    ]
+
+
+def write_examples(examples: Iterable[Example], file: TextIO) -> None:
+    table = csv.writer(file, lineterminator="\n")
+    table.writerow([*_COLUMNS, *FEATURE_NAMES])
+    for e in examples:
+        about = [e.page, e.viewport, e.group, e.source, "fit" if e.fit else "unfit", e.reason]
+        table.writerow([*about, e.elements, *(f"{e.features[n]:.10g}" for n in FEATURE_NAMES)])

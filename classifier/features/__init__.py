@@ -1,0 +1,131 @@
+"""Named numbers that describe a capture. They depend on nothing but the capture."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from classifier.features import measures as m
+from classifier.features import words
+from classifier.features.page import Page
+from pagestore.captures import Capture, decode_image
+from pagestore.labels import Category, Flag, Hidden
+
+
+class Topic(NamedTuple):
+    """What some features say together, in plain words, against a page and for it."""
+
+    against: str
+    in_favour: str
+
+
+class Feature(NamedTuple):
+    name: str
+    topic: Topic
+    direction: int
+    """1 if more can only make a page fitter, -1 if less fit, 0 if it depends."""
+    measure: Callable[[Page], float]
+
+
+_TEXT = Topic("little text of its own", "plenty of text of its own")
+_PARTS = Topic("few elements besides header and footer", "many elements of its own")
+_ERROR = Topic("reads like an error page", "no sign of an error")
+_WALL = Topic("reads like a block or a bot check", "no sign of a block")
+_PARKED = Topic("reads like a parked or default page", "no sign of a placeholder")
+_SIGN_IN = Topic("little but a sign-in form", "no sign-in wall")
+_WAITING = Topic("still loading", "not stuck on a loader")
+_STYLE = Topic("its styles seem to be missing", "styled as intended")
+_ASSETS = Topic("many pictures are missing", "its pictures loaded")
+_OVERLAP = Topic("text overlaps other text", "text does not overlap")
+_COVERED = Topic("content is hidden or under an overlay", "nothing covers the content")
+_EMPTY = Topic("the first screen is nearly empty", "a well-filled first screen")
+_LINKS = Topic("few links into its site", "links into its site")
+
+_INPUTS = (Category.TEXT_INPUT, Category.CHECKBOX, Category.RADIO, Category.SELECT)
+_TOPICS: dict[Topic, list[tuple[str, int, Callable[[Page], float]]]] = {
+    _TEXT: [
+        ("text_length", 1, lambda p: p.total_length),
+        ("content_length", 1, lambda p: p.length(p.content_texts)),
+        ("prose_length", 1, lambda p: p.length(p.prose)),
+        ("paragraphs", 1, lambda p: sum(p.lengths[e.id] > 30 for e in p.prose)),
+        ("content_share", 1, lambda p: p.length(p.content_texts) / max(1, p.total_length)),
+        ("text_blocks", 1, lambda p: len(p.prose)),
+    ],
+    _PARTS: [
+        ("content_elements", 1, lambda p: len(p.content)),
+        ("content_height", 1, m.content_height),
+        ("headings", 1, lambda p: p.count(Category.HEADING)),
+        ("pictures", 1, lambda p: p.count(Category.IMAGE, Category.VIDEO)),
+        ("controls", 0, lambda p: p.count(Category.BUTTON, *_INPUTS)),
+        ("text_sizes", 0, lambda p: len({e.style.font_size for e in p.texts})),
+    ],
+    _LINKS: [("internal_links", 1, lambda p: min(len(p.record.links), 10))],
+    _ERROR: [
+        ("error_words", -1, lambda p: m.says(words.ERROR, p)),
+        ("error_words_alone", -1, lambda p: m.says_little_else(words.ERROR, p)),
+        ("status_code_alone", -1, lambda p: m.says_little_else(words.STATUS_CODE, p)),
+        ("status_code_size", -1, m.status_code_size),
+    ],
+    _WALL: [("blocked_words_alone", -1, lambda p: m.says_little_else(words.BLOCKED, p))],
+    _PARKED: [
+        ("placeholder_words", -1, lambda p: m.says(words.PLACEHOLDER, p)),
+        ("placeholder_words_alone", -1, lambda p: m.says_little_else(words.PLACEHOLDER, p)),
+    ],
+    _SIGN_IN: [
+        ("sign_in_words_alone", -1, lambda p: m.says_little_else(words.SIGN_IN, p)),
+        (
+            "password_alone",
+            -1,
+            lambda p: (
+                any(e.attributes.get("type") == "password" for e in p.visible)
+                * 20
+                / (20 + len(p.content))
+            ),
+        ),
+    ],
+    _WAITING: [("waiting_words_alone", -1, lambda p: m.says_little_else(words.WAITING, p))],
+    _STYLE: [
+        ("idle_class_share", -1, m.idle_class_share),
+        ("bulleted_menu_share", -1, m.bulleted_menu_share),
+        (
+            "default_font_share",
+            -1,
+            lambda p: p.text_share(lambda e: e.style.font_family in m.DEFAULT_FONTS),
+        ),
+        (
+            "default_link_share",
+            -1,
+            lambda p: m.share([e.style.color == m.DEFAULT_LINK_COLOUR for e in p.link_texts]),
+        ),
+        ("class_share", 0, lambda p: m.share(["class" in e.attributes for e in p.visible])),
+        ("backgrounds", 1, lambda p: len({e.style.background_color for e in p.visible})),
+        ("text_colours", 1, lambda p: len({e.style.color for e in p.texts})),
+        ("flush_left_share", -1, lambda p: p.text_share(lambda e: e.lines[0][0] < 10 * p.scale)),
+    ],
+    _ASSETS: [("broken_picture_share", -1, m.broken_picture_share)],
+    _OVERLAP: [("overlapping_share", -1, Page.overlapping_share)],
+    _COVERED: [
+        ("overlay", -1, lambda p: Flag.OVERLAY in p.record.flags),
+        ("covered_first_screen_share", -1, m.covered_first_screen_share),
+        (
+            "unseen_text_share",
+            -1,
+            lambda p: m.hidden_text_share(p, Hidden.INVISIBLE, Hidden.TRANSPARENT, Hidden.NO_INK),
+        ),
+    ],
+    _EMPTY: [
+        ("main_colour_share", -1, m.main_colour_share),
+        ("busy_row_share", 1, lambda p: m.busy_share(p, 1)),
+        ("busy_column_share", 1, lambda p: m.busy_share(p, 0)),
+        ("edge_share", 1, m.edge_share),
+    ],
+}
+FEATURES = {
+    name: Feature(name, topic, direction, measure)
+    for topic, features in _TOPICS.items()
+    for name, direction, measure in features
+}
+FEATURE_NAMES = tuple(FEATURES)
+
+
+def extract_features(capture: Capture) -> dict[str, float]:
+    page = Page(capture.record, capture.first_screen or decode_image(capture.screenshot))
+    return {name: round(float(feature.measure(page)), 4) for name, feature in FEATURES.items()}

@@ -1,0 +1,101 @@
+"""What several features need to know of a capture, worked out once."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pagestore.labels import Category
+from pagestore.records import Element, Record
+
+_FRAME_TAGS = {"nav", "aside", "footer", "header"}
+_FRAME_NAME = re.compile(r"nav|menu|sidebar|footer|breadcrumb|header|topbar", re.IGNORECASE)
+_FOOT_SHARE = 0.9
+_PROMINENT_TEXTS = 3
+_SAMPLE_LENGTH = 700
+_MAX_LINES_COMPARED = 500
+_THUMBNAIL_WIDTH = 160
+
+
+class Page:
+    """Lengths of text are in line heights, so that they mean the same in every script."""
+
+    def __init__(self, record: Record, image: Image.Image) -> None:
+        self.record = record
+        self.scale = record.viewport.scale
+        self.screen_height = record.viewport.height * self.scale
+        self.screen_area = self.screen_height * record.screenshot.width
+        self.visible: list[Element] = []
+        self.content: list[Element] = []
+        """The visible elements with a category, outside the site's header, menus and footer."""
+        self.linked: set[int | None] = set()
+        self.lengths: dict[int, float] = {}
+        self._survey()
+        self.texts = [record.elements[n] for n in self.lengths]
+        self.content_texts = [e for e in self.content if e.id in self.lengths]
+        self.prose = [e for e in self.content_texts if e.id not in self.linked]
+        self.link_texts = [e for e in self.texts if e.id in self.linked]
+        self.total_length = self.length(self.texts)
+
+        by_size = sorted(self.content_texts or self.texts, key=lambda e: -e.lines[0][3])
+        self.prominent = by_size[:_PROMINENT_TEXTS]
+        self.heading = " ".join(e.text[:120] for e in self.prominent).lower()
+        self.title = record.title.lower()
+        self.opening = " ".join(e.text[:300] for e in self.prose[:20])[:_SAMPLE_LENGTH].lower()
+
+        first_screen = (0, 0, image.width, min(image.height, round(self.screen_height)))
+        small = image.reduce(max(1, image.width // _THUMBNAIL_WIDTH), first_screen)
+        self.colours: NDArray[np.int16] = np.asarray(small, dtype=np.int16)
+        self.grey: NDArray[np.int16] = np.asarray(small.convert("L"), dtype=np.int16)
+
+    def length(self, elements: Iterable[Element]) -> float:
+        return sum(self.lengths[element.id] for element in elements)
+
+    def text_share(self, test: Callable[[Element], object]) -> float:
+        return self.length(filter(test, self.texts)) / max(1, self.total_length)
+
+    def count(self, *categories: Category) -> int:
+        return sum(element.category in categories for element in self.content)
+
+    def overlapping_share(self) -> float:
+        lines = [(*line, e.id) for e in self.texts[:_MAX_LINES_COMPARED] for line in e.lines[:4]]
+        if len(lines) < 2:
+            return 0
+        x, y, width, height, _ = np.array(lines[:_MAX_LINES_COMPARED], dtype=np.float32).T
+        # Only the middle half of a line's height is full of letters.
+        middle = y + height / 2
+        a, b = np.nonzero(np.abs(middle[:, None] - middle) < np.minimum.outer(height, height) / 2)
+        shared = np.minimum(x[a] + width[a], x[b] + width[b]) - np.maximum(x[a], x[b])
+        clashes = (a != b) & (shared > np.minimum(height[a], height[b]))
+        return len(set(a[clashes].tolist())) / len(x)
+
+    def _survey(self) -> None:
+        framed: set[int | None] = set()
+        for element in self.record.elements:
+            number = element.id
+            if element.parent in self.linked or element.category is Category.LINK:
+                self.linked.add(number)
+            if element.parent in framed or self._is_frame(element):
+                framed.add(number)
+            if not element.visible_box:
+                continue
+            self.visible.append(element)
+            if element.category and number not in framed:
+                self.content.append(element)
+            if element.lines and element.category is not Category.ICON:
+                self.lengths[number] = sum(max(w / h, 1) for _, _, w, h in element.lines if h)
+
+    def _is_frame(self, element: Element) -> bool:
+        """Named as a header, menu or footer, and no larger than one."""
+        if not element.box or element.tag in {"html", "body", "a", "span", "li", "p"}:
+            return False
+        names = f"{element.attributes.get('class', '')} {element.attributes.get('id', '')}"
+        if element.tag not in _FRAME_TAGS and not _FRAME_NAME.search(names):
+            return False
+        _, y, width, height = element.box
+        screenshot = self.record.screenshot
+        if "footer" in f"{element.tag} {names}".lower():
+            return y > self.screen_height / 8 and height < screenshot.height * _FOOT_SHARE
+        return height < self.screen_height / 4 or width < screenshot.width / 3

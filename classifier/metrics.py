@@ -1,0 +1,63 @@
+"""How good a set of scores is. Fit is the positive class."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from classifier.examples import Example
+
+CALIBRATION_BINS = 10
+
+
+class Metrics(NamedTuple):
+    fit_pages: int
+    unfit_pages: int
+    balanced_accuracy: float
+    precision: float
+    recall: float
+    unfit_caught: float
+    calibration_error: float
+
+
+def measure(fit: ArrayLike, scores: ArrayLike, threshold: float = 0.5) -> Metrics:
+    truth, values = np.asarray(fit, dtype=bool), np.asarray(scores, dtype=float)
+    passed = values >= threshold
+    recall, caught = _mean(passed[truth]), _mean(~passed[~truth])
+    error = sum(abs(said - was) * count for said, was, count in calibration_bins(truth, values))
+    return Metrics(
+        fit_pages=int(truth.sum()),
+        unfit_pages=int((~truth).sum()),
+        balanced_accuracy=(recall + caught) / 2,
+        precision=_mean(truth[passed]),
+        recall=recall,
+        unfit_caught=caught,
+        calibration_error=error / len(truth),
+    )
+
+
+def calibration_bins(fit: ArrayLike, scores: ArrayLike) -> list[tuple[float, float, int]]:
+    """The mean score, the share that is fit, and the count, for each tenth that has any."""
+    truth, values = np.asarray(fit), np.asarray(scores)
+    bins = np.minimum(values * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    return [
+        (_mean(values[bins == n]), _mean(truth[bins == n]), int((bins == n).sum()))
+        for n in np.unique(bins)
+    ]
+
+
+def element_count_scores(examples: list[Example], folds: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The baseline: fit from a number of elements on, chosen on the other folds."""
+    fit, counts = np.array([e.fit for e in examples]), np.array([e.elements for e in examples])
+    scores = np.zeros(len(examples))
+    for fold in set(folds):
+        others = folds != fold
+        passed = counts[others] >= np.unique(counts)[:, None]
+        merit = (passed & fit[others]).sum(axis=1) / max(1, fit[others].sum())
+        merit += (~passed & ~fit[others]).sum(axis=1) / max(1, (~fit[others]).sum())
+        scores[~others] = counts[~others] >= np.unique(counts)[merit.argmax()]
+    return scores
+
+
+def _mean(values: NDArray[np.generic]) -> float:
+    return float(np.mean(values.astype(float))) if len(values) else float("nan")

@@ -1,0 +1,95 @@
+"""Which pages the shipped model learns from, and each one's label."""
+
+import csv
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from classifier.recipe.alterations import REASONS, paragraphs
+from classifier.recipe.designs import DESIGNS, JUNK_KINDS
+
+_BREAKAGES_PER_SITE = 4
+_JUNK_PAGES = 330
+_ARTICLES = 130
+_LEAST_ARTICLE_LENGTH = 1200
+_FAMILIES = {
+    "startbootstrap": "sb-",
+    "adminlte": "adminlte",
+    "gentelella": "gentelella",
+    "material-design-lite": "mdl-",
+    "creative-tim": "material-kit soft-ui",
+    "tabler": "tabler",
+    "sphinx": "attrs django flask python",
+    "mkdocs": "mkdocs py-markdown freetype",
+    "doxygen": "eigen imagemagick",
+    "asciidoc": "git ntpsec",
+    "docbook": "postgresql debian-",
+}
+
+
+class Planned(NamedTuple):
+    site: str
+    path: str
+    viewport: str
+    reason: str
+    """Why it is unfit. Empty if it is fit."""
+    group: str
+    """Pages of one site or template share a group, and so a fold."""
+    is_constructed: bool
+
+
+def plan(folders: dict[str, Path]) -> list[Planned]:
+    """In `labels.csv`, `unsure` marks a real page that could be called either, and `failed` an
+    alteration that did not break its page. Both are left out."""
+    with Path(__file__).with_name("labels.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    real = [
+        Planned(row["site"], row["page"], row["viewport"], row["reason"], _group(row["site"]), False)
+        for row in rows
+        if row["label"] in {"fit", "unfit"}
+    ]
+    failed = {(row["site"], row["page"]) for row in rows if row["label"] == "failed"}
+    return real + [p for p in _constructed(real, folders) if (p.site, p.path) not in failed]
+
+
+def _constructed(real: list[Planned], folders: dict[str, Path]) -> Iterator[Planned]:
+    def length(page: Planned) -> int:
+        return sum(map(len, paragraphs((folders[page.site] / page.path).read_bytes())))
+
+    def made(page: Planned, query: str, reason: str, rng: random.Random) -> Planned:
+        viewport = rng.choices(["desktop", "mobile", "tablet"], [65, 25, 10])[0]
+        path = f"{page.path}?{query}"
+        return page._replace(path=path, viewport=viewport, reason=reason, is_constructed=True)
+
+    fit = [page for page in real if not page.reason and page.viewport == "desktop"]
+    for page in {page.site: page for page in reversed(fit)}.values():
+        rng = random.Random(page.site)
+        harmful = [name for name, reason in REASONS.items() if reason and name != "soft_error"]
+        harmless = [name for name, reason in REASONS.items() if not reason]
+        if length(page) < _LEAST_ARTICLE_LENGTH:
+            harmless.remove("soft_article")
+        if page.group in _PLAIN_BY_DESIGN:
+            harmful.remove("unstyled")
+        chosen = ["soft_error", *rng.sample(harmful, _BREAKAGES_PER_SITE - 1), rng.choice(harmless)]
+        yield from (made(page, f"alter={name}", REASONS[name], rng) for name in chosen)
+
+    rng = random.Random(0)
+    for n in range(_JUNK_PAGES):
+        kind, design = rng.choice([*JUNK_KINDS, "error", "placeholder"]), n % DESIGNS
+        host = real[0]._replace(group=f"design-{design}")
+        yield made(host, f"junk={kind}&design={design}&n={n}", kind, rng)
+    texts = [page for page in fit if length(page) >= _LEAST_ARTICLE_LENGTH]
+    for n, page in enumerate(rng.sample(texts, _ARTICLES)):
+        yield made(page, f"article={n}&design={n % DESIGNS}", "", rng)
+
+
+# Without its style sheets such a page is still a plain, readable document.
+_PLAIN_BY_DESIGN = {"asciidoc", "docbook", "povray", "cups", "sqlite", "tomcat", "apache-manual"}
+
+
+def _group(site: str) -> str:
+    families = (
+        name for name, starts in _FAMILIES.items() if site.startswith(tuple(starts.split()))
+    )
+    return next(families, site)

@@ -1,0 +1,1 @@
+"""Serving the model from SageMaker's own XGBoost container."""

@@ -1,0 +1,40 @@
+import argparse
+import getpass
+import sys
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+from crawler.command import ProjectCommand
+from crawler.exit_status import ExitStatus
+from crawler.values import choice
+from pagestore.errors import InputError
+
+
+class Command(ProjectCommand):
+    operands = ["action", "file"]
+
+    def short_desc(self) -> str:
+        return "Labels as CSV: labels export FILE, or labels import FILE"
+
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
+        from crawler.config import open_catalogue, open_dataset
+        from crawler.label_files import export_labels, import_labels
+        from pagestore.files.fetch import open_file
+
+        action = choice("The action", opts.action, ("export", "import"))
+        catalogue = open_catalogue(*open_dataset(settings))
+        if action == "import":
+            with open_file(opts.file, "labels file") as file:
+                result = import_labels(file, catalogue, getpass.getuser())
+            for problem in result.problems:
+                print(problem, file=sys.stderr)
+            print(f"Imported {result.labels:,} labels, and left out {len(result.problems):,} rows.")
+            self.exitcode = ExitStatus.BAD_INPUT if result.problems else ExitStatus.DONE
+            return
+        lines = list(export_labels(catalogue.labelled()))
+        try:
+            Path(opts.file).write_bytes("".join(lines).encode("utf-8"))
+        except OSError as error:
+            raise InputError(f"Cannot write {opts.file}: {error.strerror}") from error
+        print(f"Exported {len(lines) - 1:,} labels to {opts.file}")

@@ -1,0 +1,52 @@
+import argparse
+from collections import Counter
+
+from scrapy.settings import Settings
+
+from crawler.command import ProjectCommand
+from pagestore.errors import InputError
+
+
+class Command(ProjectCommand):
+    def short_desc(self) -> str:
+        return "Score the stored captures with the model that SCORER_URI names"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--follow", action="store_true", help="queue the links of fit pages for the next crawl"
+        )
+        parser.add_argument("--unscored", action="store_true", help="only those without a score")
+
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
+        from classifier.scorer import open_scorer
+        from crawler.batch import over_captures
+        from crawler.config import frontier_uri, open_dataset, read_config
+        from crawler.frontier import open_frontier
+        from crawler.links import links_to_follow
+        from pagestore.captures import Capture
+        from pagestore.rows import IndexedPage
+
+        config, (store, index) = read_config(settings), open_dataset(settings)
+        scorer = open_scorer(settings["SCORER_URI"], store)
+        if not scorer:
+            raise InputError("SCORER_URI is none, so there is nothing to score with.")
+        uri = frontier_uri(settings, store)
+        frontier = open_frontier(uri, config.politeness) if opts.follow else None
+        waiting = frontier.counts().waiting if frontier else 0
+
+        def rescore(page: IndexedPage, capture: Capture) -> tuple[bool, bool]:
+            score = scorer.score(capture, config.follow_threshold)
+            if frontier and score.fit:
+                frontier.follow(page.row.id, links_to_follow(capture.record), score.value)
+            index.put_score(page.row.id, score)
+            return bool(page.score and page.score.fit), score.fit
+
+        pages = (p for p in index.pages() if p.row.record and not (opts.unscored and p.score))
+        changes = Counter(over_captures(store, pages, rescore, "Scoring"))
+        print(
+            f"Scored {changes.total():,} captures with {scorer.version}: "
+            f"{changes[False, True]:,} became fit, {changes[True, False]:,} became unfit."
+        )
+        if frontier:
+            print(f"Queued {frontier.counts().waiting - waiting:,}. `scrapy crawl dom` goes on.")

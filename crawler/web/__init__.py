@@ -1,0 +1,1 @@
+"""The review app. It runs in its own process, beside any crawls."""

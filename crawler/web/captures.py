@@ -1,0 +1,51 @@
+"""A capture's files."""
+
+import functools
+import io
+import mimetypes
+
+from flask import Blueprint, Response
+
+from crawler.web.dataset import dataset
+from pagestore.captures import decode_image, load_html
+from pagestore.records import decode_record, encode_record
+
+routes = Blueprint("captures", __name__, url_prefix="/pages/<page_id>")
+
+_THUMBNAIL_WIDTH = 420
+_UNCHANGING = {"Cache-Control": "private, max-age=86400"}
+
+
+@routes.get("/screenshot")
+def screenshot(page_id: str) -> Response:
+    key = dataset().capture(page_id).row.screenshot or ""
+    kind = mimetypes.guess_type(key)[0] or "image/webp"
+    return Response(dataset().store.get(key), mimetype=kind, headers=_UNCHANGING)
+
+
+@routes.get("/thumbnail")
+def thumbnail(page_id: str) -> Response:
+    content = _thumbnail(dataset().capture(page_id).row.screenshot or "")
+    return Response(content, mimetype="image/jpeg", headers=_UNCHANGING)
+
+
+@routes.get("/record")
+def record(page_id: str) -> Response:
+    found = decode_record(dataset().store.get(dataset().capture(page_id).row.record or ""))
+    return Response(encode_record(found), mimetype="application/json", headers=_UNCHANGING)
+
+
+@routes.get("/html")
+def html(page_id: str) -> Response:
+    """As text. Served as HTML, a stranger's page would run with the app's rights."""
+    store, key = dataset().store, dataset().capture(page_id).row.record or ""
+    return Response(load_html(store, key, decode_record(store.get(key))), mimetype="text/plain")
+
+
+@functools.lru_cache(maxsize=2000)
+def _thumbnail(key: str) -> bytes:
+    image, file = decode_image(dataset().store.get(key)), io.BytesIO()
+    top = image.crop((0, 0, image.width, min(image.height, image.width * 3 // 4)))
+    top.thumbnail((_THUMBNAIL_WIDTH, _THUMBNAIL_WIDTH))
+    top.save(file, "jpeg", quality=80)
+    return file.getvalue()

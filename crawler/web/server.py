@@ -1,0 +1,58 @@
+import contextlib
+import logging
+
+from flask import Flask, render_template, request
+from flask.typing import ResponseReturnValue
+from scrapy.settings import BaseSettings
+from waitress.server import create_server
+from werkzeug.exceptions import HTTPException
+
+from crawler.config import open_catalogue, open_dataset
+from crawler.web import captures, labelling, views
+from crawler.web.access import Access, check_binding
+from crawler.web.dataset import Dataset
+from pagestore.errors import InputError, PagetruthError
+from pagestore.files import MissingFileError
+
+MAX_UPLOAD_BYTES = 100_000_000
+
+
+def create_app(dataset: Dataset, token: str = "") -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
+    app.extensions["dataset"] = dataset
+    Access(token).guard(app)
+    for module in (views, captures, labelling):
+        app.register_blueprint(module.routes)
+    app.register_error_handler(HTTPException, _explain)
+    app.register_error_handler(PagetruthError, _explain)
+    return app
+
+
+def serve(settings: BaseSettings, host: str, port: int) -> None:
+    token = str(settings["SERVE_TOKEN"] or "")
+    check_binding(host, token)
+    store, index = open_dataset(settings)
+    app = create_app(Dataset(store, open_catalogue(store, index)).kept_fresh(), token)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    try:
+        server = create_server(
+            app, host=host, port=port, threads=8, max_request_body_size=MAX_UPLOAD_BYTES
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host} port {port}: {error}. Give --port.") from error
+    shown = f"[{host}]" if ":" in host else host
+    print(f"Serving {store.location} at http://{shown}:{port}/", flush=True)
+    with contextlib.suppress(KeyboardInterrupt):
+        server.run()
+
+
+def _explain(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status, message = error.code or 500, error.description
+    else:
+        kinds: dict[type, int] = {InputError: 400, MissingFileError: 404}
+        status, message = kinds.get(type(error), 503), str(error)
+    if request.path.startswith("/api/"):
+        return {"error": message}, status
+    return render_template("error.html", status=status, message=message), status

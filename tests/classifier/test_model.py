@@ -1,0 +1,75 @@
+import json
+
+import numpy as np
+import pytest
+
+from classifier.examples import shipped_examples
+from classifier.metrics import measure
+from classifier.model import Model
+from classifier.training import folds_of, train
+from pagestore.errors import InputError
+from tests.support.project import Project
+from tests.support.web import Site, rich_page
+
+PROSE = "".join(
+    f"<p>Step {n}. When a visitor follows an old link, the server looks for the file, fails to find "
+    "it, and answers with a status that tells browsers and search engines what has happened. "
+    "A redirect to the nearest page keeps that visitor, and takes a line to set up.</p>"
+    for n in range(8)
+)
+SITE = rich_page()
+FRAMED = SITE[: SITE.index("</header>") + 9] + "{}" + SITE[SITE.index("<footer") :]
+PAGES = {
+    "rich": (SITE, None),
+    "plain": (f"<title>Notes</title><h1>Notes on links</h1>{PROSE}", None),
+    "about-404": (FRAMED.format(f"<h1>Fixing 404 Not Found errors</h1>{PROSE}"), None),
+    "soft-404": (FRAMED.format("<h1>We could not find that page</h1><p>Sorry.</p>"), "error"),
+    "czech-404": (FRAMED.format("<h1>Tady nic není</h1><p>Zkuste jinou adresu.</p>"), ""),
+    "sign-in": ("<h1>Log in</h1><input><input type=password><button>Log in</button>", ""),
+    "parked": ("<h1>Buy this domain</h1><a href=/>Insurance</a>", ""),
+    "blank": ("", ""),
+    "veiled": (SITE + "<div style='position:fixed;inset:0;background:#fff'>Wait</div>", ""),
+}
+
+
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("scores"))
+    with Site() as site:
+        site.answers |= {f"/{name}": html for name, (html, _) in PAGES.items()}
+        project.crawl(
+            *(site.url(f"/{name}") for name in PAGES), depth=0, viewports="desktop,mobile"
+        )
+    return {(row["url"].rpartition("/")[2], row["viewport"]): row for row in project.rows()}
+
+
+@pytest.mark.parametrize("viewport", ["desktop", "mobile"])
+@pytest.mark.parametrize("name", PAGES)
+def test_the_shipped_model_tells_fit_from_unfit_and_says_why(scored, name, viewport):
+    row, reason = scored[name, viewport], PAGES[name][1]
+    assert (row["fit"], row["model"]) == (reason is None, Model.shipped().version)
+    assert row["reasons"]
+    assert (reason or "") in " ".join(row["reasons"])
+
+
+def test_the_table_gives_the_model_cards_accuracy_on_unseen_sites():
+    examples = shipped_examples()
+    folds = folds_of(examples)
+    assert len({(e.group, fold) for e, fold in zip(examples, folds, strict=True)}) == len(
+        {e.group for e in examples}
+    )
+    real, fit = (
+        np.array([e.source == "real" for e in examples]),
+        np.array([e.fit for e in examples]),
+    )
+    found = measure(fit[real], train(examples).unseen_scores[real])
+    assert len(examples) >= 1500
+    assert found.balanced_accuracy >= 0.94
+    assert found.calibration_error <= 0.03
+
+
+def test_a_model_with_other_features_is_refused_by_name():
+    content = json.loads(Model.shipped().content)
+    content["learner"]["feature_names"][0] = "shoe_size"
+    with pytest.raises(InputError, match=r"old\.json.*shoe_size"):
+        Model(json.dumps(content).encode(), "old.json")
