@@ -36,13 +36,23 @@ def measure(fit: ArrayLike, scores: ArrayLike, threshold: float = 0.5) -> Metric
     )
 
 
-def calibration_bins(fit: ArrayLike, scores: ArrayLike) -> list[tuple[float, float, int]]:
-    """The mean score, the share that is fit, and the count, for each tenth that has any."""
-    truth, values = np.asarray(fit), np.asarray(scores)
+def balancing_weights(fit: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """With these, fit and unfit pages weigh the same in all."""
+    return np.where(fit, 0.5 / max(fit.mean(), 1e-9), 0.5 / max(1 - fit.mean(), 1e-9))
+
+
+def calibration_bins(fit: ArrayLike, scores: ArrayLike) -> list[tuple[float, float, float]]:
+    """For each tenth of the scores: their mean, the share that is fit, and their weight."""
+    truth, values = np.asarray(fit, dtype=bool), np.asarray(scores)
+    weights = balancing_weights(truth)
     bins = np.minimum(values * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return [
-        (_mean(values[bins == n]), _mean(truth[bins == n]), int((bins == n).sum()))
-        for n in np.unique(bins)
+        (
+            float(np.average(values[chosen], weights=weights[chosen])),
+            float(np.average(truth[chosen], weights=weights[chosen])),
+            float(weights[chosen].sum()),
+        )
+        for chosen in (bins == n for n in np.unique(bins))
     ]
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from classifier.examples import Example
 from classifier.features import FEATURE_NAMES, FEATURES
+from classifier.metrics import balancing_weights
 from classifier.model import Model
 
 FOLDS = 10
@@ -19,13 +20,14 @@ _PARAMETERS = {
     "objective": "binary:logistic",
     "base_score": 0.5,
     "max_depth": 4,
+    "max_bin": 64,
     "eta": 0.08,
     "subsample": 0.8,
     "colsample_bynode": 0.3,
     # These keep the reasons true to their words, and guard against shortcuts.
     "monotone_constraints": tuple(feature.direction for feature in FEATURES.values()),
 }
-_WEIGHTS = {"constructed": 1, "real": 1, "user": 4}
+_WEIGHTS = {"constructed": 1, "real": 4, "user": 8}
 _LEAST_FOR_CALIBRATION = 200
 
 Numbers = NDArray[np.float64]
@@ -40,7 +42,7 @@ class Trained(NamedTuple):
 def train(examples: Sequence[Example]) -> Trained:
     rows = np.array([[example.features[name] for name in FEATURE_NAMES] for example in examples])
     fit = np.array([example.fit for example in examples])
-    weights = np.array([_WEIGHTS[example.source] for example in examples], dtype=float)
+    weights = _weights(examples)
     folds, margins = folds_of(examples), np.zeros(len(examples))
 
     def fitted(chosen: NDArray[np.bool_]) -> xgboost.Booster:
@@ -56,9 +58,9 @@ def train(examples: Sequence[Example]) -> Trained:
     typical, scores = _typical(examples), np.zeros(len(examples))
     for fold in set(folds):
         others = typical & (folds != fold)
-        slope, offset = _calibration(margins[others], fit[others], weights[others])
+        slope, offset = _calibration(margins[others], fit[others])
         scores[folds == fold] = _sigmoid(slope * margins[folds == fold] + offset)
-    calibration = _calibration(margins[typical], fit[typical], weights[typical])
+    calibration = _calibration(margins[typical], fit[typical])
     return Trained(_calibrated(fitted(folds >= 0), *calibration), scores)
 
 
@@ -74,6 +76,15 @@ def folds_of(examples: Sequence[Example]) -> NDArray[np.int64]:
     return np.array([fold_of[example.group] for example in examples])
 
 
+def _weights(examples: Sequence[Example]) -> Numbers:
+    """Twenty pages of one site teach less than twenty sites do."""
+    kinds = [
+        (e.source, e.group if e.source == "user" else e.page.split("/")[0], e.fit) for e in examples
+    ]
+    alike = Counter(kind for kind in kinds if kind[0] != "constructed")
+    return np.array([_WEIGHTS[kind[0]] / max(1, alike[kind]) ** 0.5 for kind in kinds])
+
+
 def _typical(examples: Sequence[Example]) -> NDArray[np.bool_]:
     """Constructed pages are too easy to calibrate on."""
     return np.array([example.source != "constructed" for example in examples])
@@ -83,10 +94,14 @@ def _sigmoid(margins: Numbers) -> Numbers:
     return np.asarray(1 / (1 + np.exp(-margins)), dtype=np.float64)
 
 
-def _calibration(margins: Numbers, fit: NDArray[np.bool_], weights: Numbers) -> tuple[float, float]:
-    """Platt's slope and offset, by Newton's method, with a pull towards changing nothing."""
-    if len(margins) < _LEAST_FOR_CALIBRATION:
+def _calibration(margins: Numbers, fit: NDArray[np.bool_]) -> tuple[float, float]:
+    """Platt's slope and offset, by Newton's method, with a pull towards changing nothing.
+
+    The classes weigh the same, since the share of junk among labels says little of a crawl's.
+    """
+    if len(margins) < _LEAST_FOR_CALIBRATION or fit.all() or not fit.any():
         return 1, 0
+    weights = balancing_weights(fit)
     inputs, unchanged = np.column_stack([margins, np.ones_like(margins)]), np.array([1.0, 0.0])
     line = np.zeros(2)
     for _ in range(30):

@@ -200,3 +200,20 @@ def test_whatever_happens_each_page_is_finished_once(tmp_path_factory, steps):
     assert Counter(finished + drain(frontier, {})) == Counter(a.key for a in listed)
     assert frontier.counts() == Counts(done=5)
     frontier.close()
+
+
+def test_visits_to_a_host_are_spaced_whenever_their_pages_get_ready(open_frontier, clock):
+    frontier = open_frontier(delay=2)
+    frontier.add(map(parse_address, ["a.test/1", "a.test/2"]), PLAN)
+    (first,) = frontier.lease(9)
+    clock.now += 5
+    (second,) = frontier.lease(9)
+    assert [frontier.book_visit(first), frontier.book_visit(second)] == [0, 2]
+
+
+def test_a_postponed_entry_waits_apart_until_it_is_resumed(frontier):
+    frontier.add([parse_address("a.test")], PLAN)
+    frontier.postpone(*frontier.lease(1))
+    assert (frontier.lease(1), frontier.counts()) == ([], Counts(postponed=1))
+    frontier.resume_postponed()
+    assert len(frontier.lease(1)) == 1

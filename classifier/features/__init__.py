@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from classifier.features import measures as m
-from classifier.features import words
+from classifier.features import style, words
 from classifier.features.page import Page
 from pagestore.captures import Capture, decode_image
 from pagestore.labels import Category, Flag, Hidden
@@ -42,7 +42,6 @@ _LINKS = Topic("few links into its site", "links into its site")
 _INPUTS = (Category.TEXT_INPUT, Category.CHECKBOX, Category.RADIO, Category.SELECT)
 _TOPICS: dict[Topic, list[tuple[str, int, Callable[[Page], float]]]] = {
     _TEXT: [
-        ("text_length", 1, lambda p: p.total_length),
         ("content_length", 1, lambda p: p.length(p.content_texts)),
         ("prose_length", 1, lambda p: p.length(p.prose)),
         ("paragraphs", 1, lambda p: sum(p.lengths[e.id] > 30 for e in p.prose)),
@@ -52,10 +51,10 @@ _TOPICS: dict[Topic, list[tuple[str, int, Callable[[Page], float]]]] = {
     _PARTS: [
         ("content_elements", 1, lambda p: len(p.content)),
         ("content_height", 1, m.content_height),
+        ("painted_parts", 1, m.painted_parts),
         ("headings", 1, lambda p: p.count(Category.HEADING)),
         ("pictures", 1, lambda p: p.count(Category.IMAGE, Category.VIDEO)),
         ("controls", 0, lambda p: p.count(Category.BUTTON, *_INPUTS)),
-        ("text_sizes", 0, lambda p: len({e.style.font_size for e in p.texts})),
     ],
     _LINKS: [("internal_links", 1, lambda p: min(len(p.record.links), 10))],
     _ERROR: [
@@ -67,6 +66,7 @@ _TOPICS: dict[Topic, list[tuple[str, int, Callable[[Page], float]]]] = {
     _WALL: [("blocked_words_alone", -1, lambda p: m.says_little_else(words.BLOCKED, p))],
     _PARKED: [
         ("placeholder_words", -1, lambda p: m.says(words.PLACEHOLDER, p)),
+        ("server_set_up_words", -1, m.server_set_up_words),
         ("placeholder_words_alone", -1, lambda p: m.says_little_else(words.PLACEHOLDER, p)),
     ],
     _SIGN_IN: [
@@ -83,25 +83,24 @@ _TOPICS: dict[Topic, list[tuple[str, int, Callable[[Page], float]]]] = {
     ],
     _WAITING: [("waiting_words_alone", -1, lambda p: m.says_little_else(words.WAITING, p))],
     _STYLE: [
-        ("idle_class_share", -1, m.idle_class_share),
-        ("bulleted_menu_share", -1, m.bulleted_menu_share),
-        (
-            "default_font_share",
-            -1,
-            lambda p: p.text_share(lambda e: e.style.font_family in m.DEFAULT_FONTS),
-        ),
-        (
-            "default_link_share",
-            -1,
-            lambda p: m.share([e.style.color == m.DEFAULT_LINK_COLOUR for e in p.link_texts]),
-        ),
-        ("class_share", 0, lambda p: m.share(["class" in e.attributes for e in p.visible])),
-        ("backgrounds", 1, lambda p: len({e.style.background_color for e in p.visible})),
-        ("text_colours", 1, lambda p: len({e.style.color for e in p.texts})),
+        ("idle_class_share", -1, style.idle_class_share),
+        ("idle_layout_share", -1, style.idle_layout_share),
+        ("unhidden_parts", -1, style.unhidden_parts),
+        ("native_control_share", -1, style.native_control_share),
+        ("bulleted_menu_share", -1, style.bulleted_menu_share),
+        ("default_font_share", -1, style.default_font_share),
+        ("default_link_share", -1, style.default_link_share),
+        ("default_menu_link_share", -1, style.default_menu_link_share),
         ("flush_left_share", -1, lambda p: p.text_share(lambda e: e.lines[0][0] < 10 * p.scale)),
     ],
-    _ASSETS: [("broken_picture_share", -1, m.broken_picture_share)],
-    _OVERLAP: [("overlapping_share", -1, Page.overlapping_share)],
+    _ASSETS: [
+        ("broken_picture_share", -1, style.broken_picture_share),
+        ("spelled_icon_share", -1, style.spelled_icon_share),
+    ],
+    _OVERLAP: [
+        ("overlapping_share", -1, lambda p: p.overlapping_share(p.record.screenshot.height)),
+        ("overlapping_first_screen_share", -1, lambda p: p.overlapping_share(p.screen_height)),
+    ],
     _COVERED: [
         ("overlay", -1, lambda p: Flag.OVERLAY in p.record.flags),
         ("covered_first_screen_share", -1, m.covered_first_screen_share),

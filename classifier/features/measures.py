@@ -1,26 +1,12 @@
 """The features that take more than a line."""
 
 import re
-import statistics
 
 import numpy as np
 
 from classifier.features.page import Page
-from classifier.features.words import STATUS_CODE
-from pagestore.labels import Category, Doubt, Hidden
-from pagestore.records import Element
-
-DEFAULT_FONTS = {'"Times New Roman"', "Times", "serif"}
-DEFAULT_LINK_COLOUR = "rgb(0, 0, 238)"
-TRANSPARENT = "rgba(0, 0, 0, 0)"
-_LAYOUT_CLASS = re.compile(
-    r"\b(row|col|btn|button|navbar|nav|card|container|grid|flex|dropdown|sidebar|menu|wrapper)\b"
-)
-_PICTURES = {Category.IMAGE, Category.ICON}
-
-
-def area(element: Element) -> float:
-    return element.visible_box[2] * element.visible_box[3] if element.visible_box else 0
+from classifier.features.words import SERVER_SET_UP, STATUS_CODE
+from pagestore.labels import Hidden
 
 
 def share(flags: list[bool]) -> float:
@@ -35,6 +21,12 @@ def says(words: re.Pattern[str], page: Page) -> float:
 def says_little_else(words: re.Pattern[str], page: Page) -> float:
     """An article about errors says much more."""
     return says(words, page) * 100 / (100 + page.length(page.prose))
+
+
+def server_set_up_words(page: Page) -> float:
+    """A server's manual has the same words, but links to its other pages."""
+    found = {match[0] for match in SERVER_SET_UP.finditer(f"{page.title} {page.start}")}
+    return len(found) * 3 / (3 + len(page.record.links))
 
 
 def status_code_size(page: Page) -> float:
@@ -53,39 +45,18 @@ def content_height(page: Page) -> float:
     return len(bands) / 20
 
 
-def typical_text_height(page: Page) -> float:
-    return statistics.median([e.lines[0][3] for e in page.texts] or [0]) / page.scale
-
-
-def idle_class_share(page: Page) -> float:
-    """Of the elements whose class promises a design, those that show none."""
-    promised = [e for e in page.visible if _LAYOUT_CLASS.search(e.attributes.get("class", ""))]
-    idle = [
-        e.style.display in {"block", "inline", "list-item"}
-        and e.style.position == "static"
-        and e.style.background_color == TRANSPARENT
-        and e.style.border_style == "none"
-        and e.style.font_family in DEFAULT_FONTS
-        for e in promised
-    ]
-    return sum(idle) / (len(idle) + 2)
-
-
-def bulleted_menu_share(page: Page) -> float:
-    """Menus lose their bullets by style. Lists in the content keep them."""
-    content = {element.id for element in page.content}
-    items = {e.parent for e in page.visible if e.tag == "::marker"}
-    links = [e for e in page.visible if e.category is Category.LINK]
-    return share([e.parent in items and e.id not in content for e in links])
-
-
-def broken_picture_share(page: Page) -> float:
-    pictures = [e for e in page.visible if e.category in _PICTURES]
-    return sum(e.uncertain is Doubt.NOT_LOADED for e in pictures) / (len(pictures) + 3)
+def painted_parts(page: Page) -> float:
+    """Cards, bars and fields: what a page of widgets has in place of text."""
+    return sum(
+        e.id not in page.framed and (e.style.border_radius != "0px" or e.style.box_shadow != "none")
+        for e in page.visible
+    )
 
 
 def hidden_text_share(page: Page, *reasons: Hidden) -> float:
-    hidden = sum(bool(e.text) and e.hidden in reasons for e in page.record.elements)
+    """Without links, which wait unseen in the menus of good pages too."""
+    unseen = (e for e in page.record.elements if e.text and e.hidden in reasons)
+    hidden = sum(e.id not in page.framed and e.id not in page.linked for e in unseen)
     return hidden / (hidden + len(page.texts) + 1)
 
 

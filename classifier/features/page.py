@@ -10,9 +10,7 @@ from PIL import Image
 from pagestore.labels import Category
 from pagestore.records import Element, Record
 
-_FRAME_TAGS = {"nav", "aside", "footer", "header"}
-_FRAME_NAME = re.compile(r"nav|menu|sidebar|footer|breadcrumb|header|topbar", re.IGNORECASE)
-_FOOT_SHARE = 0.9
+_FRAME_NAME = re.compile(r"nav|menu|side|footer|breadcrumb|header|topbar|left", re.IGNORECASE)
 _PROMINENT_TEXTS = 3
 _SAMPLE_LENGTH = 700
 _MAX_LINES_COMPARED = 500
@@ -26,10 +24,10 @@ class Page:
         self.record = record
         self.scale = record.viewport.scale
         self.screen_height = record.viewport.height * self.scale
-        self.screen_area = self.screen_height * record.screenshot.width
         self.visible: list[Element] = []
         self.content: list[Element] = []
         """The visible elements with a category, outside the site's header, menus and footer."""
+        self.framed: set[int | None] = set()
         self.linked: set[int | None] = set()
         self.lengths: dict[int, float] = {}
         self._survey()
@@ -45,6 +43,9 @@ class Page:
         self.title = record.title.lower()
         self.opening = " ".join(e.text[:300] for e in self.prose[:20])[:_SAMPLE_LENGTH].lower()
 
+        self.start = " ".join(e.text for e in self.texts[:40])[: _SAMPLE_LENGTH * 3].lower()
+        self.classed = [(e, e.attributes["class"]) for e in self.visible if "class" in e.attributes]
+
         first_screen = (0, 0, image.width, min(image.height, round(self.screen_height)))
         small = image.reduce(max(1, image.width // _THUMBNAIL_WIDTH), first_screen)
         self.colours: NDArray[np.int16] = np.asarray(small, dtype=np.int16)
@@ -59,11 +60,12 @@ class Page:
     def count(self, *categories: Category) -> int:
         return sum(element.category in categories for element in self.content)
 
-    def overlapping_share(self) -> float:
-        lines = [(*line, e.id) for e in self.texts[:_MAX_LINES_COMPARED] for line in e.lines[:4]]
+    def overlapping_share(self, above: float) -> float:
+        written = [e for e in self.visible if e.lines and e.lines[0][1] < above]
+        lines = [line for e in written[:_MAX_LINES_COMPARED] for line in e.lines[:4]]
         if len(lines) < 2:
             return 0
-        x, y, width, height, _ = np.array(lines[:_MAX_LINES_COMPARED], dtype=np.float32).T
+        x, y, width, height = np.array(lines[:_MAX_LINES_COMPARED], dtype=np.float32).T
         # Only the middle half of a line's height is full of letters.
         middle = y + height / 2
         a, b = np.nonzero(np.abs(middle[:, None] - middle) < np.minimum.outer(height, height) / 2)
@@ -72,7 +74,7 @@ class Page:
         return len(set(a[clashes].tolist())) / len(x)
 
     def _survey(self) -> None:
-        framed: set[int | None] = set()
+        framed = self.framed
         for element in self.record.elements:
             number = element.id
             if element.parent in self.linked or element.category is Category.LINK:
@@ -82,20 +84,25 @@ class Page:
             if not element.visible_box:
                 continue
             self.visible.append(element)
-            if element.category and number not in framed:
+            # A column of running text is content, even if it stands where a menu would.
+            is_running_text = len(element.lines) > 3 and number not in self.linked
+            if element.category and (is_running_text or number not in framed):
                 self.content.append(element)
             if element.lines and element.category is not Category.ICON:
                 self.lengths[number] = sum(max(w / h, 1) for _, _, w, h in element.lines if h)
 
     def _is_frame(self, element: Element) -> bool:
-        """Named as a header, menu or footer, and no larger than one."""
-        if not element.box or element.tag in {"html", "body", "a", "span", "li", "p"}:
+        """Named as a header, menu or footer, and lying where one does."""
+        if not element.visible_box or element.tag in {"html", "body", "a", "span", "li", "p"}:
             return False
-        names = f"{element.attributes.get('class', '')} {element.attributes.get('id', '')}"
-        if element.tag not in _FRAME_TAGS and not _FRAME_NAME.search(names):
+        attributes = element.attributes
+        names = f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"
+        if not _FRAME_NAME.search(names):
             return False
-        _, y, width, height = element.box
-        screenshot = self.record.screenshot
-        if "footer" in f"{element.tag} {names}".lower():
-            return y > self.screen_height / 8 and height < screenshot.height * _FOOT_SHARE
-        return height < self.screen_height / 4 or width < screenshot.width / 3
+        x, y, width, height = element.visible_box
+        page_width, page_height = self.record.screenshot.width, self.record.screenshot.height
+        if "foot" in names.lower():
+            return width > page_width / 2 and y > self.screen_height / 8 and "card" not in names
+        is_at_side = x + width < page_width * 0.35 or x > page_width * 0.7
+        is_column = is_at_side and height > min(page_height / 4, width / 2)
+        return is_column or (y + height < self.screen_height * 0.3 and width > page_width / 4)

@@ -40,6 +40,11 @@ PLACEHOLDER = _any_of(
     w budowie, na sprzedaż, домен, в разработке, yapım aşamasında, 域名, 建设中, 準備中, 工事中,
     준비 ?중, قيد الإنشاء"""
 )
+SERVER_SET_UP = _any_of(
+    r"""/var/www, document ?root, web server, replace this, (default|test|placeholder|welcome) page,
+    (it|that) work(s|ed), administrator, you can (read|see) this, congratulations, installed,
+    hosting, index\.html, config(uration)? file"""
+)
 SIGN_IN = _any_of(
     r"""\b(log|sign) ?(in|up)\b, password, \bregister\b, create (an )?account, anmeld, passwort,
     connexion, mot de passe, iniciar sesión, contraseña, \baccedi\b, \bsenha\b, inloggen, zaloguj,
@@ -47,6 +52,7 @@ SIGN_IN = _any_of(
     登录, 登入, ログイン, 로그인, تسجيل الدخول, ورود"""
 )
 WAITING = _any_of(
-    r"""loading, please wait, javascript, redirecting, wird geladen, chargement, cargando,
+    r"""^loading, loading ?(…|\.\.\.), please wait, (enable|activ|aktiv|turn on|requires)\w* javascript,
+    javascript (is |ist )?(required|disabled|must|deaktiv), redirecting, wird geladen, chargement, cargando,
     caricamento, carregando, ładowanie, загрузка, yükleniyor, 読み込み, 加载, 로딩"""
 )

@@ -53,6 +53,23 @@ export const alterations = {
     for (const sheet of document.querySelectorAll("style, link[rel~=stylesheet]")) sheet.remove();
     if (choice < 0.5) for (const image of document.images) image.srcset = image.src = "/missing";
   },
+  /** As when a framework's style sheet fails and the theme's own arrives. */
+  removeLargestStyleSheet() {
+    /** @param {CSSStyleSheet} sheet */
+    const size = (sheet) => {
+      try {
+        return [...sheet.cssRules].filter((rule) => !/::?before/.test(rule.cssText)).length;
+      } catch {
+        return 0;
+      }
+    };
+    [...document.styleSheets].sort((a, b) => size(b) - size(a))[0]?.ownerNode?.remove();
+  },
+  loseAllPictures() {
+    for (const source of document.querySelectorAll("source")) source.remove();
+    for (const image of document.images) image.srcset = image.src = "/missing";
+    addStyle("* { background-image:none !important }");
+  },
   cover(markup, choice) {
     const veil = document.createElement("div");
     veil.style.cssText = `position:fixed;inset:0;z-index:2147483647;display:grid;place-items:center;

@@ -42,12 +42,16 @@ REASONS = {
     "soft_article": "",
 }
 """Why each alteration makes a page unfit. Nothing, for those that do not."""
+SOMETIMES_BREAKING = {"half_styled": "removeLargestStyleSheet", "no_pictures": "loseAllPictures"}
+"""Whether these leave a page unfit depends on the page, so each result has its own label."""
 
 
 def altered(page: bytes, name: str, rng: random.Random) -> bytes:
     title = ""
     if name == "soft_article":
         call = "replaceContent", article(rng.choice(MISLEADING_TITLES), paragraphs(page), rng)
+    elif name in SOMETIMES_BREAKING:
+        call = SOMETIMES_BREAKING[name], ""
     elif name.startswith("soft_"):
         title, markup = junk(name.removeprefix("soft_"), rng)
         call = "replaceContent", markup

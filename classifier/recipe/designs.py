@@ -13,6 +13,25 @@ _SPINNER = (
     '<div style="width:44px;height:44px;margin:20px auto;border:5px solid #ccc;'
     'border-top-color:#36c;border-radius:50%"></div>'
 )
+_DEFAULT_TITLES = [
+    "{} default page",
+    "Welcome to {}",
+    "{} test page",
+    "Congratulations! {} works!",
+    "Placeholder page",
+    "Your hosting account is ready",
+]
+_DEFAULT_ADVICE = [
+    "If you can read this, the web server is installed and answering requests.",
+    "Replace this page by putting your own files in <code>/var/www/html</code>.",
+    "If you are a visitor, the site's administrator has not set it up yet.",
+    "The configuration file lies in <code>/etc</code>, with one section for each site.",
+    "Restart the service after each change, and look in its logs if it does not start.",
+    "The document root can be moved, as long as the server may read the new folder.",
+    "Point your domain's records at this machine before you ask for a certificate.",
+    "Modules are switched on and off one by one, and are described in the manual.",
+    "Problems with the package itself belong in the distribution's bug tracker.",
+]
 _GREY_BAR = '<div style="height:22px;width:{}%;margin:14px 0;background:#e3e3e6"></div>'
 
 with Path(__file__).with_name("messages.csv").open(encoding="utf-8") as _file:
@@ -46,6 +65,18 @@ def junk(kind: str, rng: random.Random) -> tuple[str, str]:
     if kind != "blank" and rng.random() < 0.3:
         parts.insert(0, _drawing(rng))
     return heading if rng.random() < 0.6 else "example.test", "".join(parts)
+
+
+def server_default(rng: random.Random) -> tuple[str, str]:
+    """Unlike other junk, these can run to several screens."""
+    product = rng.choice(["Apache", "nginx", "OpenResty", "Plesk", "cPanel", "Tomcat", "IIS"])
+    title = rng.choice(_DEFAULT_TITLES).format(product)
+    sections = (
+        f"<h2>{rng.choice(['What now?', 'Configuration', 'About this page', 'Need help?'])}</h2>"
+        + "".join(f"<p>{' '.join(rng.sample(_DEFAULT_ADVICE, 3))}</p>" for _ in range(2))
+        for _ in range(rng.randint(1, 5))
+    )
+    return title, f"<h1>{title}</h1>{''.join(sections)}"
 
 
 def article(heading: str, paragraphs: list[str], rng: random.Random) -> str:

@@ -11,6 +11,7 @@ from classifier.recipe.designs import DESIGNS, JUNK_KINDS
 
 _BREAKAGES_PER_SITE = 4
 _JUNK_PAGES = 330
+_SERVER_DEFAULTS = 40
 _ARTICLES = 130
 _LEAST_ARTICLE_LENGTH = 1200
 _FAMILIES = {
@@ -44,13 +45,16 @@ def plan(folders: dict[str, Path]) -> list[Planned]:
     alteration that did not break its page. Both are left out."""
     with Path(__file__).with_name("labels.csv").open() as file:
         rows = list(csv.DictReader(file))
-    real = [
-        Planned(row["site"], row["page"], row["viewport"], row["reason"], _group(row["site"]), False)
-        for row in rows
-        if row["label"] in {"fit", "unfit"}
+    labelled = [
+        Planned(
+            r["site"], r["page"], r["viewport"], r["reason"], _group(r["site"]), "?" in r["page"]
+        )
+        for r in rows
+        if r["label"] in {"fit", "unfit"}
     ]
     failed = {(row["site"], row["page"]) for row in rows if row["label"] == "failed"}
-    return real + [p for p in _constructed(real, folders) if (p.site, p.path) not in failed]
+    real = [page for page in labelled if not page.is_constructed]
+    return labelled + [p for p in _constructed(real, folders) if (p.site, p.path) not in failed]
 
 
 def _constructed(real: list[Planned], folders: dict[str, Path]) -> Iterator[Planned]:
@@ -79,6 +83,9 @@ def _constructed(real: list[Planned], folders: dict[str, Path]) -> Iterator[Plan
         kind, design = rng.choice([*JUNK_KINDS, "error", "placeholder"]), n % DESIGNS
         host = real[0]._replace(group=f"design-{design}")
         yield made(host, f"junk={kind}&design={design}&n={n}", kind, rng)
+    for n in range(_SERVER_DEFAULTS):
+        host = real[0]._replace(group=f"design-{n}")
+        yield made(host, f"default={n}&design={n}", "placeholder", random.Random(n))
     texts = [page for page in fit if length(page) >= _LEAST_ARTICLE_LENGTH]
     for n, page in enumerate(rng.sample(texts, _ARTICLES)):
         yield made(page, f"article={n}&design={n % DESIGNS}", "", rng)

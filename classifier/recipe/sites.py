@@ -54,6 +54,8 @@ def _made(page: bytes, query: dict[str, str], rng: random.Random) -> bytes:
         return altered(page, query["alter"], rng)
     if "junk" in query:
         title, content = designs.junk(query["junk"], rng)
+    elif "default" in query:
+        title, content = designs.server_default(rng)
     else:
         texts = paragraphs(page)
         title = rng.choice(MISLEADING_TITLES) if rng.random() < 0.4 else texts[0][:40]

@@ -12,8 +12,8 @@ from tests.support.project import Project
 from tests.support.web import Site, rich_page
 
 PROSE = "".join(
-    f"<p>Step {n}. When a visitor follows an old link, the server looks for the file, fails to find "
-    "it, and answers with a status that tells browsers and search engines what has happened. "
+    f"<p>Step {n}. When a visitor follows an old link, the server looks for the file, fails to "
+    "find it, and answers with a status that tells browsers and search engines what has happened. "
     "A redirect to the nearest page keeps that visitor, and takes a line to set up.</p>"
     for n in range(8)
 )

@@ -8,8 +8,9 @@ import pytest
 
 from pagestore.errors import StorageError
 from pagestore.index import open_index
+from pagestore.index.catalogue import Catalogue, Search
 from pagestore.outcomes import Outcome, Reason
-from pagestore.rows import IndexedPage, PageRow, Score
+from pagestore.rows import IndexedPage, Label, PageRow, Score, Unfit
 
 
 @pytest.fixture(params=["sqlite", "dynamodb"])
@@ -94,3 +95,28 @@ def test_a_table_with_another_key_is_refused(aws):
     )
     with pytest.raises(StorageError, match="not a Pagetruth index"):
         open_index(f"dynamodb://{aws}").check()
+
+
+def test_a_label_is_set_and_removed_beside_the_score(index):
+    score = Score(0.2, False, "m", ("still loading",))
+    label = Label(fit=False, reason=Unfit.BLANK, by="Ada", time=row().time, held_out=True)
+    index.put(row())
+    index.put_score("a", score)
+    index.put_label("a", label)
+    assert index.get("a") == IndexedPage(row(), score, label)
+    index.put_label("a", None)
+    assert index.get("a") == IndexedPage(row(), score, None)
+
+
+def test_the_catalogue_follows_the_index_and_offers_the_most_uncertain_first(index, tmp_path):
+    catalogue = Catalogue(index, tmp_path / "copy.sqlite")
+    for page_id, value in {"0": 0.5, "a": 0.99, "b": 0.45, "c": 0.2}.items():
+        catalogue.sync()
+        index.put(row(page_id))
+        index.put_score(page_id, Score(value, value >= 0.5, "m"))
+    catalogue.sync()
+    assert catalogue.count(Search(least_score=0.4, site="EXAMPLE")) == 3
+    offered = []
+    while page := catalogue.most_uncertain(offered):
+        offered.append(page.row.id)
+    assert (offered, catalogue.random_held_out([]).row.id) == (["b", "c", "a"], "0")

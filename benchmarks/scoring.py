@@ -1,0 +1,31 @@
+"""The time to score the captures of a store, not counting decoding their screenshots."""
+
+import argparse
+import dataclasses
+import itertools
+import time
+from pathlib import Path
+
+import numpy as np
+
+from classifier.model import Model
+from pagestore.captures import decode_image, load_capture
+from pagestore.files import FolderStore
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path)
+    store, model, times = FolderStore(parser.parse_args().store), Model.shipped(), []
+    for key in itertools.islice((k for k in store.keys("data/") if k.endswith(".json")), 200):
+        capture = load_capture(store, key)
+        capture = dataclasses.replace(capture, first_screen=decode_image(capture.screenshot))
+        started = time.perf_counter()
+        model.score(capture)
+        times.append((time.perf_counter() - started) * 1000)
+    median, slow = np.percentile(times, [50, 90])
+    print(f"{len(times)} captures: median {median:.1f} ms, nine in ten within {slow:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
