@@ -52,7 +52,8 @@ SIGN_IN = _any_of(
     登录, 登入, ログイン, 로그인, تسجيل الدخول, ورود"""
 )
 WAITING = _any_of(
-    r"""^loading, loading ?(…|\.\.\.), please wait, (enable|activ|aktiv|turn on|requires)\w* javascript,
-    javascript (is |ist )?(required|disabled|must|deaktiv), redirecting, wird geladen, chargement, cargando,
-    caricamento, carregando, ładowanie, загрузка, yükleniyor, 読み込み, 加载, 로딩"""
+    r"""^loading, loading ?(…|\.\.\.), please wait, redirecting, wird geladen, chargement, cargando,
+    (enable|activ|aktiv|turn on|requires)\w* javascript, caricamento, carregando, ładowanie,
+    javascript (is |ist )?(required|disabled|must|deaktiv), загрузка, yükleniyor,
+    読み込み, 加载, 로딩"""
 )
