@@ -13,6 +13,10 @@ from crawler.browser.devtools import DevTools
 from crawler.browser.launch import launch_options
 from crawler.browser.tab import open_tab
 from crawler.config import CaptureConfig
+from crawler.network.addresses import Policy
+from crawler.network.connector import Connector
+from crawler.network.proxy import PageProxy
+from crawler.urls import parse_address
 from crawler.viewports import viewport_named
 from examples.crawl import serving
 
@@ -36,13 +40,17 @@ def page(elements: int) -> str:
 
 async def measure(origin: str) -> None:
     config, viewport = CaptureConfig("png", 85, 8000, 600, True), viewport_named("desktop")
+    policy = Policy(own=parse_address(origin).endpoint)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(**launch_options(find_chromium(), {}))
         devtools = await DevTools.connect(browser)
         for size in SIZES:
             times = []
             for _ in range(_ROUNDS):
-                async with open_tab(devtools, viewport) as tab:
+                async with (
+                    PageProxy(Connector(), policy) as proxy,
+                    open_tab(devtools, proxy, viewport, config.agent) as tab,
+                ):
                     started = time.monotonic()
                     await capture_page(tab, f"{origin}{size}.html", "page", config)
                     times.append(time.monotonic() - started)

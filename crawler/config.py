@@ -2,14 +2,19 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 from scrapy.settings import BaseSettings
 
+import pagestore
 from crawler.frontier import Politeness
+from crawler.network.addresses import Network, parse_networks
+from crawler.network.connector import Upstream
 from crawler.values import choice, number
+from crawler.wishes import AGENT
+from pagestore.errors import InputError
 from pagestore.files import FileStore, FolderStore, open_store
 from pagestore.index import Index, open_index
 from pagestore.index.catalogue import Catalogue
@@ -24,6 +29,9 @@ class CaptureConfig:
     max_height: int
     deadline: float
     declines_consent: bool
+    respects_opt_out: bool = True
+    agent: str = AGENT
+    """The crawler's own part of the user agent."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class Config:
     retries: int
     follow_threshold: float
     progress_interval: float
+    patience: float
+    memory_limit_mb: int
+    sandbox: bool
+    allowed_networks: tuple[Network, ...]
+    upstream: Upstream | None = field(repr=False)
 
 
 def read_config(settings: BaseSettings) -> Config:
@@ -43,6 +56,9 @@ def read_config(settings: BaseSettings) -> Config:
     def real(name: str, least: float, most: float) -> float:
         return number(name, settings[name], float, least, most)
 
+    def flag(name: str) -> bool:
+        return choice(name, settings[name], ("true", "false", "1", "0")) in {"true", "1"}
+
     image_format = str(settings["SCREENSHOT_FORMAT"]).lower().replace("jpg", "jpeg")
     return Config(
         capture=CaptureConfig(
@@ -51,6 +67,8 @@ def read_config(settings: BaseSettings) -> Config:
             max_height=whole("SCREENSHOT_MAX_HEIGHT", 200, _WEBP_MAX_SIDE),
             deadline=real("PAGE_DEADLINE", 1, 3600),
             declines_consent=choice("CONSENT", settings["CONSENT"], ("decline", "keep")) != "keep",
+            respects_opt_out=flag("RESPECT_OPT_OUT"),
+            agent=_agent(str(settings["CONTACT"] or "")),
         ),
         politeness=Politeness(
             delay=real("DOWNLOAD_DELAY", 0, 3600),
@@ -60,7 +78,18 @@ def read_config(settings: BaseSettings) -> Config:
         retries=whole("RETRY_TIMES", 0, 100),
         follow_threshold=real("FOLLOW_THRESHOLD", 0, float("inf")),
         progress_interval=real("PROGRESS_INTERVAL", 0.1, 86400),
+        patience=real("OUTAGE_PATIENCE", 0, 86400),
+        memory_limit_mb=whole("PAGE_MEMORY_LIMIT", 200, 1_000_000),
+        sandbox=flag("CHROMIUM_SANDBOX"),
+        allowed_networks=parse_networks(settings["ALLOWED_NETWORKS"]),
+        upstream=Upstream.parse(settings["UPSTREAM_PROXY"]) if settings["UPSTREAM_PROXY"] else None,
     )
+
+
+def _agent(contact: str) -> str:
+    if not re.fullmatch(r"[ -'*-~]{0,200}", contact):
+        raise InputError("CONTACT must be a URL or an e-mail address, in ASCII without brackets.")
+    return f"{AGENT}/{pagestore.__version__}" + f" (+{contact})" * bool(contact)
 
 
 def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:

@@ -1,39 +1,75 @@
-"""Why a page could not be captured, whether the browser or Scrapy's own client found out."""
+"""Why an attempt at a page ended without a capture."""
 
+import email.utils
 import re
+from datetime import UTC, datetime
 
-from scrapy import exceptions
+from scrapy.exceptions import IgnoreRequest
 
 from pagestore.outcomes import Reason
 
+MAX_PAUSE = 3600
 _BROWSER_ERRORS = [
-    (r"NAME_NOT_RESOLVED|NAME_RESOLUTION|^DNS_", Reason.DNS_ERROR),
     (r"CERT|SSL", Reason.TLS_ERROR),
     (r"TOO_MANY_REDIRECTS", Reason.TOO_MANY_REDIRECTS),
     (r"^TIMED_OUT", Reason.TIMEOUT),
+    (r"HEADERS_TOO_BIG", Reason.TOO_LARGE),
     (r"HTTP_RESPONSE_CODE_FAILURE|INVALID_AUTH|REDIRECT|DECODING", Reason.HTTP_ERROR),
 ]
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
-class PageError(exceptions.IgnoreRequest):
+class PageError(IgnoreRequest):
     """Ends an attempt at one page. The crawl goes on."""
 
-    def __init__(self, reason: Reason, detail: str = "", status: int | None = None) -> None:
-        super().__init__(f"{reason}: {detail}")
+    def __init__(
+        self,
+        reason: Reason,
+        detail: str = "",
+        status: int | None = None,
+        *,
+        pause: float = 0,
+        is_silent: bool = False,
+    ) -> None:
         self.reason = reason
-        self.detail = detail.strip().partition("\n")[0][:300]
+        self.detail = without_credentials(detail.strip().partition("\n")[0])[:300]
         self.status = status
+        self.pause = pause
+        """How long the host has asked to be left alone."""
+        self.is_silent = is_silent
+        """Nothing answered at all, as when this machine's own network is down."""
+        super().__init__(f"{reason}: {self.detail}")
 
     @property
     def may_pass(self) -> bool:
         """Whether another attempt could end differently."""
-        return self.status in _PASSING_STATUSES or self.reason in {
-            Reason.BROWSER_CRASH,
-            Reason.CAPTURE_ERROR,
-            Reason.CONNECTION_ERROR,
-            Reason.ROBOTS_UNAVAILABLE,
-        }
+        passing = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
+        return self.is_silent or self.status in _PASSING_STATUSES or self.reason in passing
+
+
+class NotNowError(IgnoreRequest):
+    """The page goes back to the frontier at no cost, and its host rests for `pause` seconds."""
+
+    def __init__(self, pause: float = 0) -> None:
+        super().__init__()
+        self.pause = pause
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def retry_after(status: int, headers: dict[str, str]) -> float:
+    value = headers.get("retry-after", "").strip() if status in {429, 503} else ""
+    try:
+        if value.isdecimal():
+            return min(int(value), MAX_PAUSE)
+        time = email.utils.parsedate_to_datetime(value)
+        seconds = (time.replace(tzinfo=time.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(0, seconds), MAX_PAUSE)
 
 
 def from_browser_error(message: str) -> PageError:
@@ -42,14 +78,3 @@ def from_browser_error(message: str) -> PageError:
         return PageError(next(matches, Reason.CONNECTION_ERROR), network[0])
     crashed = re.search(r"crashed|has been closed|Target closed", message)
     return PageError(Reason.BROWSER_CRASH if crashed else Reason.CAPTURE_ERROR, message)
-
-
-def from_client_error(error: Exception) -> PageError:
-    detail = str(error) or type(error).__name__
-    if isinstance(error, exceptions.CannotResolveHostError):
-        return PageError(Reason.DNS_ERROR, detail)
-    if isinstance(error, exceptions.DownloadTimeoutError):
-        return PageError(Reason.CONNECTION_ERROR, "no answer in time")
-    if "SSL" in detail:
-        return PageError(Reason.TLS_ERROR, "the TLS handshake failed")
-    return PageError(Reason.CONNECTION_ERROR, detail)

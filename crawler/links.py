@@ -13,7 +13,9 @@ _FILE_ENDINGS |= {".avif", ".csv", ".deb", ".epub", ".gz", ".ics", ".tgz", ".txt
 
 
 def links_to_follow(record: Record) -> list[Address]:
-    return list(filter(_may_be_page, map(parse_address, record.links)))
+    refused = set(record.nofollow)
+    links = (parse_address(link) for link in record.links if link not in refused)
+    return list(filter(_may_be_page, links))
 
 
 def _may_be_page(link: Address) -> bool:

@@ -12,13 +12,14 @@ from pagestore.rows import IndexedPage
 
 LEASE = "pagetruth_lease"
 REDIRECT_CHECK = "pagetruth_redirect_check"
+CRAWL_DELAY = "pagetruth_crawl_delay"
 
-RedirectCheck = Callable[[Address], Awaitable[None]]
+RedirectCheck = Callable[[Address], Awaitable[object]]
 """Raises PageError to keep the browser from following a redirect."""
 
 
 def lease_of(request: Request) -> Lease | None:
-    """None for requests that are not pages, such as those for robots.txt."""
+    """None for requests that are not pages."""
     return request.meta.get(LEASE)
 
 

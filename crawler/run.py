@@ -1,9 +1,15 @@
 """One run of the spider: what it was asked, the places it writes to, and how it is going."""
 
+import asyncio
+import logging
+import math
+import random
 import secrets
+import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Protocol, cast
+from typing import Protocol, TypeVar, cast
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -14,12 +20,21 @@ from crawler.arguments import Arguments
 from crawler.browser.chromium import find_chromium
 from crawler.config import Config, frontier_uri, open_dataset, read_config
 from crawler.exit_status import ExitStatus
-from crawler.frontier import Frontier, open_frontier
+from crawler.forgotten import Forgotten
+from crawler.frontier import Entry, Frontier, open_frontier
+from crawler.network.addresses import Policy, is_loopback_name
+from crawler.network.connector import Connector
 from crawler.reporting.tally import Tally
 from crawler.seeds import SeedList
-from pagestore.errors import PagetruthError
+from crawler.urls import Address
+from pagestore.errors import PagetruthError, StorageError
 from pagestore.files import FileStore
 from pagestore.index import Index
+
+logger = logging.getLogger("pagetruth")
+
+Result = TypeVar("Result")
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15
 
 
 def _new_id() -> str:
@@ -37,15 +52,45 @@ class Run:
     store: FileStore
     index: Index
     frontier: Frontier
+    connector: Connector
+    forgotten: Forgotten
+    is_going: Callable[[], bool] = lambda: True
+    """False once the user has asked it to stop."""
+    to_requeue: set[str] = field(default_factory=set)
+    """Entries whose failures turned out to be the network's."""
     id: str = field(default_factory=_new_id)
     tally: Tally = field(default_factory=Tally)
     seeding: bool = True
+    _warned_at: float = -math.inf
     error: PagetruthError | None = None
     """Once set, the scheduler hands out no more pages and the run ends."""
 
     @property
     def manifest_key(self) -> str:
         return f"meta/{self.id}.json"
+
+    def policy_for(self, entry: Entry, address: Address) -> Policy:
+        is_own = entry.trusts_loopback and is_loopback_name(address.hostname)
+        return Policy(self.config.allowed_networks, address.endpoint if is_own else None)
+
+    async def patiently(
+        self, step: Callable[[], Awaitable[Result]], outage: type[Exception] = StorageError
+    ) -> Result:
+        """Repeat a step through an outage, ever more slowly, for up to OUTAGE_PATIENCE."""
+        give_up, pause = time.monotonic() + self.config.patience, _FIRST_PAUSE
+        while True:
+            try:
+                return await step()
+            except outage as error:
+                if self.error or not self.is_going() or time.monotonic() >= give_up:
+                    raise
+                if time.monotonic() - self._warned_at > _LONGEST_PAUSE * 4:
+                    self._warned_at = time.monotonic()
+                    logger.warning("Waiting for up to %g s. %s", self.config.patience, error)
+            wake = min(time.monotonic() + pause * random.uniform(0.5, 1), give_up)
+            while time.monotonic() < wake and self.is_going() and not self.error:  # noqa: ASYNC110
+                await asyncio.sleep(_FIRST_PAUSE)
+            pause = min(pause * 2, _LONGEST_PAUSE)
 
     def abort(self, error: BaseException) -> None:
         if not isinstance(error, PagetruthError):
@@ -88,5 +133,7 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
         autoconsent=load_autoconsent(store),
         store=store,
         index=index,
+        connector=Connector(config.upstream),
+        forgotten=Forgotten(store),
         frontier=open_frontier(frontier_uri(settings, store), config.politeness),
     )

@@ -17,12 +17,19 @@ SCREENSHOT_QUALITY = 85
 SCREENSHOT_MAX_HEIGHT = 8000
 PAGE_DEADLINE = 45
 CONSENT = "decline"
+PAGE_MEMORY_LIMIT = 1024
 CHROMIUM_PATH = ""
+CHROMIUM_SANDBOX = True
+ALLOWED_NETWORKS = ""
+UPSTREAM_PROXY = ""
+CONTACT = ""
+RESPECT_OPT_OUT = True
+OUTAGE_PATIENCE = 300
 PROGRESS_INTERVAL = 60
 SERVE_TOKEN = ""
 
 CONCURRENT_REQUESTS = 6
-CONCURRENT_REQUESTS_PER_DOMAIN = 4
+CONCURRENT_REQUESTS_PER_DOMAIN = 3
 DOWNLOAD_DELAY = 1
 DOWNLOAD_DELAY_JITTER = 0
 RETRY_TIMES = 1
@@ -43,7 +50,8 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.fallback.HttpFallbackMiddleware": 80,
     "crawler.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    # It remembers every host, and only robots.txt is fetched through it.
+    # The browser has the cookies, and UPSTREAM_PROXY names the proxy.
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     # The browser follows refreshes, and the frontier makes the retries.

@@ -19,9 +19,12 @@ _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _TRACKING = re.compile(
     r"(utm_[^=]*|gclid|gclsrc|gad_source|gad_campaignid|dclid|gbraid|wbraid|srsltid|fbclid|igshid"
     r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|__hstc"
-    r"|__hssc|__hsfp|hsctatracking|vero_id|pk_campaign|pk_kwd|mtm_[^=]*)(=|$)",
+    r"|__hssc|__hsfp|hsctatracking|vero_id|pk_campaign|pk_kwd|mtm_[^=]*"
+    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id|sessid|cfid|cftoken|oscsid|zenid)(=|$)"
+    r"|sid=[0-9a-f]{32}$",
     re.IGNORECASE,
 )
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*|/\([A-Z]\([\w-]+\)\)", re.IGNORECASE)
 _split_domain = tldextract.TLDExtract(
     suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
 )
@@ -45,6 +48,11 @@ class Address(NamedTuple):
         return f"{self.hostname}:{self.port}" if self.port else self.hostname
 
     @property
+    def endpoint(self) -> tuple[str, int]:
+        """What to connect to."""
+        return self.hostname.strip("[]"), self.port or _DEFAULT_PORTS[self.scheme]
+
+    @property
     def origin(self) -> str:
         return f"{self.scheme}://{self.host}"
 
@@ -66,8 +74,9 @@ class Address(NamedTuple):
         return self.host + canonical.removeprefix("http://h")
 
     def without_noise(self) -> "Address":
-        """Without the fragment and tracking parameters."""
+        """Without the fragment, tracking parameters and session ids."""
         path, _, query = self.rest.partition("#")[0].partition("?")
+        path = _SESSION_IN_PATH.sub("", path) or "/"
         kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
         return self._replace(rest=f"{path}?{kept}" if kept else path)
 
@@ -93,6 +102,14 @@ def parse_address(text: str) -> Address:
 
 def has_public_suffix(hostname: str) -> bool:
     return bool(_split_domain(hostname).suffix)
+
+
+def is_public_suffix(hostname: str) -> bool:
+    return _split_domain(hostname).suffix == hostname
+
+
+def is_within(hostname: str, domain: str) -> bool:
+    return f".{hostname}".endswith(f".{domain}")
 
 
 def is_ip_address(hostname: str) -> bool:

@@ -32,9 +32,12 @@ def decode_image(file: bytes) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def site_folder(site: str) -> str:
+    return f"data/{re.sub(r'[^a-z0-9.-]', '_', site)}/"
+
+
 def record_key(site: str, page_id: str) -> str:
-    folder = re.sub(r"[^a-z0-9.-]", "_", site)
-    return f"data/{folder}/{page_id}.json"
+    return f"{site_folder(site)}{page_id}.json"
 
 
 def key_beside(key: str, name: str) -> str:
@@ -55,3 +58,9 @@ def load_capture(store: FileStore, key: str) -> Capture:
 
 def load_html(store: FileStore, key: str, record: Record) -> str:
     return gzip.decompress(store.get(key_beside(key, record.html))).decode()
+
+
+def delete_capture(store: FileStore, key: str) -> None:
+    """Whatever there is of it, the record first."""
+    for name in dict.fromkeys([key, *store.keys(key.removesuffix("json"))]):
+        store.delete(name)

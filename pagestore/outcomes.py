@@ -14,16 +14,20 @@ class Reason(StrEnum):
 
     DNS_ERROR = "dns_error"
     CONNECTION_ERROR = "connection_error"
+    ADDRESS_BLOCKED = "address_blocked"
     TLS_ERROR = "tls_error"
     HTTP_ERROR = "http_error"
     NOT_HTML = "not_html"
     TOO_MANY_REDIRECTS = "too_many_redirects"
     TIMEOUT = "timeout"
+    TOO_LARGE = "too_large"
     BROWSER_CRASH = "browser_crash"
     CAPTURE_ERROR = "capture_error"
     ROBOTS_UNAVAILABLE = "robots_unavailable"
 
     ROBOTS_DISALLOWED = "robots_disallowed"
+    OPTED_OUT = "opted_out"
+    FORGOTTEN = "forgotten"
     LEFT_SITE = "left_site"
     DUPLICATE = "duplicate"
 
@@ -32,4 +36,10 @@ class Reason(StrEnum):
         return Outcome.SKIPPED if self in _DELIBERATE else Outcome.FAILED
 
 
-_DELIBERATE = {Reason.ROBOTS_DISALLOWED, Reason.LEFT_SITE, Reason.DUPLICATE}
+_DELIBERATE = {
+    Reason.ROBOTS_DISALLOWED,
+    Reason.OPTED_OUT,
+    Reason.FORGOTTEN,
+    Reason.LEFT_SITE,
+    Reason.DUPLICATE,
+}

@@ -103,6 +103,7 @@ class Record(msgspec.Struct, kw_only=True):
     flags: list[Flag]
     consent: Consent | None
     links: list[str]
+    nofollow: list[str]
     elements: list[Element]
 
 

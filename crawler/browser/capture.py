@@ -69,6 +69,12 @@ async def capture_page(
             Flag.DRIFT: walk.drifted,
             Flag.OVERLAY: walk.overlay,
         }
+        links = internal_links(instant.address, list(walk.links))
+        followable = (
+            links
+            if all(walk.links.values())
+            else internal_links(instant.address, [link for link, may in walk.links.items() if may])
+        )
         record = Record(
             url=url,
             final_url=instant.address.url,
@@ -81,7 +87,8 @@ async def capture_page(
             html=f"{name}.html.gz",
             flags=[flag for flag in Flag if flag in page.flags or found.get(flag)],
             consent=page.consent,
-            links=internal_links(instant.address, walk.links),
+            links=links,
+            nofollow=links if page.is_nofollow else sorted(set(links).difference(followable)),
             elements=check_against_pixels(list(walk.flattened()), image),
         )
         screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))

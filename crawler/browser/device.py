@@ -2,23 +2,22 @@
 
 import asyncio
 
-import pagestore
 from crawler.browser.devtools import Session
 from crawler.viewports import is_handheld
 from pagestore.records import Viewport
 
 
-def user_agent(viewport: Viewport, chromium_version: str) -> str:
+def user_agent(viewport: Viewport, chromium_version: str, agent: str) -> str:
     system = "Linux; Android 10; K" if is_handheld(viewport) else "X11; Linux x86_64"
     form = "Mobile Safari" if viewport.name == "mobile" else "Safari"
     return (
         f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) "
         f"Chrome/{chromium_version.partition('.')[0]}.0.0.0 {form}/537.36 "
-        f"Pagetruth/{pagestore.__version__}"
+        f"{agent}"
     )
 
 
-async def emulate(session: Session, viewport: Viewport, chromium_version: str) -> None:
+async def emulate(session: Session, viewport: Viewport, chromium_version: str, agent: str) -> None:
     handheld = is_handheld(viewport)
     steps = [
         session.send(
@@ -32,7 +31,7 @@ async def emulate(session: Session, viewport: Viewport, chromium_version: str) -
         ),
         session.send(
             "Emulation.setUserAgentOverride",
-            userAgent=user_agent(viewport, chromium_version),
+            userAgent=user_agent(viewport, chromium_version, agent),
             userAgentMetadata={
                 "brands": [{"brand": "Chromium", "version": chromium_version.partition(".")[0]}],
                 "platform": "Android" if handheld else "Linux",

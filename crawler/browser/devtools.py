@@ -13,7 +13,6 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 from playwright.async_api import Browser, CDPSession
-from playwright.async_api import Error as PlaywrightError
 
 Answer = TypeVar("Answer")
 Listener = Callable[[dict[str, Any]], Coroutine[Any, Any, None] | None]
@@ -105,21 +104,42 @@ class DevTools:
 
     def __init__(self, browser: Browser, carrier: CDPSession) -> None:
         self.browser = browser
+        self.is_lost = False
         self._carrier = carrier
+        self._sending: set[asyncio.Future[Any]] = set()
         self._sessions: dict[str, Session] = {}
         carrier.on("Target.receivedMessageFromTarget", self._deliver)
         carrier.on("Target.detachedFromTarget", lambda event: self._end(event["sessionId"]))
-        browser.on("disconnected", self._end_all)
+        browser.on("disconnected", lambda _: self.give_up())
 
     @classmethod
     async def connect(cls, browser: Browser) -> Self:
         return cls(browser, await browser.new_browser_cdp_session())
 
     async def send(self, method: str, **params: object) -> dict[str, Any]:
+        if self.is_lost:
+            raise DevToolsError("the browser has been closed")
+        sending = asyncio.ensure_future(self._carrier.send(method, params))
+        self._sending.add(sending)
         try:
-            return await self._carrier.send(method, params)
-        except PlaywrightError as error:
-            raise DevToolsError(error.message) from None
+            await asyncio.wait([sending])
+            return sending.result()
+        except asyncio.CancelledError:
+            if sending.cancel() or not self.is_lost:
+                raise
+            raise DevToolsError("the browser has been closed") from None
+        except Exception as error:  # a dead driver gives a bare Exception
+            raise DevToolsError(str(error)) from None
+        finally:
+            self._sending.discard(sending)
+
+    def give_up(self) -> None:
+        """The browser or its driver has gone or hangs. End all that waits for it."""
+        self.is_lost = True
+        for sending in self._sending:
+            sending.cancel()
+        for session_id in list(self._sessions):
+            self._end(session_id)
 
     async def attach(self, target_id: str) -> Session:
         answer = await self.send("Target.attachToTarget", targetId=target_id, flatten=False)
@@ -133,10 +153,6 @@ class DevTools:
     def _end(self, session_id: str) -> None:
         if session := self._sessions.pop(session_id, None):
             session.end()
-
-    def _end_all(self, browser: Browser) -> None:
-        for session_id in list(self._sessions):
-            self._end(session_id)
 
 
 async def _unless_gone(work: Coroutine[Any, Any, None]) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from crawler.browser.devtools import Session
-from crawler.failures import PageError
+from crawler.failures import NotNowError, PageError, retry_after
 from crawler.messages import RedirectCheck
-from crawler.urls import BadUrlError, parse_address
+from crawler.network.proxy import PageProxy
+from crawler.urls import Address, BadUrlError, parse_address
 from pagestore.outcomes import Reason
 
 HTML_TYPES = {"text/html", "application/xhtml+xml"}
@@ -21,14 +22,18 @@ class DocumentGate:
         self,
         session: Session,
         frame_id: str,
+        proxy: PageProxy,
         check_redirect: RedirectCheck | None,
-        on_failure: Callable[[PageError], None],
+        on_failure: Callable[[Exception], None],
     ) -> None:
         self._session = session
         self._frame_id = frame_id
         self._check_redirect = check_redirect
         self._on_failure = on_failure
+        self._proxy = proxy
+        self._asked_for: Address | None = None
         self.requests = 0
+        self.headers: dict[str, str] = {}
         self.status: int | None = None
         """That of the document now shown."""
 
@@ -44,38 +49,45 @@ class DocumentGate:
         try:
             if event["frameId"] == self._frame_id:
                 await self._inspect(event)
-        except PageError as error:
+        except (PageError, NotNowError) as error:
             method, answer = "Fetch.failRequest", answer | {"errorReason": "Aborted"}
             # A page that starts a download stays on show, and is still a page.
-            if error.reason is not Reason.NOT_HTML or self.status is None:
+            if getattr(error, "reason", None) is not Reason.NOT_HTML or self.status is None:
                 self._on_failure(error)
         await self._session.send(method, **answer)
 
     async def _inspect(self, event: dict[str, Any]) -> None:
         if "responseStatusCode" in event:
-            headers = {h["name"].lower(): h["value"] for h in event.get("responseHeaders", [])}
+            headers: dict[str, str] = {}
+            for header in event.get("responseHeaders", []):
+                name, value = header["name"].lower(), header["value"]
+                headers[name] = f"{headers[name]}\n{value}" if name in headers else value
             self._inspect_response(event["responseStatusCode"], headers)
         elif "responseErrorReason" not in event:
             await self._inspect_request(event["request"]["url"])
+        elif self._asked_for and self._asked_for.endpoint in self._proxy.failures:
+            raise self._proxy.failures[self._asked_for.endpoint]
 
     async def _inspect_request(self, url: str) -> None:
         self.requests += 1
         if self.requests > MAX_DOCUMENTS:
             raise PageError(Reason.TOO_MANY_REDIRECTS, f"more than {MAX_DOCUMENTS}")
-        if self.requests == 1:
-            return
         try:
             address = parse_address(url)
         except BadUrlError as error:
             raise PageError(Reason.HTTP_ERROR, f"redirects to an address that {error}") from None
-        if self._check_redirect:
+        self._asked_for = address
+        self._proxy.enter_document(*address.endpoint)
+        if self._check_redirect and self.requests > 1:
             await self._check_redirect(address)
 
     def _inspect_response(self, status: int, headers: dict[str, str]) -> None:
         if 300 <= status < 400 and "location" in headers:
             return
         if status >= 300:
-            raise PageError(Reason.HTTP_ERROR, f"HTTP {status}", status)
+            raise PageError(
+                Reason.HTTP_ERROR, f"HTTP {status}", status, pause=retry_after(status, headers)
+            )
         if status in _NO_CONTENT:
             raise PageError(Reason.NOT_HTML, "no content", status)
         if headers.get("content-disposition", "").strip().lower().startswith("attachment"):
@@ -83,4 +95,4 @@ class DocumentGate:
         kind = headers.get("content-type", "").partition(";")[0].strip().lower()
         if kind and not any(html in kind for html in HTML_TYPES):
             raise PageError(Reason.NOT_HTML, kind, status)
-        self.status = status
+        self.status, self.headers = status, headers

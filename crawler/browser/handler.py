@@ -3,45 +3,59 @@
 import asyncio
 import contextlib
 import logging
+import os
 from typing import Self, cast
 from weakref import WeakKeyDictionary
 
-from playwright.async_api import Error as PlaywrightError
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from crawler.browser.capture import capture_page
-from crawler.browser.devtools import DevTools, DevToolsError
+from crawler.browser.devtools import DevToolsError
+from crawler.browser.instance import Instance
 from crawler.browser.launch import launch_options
+from crawler.browser.supervisor import Supervisor
 from crawler.browser.tab import open_tab
-from crawler.failures import PageError, from_browser_error
-from crawler.messages import LEASE, REDIRECT_CHECK, CaptureResponse
+from crawler.failures import NotNowError, PageError, from_browser_error
+from crawler.messages import CRAWL_DELAY, LEASE, REDIRECT_CHECK, CaptureResponse
+from crawler.network.proxy import PageProxy
 from crawler.run import run_of
+from crawler.urls import parse_address
 from crawler.viewports import viewport_named
+from pagestore.captures import Capture
 from pagestore.errors import PagetruthError
 from pagestore.outcomes import Reason
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("pagetruth.browser")
 
+_LONGEST_WAIT_FOR_TURN = 3
 _handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
 
 
 class CaptureHandler(ScrapyPlaywrightDownloadHandler):
-    """The parent class runs Playwright and the browser; this one drives each page.
+    """The parent class brings the settings and the browser; this one drives each page.
 
-    The parent's own way with a page has no deadline, and intercepts every request, which
-    turns off the cache and costs a quarter of the CPU.
+    The parent's own way with a page has no deadline, does not outlive Playwright's driver, and
+    intercepts every request, which turns off the cache and costs a quarter of the CPU.
     """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._run = run_of(crawler)
         self._closed = False
-        self._devtools: DevTools | None = None
-        self._connecting = asyncio.Lock()
-        self.config.launch_options = launch_options(self._run.chromium, self.config.launch_options)
+        self._suspects: set[str] = set()
+        """The pages that were open when a browser was lost."""
+        config = self._run.config
+        if os.geteuid() == 0:
+            logger.warning("Running as root, so pages run without Chromium's sandbox.")
+        self.config.launch_options = launch_options(
+            self._run.chromium, self.config.launch_options, config.sandbox and os.geteuid() != 0
+        )
+        self._supervisor = Supervisor(
+            lambda: Instance(self.browser_provider_cls(self.config), config.memory_limit_mb << 20)
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -54,46 +68,62 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         if not self._closed:
             self._closed = True
             _handlers.pop(self._crawler, None)
+            await self._supervisor.close()
             await super().close()
 
+    async def _launch(self) -> None:
+        """The supervisor does, when the first page needs a browser."""
+
     async def _download_request(self, request: Request, spider: Spider | None = None) -> Response:
-        devtools = await self._connected()
-        lease, config = request.meta[LEASE], self._run.config.capture
-        viewport = viewport_named(lease.entry.viewport)
+        page_id = request.meta[LEASE].entry.id
+        alone = page_id in self._suspects
+        self._suspects.discard(page_id)
+        async with self._supervisor.browser(alone) as instance:
+            self.stats.set_value("pagetruth/chromium_version", instance.devtools.browser.version)
+            try:
+                return CaptureResponse(await self._capture(instance, request))
+            except PageError as error:
+                if error.reason is Reason.BROWSER_CRASH and instance.claim_killed_hog():
+                    detail = f"over PAGE_MEMORY_LIMIT ({self._run.config.memory_limit_mb} MB)"
+                    raise PageError(Reason.TOO_LARGE, detail) from None
+                if await instance.is_alive():
+                    raise
+                self._suspects.add(page_id)
+                if alone:
+                    raise PageError(
+                        Reason.BROWSER_CRASH, "the browser ended on this page"
+                    ) from None
+                raise NotNowError from None
+
+    async def _capture(self, instance: Instance, request: Request) -> Capture:
+        run, lease, config = self._run, request.meta[LEASE], self._run.config.capture
+        policy = run.policy_for(lease.entry, parse_address(request.url))
+        viewport, check = viewport_named(lease.entry.viewport), request.meta.get(REDIRECT_CHECK)
         try:
             async with contextlib.AsyncExitStack() as cleanup, asyncio.timeout(config.deadline):
-                opening = open_tab(devtools, viewport, request.meta.get(REDIRECT_CHECK))
+                proxy = await cleanup.enter_async_context(PageProxy(run.connector, policy))
+                opening = open_tab(instance.devtools, proxy, viewport, config.agent, check)
                 tab = await cleanup.enter_async_context(opening)
-                await asyncio.sleep(await asyncio.to_thread(self._run.frontier.book_visit, lease))
-                work = capture_page(tab, request.url, lease.entry.id, config, self._run.autoconsent)
-                return CaptureResponse(await tab.unless_lost(work))
+                await self._wait_for_turn(request)
+                work = capture_page(tab, request.url, lease.entry.id, config, run.autoconsent)
+                return await tab.unless_lost(work)
         except TimeoutError:
             detail = f"not done in PAGE_DEADLINE ({config.deadline:g} s)"
             raise PageError(Reason.TIMEOUT, detail) from None
         except DevToolsError as error:
             raise from_browser_error(str(error)) from error
-        except (PageError, PagetruthError):
+        except (PageError, NotNowError, PagetruthError):
             raise
         except Exception as error:  # one odd page must not end a crawl of a million
             logger.exception("Could not capture %s", request.url)
             raise PageError(Reason.CAPTURE_ERROR, repr(error)) from error
 
-    async def _connected(self) -> DevTools:
-        async with self._connecting:
-            if not (self._devtools and self._devtools.browser.is_connected()):
-                await self._ensure_browser()
-                self._devtools = await DevTools.connect(self.browser)
-            return self._devtools
-
-    async def _ensure_browser(self) -> None:
-        try:
-            await self._maybe_launch_browser()
-        except PlaywrightError as error:
-            logger.debug("Chromium did not start: %s", error.message)
-            causes = [line for line in error.message.splitlines() if "[err]" in line]
-            cause = causes[0].partition("[err]")[2] if causes else error.message.splitlines()[0]
-            raise PagetruthError(
-                f"Chromium ({self._run.chromium}) did not start: {cause.strip()}. "
-                "Repair it, or name another with CHROMIUM_PATH."
-            ) from error
-        self.stats.set_value("pagetruth/chromium_version", self.browser.version)
+    async def _wait_for_turn(self, request: Request) -> None:
+        """A long wait would keep a slot from other hosts, so the page is given back."""
+        lease, delay = request.meta[LEASE], request.meta.get(CRAWL_DELAY, 0)
+        wait = await asyncio.to_thread(
+            self._run.frontier.book_visit, lease, delay, _LONGEST_WAIT_FOR_TURN
+        )
+        if wait is None:
+            raise NotNowError
+        await asyncio.sleep(wait)

@@ -21,15 +21,20 @@ _FLAGS = [
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",
+    # Each page has its proxy. These leave no way around it: no lookups, and no UDP for WebRTC.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
 
 
-def launch_options(executable: str, given: dict[str, Any]) -> dict[str, Any]:
+def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False) -> dict[str, Any]:
     """Playwright's launch options, with those of PLAYWRIGHT_LAUNCH_OPTIONS on top."""
     return {
         "executable_path": executable,
         # The flags make it headless. Told so, Playwright would add --blink-settings of its own.
         "headless": False,
+        "chromium_sandbox": sandbox,
         # Scrapy handles these, and lets the pages in flight finish.
         "handle_sigint": False,
         "handle_sigterm": False,

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 
 from crawler.addon import Autoconsent
+from crawler.browser.admission import admit
 from crawler.browser.consent import handle_consent
 from crawler.browser.devtools import DevToolsError
 from crawler.browser.tab import Tab
@@ -26,6 +27,7 @@ class SettledPage:
     frames: dict[str, World]
     flags: set[Flag]
     consent: Consent | None
+    is_nofollow: bool
 
 
 async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | None) -> SettledPage:
@@ -34,6 +36,7 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     loading.limit_waiting(config.deadline / 2)
     await loading.reach("load", _LOAD_SECONDS)
     top = await World.enter(tab.session, tab.frame_id)
+    await admit(tab, top, config.respects_opt_out)
     await loading.watch_requests()
     await top.call("followRefresh")
     await loading.reach("networkIdle", _IDLE_SECONDS)
@@ -49,6 +52,7 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     await loading.until(lambda: not loading.is_leaving, _LOAD_SECONDS)
 
     await tab.set_frozen(True)
+    asked = await admit(tab, top, config.respects_opt_out)
     if not await loading.reach("load", 0):
         flags.add(Flag.LOAD_UNFINISHED)
     if loading.has_requests or not await loading.reach("networkIdle", 0):
@@ -61,7 +65,7 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     flags |= {flag for flag in (Flag.IMAGES_PENDING, Flag.FONTS_PENDING) if pending[flag]}
     if flags:  # nothing may arrive during the capture, and text must stop waiting for its font
         await tab.session.send("Page.stopLoading")
-    return SettledPage(top, frames, flags, consent)
+    return SettledPage(top, frames, flags, consent, bool(asked & {"nofollow", "none"}))
 
 
 async def _let_content_arrive(tab: Tab, top: World, duration: int) -> None:

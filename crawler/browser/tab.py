@@ -13,6 +13,7 @@ from crawler.browser.scripts import bundle
 from crawler.browser.world import World
 from crawler.failures import PageError, from_browser_error
 from crawler.messages import RedirectCheck
+from crawler.network.proxy import PageProxy
 from pagestore.outcomes import Reason
 from pagestore.records import Viewport
 
@@ -27,15 +28,17 @@ class Tab:
         self,
         session: Session,
         frame_id: str,
+        proxy: PageProxy,
         viewport: Viewport,
         check_redirect: RedirectCheck | None,
     ) -> None:
         self.session = session
         self.frame_id = frame_id
+        self.proxy = proxy
         self.viewport = viewport
         self.loading = Loading(session, frame_id)
-        self.documents = DocumentGate(session, frame_id, check_redirect, self._lose)
-        self._loss: asyncio.Future[PageError] = asyncio.get_running_loop().create_future()
+        self.documents = DocumentGate(session, frame_id, proxy, check_redirect, self._lose)
+        self._loss: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         session.on("Inspector.targetCrashed", self._crashed)
         session.on("Page.javascriptDialogOpening", self._close_dialog)
 
@@ -84,21 +87,28 @@ class Tab:
     def _crashed(self, event: dict[str, Any]) -> None:
         self._lose(PageError(Reason.BROWSER_CRASH, "the page's process ended"))
 
-    def _lose(self, error: PageError) -> None:
+    def _lose(self, error: Exception) -> None:
         if not self._loss.done():
             self._loss.set_result(error)
 
 
 @contextlib.asynccontextmanager
 async def open_tab(
-    devtools: DevTools, viewport: Viewport, check_redirect: RedirectCheck | None = None
+    devtools: DevTools,
+    proxy: PageProxy,
+    viewport: Viewport,
+    agent: str,
+    check_redirect: RedirectCheck | None = None,
 ) -> AsyncIterator[Tab]:
-    context = await devtools.send("Target.createBrowserContext")
+    # Without the bypass list, Chromium would reach loopback directly.
+    context = await devtools.send(
+        "Target.createBrowserContext", proxyServer=proxy.url, proxyBypassList="<-loopback>"
+    )
     try:
         await devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
         target = await devtools.send("Target.createTarget", url="about:blank", **context)
         session = await devtools.attach(target["targetId"])
-        tab = Tab(session, target["targetId"], viewport, check_redirect)
+        tab = Tab(session, target["targetId"], proxy, viewport, check_redirect)
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Page.setLifecycleEventsEnabled", enabled=True),
@@ -106,7 +116,7 @@ async def open_tab(
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=f"{bundle('clock.js')}.installClock()",
             ),
-            emulate(session, viewport, devtools.browser.version),
+            emulate(session, viewport, devtools.browser.version, agent),
             tab.documents.start(),
         )
         yield tab

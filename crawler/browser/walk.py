@@ -61,7 +61,8 @@ class Walk(msgspec.Struct):
 
     title: str
     language: str
-    links: list[str]
+    links: dict[str, bool]
+    """Whether each may be followed."""
     styles: list[Style]
     elements: list[WalkedElement]
     frames: list[_Frame]

@@ -1,4 +1,5 @@
 import hashlib
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -16,6 +17,8 @@ class Plan:
     max_depth: int
     pages_per_site: int
     viewports: tuple[str, ...]
+    trusts_loopback: bool = False
+    """The list is the user's own, so its loopback URLs may be reached."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Entry:
     viewport: str
     depth: int
     parent: str | None
+    trusts_loopback: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class Lease:
     entry: Entry
     token: str
     failures: int
+    crashes: int = 0
+    leftover: str | None = None
+    """The record key under which an earlier attempt began to store files."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +81,10 @@ class Frontier(Protocol):
 
     def renew(self, leases: Iterable[Lease]) -> None: ...
 
-    def book_visit(self, lease: Lease) -> float:
-        """Take the host's next turn, and give the seconds until it.
+    def book_visit(self, lease: Lease, delay: float = 0, longest: float = math.inf) -> float | None:
+        """Take the host's next turn and give the seconds until it, unless that is over `longest`.
 
+        The turn after it comes `delay` or the usual delay later, whichever is more.
         Leases are spaced too, but pages take different times to get ready to load.
         """
 
@@ -94,8 +102,20 @@ class Frontier(Protocol):
 
     def resume_postponed(self) -> None: ...
 
-    def retry(self, lease: Lease, pause: float) -> None:
-        """Count a failure and queue the entry again, leaving its host alone for `pause` seconds."""
+    def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
+        """Count a failure or a crash, and queue the entry again once its host has had `pause`."""
+
+    def rest(self, lease: Lease, pause: float) -> None:
+        """Allow no visit to the entry's host for `pause` seconds, even by pages already leased."""
+
+    def begin_storing(self, lease: Lease, record_key: str) -> bool:
+        """Note where the entry's files are about to go. False if the lease has been lost."""
+
+    def requeue(self, page_ids: Iterable[str]) -> int:
+        """Queue finished entries afresh, and say how many there were."""
+
+    def forget(self, domain: str, page_ids: Iterable[str]) -> None:
+        """Remove these entries, and all those of a domain and its subdomains."""
 
     def release(self, lease: Lease) -> None:
         """Queue the entry again, at no cost to it."""

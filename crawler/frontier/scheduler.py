@@ -103,6 +103,7 @@ class FrontierScheduler(BaseScheduler):
         try:
             for lease in self._held.values():
                 await asyncio.to_thread(self._run.frontier.release, lease)
+            await asyncio.to_thread(self._run.frontier.requeue, self._run.to_requeue)
             self._run.tally.frontier = await asyncio.to_thread(self._run.frontier.counts)
         except Exception as error:  # the leases will expire instead
             self._run.abort(error)

@@ -1,4 +1,8 @@
+import dataclasses
+import math
+import os
 import secrets
+import socket
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,8 +10,10 @@ from pathlib import Path
 
 from crawler.frontier.base import LEASE_SECONDS, Counts, Entry, Lease, Plan, Politeness, page_id
 from crawler.frontier.sqlite_schema import MIGRATIONS
-from crawler.urls import Address, parse_address
+from crawler.traps import LINKS_PER_PATTERN, endless_pattern
+from crawler.urls import Address, is_within, parse_address
 from pagestore.database import Database
+from pagestore.processes import is_running
 
 _LISTED_PRIORITY = 1.0
 
@@ -17,7 +23,7 @@ _REACHES_FURTHER = """(
     excluded.steps_left > steps_left
     OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
 _OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, priority, steps_left,
-    pages_per_site, viewports"""
+    pages_per_site, viewports, trusts_loopback"""
 _OFFER = f"""
     INSERT INTO entries ({_OFFERED}) SELECT * FROM offers WHERE true
     ON CONFLICT (id) DO UPDATE SET
@@ -29,8 +35,10 @@ _OFFER = f"""
         pages_per_site = iif(
             excluded.steps_left > steps_left,
             excluded.pages_per_site, max(pages_per_site, excluded.pages_per_site)),
-        viewports = excluded.viewports
-    WHERE {_REACHES_FURTHER} OR (state = 'waiting' AND excluded.priority > priority)"""
+        viewports = excluded.viewports,
+        trusts_loopback = max(trusts_loopback, excluded.trusts_loopback)
+    WHERE {_REACHES_FURTHER} OR excluded.trusts_loopback > trusts_loopback
+        OR (state = 'waiting' AND excluded.priority > priority)"""
 _NEXT = """
     SELECT * FROM entries WHERE state = 'waiting' AND host = (
         SELECT host FROM hosts INDEXED BY ready
@@ -38,6 +46,7 @@ _NEXT = """
         ORDER BY rank DESC, position LIMIT 1
     ) ORDER BY priority DESC, position LIMIT 1"""
 _HELD = "id = ? AND token = ? AND state = 'leased'"
+_RELEASE = f"UPDATE entries SET state = 'waiting' WHERE {_HELD}"
 
 
 class SqliteFrontier:
@@ -51,6 +60,7 @@ class SqliteFrontier:
         with self._database.reading() as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute(f"CREATE TEMP TABLE offers ({_OFFERED})")
+        self._release_those_of_dead_runs()
 
     @property
     def location(self) -> str:
@@ -83,19 +93,19 @@ class SqliteFrontier:
                 [(self._clock() + LEASE_SECONDS, *_proof(lease)) for lease in leases],
             )
 
-    def book_visit(self, lease: Lease) -> float:
-        host, delay = lease.entry.address.host, self._politeness.delay
-        if not delay:
-            return 0
+    def book_visit(self, lease: Lease, delay: float = 0, longest: float = math.inf) -> float | None:
+        host, delay = lease.entry.address.host, max(delay, self._politeness.delay)
         with self._database.writing() as connection:
             now = self._clock()
-            next_visit: float = connection.execute(
-                "UPDATE hosts SET next_visit = max(next_visit, ?) + ? WHERE host = ? "
-                "RETURNING next_visit",
-                (now, delay, host),
-            ).fetchall()[0][0]
-            _rest(connection, host, next_visit)
-        return max(0, next_visit - delay - now)
+            turn: float = connection.execute(
+                "SELECT max(next_visit, ?) FROM hosts WHERE host = ?", (now, host)
+            ).fetchone()[0]
+            if turn - now > longest:
+                _rest(connection, host, turn)
+                return None
+            if delay:
+                _keep_away(connection, host, turn + delay)
+        return turn - now
 
     def claim(self, lease: Lease, final: Address) -> bool:
         source, target = lease.entry.id, page_id(final.key, lease.entry.viewport)
@@ -134,17 +144,51 @@ class SqliteFrontier:
         with self._database.writing() as connection:
             connection.execute("UPDATE entries SET state = 'waiting' WHERE state = 'postponed'")
 
-    def retry(self, lease: Lease, pause: float) -> None:
+    def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
+        counter = "crashes" if crashed else "failures"
         with self._database.writing() as connection:
             if connection.execute(
-                f"UPDATE entries SET state = 'waiting', failures = failures + 1 WHERE {_HELD}",
+                f"UPDATE entries SET state = 'waiting', {counter} = {counter} + 1 WHERE {_HELD}",
                 _proof(lease),
             ).rowcount:
                 _rest(connection, lease.entry.address.host, self._clock() + pause)
 
+    def rest(self, lease: Lease, pause: float) -> None:
+        with self._database.writing() as connection:
+            _keep_away(connection, lease.entry.address.host, self._clock() + pause)
+
+    def begin_storing(self, lease: Lease, record_key: str) -> bool:
+        with self._database.writing() as connection:
+            return bool(
+                connection.execute(
+                    f"UPDATE entries SET leftover = ?, expires_at = ? WHERE {_HELD}",
+                    (record_key, self._clock() + LEASE_SECONDS, *_proof(lease)),
+                ).rowcount
+            )
+
+    def requeue(self, page_ids: Iterable[str]) -> int:
+        with self._database.writing() as connection:
+            return connection.executemany(
+                "UPDATE entries SET state = 'waiting', failures = 0, crashes = 0 "
+                "WHERE id = ? AND state = 'done'",
+                zip(page_ids),
+            ).rowcount
+
+    def forget(self, domain: str, page_ids: Iterable[str]) -> None:
+        with self._database.writing() as connection:
+            connection.executemany("DELETE FROM entries WHERE id = ?", zip(page_ids))
+            hosts = connection.execute("SELECT host FROM hosts WHERE instr(host, ?)", (domain,))
+            own = [h for (h,) in hosts if is_within(parse_address(f"http://{h}").hostname, domain)]
+            marks = ", ".join("?" * len(own))
+            connection.execute(f"DELETE FROM entries WHERE host IN ({marks})", own)
+            connection.execute(
+                f"DELETE FROM sites WHERE site IN (?, {marks or 'NULL'})", [domain, *own]
+            )
+            connection.execute("DELETE FROM redirects WHERE source NOT IN (SELECT id FROM entries)")
+
     def release(self, lease: Lease) -> None:
         with self._database.writing() as connection:
-            connection.execute(f"UPDATE entries SET state = 'waiting' WHERE {_HELD}", _proof(lease))
+            connection.execute(_RELEASE, _proof(lease))
 
     def counts(self) -> Counts:
         with self._database.reading() as connection:
@@ -153,8 +197,16 @@ class SqliteFrontier:
     def close(self) -> None:
         self._database.close()
 
+    def _release_those_of_dead_runs(self) -> None:
+        with self._database.writing() as connection:
+            leased = connection.execute("SELECT id, token FROM entries WHERE state = 'leased'")
+            for page, token in leased.fetchall():
+                machine, pid, _ = token.rsplit(" ", 2)
+                if machine == socket.gethostname() and not is_running(int(pid)):
+                    connection.execute(_RELEASE, (page, token))
+
     def _take(self, connection: sqlite3.Connection, row: sqlite3.Row, now: float) -> Lease:
-        token = secrets.token_hex(8)
+        token = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(8)}"
         connection.execute(
             "INSERT INTO sites (site, visits) VALUES (?, 1) "
             "ON CONFLICT (site) DO UPDATE SET visits = visits + 1",
@@ -167,8 +219,15 @@ class SqliteFrontier:
         if self._politeness.delay:
             _rest(connection, row["host"], now + self._politeness.delay)
         address = parse_address(row["url"])._replace(scheme_guessed=bool(row["scheme_guessed"]))
-        entry = Entry(row["id"], address, row["viewport"], row["depth"], row["parent"])
-        return Lease(entry, token, row["failures"])
+        entry = Entry(
+            row["id"],
+            address,
+            row["viewport"],
+            row["depth"],
+            row["parent"],
+            bool(row["trusts_loopback"]),
+        )
+        return Lease(entry, token, row["failures"], row["crashes"], row["leftover"])
 
 
 def _proof(lease: Lease) -> tuple[str, str]:
@@ -182,9 +241,16 @@ def _rest(connection: sqlite3.Connection, host: str, until: float) -> None:
     )
 
 
+def _keep_away(connection: sqlite3.Connection, host: str, until: float) -> None:
+    connection.execute(
+        "UPDATE hosts SET next_visit = max(next_visit, ?) WHERE host = ?", (until, host)
+    )
+    _rest(connection, host, until)
+
+
 def _offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
     # Through a table, because one statement for all rows takes half the time of one for each.
-    connection.executemany("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", offers)
+    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 13)})", offers)
     connection.execute(_OFFER)
     connection.execute("DELETE FROM offers")
 
@@ -195,7 +261,16 @@ def _offers(
     where = (address.url, address.scheme_guessed, address.host, address.site)
     reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
     for viewport in plan.viewports:
-        yield (page_id(address.key, viewport), *where, viewport, depth, parent, priority, *reach)
+        yield (
+            page_id(address.key, viewport),
+            *where,
+            viewport,
+            depth,
+            parent,
+            priority,
+            *reach,
+            plan.trusts_loopback,
+        )
 
 
 def _follow(
@@ -220,8 +295,14 @@ def _follow(
         known = connection.execute(
             "SELECT 1 FROM entries WHERE id BETWEEN ? AND ?", span
         ).fetchone()
-        if known or _spend_from_cap(connection, link.site, plan.pages_per_site):
-            _offer(connection, _offers(link, plan, parent["depth"] + 1, parent["url"], score))
+        pattern = endless_pattern(link)
+        if known or (
+            (not pattern or _spend_from_cap(connection, pattern, LINKS_PER_PATTERN))
+            and _spend_from_cap(connection, link.site, plan.pages_per_site)
+        ):
+            is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
+            own = dataclasses.replace(plan, trusts_loopback=is_trusted)
+            _offer(connection, _offers(link, own, parent["depth"] + 1, parent["url"], score))
 
 
 def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:

@@ -23,7 +23,10 @@ MIGRATIONS = [
             steps_left INTEGER NOT NULL,
             pages_per_site INTEGER NOT NULL,
             viewports TEXT NOT NULL,
+            trusts_loopback INTEGER NOT NULL,
             state TEXT NOT NULL DEFAULT 'waiting',
+            crashes INTEGER NOT NULL DEFAULT 0,
+            leftover TEXT,
             failures INTEGER NOT NULL DEFAULT 0,
             has_links INTEGER NOT NULL DEFAULT 0,
             token TEXT,
@@ -55,6 +58,10 @@ MIGRATIONS = [
             UPDATE totals SET entries = entries + 1 WHERE state = 'waiting';
             INSERT INTO hosts (host, rank) VALUES (NEW.host, NEW.priority {_RANK})
                 ON CONFLICT (host) DO UPDATE SET rank = max(coalesce(rank, 0), excluded.rank);
+        END""",
+        """CREATE TRIGGER entry_removed BEFORE DELETE ON entries BEGIN
+            UPDATE entries SET state = 'done' WHERE position = OLD.position;
+            UPDATE totals SET entries = entries - 1 WHERE state = 'done';
         END""",
         f"""CREATE TRIGGER entry_changed AFTER UPDATE OF state, priority ON entries BEGIN
             UPDATE totals SET entries = entries - 1 WHERE state = OLD.state;

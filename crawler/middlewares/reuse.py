@@ -5,9 +5,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler.failures import PageError
+from crawler.frontier import Lease
 from crawler.messages import CaptureResponse, lease_of
 from crawler.run import Run, run_of
-from pagestore.captures import load_capture
+from pagestore.captures import delete_capture, load_capture
+from pagestore.errors import DamagedCaptureError
 from pagestore.files import MissingFileError
 from pagestore.outcomes import Reason
 
@@ -28,13 +30,17 @@ class ReuseMiddleware:
 
     async def process_request(self, request: Request) -> CaptureResponse | None:
         lease = lease_of(request)
-        return await asyncio.to_thread(self._stored, lease.entry.id) if lease else None
+        if not lease:
+            return None
+        return await self._run.patiently(lambda: asyncio.to_thread(self._stored, lease))
 
-    def _stored(self, page_id: str) -> CaptureResponse | None:
-        page = self._run.index.get(page_id)
+    def _stored(self, lease: Lease) -> CaptureResponse | None:
+        page = self._run.index.get(lease.entry.id)
         if not (page and page.row.record):
+            if lease.leftover:  # files that a killed attempt stored, and that no row names
+                delete_capture(self._run.store, lease.leftover)
             return None
         try:
             return CaptureResponse(load_capture(self._run.store, page.row.record), page)
-        except MissingFileError as error:
+        except (MissingFileError, DamagedCaptureError) as error:
             raise PageError(Reason.DUPLICATE, f"captured before, but {error}") from error

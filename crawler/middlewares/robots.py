@@ -1,96 +1,117 @@
-"""robots.txt, for the page asked for and for each redirect from it.
+"""What a site allows, for the page asked for and for each redirect from it.
 
-Scrapy's own middleware keeps every file for ever and allows everything when the answer is 5xx.
+Scrapy's own middleware keeps every file for ever, allows everything when the answer is 5xx, and
+fetches outside the address guard.
 """
 
 import asyncio
+import functools
 import time
 from collections import OrderedDict
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Self
 
 from protego import Protego
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, NotConfigured, StopDownload
-from scrapy.http.request import NO_CALLBACK
 
-from crawler.failures import PageError, from_client_error
-from crawler.messages import REDIRECT_CHECK, lease_of
+from crawler.failures import NotNowError, PageError, retry_after
+from crawler.messages import CRAWL_DELAY, REDIRECT_CHECK, lease_of
+from crawler.network.addresses import Policy
+from crawler.network.fetch import File, fetch
+from crawler.run import Run, run_of
 from crawler.urls import Address, parse_address
+from crawler.wishes import AGENT, TdmRule, is_reserved, opted_out, parse_tdm_rules
 from pagestore.outcomes import Reason
 
-_MAX_ORIGINS = 5000
+MAX_CRAWL_DELAY = 600
+DEFERRALS = (4, 16)
+"""The seconds for which a host is left alone, each time that its robots.txt is unavailable."""
+_MAX_ORIGINS = 2000
 _MAX_AGE = 24 * 3600
-_MAX_BYTES = 512 * 1024
-_TIMEOUT = 15
-_BYTES_RECEIVED = "pagetruth_robots_bytes"
+_UNAVAILABLE_AGE = 3600
 
 
-class _Cached(NamedTuple):
-    rules: asyncio.Future[Protego]
-    expires_at: float
+@dataclass
+class _Origin:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    expires_at: float = 0
+    robots: Protego = field(default_factory=lambda: Protego.parse(""))
+    tdm: list[TdmRule] = field(default_factory=list)
+    outages: int = 0
+    outage_status: int = 0
 
 
 class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
-            raise NotConfigured
-        self._crawler = crawler
-        self._agent: str = crawler.settings["ROBOTSTXT_USER_AGENT"]
-        self._cache: OrderedDict[str, _Cached] = OrderedDict()
-        crawler.signals.connect(self._stop_when_long, signals.bytes_received)
+    def __init__(self, run: Run, obeys: bool, agent: str) -> None:
+        self._run = run
+        self._obeys = obeys
+        self._agent = agent
+        self._origins: OrderedDict[str, _Origin] = OrderedDict()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        settings = crawler.settings
+        agent = settings["ROBOTSTXT_USER_AGENT"] or AGENT
+        return cls(run_of(crawler), settings.getbool("ROBOTSTXT_OBEY"), agent)
 
     async def process_request(self, request: Request) -> None:
-        if lease_of(request):
-            await self._check(parse_address(request.url))
-            request.meta[REDIRECT_CHECK] = self._check
+        if lease := lease_of(request):
+            address = parse_address(request.url)
+            check = functools.partial(self._check, self._run.policy_for(lease.entry, address))
+            request.meta[CRAWL_DELAY] = await check(address)
+            request.meta[REDIRECT_CHECK] = check
 
-    async def _check(self, address: Address) -> None:
-        rules = await self._rules(address.origin)
-        if not rules.can_fetch(address.url, self._agent):
+    async def _check(self, policy: Policy, address: Address) -> float:
+        """Gives the Crawl-delay."""
+        if domain := await self._run.forgotten.covering(address.hostname):
+            raise PageError(Reason.FORGOTTEN, f"see `scrapy forget {domain} --undo`")
+        origin = self._origins.setdefault(address.origin, _Origin())
+        self._origins.move_to_end(address.origin)
+        if len(self._origins) > _MAX_ORIGINS:
+            self._origins.popitem(last=False)
+        async with origin.lock:
+            if origin.expires_at <= time.monotonic():
+                await self._refresh(origin, address, policy)
+
+        if origin.outages > len(DEFERRALS):
+            detail = f"robots.txt answered {origin.outage_status}, {origin.outages} times"
+            raise PageError(Reason.ROBOTS_UNAVAILABLE, detail)
+        if origin.outages:
+            raise NotNowError(origin.expires_at - time.monotonic())
+        if not origin.robots.can_fetch(address.url, self._agent):
             raise PageError(Reason.ROBOTS_DISALLOWED, f"by {address.origin}/robots.txt")
+        if is_reserved(origin.tdm, address):
+            raise opted_out("tdmrep.json")
+        delay = origin.robots.crawl_delay(self._agent) or 0
+        if not delay <= MAX_CRAWL_DELAY:
+            detail = f"its Crawl-delay is over the limit of {MAX_CRAWL_DELAY} s"
+            raise PageError(Reason.ROBOTS_DISALLOWED, detail)
+        return delay
 
-    async def _rules(self, origin: str) -> Protego:
-        cached = self._cache.pop(origin, None)
-        if not cached or cached.expires_at < time.monotonic() or _has_failed(cached.rules):
-            cached = _Cached(
-                asyncio.ensure_future(self._fetch(origin)), time.monotonic() + _MAX_AGE
+    async def _refresh(self, origin: _Origin, address: Address, policy: Policy) -> None:
+        async def get(path: str) -> File | None:
+            file = address._replace(rest=path)
+            return await fetch(file, self._run.connector, policy, self._run.config.capture.agent)
+
+        file = await get("/robots.txt") if self._obeys else None
+        if file and (file.status >= 500 or file.status == 429):
+            pause = [*DEFERRALS, _UNAVAILABLE_AGE][min(origin.outages, len(DEFERRALS))]
+            origin.outages, origin.outage_status = origin.outages + 1, file.status
+            origin.expires_at = time.monotonic() + max(
+                pause, retry_after(file.status, file.headers)
             )
-        self._cache[origin] = cached
-        if len(self._cache) > _MAX_ORIGINS:
-            self._cache.popitem(last=False)
-        return await asyncio.shield(cached.rules)
-
-    async def _fetch(self, origin: str) -> Protego:
-        meta = {
-            "download_timeout": _TIMEOUT,
-            "download_maxsize": 64 * _MAX_BYTES,
-            "download_fail_on_dataloss": False,
-            "download_slot": f"robots {origin}",  # so the first page need not wait out a delay
-            _BYTES_RECEIVED: 0,
-        }
-        request = Request(f"{origin}/robots.txt", callback=NO_CALLBACK, meta=meta)
-        try:
-            response = await self._crawler.engine.download_async(request)
-        except IgnoreRequest:  # endless redirects count as having no file
-            return Protego.parse("")
-        except Exception as error:
-            raise from_client_error(error) from error
-        if response.status >= 500 or response.status == 429:
-            raise PageError(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answered {response.status}")
-        body = response.body[:_MAX_BYTES] if response.status < 300 else b""
-        return await asyncio.to_thread(Protego.parse, body.decode("utf-8-sig", "replace"))
-
-    def _stop_when_long(self, data: bytes, request: Request) -> None:
-        if _BYTES_RECEIVED in request.meta:
-            request.meta[_BYTES_RECEIVED] += len(data)
-            if request.meta[_BYTES_RECEIVED] > _MAX_BYTES:
-                raise StopDownload(fail=False)
+            return
+        origin.robots = await asyncio.to_thread(
+            Protego.parse, _body(file).decode("utf-8-sig", "replace")
+        )
+        if self._run.config.capture.respects_opt_out:
+            try:
+                origin.tdm = parse_tdm_rules(_body(await get("/.well-known/tdmrep.json")))
+            except PageError:
+                origin.tdm = []
+        origin.outages, origin.expires_at = 0, time.monotonic() + _MAX_AGE
 
 
-def _has_failed(rules: asyncio.Future[Protego]) -> bool:
-    return rules.done() and (rules.cancelled() or rules.exception() is not None)
+def _body(file: File | None) -> bytes:
+    return file.body if file and file.status < 300 else b""

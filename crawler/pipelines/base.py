@@ -25,7 +25,8 @@ class PagePipeline(ABC):
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
             try:
-                await asyncio.to_thread(self.process_page, ItemAdapter(item))
+                page = ItemAdapter(item)
+                await self.run.patiently(lambda: asyncio.to_thread(self.process_page, page))
             except PagetruthError as error:
                 # The run ends with this error, and the page goes back to the frontier.
                 self.run.abort(error)

@@ -1,7 +1,8 @@
 import asyncio
-import itertools
+import dataclasses
 from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -9,9 +10,10 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from crawler.arguments import parse_arguments
-from crawler.failures import PageError
+from crawler.attempts import Attempts
+from crawler.failures import NotNowError, PageError
 from crawler.feeds import element_items, restrict_feeds_to_elements
-from crawler.frontier import Entry, Lease
+from crawler.frontier import Entry, Lease, Plan
 from crawler.items import ElementItem, PageItem
 from crawler.messages import LEASE, CaptureResponse
 from crawler.run import Run, open_run
@@ -23,8 +25,9 @@ from pagestore.errors import InputError, PagetruthError
 from pagestore.outcomes import Outcome, Reason
 from pagestore.records import Record
 from pagestore.rows import PageRow
+from pagestore.uris import scheme_of
 
-_RETRY_PAUSE = 2.0
+_DROP_FOLDER = "multi-site-csv"
 
 
 class DomSpider(Spider):
@@ -32,25 +35,29 @@ class DomSpider(Spider):
 
     name = "dom"
     run: Run
+    attempts: Attempts
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         restrict_feeds_to_elements(crawler.settings)
         run = open_run(parse_arguments(kwargs), crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.run = run
+        spider.run, spider.attempts = run, Attempts(run)
+        run.is_going = lambda: crawler.crawling
         return spider
 
     async def start(self) -> AsyncIterator[None]:
         """Fill the frontier. The scheduler draws on it from the first batch on."""
         run = self.run
-        given: list[Sequence[Address | Rejection]] = (
-            [[run.arguments.url]] if run.arguments.url else []
-        )
-        seeds = itertools.chain(given, run.seeds.batches() if run.seeds else [])
+        url, plan = run.arguments.url, run.arguments.plan
+        trusting = dataclasses.replace(plan, trusts_loopback=True)
+        batches = run.seeds.batches() if run.seeds else iter([])
         try:
             await asyncio.to_thread(run.frontier.resume_postponed)
-            while not run.error and await asyncio.to_thread(self._queue_batch, seeds):
+            if url:
+                await asyncio.to_thread(self._queue_batch, iter([[url]]), trusting)
+            plan = trusting if run.seeds and _is_users_own(run.seeds.uri) else plan
+            while not run.error and await asyncio.to_thread(self._queue_batch, batches, plan):
                 yield None
             if run.seeds and not run.tally.listed:
                 raise InputError(f"The seed list {run.seeds.uri} has no address to crawl.")
@@ -88,20 +95,21 @@ class DomSpider(Spider):
         lease: Lease = request.meta[LEASE]
         error = failure.value
         assert error is not None
-        if not isinstance(error, PageError):  # not this page's fault, so it stays to be done
-            self.run.abort(error)
-            return None
-        if error.may_pass and lease.failures < self.run.config.retries:
-            pause = _RETRY_PAUSE * 2**lease.failures
-            await asyncio.to_thread(self.run.frontier.retry, lease, pause)
+        try:
+            if not isinstance(error, PageError | NotNowError):
+                raise error
+            if await self.attempts.is_last(lease, error) and isinstance(error, PageError):
+                return PageItem(lease, _failure_row(lease.entry, request.url, error))
+        except Exception as fault:  # not this page's, so the page stays to be done
+            self.run.abort(fault)
+        else:
             await self.crawler.signals.send_catch_log_async(lease_ended, lease=lease)
-            return None
-        return PageItem(lease, _failure_row(lease.entry, request.url, error))
+        return None
 
-    def _queue_batch(self, batches: Iterator[Sequence[Address | Rejection]]) -> bool:
+    def _queue_batch(self, batches: Iterator[Sequence[Address | Rejection]], plan: Plan) -> bool:
         batch = next(batches, [])
         addresses = [seed for seed in batch if isinstance(seed, Address)]
-        self.run.frontier.add(addresses, self.run.arguments.plan)
+        self.run.frontier.add(addresses, plan)
         self.run.tally.count_seeds(len(addresses), [s for s in batch if isinstance(s, Rejection)])
         return bool(batch)
 
@@ -113,6 +121,11 @@ class DomSpider(Spider):
         if final.site != lease.entry.address.site:
             return PageError(Reason.LEFT_SITE, f"redirects to {final.url}")
         return None if is_new else PageError(Reason.DUPLICATE, f"redirects to {final.url}")
+
+
+def _is_users_own(seed_list: str) -> bool:
+    """A local file, and not one that others may have put in the drop folder."""
+    return not scheme_of(seed_list) and _DROP_FOLDER not in Path(seed_list).resolve().parts
 
 
 def _capture_row(entry: Entry, record: Record) -> PageRow:

@@ -2,12 +2,12 @@
 
 import hashlib
 import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
+from crawler.network.addresses import is_loopback_name
 from pagestore.errors import InputError
 
 LEAST_TOKEN_LENGTH = 16
@@ -23,17 +23,10 @@ _HEADERS = {
 }
 
 
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
 def check_binding(host: str, token: str) -> None:
-    if (token or not is_loopback(host)) and len(token) < LEAST_TOKEN_LENGTH:
+    if (token or not is_loopback_name(host)) and len(token) < LEAST_TOKEN_LENGTH:
         raise InputError(
-            f"Serving on {host} {'with' if is_loopback(host) else 'needs'} a token: set "
+            f"Serving on {host} {'with' if is_loopback_name(host) else 'needs'} a token: set "
             f"PAGETRUTH_SERVE_TOKEN to {LEAST_TOKEN_LENGTH} or more random characters."
         )
 
@@ -52,7 +45,7 @@ class Access:
         _refuse_other_sites()
         if not self._token:
             # A site can point a name of its own at this machine, and so become our origin.
-            if not is_loopback(urlsplit(f"//{request.host}").hostname):
+            if not is_loopback_name(urlsplit(f"//{request.host}").hostname):
                 abort(403, "Without a token, the app answers only to a loopback address.")
         elif request.endpoint not in {"static", "sign_in"} and not self._is_known():
             abort(401, "Give the token that the app was started with.")

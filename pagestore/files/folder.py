@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pagestore.errors import StorageError
 from pagestore.files.base import MissingFileError
+from pagestore.processes import is_running
 
 # Files are written here and then renamed, so no reader meets half of one.
 _STAGING = ".staging"
@@ -27,12 +28,16 @@ class FolderStore:
 
     def check(self) -> None:
         self.provision()
-        probe = f"{_STAGING}/{uuid.uuid4().hex}"
+        with self._explained("tidy"):
+            for staged in (self.root / _STAGING).glob("[0-9]*-*"):
+                if not is_running(int(staged.name.partition("-")[0])):
+                    staged.unlink(missing_ok=True)
+        probe = _staging_key()
         self.put(probe, b"")
         self.delete(probe)
 
     def put(self, key: str, data: bytes) -> None:
-        target, staged = self._path(key), self.root / _STAGING / uuid.uuid4().hex
+        target, staged = self._path(key), self._path(_staging_key())
         with self._explained("write to"):
             staged.parent.mkdir(parents=True, exist_ok=True)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -78,6 +83,10 @@ class FolderStore:
                 f"Cannot {action} the folder {self.root}: {error.strerror}. "
                 "Put that right, or name another with STORE_URI."
             ) from error
+
+
+def _staging_key() -> str:
+    return f"{_STAGING}/{os.getpid()}-{uuid.uuid4().hex}"
 
 
 def _sync_folder(folder: Path) -> None:

@@ -26,6 +26,9 @@ class Index(Protocol):
     def put_label(self, page_id: str, label: Label | None) -> None:
         """Set or remove the label of a row that exists."""
 
+    def delete(self, page_id: str) -> None:
+        """Remove a row with its score and label, if it is there."""
+
     def get(self, page_id: str) -> IndexedPage | None: ...
 
     def pages(self) -> Iterator[IndexedPage]:

@@ -78,7 +78,7 @@ class Catalogue:
             while batch := list(itertools.islice(changes, _SYNC_BATCH)):
                 self._local.copy_in(page for page in batch if isinstance(page, IndexedPage))
                 for page_id in (page for page in batch if isinstance(page, str)):
-                    self._change("DELETE FROM pages WHERE id = ?", page_id)
+                    self._local.delete(page_id)
             self._change("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, started.isoformat())
 
     def get(self, page_id: str) -> IndexedPage | None:
@@ -91,6 +91,10 @@ class Catalogue:
 
     def labelled(self) -> Iterator[IndexedPage]:
         return self._local.pages("label IS NOT NULL")
+
+    def mentioning(self, domain: str) -> list[IndexedPage]:
+        query = "SELECT * FROM pages WHERE instr(url, ?) OR instr(final_url, ?)"
+        return [page_from(row) for row in self._query(query, domain, domain)]
 
     def search(self, search: Search, before: int | None, most: int) -> dict[int, IndexedPage]:
         """Captures by their position, newest first."""

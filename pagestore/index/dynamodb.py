@@ -80,7 +80,7 @@ class DynamoIndex:
             self._client.put_item(
                 TableName=self._table,
                 Item=_serialize(row)["M"] | _bookkeeping(row.id),
-                ConditionExpression="attribute_not_exists(id) OR #outcome <> :captured",
+                ConditionExpression="attribute_not_exists(#outcome) OR #outcome <> :captured",
                 ExpressionAttributeNames={"#outcome": "outcome"},
                 ExpressionAttributeValues={":captured": {"S": Outcome.CAPTURED.value}},
             )
@@ -91,18 +91,24 @@ class DynamoIndex:
     def put_label(self, page_id: str, label: Label | None) -> None:
         self._update(page_id, "label", label)
 
+    def delete(self, page_id: str) -> None:
+        # An item with nothing but its id stays, to tell the readers that keep a copy.
+        with self._explained("dynamodb:PutItem"):
+            item = {"id": {"S": page_id}} | _bookkeeping(page_id)
+            self._client.put_item(TableName=self._table, Item=item)
+
     def get(self, page_id: str) -> IndexedPage | None:
         with self._explained("dynamodb:GetItem"):
             answer = self._client.get_item(
                 TableName=self._table, Key={"id": {"S": page_id}}, ConsistentRead=True
             )
-        return self._page(answer["Item"]) if "Item" in answer else None
+        return self._page(answer["Item"]) if "outcome" in answer.get("Item", {}) else None
 
     def pages(self) -> Iterator[IndexedPage]:
         with self._explained("dynamodb:Scan"):
             scan = self._client.get_paginator("scan")
             for batch in scan.paginate(TableName=self._table, ConsistentRead=True):
-                yield from map(self._page, batch["Items"])
+                yield from (self._page(item) for item in batch["Items"] if "outcome" in item)
 
     def changed_since(self, time: datetime | None) -> Iterator[IndexedPage | str]:
         """The pages written since then, and the ids of those deleted."""
@@ -118,7 +124,8 @@ class DynamoIndex:
                         ":time": {"S": time.isoformat() if time else "0"},
                     },
                 ):
-                    yield from map(self._page, batch["Items"])
+                    for item in batch["Items"]:
+                        yield self._page(item) if "outcome" in item else item["id"]["S"]
 
     def identity(self) -> str:
         """Differs for a table that is deleted and made again."""

@@ -33,10 +33,10 @@ _MIGRATIONS = [
 ]
 
 _FIELDS = PageRow.__struct_fields__
-_PUT = f"""
+_COPY = f"""
     INSERT INTO pages ({", ".join(_FIELDS)}) VALUES ({", ".join(f":{name}" for name in _FIELDS)})
-    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}
-    WHERE outcome != 'captured'"""
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""
+_PUT = f"{_COPY} WHERE outcome != 'captured'"
 _BATCH = 1000
 
 
@@ -73,11 +73,15 @@ class SqliteIndex:
         with self.database.writing() as connection:
             _set_label(connection, page_id, label)
 
+    def delete(self, page_id: str) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+
     def copy_in(self, pages: Iterable[IndexedPage]) -> None:
         """Take over pages of another index, in one transaction."""
         with self.database.writing() as connection:
             for page in pages:
-                connection.execute(_PUT, msgspec.to_builtins(page.row))
+                connection.execute(_COPY, msgspec.to_builtins(page.row))
                 _set_label(connection, page.row.id, page.label)
                 if page.score:
                     _set_score(connection, page.row.id, page.score)

@@ -67,7 +67,7 @@ def crawled(tmp_path_factory):
         other["/framed"] = notice(*ENGLISH, style="")
         for name, html in pages.items():
             site[f"/{name}"] = CONTENT + html.replace("OTHER", other.url(""))
-        project.crawl(*(site.url(f"/{name}") for name in pages))
+        project.crawl(*(site.url(f"/{name}") for name in pages), ALLOWED_NETWORKS="127.0.0.2")
     records = {url.rpartition("/")[2]: project.record(row) for url, row in project.pages().items()}
     return records, {path for path, _ in site.log + other.log}
 

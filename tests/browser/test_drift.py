@@ -13,6 +13,9 @@ from crawler.browser.launch import launch_options
 from crawler.browser.tab import open_tab
 from crawler.browser.world import World
 from crawler.config import CaptureConfig
+from crawler.network.addresses import Policy
+from crawler.network.connector import Connector
+from crawler.network.proxy import PageProxy
 from crawler.viewports import viewport_named
 from pagestore.captures import decode_image
 
@@ -25,7 +28,11 @@ def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags)
     async def capture():
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(**launch_options(find_chromium(), {}))
-            async with open_tab(await DevTools.connect(browser), viewport_named("desktop")) as tab:
+            devtools, policy = await DevTools.connect(browser), Policy(own=("127.0.0.1", site.port))
+            async with (
+                PageProxy(Connector(), policy) as proxy,
+                open_tab(devtools, proxy, viewport_named("desktop"), "Test") as tab,
+            ):
 
                 async def shoot_then_move(camera):
                     shots.append(await shoot(camera))

@@ -68,7 +68,11 @@ def shots(tmp_path_factory):
         site["/slow?1"] = site["/slow?2"] = Answer(delay=0.3)
         for name, html in pages.items():
             site[f"/{name}"] = START + coloured(html).replace("OTHER", other.url(""))
-        project.crawl(*(site.url(f"/{name}") for name in pages), viewports=",".join(VIEWPORTS))
+        project.crawl(
+            *(site.url(f"/{name}") for name in pages),
+            viewports=",".join(VIEWPORTS),
+            ALLOWED_NETWORKS="127.0.0.2",
+        )
     rows = {(row["url"].rpartition("/")[2], row["viewport"]): row for row in project.rows()}
     return {key: Shot(project, row) for key, row in rows.items()}
 

@@ -90,7 +90,6 @@ def test_the_deadline_ends_a_stuck_page_and_the_crawl_goes_on(project, site):
 @pytest.mark.parametrize(
     ("message", "reason"),
     [
-        ("Page.goto: net::ERR_NAME_NOT_RESOLVED at https://a.invalid/", "dns_error"),
         ("Page.goto: net::ERR_CERT_DATE_INVALID at https://a.invalid/", "tls_error"),
         ("Page.goto: net::ERR_CONNECTION_RESET at https://a.invalid/", "connection_error"),
         ("Target page, context or browser has been closed", "browser_crash"),

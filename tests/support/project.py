@@ -11,7 +11,7 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         self.store = folder / "store"
-        self.settings = {"STORE_URI": self.store, "DOWNLOAD_DELAY": 0}
+        self.settings = {"STORE_URI": self.store, "DOWNLOAD_DELAY": 0, "OUTAGE_PATIENCE": 1}
 
     def command(self, *words, **options):
         """Upper-case options are settings, and the others are spider arguments."""

@@ -5,9 +5,11 @@ import { rectangle } from "./geometry/shapes.js";
 import { Probe } from "./paint/probe.js";
 import { declineConsent, findConsent, isInOverlay, removeConsent } from "./settle/consent.js";
 import { showFrame } from "./settle/frames.js";
+import { inspect } from "./settle/inspect.js";
 import { bringToRest, fingerprint, finishAnimations, measurePage } from "./settle/rest.js";
 import { scrollThrough } from "./settle/scroll.js";
 import { followRefresh, letTimePass } from "./settle/time.js";
+import { withoutCredentials } from "./strings.js";
 import { Survey } from "./survey.js";
 import { closedRoots } from "./tree/build.js";
 import { renderedHtml } from "./tree/html.js";
@@ -18,6 +20,7 @@ let survey;
 let probe;
 
 export const calls = {
+  inspect,
   followRefresh,
   letTimePass,
   scrollThrough,
@@ -28,7 +31,7 @@ export const calls = {
   bringToRest,
   measurePage,
   fingerprint,
-  renderedHtml,
+  renderedHtml: () => withoutCredentials(renderedHtml()),
 
   /**
    * Learn of the closed shadow roots that hold these nodes. True if anything in them was moving.
@@ -64,5 +67,5 @@ export const calls = {
   /** @param {string} frameId */
   showFrame: (frameId) => survey.items.filter((i) => i.frameId === frameId).map(showFrame)[0],
 
-  report: () => JSON.stringify(survey.report()),
+  report: () => withoutCredentials(JSON.stringify(survey.report())),
 };

@@ -11,3 +11,8 @@ export function shortened(text, length) {
 export function collapsed(text) {
   return text.replace(/[ \t\n\r\f]+/g, " ").trim();
 }
+
+/** @param {string} text with URLs in it, whether JSON or HTML */
+export function withoutCredentials(text) {
+  return text.replace(/((?:https?|wss?|ftp):\/\/|["'(]\/\/)[^\s/\\"'<>?#]{1,500}@/gi, "$1");
+}

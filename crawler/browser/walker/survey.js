@@ -8,7 +8,7 @@ import { within } from "./geometry/shapes.js";
 import { categoryOf } from "./meaning/categories.js";
 import { Clicks } from "./meaning/clicks.js";
 import { findControls } from "./meaning/controls.js";
-import { linkTarget } from "./meaning/links.js";
+import { linksAmong } from "./meaning/links.js";
 import { findVisibleBounds } from "./paint/bounds.js";
 import { inkOf, visibleTextOf } from "./paint/lines.js";
 import { findPaintOrder } from "./paint/order.js";
@@ -58,7 +58,7 @@ export class Survey {
     return {
       title: shortened(document.title, 1000),
       language: shortened(document.documentElement?.lang ?? "", 50),
-      links: [...new Set(recorded.flatMap((item) => linkTarget(item.element) ?? []))],
+      links: linksAmong(recorded.map((item) => item.element)),
       elements: recorded.map((item) =>
         this.#describe(item, item.parent && ids.get(item.parent), table),
       ),

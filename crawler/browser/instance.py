@@ -1,0 +1,112 @@
+"""One start of Playwright's driver and Chromium, watched until it ends."""
+
+import asyncio
+import contextlib
+import logging
+import shutil
+import time
+from typing import Any, Self
+
+import psutil
+from playwright.async_api import Error as PlaywrightError
+
+from crawler.browser.devtools import DevTools, DevToolsError
+from crawler.browser.scratch import clean_driver_environment, make_scratch_folder
+from pagestore.errors import PagetruthError
+
+logger = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 0.3
+_ANSWER_SECONDS = 30
+_CLOSE_SECONDS = 5
+_BLAME_SECONDS = 3
+
+
+class Instance:
+    """`provider` is scrapy-playwright's, which starts Playwright and launches the browser."""
+
+    def __init__(self, provider: Any, memory_limit: int) -> None:
+        self._provider = provider
+        self._memory_limit = memory_limit
+        self._scratch = make_scratch_folder()
+        self._processes: dict[int, psutil.Process] = {}
+        self._hogs_killed: list[float] = []
+        self._watching: asyncio.Future[None] | None = None
+        self.devtools: DevTools
+        self.pages = 0
+
+    async def start(self) -> Self:
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS * 2):
+                with clean_driver_environment(self._scratch):
+                    await self._provider.start()
+                self.devtools = await DevTools.connect(await self._provider.launch_browser())
+        except Exception as error:
+            await self.close()
+            raise PagetruthError(_why_not_started(error)) from error
+        self._watching = asyncio.ensure_future(self._watch())
+        return self
+
+    async def is_alive(self) -> bool:
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self.devtools.send("Browser.getVersion")
+        except (DevToolsError, TimeoutError):
+            self.devtools.give_up()
+        return not self.devtools.is_lost
+
+    def claim_killed_hog(self) -> bool:
+        """Whether a page that has just crashed was ended here, for its memory."""
+        recent = [t for t in self._hogs_killed if time.monotonic() - t < _BLAME_SECONDS]
+        self._hogs_killed = recent[1:]
+        return bool(recent)
+
+    async def close(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+            await _briefly(self.devtools.browser.close())
+        await _briefly(self._provider.close())
+        for process in self._processes.values():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    async def _watch(self) -> None:
+        """A dead driver or a hung browser would otherwise leave every page waiting."""
+        try:
+            while True:
+                async with asyncio.timeout(_ANSWER_SECONDS):
+                    answer = await self.devtools.send("SystemInfo.getProcessInfo")
+                self._check_memory({p["id"]: p["type"] for p in answer["processInfo"]})
+                await asyncio.sleep(_WATCH_SECONDS)
+        except (DevToolsError, TimeoutError):
+            self.devtools.give_up()
+
+    def _check_memory(self, kinds: dict[int, str]) -> None:
+        known, self._processes = self._processes, {}
+        for pid, kind in kinds.items():
+            with contextlib.suppress(psutil.Error, ValueError):
+                process = self._processes[pid] = known.get(pid) or psutil.Process(pid)
+                if kind == "renderer" and process.memory_info().rss > self._memory_limit:
+                    process.kill()
+                    self._hogs_killed.append(time.monotonic())
+
+
+async def _briefly(closing: Any) -> None:
+    try:
+        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+    except Exception as error:  # it is gone already, or is about to be killed
+        logger.debug("Could not close the browser: %r", error)
+
+
+def _why_not_started(error: Exception) -> str:
+    message = error.message if isinstance(error, PlaywrightError) else repr(error)
+    logger.debug("Chromium did not start: %s", message)
+    if "sandboxing failed" in message or "No usable sandbox" in message:
+        return (
+            "Chromium's sandbox cannot start here. Allow unprivileged user namespaces, install "
+            "the package chromium-sandbox, or go without it with CHROMIUM_SANDBOX=False."
+        )
+    causes = [line.partition("[err]")[2] for line in message.splitlines() if "[err]" in line]
+    cause = (causes or message.splitlines())[0].strip()
+    return f"Chromium did not start: {cause}. Repair it, or name another with CHROMIUM_PATH."

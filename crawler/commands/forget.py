@@ -1,0 +1,92 @@
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from scrapy.settings import Settings
+
+from crawler.command import ProjectCommand
+from pagestore.errors import InputError
+
+if TYPE_CHECKING:
+    from pagestore.rows import IndexedPage
+
+_SHOWN = 10
+
+
+class Command(ProjectCommand):
+    operands = ["domain"]
+
+    def short_desc(self) -> str:
+        return "Remove a domain's captures, rows and labels, and keep it out of later crawls"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--yes", action="store_true", help="do not ask")
+        parser.add_argument("--undo", action="store_true", help="let it be crawled again")
+
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
+        from crawler.config import frontier_uri, open_catalogue, open_dataset, read_config
+        from crawler.forgotten import FOLDER
+        from crawler.frontier import open_frontier
+        from pagestore.captures import delete_capture, site_folder
+
+        domain, (store, index) = _domain(opts.domain), open_dataset(settings)
+        pages = [p for p in open_catalogue(store, index).mentioning(domain) if _is_of(p, domain)]
+        if opts.undo:
+            pages = [page for page in pages if page.row.reason == "forgotten"]
+        else:
+            _show(pages, domain)
+            if not (opts.yes or _is_confirmed()):
+                raise InputError("Nothing was removed. Give --yes to go ahead.")
+            store.put(FOLDER + domain, b"")
+
+        # Rows go last, so that the same command finishes an interrupted one.
+        frontier = open_frontier(frontier_uri(settings, store), read_config(settings).politeness)
+        frontier.forget(domain, [page.row.id for page in pages])
+        for page in pages:
+            if page.row.record:
+                delete_capture(store, page.row.record)
+            index.delete(page.row.id)
+        if opts.undo:
+            store.delete(FOLDER + domain)
+            print(f"{domain} can be crawled again.")
+            return
+        for key in list(store.keys(site_folder(domain))):
+            store.delete(key)
+        print(f"Forgot {domain}. Exports and models made earlier still hold its pages.")
+
+
+def _domain(text: str) -> str:
+    from crawler.urls import BadUrlError, is_public_suffix, parse_address
+
+    try:
+        hostname = parse_address(text).hostname.removeprefix("www.")
+    except BadUrlError as error:
+        raise InputError(f"The domain {error}") from None
+    if is_public_suffix(hostname):
+        raise InputError(f"{hostname} is the ending of many sites. Name one of them.")
+    return hostname
+
+
+def _is_of(page: "IndexedPage", domain: str) -> bool:
+    from crawler.urls import is_within, parse_address
+
+    urls = filter(None, [page.row.url, page.row.final_url])
+    return any(is_within(parse_address(url).hostname, domain) for url in urls)
+
+
+def _show(pages: list["IndexedPage"], domain: str) -> None:
+    captures, labels = sum(bool(p.row.record) for p in pages), sum(bool(p.label) for p in pages)
+    print(f"{domain} and its subdomains have {len(pages):,} rows,", end=" ")
+    print(f"{captures:,} captures and {labels:,} labels.")
+    for page in pages[:_SHOWN]:
+        print(f"  {page.row.url} ({page.row.viewport})")
+    if len(pages) > _SHOWN:
+        print(f"  and {len(pages) - _SHOWN:,} more")
+
+
+def _is_confirmed() -> bool:
+    try:
+        return sys.stdin.isatty() and input("Remove them? [y/N] ").lower() in {"y", "yes"}
+    except EOFError:
+        return False
