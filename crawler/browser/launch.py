@@ -1,7 +1,14 @@
 """How Chromium is started."""
 
+import os
+import re
 from typing import Any
 
+# All else stays behind, and with it whatever secrets the environment holds.
+_PASSED_ON = re.compile(
+    r"PATH|HOME|USER|TMPDIR|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|XDG_\w+|FONTCONFIG_\w+"
+    r"|CHROME_DEVEL_SANDBOX"
+)
 _FLAGS = [
     "--headless",
     "--hide-scrollbars",
@@ -34,6 +41,7 @@ def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False
         "executable_path": executable,
         # The flags make it headless. Told so, Playwright would add --blink-settings of its own.
         "headless": False,
+        "env": {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)},
         "chromium_sandbox": sandbox,
         # Scrapy handles these, and lets the pages in flight finish.
         "handle_sigint": False,

@@ -1,21 +1,13 @@
-"""The environment and the temporary folder that the browser and its driver run in."""
+"""The folder that holds a browser's profile."""
 
 import contextlib
-import importlib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from pagestore.processes import is_running
-
-# All else stays behind, and with it whatever secrets the environment holds.
-_PASSED_ON = re.compile(
-    r"PATH|HOME|USER|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|XDG_\w+|FONTCONFIG_\w+|PLAYWRIGHT_\w+"
-    r"|CHROME_DEVEL_SANDBOX|SSL_CERT_\w+"
-)
 
 
 def make_scratch_folder() -> Path:
@@ -28,17 +20,14 @@ def make_scratch_folder() -> Path:
 
 
 @contextlib.contextmanager
-def clean_driver_environment(scratch: Path) -> Iterator[None]:
-    """Playwright has no option for its driver's environment, which the browser inherits."""
-    transport = vars(importlib.import_module("playwright._impl._transport"))
-    usual = transport["get_driver_env"]
-
-    def clean() -> dict[str, str]:
-        kept = {k: v for k, v in usual().items() if _PASSED_ON.fullmatch(k) or k.startswith("PW_")}
-        return kept | {"TMPDIR": str(scratch)}
-
-    transport["get_driver_env"] = clean
+def temporary_files_in(scratch: Path) -> Iterator[None]:
+    """For starting Playwright's driver, which makes the browser's profile and has no option."""
+    usual = os.environ.get("TMPDIR")
+    os.environ["TMPDIR"] = str(scratch)
     try:
         yield
     finally:
-        transport["get_driver_env"] = usual
+        if usual is None:
+            del os.environ["TMPDIR"]
+        else:
+            os.environ["TMPDIR"] = usual

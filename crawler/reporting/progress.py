@@ -16,7 +16,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 
 from crawler.reporting.tally import REJECTIONS_LOGGED, Tally
 from crawler.run import Run, run_of
-from pagestore.outcomes import Outcome
+from pagestore.outcomes import Outcome, Reason
 
 _LIVE_INTERVAL = 0.5
 
@@ -101,6 +101,8 @@ def summary(run: Run, reason: str) -> list[str]:
     ]
     details = {
         "Reasons": ", ".join(f"{name} {n:,}" for name, n in tally.reasons.most_common()),
+        "Blocked": tally.reasons[Reason.ADDRESS_BLOCKED]
+        and "addresses that are not public are refused unless ALLOWED_NETWORKS has them",
         "Earlier": _earlier(tally),
         "Waiting": tally.waiting and f"{tally.waiting:,}; the same command resumes",
         "Unscored": tally.frontier.postponed
