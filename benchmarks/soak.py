@@ -79,9 +79,15 @@ class Soak:
         return False
 
     def _kill(self, root: psutil.Process, kind: str) -> None:
-        with contextlib.suppress(psutil.Error, IndexError):
-            found = [p for p in root.children(True) if _MARKS[kind] in " ".join(p.cmdline())]
-            (self.rng.choice(found) if kind == "renderer" else found[0]).kill()
+        with contextlib.suppress(psutil.Error):
+            commands = {p: " ".join(p.cmdline()) for p in root.children(recursive=True)}
+            found = [p for p, words in commands.items() if _MARKS[kind] in words]
+            # Debian starts the browser from a script, so that can be two processes.
+            main = [process for process in found if "--type=" not in commands[process]]
+            for process in (
+                self.rng.sample(found, min(2, len(found))) if kind == "renderer" else main
+            ):
+                process.kill()
 
     def _break_store(self) -> None:
         staging = self.store / ".staging"

@@ -16,6 +16,9 @@ from pagestore.errors import PagetruthError
 
 logger = logging.getLogger(__name__)
 
+# Playwright leaves this behind when its driver is killed, which is dealt with here.
+logging.getLogger("asyncio").addFilter(lambda r: "reading from the driver" not in r.getMessage())
+
 _WATCH_SECONDS = 0.3
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 5

@@ -33,7 +33,7 @@ def test_links_stay_on_the_site_where_the_seed_ends(project, site, other_site):
     site["/a"] = rich_page("/home")
     site["/moved"] = redirect("/a")
     site["/away"] = redirect(other_site.url("/elsewhere"))
-    project.crawl(other_site.url())
+    project.crawl(other_site.url(), ALLOWED_NETWORKS="127.0.0.1")
 
     pages = project.pages()
     assert {url: page["reason"] for url, page in pages.items()} == {

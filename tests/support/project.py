@@ -24,7 +24,9 @@ class Project:
 
     def run(self, *words, **options):
         command = self.command(*words, **options)
-        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=400)
+        return subprocess.run(
+            command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=400
+        )
 
     def seeds(self, urls):
         path = self.folder / "sites.csv"

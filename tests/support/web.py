@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -13,7 +14,7 @@ BAKERY = ROOT / "examples" / "sites" / "bakery"
 
 @dataclass
 class Answer:
-    body: str | bytes = ""
+    body: str | bytes | Iterable[bytes] = ""
     status: int = 200
     kind: str | None = "text/html; charset=utf-8"
     headers: dict = field(default_factory=dict)
@@ -39,13 +40,16 @@ def rich_page(*links, styled=True):
 class Site:
     """`site[path]` takes HTML, an Answer, or a function that returns either."""
 
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", port=0, tls=None):
         self.answers = {
             "/loaf.svg": Answer((BAKERY / "loaf.svg").read_text(), kind="image/svg+xml")
         }
         self.log = []
+        self.agents = set()
         self.closing = threading.Event()
-        self._server = _Server((address, 0), _Handler)
+        self._server = _Server((address, port), _Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.site = self
         self.port = self._server.server_port
         self.host = f"{address}:{self.port}"
@@ -90,18 +94,21 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         site.log.append((self.path, time.monotonic()))
+        site.agents.add(self.headers["User-Agent"])
         answer = site.answers.get(self.path, Answer("Not found", 404))
         answer = answer() if callable(answer) else answer
         answer = answer if isinstance(answer, Answer) else Answer(answer)
         site.closing.wait(answer.delay)
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.send_response(answer.status)
-        headers = {"Content-Type": answer.kind, "Content-Length": len(body), **answer.headers}
+        length = len(body) if isinstance(body, bytes) else None
+        headers = {"Content-Type": answer.kind, "Content-Length": length, **answer.headers}
         for name, value in headers.items():
             if value is not None:
                 self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        for part in [body] if isinstance(body, bytes) else body:
+            self.wfile.write(part)
 
     def log_message(self, *args):
         pass

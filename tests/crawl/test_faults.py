@@ -1,0 +1,185 @@
+"""Each test causes the real fault."""
+
+import contextlib
+import os
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.throttling import throttling_front
+from tests.support.waiting import free_port, wait_until
+from tests.support.web import ROOT, Answer, Site
+
+MARKS = {"renderer": "--type=renderer", "browser": "--remote-debugging", "driver": "run-driver"}
+
+
+def serve(site, count, delay=0.0):
+    site.answers |= {f"/{n}": Answer("Hello", delay=delay) for n in range(count)}
+    return [site.url(f"/{n}") for n in range(count)]
+
+
+def processes(crawl, kind):
+    found = []
+    for process in psutil.Process(crawl.pid).children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            words = " ".join(process.cmdline())
+            if MARKS[kind] in words and (kind == "renderer" or "--type" not in words):
+                found.append(process)
+    return found
+
+
+def kill(crawl, kind):
+    for process in processes(crawl, kind):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+def assert_whole(project, urls):
+    pages = project.pages()
+    assert {url: page["outcome"] for url, page in pages.items()} == dict.fromkeys(urls, "captured")
+    stored = sorted(path.name for path in project.store.glob("data/*/*"))
+    endings = (".html.gz", ".json", ".png")
+    assert stored == sorted(page["id"] + ending for page in pages.values() for ending in endings)
+    assert list(project.store.glob(".staging/*")) == []
+
+
+def test_ten_kills_in_a_row_lose_nothing_and_leave_nothing(project, site):
+    urls, rng, killed = serve(site, 16), random.Random(5), []
+    for _ in range(10):
+        asked = len(site.log)
+        with project.start_crawl(*urls, CONCURRENT_REQUESTS=3, RETRY_TIMES=0) as crawl:
+            wait_until(lambda: len(site.log) > asked + 2 or crawl.poll() is not None)  # noqa: B023
+            time.sleep(rng.uniform(0, 1.2))
+            crawl.kill()
+            killed.append(crawl.pid)
+    (project.store / ".staging" / f"{killed[0]}-half-written").touch()
+    project.crawl(*urls)
+    assert_whole(project, urls)
+    assert not [p for pid in killed for p in Path(tempfile.gettempdir()).glob(f"pagetruth-{pid}-*")]
+
+
+def test_files_stored_without_their_row_are_swept(project, site):
+    site["/"] = "Hello"
+    project.run("provision")
+    refusal = "CREATE TRIGGER no BEFORE INSERT ON pages BEGIN SELECT RAISE(FAIL, 'no'); END"
+    with contextlib.closing(sqlite3.connect(project.store / "index.sqlite")) as index:
+        index.execute(refusal)
+        project.crawl(site.url(), status=1)
+        assert project.record_paths()
+        index.execute("DROP TRIGGER no")
+    site["/"] = Answer(status=404)
+    project.crawl(site.url(), status=1)
+    assert list(project.store.glob("data/*/*")) == []
+
+
+@pytest.mark.parametrize("kind", MARKS)
+def test_a_killed_process_costs_no_page_an_attempt(project, site, kind):
+    urls = serve(site, 4, delay=1)
+    site["/0"], site["/picture"] = "<img src=/picture>", Answer(delay=2)
+    with project.start_crawl(*urls, RETRY_TIMES=0) as crawl:
+        wait_until(lambda: site.hits("/picture"))
+        kill(crawl, kind)
+        log = crawl.stderr.read()
+    assert (crawl.returncode, "Traceback" in log) == (0, False), log
+    assert site.hits("/0") == 2
+    assert_whole(project, urls)
+
+
+def test_a_page_that_always_ends_the_browser_is_given_up_alone(project, site):
+    urls = serve(site, 3, delay=1)
+    site["/fatal"] = lambda: kill(crawl, "browser") or Answer(delay=5)
+    with project.start_crawl(site.url("/fatal"), *urls, RETRY_TIMES=0) as crawl:
+        crawl.stderr.read()
+    reasons = {url: page["reason"] for url, page in project.pages().items()}
+    assert reasons == dict.fromkeys(urls) | {site.url("/fatal"): "browser_crash"}
+
+
+def test_sigterm_ends_cleanly_and_the_browser_holds_no_secrets(project, site):
+    urls = serve(site, 6, delay=1)
+    with project.start_crawl(*urls) as crawl:
+        wait_until(lambda: site.hits("/0"))
+        browser = processes(crawl, "browser")[-1]
+        assert b"AWS_" not in Path(f"/proc/{browser.pid}/environ").read_bytes()
+        assert ("--no-sandbox" in " ".join(browser.cmdline())) == (os.geteuid() == 0)
+        os.killpg(crawl.pid, signal.SIGTERM)
+        log = crawl.stderr.read()
+    assert crawl.returncode == 130, log
+    project.crawl(*urls)
+    assert_whole(project, urls)
+
+
+def test_two_runs_share_the_work(project, site):
+    urls = serve(site, 12, delay=0.3)
+    with project.start_crawl(*urls) as first:
+        second = subprocess.run(first.args, cwd=ROOT, capture_output=True)
+        first.stderr.read()
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert {site.hits(f"/{n}") for n in range(12)} == {1}
+    assert_whole(project, urls)
+
+
+def test_a_full_disk_stops_the_run_and_a_rerun_completes(project, site):
+    urls = serve(site, 2)
+    site["/0"] = f"<p>{random.Random(0).randbytes(900_000).hex()}"
+    command = project.command("crawl", "dom", csv=project.seeds(urls))
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as crawl:
+        wait_until(lambda: site.hits("/0"))
+        # Writes past this size now fail halfway, as they do when the disk fills.
+        resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+        log = crawl.stderr.read()
+    assert (crawl.returncode, "Error: Cannot write to the folder" in log) == (1, True), log
+    project.crawl(*urls)
+    assert_whole(project, urls)
+
+
+def test_aws_throttling_is_waited_out_and_an_outage_stops_the_run(project, site, aws, monkeypatch):
+    urls, healthy = serve(site, 2), threading.Event()
+    healthy.set()
+    project.settings |= {"STORE_URI": f"s3://{aws}", "INDEX_URI": f"dynamodb://{aws}"}
+    project.run("provision")
+    with throttling_front(os.environ["AWS_ENDPOINT_URL"], healthy) as front:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", front)
+        site["/0"] = lambda: healthy.clear() or "Hello"
+        assert "Error: Cannot use the S3 bucket" in project.crawl(urls[0], status=1).stderr
+        healthy.set()
+        with project.start_crawl(*urls, OUTAGE_PATIENCE=200) as crawl:
+            assert any("Waiting for up to" in line for line in crawl.stderr)
+            healthy.set()
+            crawl.stderr.read()
+        assert [page["outcome"] for page in project.rows()] == ["captured"] * 2
+
+
+def test_a_dead_network_does_not_burn_through_the_list(project):
+    port = free_port()
+    with Site(port=port) as site:
+        urls = serve(site, 12, delay=0.2)
+        crawl = project.start_crawl(*urls, CONCURRENT_REQUESTS=1, RETRY_TIMES=0)
+        wait_until(project.record_paths)
+    with crawl:
+        assert "The network seems to be down" in crawl.stderr.read()
+    assert (crawl.returncode, {page["outcome"] for page in project.rows()}) == (1, {"captured"})
+    dead_proxy = f"http://127.0.0.1:{free_port()}"
+    assert "seems to be down" in project.crawl(UPSTREAM_PROXY=dead_proxy, status=1).stderr
+    with Site(port=port) as site:
+        serve(site, 12)
+        project.crawl()
+    assert_whole(project, urls)
+
+
+def test_failures_are_queued_again_by_reason(project, site):
+    site["/file"] = Answer(kind="application/pdf")
+    project.crawl(site.url("/gone"), site.url("/file"), status=1)
+    site["/gone"] = site["/file"] = "Back"
+    assert "Queued 1 of 1" in project.run("requeue", "--reason", "http_error").stdout
+    project.crawl()
+    reasons = {url: page["reason"] for url, page in project.pages().items()}
+    assert reasons == {site.url("/gone"): None, site.url("/file"): "not_html"}

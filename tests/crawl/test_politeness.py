@@ -1,0 +1,103 @@
+import itertools
+
+import pytest
+
+from tests.support.web import Answer, Site, rich_page
+
+
+def text(content):
+    return Answer(content, kind="text/plain")
+
+
+def gaps(site, *paths):
+    times = [time for path, time in site.log if path in paths]
+    return [later - earlier for earlier, later in itertools.pairwise(times)]
+
+
+def test_crawl_delay_and_retry_after_are_honoured(project, site, other_site):
+    site["/robots.txt"] = text("User-agent: *\nCrawl-delay: 4")
+    site["/1"] = site["/2"] = site["/3"] = "Hello"
+    answers = iter([Answer(status=429, headers={"Retry-After": "6"})])
+    other_site["/"] = lambda: next(answers, "Hello")
+    project.crawl(*map(site.url, ["/1", "/2", "/3"]), other_site.url(), RETRY_TIMES=0)
+    assert [page["outcome"] for page in project.rows()] == ["captured"] * 4
+    assert min(gaps(site, "/1", "/2", "/3")) > 3
+    assert min(gaps(other_site, "/")) >= 6
+
+
+def test_an_unavailable_robots_txt_defers_its_host_a_few_times(project, site, other_site):
+    site["/robots.txt"] = Answer(status=500)
+    answers = iter([Answer(status=503)])
+    other_site["/robots.txt"], other_site["/"] = lambda: next(answers, text("")), "Hello"
+    project.crawl(*(site.url(f"/{n}") for n in range(9)), other_site.url(), RETRY_TIMES=0)
+    reasons = [page["reason"] for page in project.rows()]
+    assert reasons == [None] + ["robots_unavailable"] * 9
+    assert [path for path, _ in site.log] == ["/robots.txt"] * 3
+
+
+def test_a_slow_host_does_not_hold_up_another(project, site, other_site):
+    site.answers |= {f"/{n}": Answer(delay=600) for n in range(12)}
+    other_site.answers |= {f"/{n}": "Hello" for n in range(5)}
+    other_site["/5"] = lambda: site.closing.set() or "Hello"
+    slow, quick = ([s.url(f"/{n}") for n in range(k)] for s, k in [(site, 12), (other_site, 6)])
+    project.crawl(*slow, *quick)
+    assert {page["outcome"] for page in project.rows()} == {"captured"}
+
+
+def test_the_crawler_says_who_it_is_and_respects_nofollow(project, site):
+    site["/"] = rich_page("/open").replace(
+        "</footer>", "<a href=/closed rel=nofollow>x</a></footer>"
+    )
+    site["/open"] = "<meta name=robots content=nofollow>" + rich_page("/beyond")
+    project.crawl(site.url(), CONTACT="https://example.org/bot")
+    pages = project.pages()
+    assert set(pages) == {site.url(), site.url("/open")}
+    assert project.record(pages[site.url()])["nofollow"] == [site.url("/closed")]
+    assert all(agent.endswith(" (+https://example.org/bot)") for agent in site.agents)
+
+
+def test_pages_that_opt_out_are_skipped_by_default(project, site):
+    opting = {
+        "/meta": '<meta name=ROBOTS content="index, NoAI">',
+        "/header": Answer("Hi", headers={"X-Robots-Tag": "noimageai"}),
+        "/tdm-meta": "<meta name=tdm-reservation content=1>",
+        "/tdm-header": Answer("Hi", headers={"TDM-Reservation": "1"}),
+        "/reserved/page": "Hi",
+    }
+    site.answers |= opting | {"/others": Answer("Hi", headers={"X-Robots-Tag": "otherbot: noai"})}
+    site["/.well-known/tdmrep.json"] = text('[{"location": "/reserved/*", "tdm-reservation": 1}]')
+    project.crawl(*map(site.url, [*opting, "/others"]))
+    reasons = {url.removeprefix(site.url("")): p["reason"] for url, p in project.pages().items()}
+    assert reasons == dict.fromkeys(opting, "opted_out") | {"/others": None}
+
+    project.run("requeue", "--reason", "opted_out")
+    project.crawl(RESPECT_OPT_OUT=False)
+    assert len(project.record_paths()) == 6
+
+
+@pytest.mark.parametrize("kind", ["folder", "aws"])
+def test_a_forgotten_domain_is_removed_and_kept_out(project, site, request, kind):
+    if kind == "aws":
+        name = request.getfixturevalue("aws")
+        project.settings |= {"STORE_URI": f"s3://{name}", "INDEX_URI": f"dynamodb://{name}"}
+        project.run("provision")
+    with Site("127.0.0.2") as leaving:
+        site["/"] = leaving["/"] = "Hello"
+        project.crawl(site.url(), leaving.url())
+        record, asked = project.pages()[leaving.url()]["record"], len(leaving.log)
+        shown = project.run("forget", "127.0.0.2")
+        assert (shown.returncode, leaving.url() in shown.stdout, len(project.rows())) == (
+            2,
+            True,
+            2,
+        )
+
+        assert project.run("forget", "127.0.0.2", "--yes").returncode == 0
+        assert list(project.pages()) == [site.url()]
+        assert "has no file" in project.run("overlay", record).stderr
+        project.crawl(site.url(), leaving.url())
+        assert (project.pages()[leaving.url()]["reason"], len(leaving.log)) == ("forgotten", asked)
+
+        project.run("forget", "127.0.0.2", "--undo")
+        project.crawl(leaving.url())
+        assert project.pages()[leaving.url()]["outcome"] == "captured"
