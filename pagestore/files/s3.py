@@ -1,5 +1,6 @@
 import contextlib
 import mimetypes
+import uuid
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -41,9 +42,10 @@ class S3Store:
             return True
 
     def check(self) -> None:
-        # The probe stays, so that a crawl needs no permission to delete.
-        self.put(_PROBE, b"")
-        self.get(_PROBE)
+        probe = f"{_PROBE}-{uuid.uuid4().hex}"  # workers may start together
+        self.put(probe, b"")
+        self.get(probe)
+        self.delete(probe)
 
     def put(self, key: str, data: bytes) -> None:
         kind, packing = mimetypes.guess_type(key)

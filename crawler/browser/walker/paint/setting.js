@@ -173,20 +173,22 @@ function applyShapeClips(item) {
   const { style, setting } = item;
   const path = item.stacks ? style.clipPath : "none";
   const rect = /absolute|fixed/.test(item.look.position) ? style.clip : "auto";
-  const regions = [];
-  if (path !== "none") regions.push(clipPathRegion(path, item.boxes));
-  if (rect !== "auto") regions.push(clipRectRegion(rect, item.boxes));
-  if (item.stacks && style.maskImage !== "none") regions.push(item.boxes.rounded("border-box"));
-  for (const region of regions) {
-    if (region) {
-      setting.clip = within(setting.clip, region);
-      setting.absoluteClip = within(setting.absoluteClip, region);
-      setting.fixedClip = within(setting.fixedClip, region);
-    } else {
-      setting.uncertain = "distorted";
-      setting.effect = { owner: item, opacity: 1, shapeless: true, outer: setting.effect };
-    }
+  const isMasked = item.stacks && style.maskImage !== "none";
+  if (rect !== "auto") {
+    const region = clipRectRegion(rect, item.boxes);
+    setting.clip = within(setting.clip, region);
+    setting.fixedClip = within(setting.fixedClip, region);
   }
+  if (path === "none" && !isMasked) return;
+  const region =
+    path === "none" ? item.boxes.rounded("border-box") : clipPathRegion(path, item.boxes);
+  if (region) setting.clip = within(setting.clip, region);
+  else {
+    setting.uncertain = "distorted";
+    setting.effect = { owner: item, opacity: 1, shapeless: true, outer: setting.effect };
+  }
+  // Positioned descendants also take on whatever clips this element.
+  setting.absoluteClip = setting.fixedClip = setting.clip;
 }
 
 /** @type {(item: Item, contain: string) => Shape[] | null} */
