@@ -217,3 +217,14 @@ def test_a_postponed_entry_waits_apart_until_it_is_resumed(frontier):
     assert (frontier.lease(1), frontier.counts()) == ([], Counts(postponed=1))
     frontier.resume_postponed()
     assert len(frontier.lease(1)) == 1
+
+
+def test_a_restart_takes_back_a_dead_runs_leases_at_once(open_frontier, monkeypatch):
+    frontier = open_frontier()
+    frontier.add(map(parse_address, ["a.test/1", "a.test/2"]), PLAN)
+    frontier.lease(1)
+    with monkeypatch.context() as patch:
+        patch.setattr("os.getpid", lambda: 2**30)
+        (dead,) = frontier.lease(1)
+    assert [lease.entry for lease in open_frontier().lease(9)] == [dead.entry]
+    assert not frontier.begin_storing(dead, "data/a.test/2.json")

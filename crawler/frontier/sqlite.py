@@ -1,44 +1,21 @@
-import dataclasses
 import math
 import os
 import secrets
 import socket
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from crawler.frontier.base import LEASE_SECONDS, Counts, Entry, Lease, Plan, Politeness, page_id
+from crawler.frontier.sqlite_offers import OFFERED, follow_links, offer, offers_of
 from crawler.frontier.sqlite_schema import MIGRATIONS
-from crawler.traps import LINKS_PER_PATTERN, endless_pattern
 from crawler.urls import Address, is_within, parse_address
 from pagestore.database import Database
 from pagestore.processes import is_running
 
 _LISTED_PRIORITY = 1.0
 
-# A known page keeps the furthest reach it has been offered, and if it was finished with links
-# that this reach could now follow, it waits again. Its capture is then reused, not repeated.
-_REACHES_FURTHER = """(
-    excluded.steps_left > steps_left
-    OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
-_OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, priority, steps_left,
-    pages_per_site, viewports, trusts_loopback"""
-_OFFER = f"""
-    INSERT INTO entries ({_OFFERED}) SELECT * FROM offers WHERE true
-    ON CONFLICT (id) DO UPDATE SET
-        state = iif(state = 'done' AND has_links AND {_REACHES_FURTHER}, 'waiting', state),
-        parent = iif(excluded.depth < depth, excluded.parent, parent),
-        depth = min(depth, excluded.depth),
-        priority = max(priority, excluded.priority),
-        steps_left = max(steps_left, excluded.steps_left),
-        pages_per_site = iif(
-            excluded.steps_left > steps_left,
-            excluded.pages_per_site, max(pages_per_site, excluded.pages_per_site)),
-        viewports = excluded.viewports,
-        trusts_loopback = max(trusts_loopback, excluded.trusts_loopback)
-    WHERE {_REACHES_FURTHER} OR excluded.trusts_loopback > trusts_loopback
-        OR (state = 'waiting' AND excluded.priority > priority)"""
 _NEXT = """
     SELECT * FROM entries WHERE state = 'waiting' AND host = (
         SELECT host FROM hosts INDEXED BY ready
@@ -59,7 +36,7 @@ class SqliteFrontier:
         # A power cut may undo the last commits. That only repeats steps that are safe to repeat.
         with self._database.reading() as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute(f"CREATE TEMP TABLE offers ({_OFFERED})")
+            connection.execute(f"CREATE TEMP TABLE offers ({OFFERED})")
         self._release_those_of_dead_runs()
 
     @property
@@ -67,9 +44,9 @@ class SqliteFrontier:
         return str(self._database.path)
 
     def add(self, addresses: Iterable[Address], plan: Plan) -> None:
-        offers = (row for a in addresses for row in _offers(a, plan, 0, None, _LISTED_PRIORITY))
+        offers = (row for a in addresses for row in offers_of(a, plan, 0, None, _LISTED_PRIORITY))
         with self._database.writing() as connection:
-            _offer(connection, offers)
+            offer(connection, offers)
 
     def lease(self, most: int) -> list[Lease]:
         leases: list[Lease] = []
@@ -125,14 +102,14 @@ class SqliteFrontier:
                 (bool(links), *_proof(lease)),
             ).fetchall()
             for row in rows:
-                _follow(connection, row, links, score)
+                follow_links(connection, row, links, score)
 
     def follow(self, page_id: str, links: Sequence[Address], score: float) -> None:
         with self._database.writing() as connection:
             for row in connection.execute(
                 "UPDATE entries SET has_links = ? WHERE id = ? RETURNING *", (bool(links), page_id)
             ).fetchall():
-                _follow(connection, row, links, score)
+                follow_links(connection, row, links, score)
 
     def postpone(self, lease: Lease) -> None:
         with self._database.writing() as connection:
@@ -246,69 +223,3 @@ def _keep_away(connection: sqlite3.Connection, host: str, until: float) -> None:
         "UPDATE hosts SET next_visit = max(next_visit, ?) WHERE host = ?", (until, host)
     )
     _rest(connection, host, until)
-
-
-def _offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
-    # Through a table, because one statement for all rows takes half the time of one for each.
-    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 13)})", offers)
-    connection.execute(_OFFER)
-    connection.execute("DELETE FROM offers")
-
-
-def _offers(
-    address: Address, plan: Plan, depth: int, parent: str | None, priority: float
-) -> Iterator[tuple[object, ...]]:
-    where = (address.url, address.scheme_guessed, address.host, address.site)
-    reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
-    for viewport in plan.viewports:
-        yield (
-            page_id(address.key, viewport),
-            *where,
-            viewport,
-            depth,
-            parent,
-            priority,
-            *reach,
-            plan.trusts_loopback,
-        )
-
-
-def _follow(
-    connection: sqlite3.Connection,
-    parent: sqlite3.Row,
-    links: Sequence[Address],
-    score: float,
-) -> None:
-    plan = Plan(
-        parent["depth"] + parent["steps_left"],
-        parent["pages_per_site"],
-        tuple(parent["viewports"].split(",")),
-    )
-    for link in links if parent["steps_left"] > 0 else ():
-        # Ids start with the page's hash and a hyphen, so this range holds all its viewports.
-        any_viewport = page_id(link.key, "")
-        span = (any_viewport, any_viewport + "~")
-        if connection.execute(
-            "SELECT 1 FROM redirects WHERE target BETWEEN ? AND ?", span
-        ).fetchone():
-            continue
-        known = connection.execute(
-            "SELECT 1 FROM entries WHERE id BETWEEN ? AND ?", span
-        ).fetchone()
-        pattern = endless_pattern(link)
-        if known or (
-            (not pattern or _spend_from_cap(connection, pattern, LINKS_PER_PATTERN))
-            and _spend_from_cap(connection, link.site, plan.pages_per_site)
-        ):
-            is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
-            own = dataclasses.replace(plan, trusts_loopback=is_trusted)
-            _offer(connection, _offers(link, own, parent["depth"] + 1, parent["url"], score))
-
-
-def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:
-    connection.execute("INSERT OR IGNORE INTO sites (site) VALUES (?)", (site,))
-    return bool(
-        connection.execute(
-            "UPDATE sites SET followed = followed + 1 WHERE site = ? AND followed < ?", (site, cap)
-        ).rowcount
-    )

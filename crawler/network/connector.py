@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import contextlib
 import errno
 import ipaddress
+import resource
 import socket
 import time
 from collections import OrderedDict
@@ -23,6 +25,7 @@ _MAX_NAMES = 2000
 _WITNESSES = 5
 _RECENT_SECONDS = 0.5
 _MAX_PROXY_ANSWER = 16_384
+_SOCKETS = 10_000
 _NO_ROUTE = {errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH}
 
 
@@ -48,6 +51,7 @@ class Upstream(NamedTuple):
 
 class Connector:
     def __init__(self, upstream: Upstream | None = None) -> None:
+        _allow_more_sockets()
         self._upstream = upstream
         # Its own threads, so that slow names never hold up the pipelines.
         self._resolvers = ThreadPoolExecutor(32, "resolver")
@@ -136,13 +140,26 @@ class Connector:
                 raise
             return connection
         except OSError as error:
-            is_silent = isinstance(error, TimeoutError) or error.errno in _NO_ROUTE
+            # A proxy that refuses, as it does a wrong password, says nothing of the host.
+            is_silent = (
+                bool(self._upstream) or isinstance(error, TimeoutError) or error.errno in _NO_ROUTE
+            )
             cause = errno.errorcode.get(error.errno or 0) or str(error) or "no answer in time"
             detail = f"{address} port {port}: {cause}"
             raise PageError(Reason.CONNECTION_ERROR, detail, is_silent=is_silent) from None
 
     async def _to_proxy(self, upstream: Upstream) -> socket.socket:
         return await _dial((await self._resolve(upstream.host))[0], upstream.port)
+
+
+def _allow_more_sockets() -> None:
+    """Each connection of a page takes two, and cron and systemd allow only 1,024 unasked."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        if 0 <= soft < _SOCKETS:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (min(_SOCKETS, hard) if hard > 0 else _SOCKETS, hard)
+            )
 
 
 async def _dial(address: IPAddress, port: int) -> socket.socket:

@@ -38,7 +38,11 @@ async def fetch(address: Address, connector: Connector, policy: Policy, agent: s
                 try:
                     address = parse_address(urljoin(address.url, file.headers["location"]))
                     file = await _get(address, connector, policy, agent)
-                except (ValueError, PageError):
+                except ValueError:
+                    return None
+                except PageError as error:
+                    if error.reason is not Reason.ADDRESS_BLOCKED:
+                        raise
                     return None
             return None if 300 <= file.status < 400 else file
     except TimeoutError:

@@ -183,3 +183,10 @@ def test_failures_are_queued_again_by_reason(project, site):
     project.crawl()
     reasons = {url: page["reason"] for url, page in project.pages().items()}
     assert reasons == {site.url("/gone"): None, site.url("/file"): "not_html"}
+
+
+def test_a_proxy_that_refuses_everything_leaves_the_list_to_be_done(project):
+    with Site() as proxy:  # a web server answers 501 to CONNECT
+        urls = [f"http://127.0.0.{n}:{proxy.port}/" for n in range(1, 31)]
+        log = project.crawl(*urls, UPSTREAM_PROXY=proxy.url(), RETRY_TIMES=0, status=1).stderr
+    assert "Waiting   30;" in log
