@@ -41,6 +41,8 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     await top.call("followRefresh")
     await loading.reach("networkIdle", _IDLE_SECONDS)
     await _let_content_arrive(tab, top, _LATE_CONTENT_TIME)
+    await top.call("outwaitLoader")
+    await loading.finish_requests()
     if config.declines_consent:
         consent = await handle_consent(tab, top, autoconsent)
     await top.call("scrollThrough", config.max_height / (tab.viewport.width * tab.viewport.scale))

@@ -13,8 +13,8 @@ from crawler.browser.camera import Camera
 from crawler.browser.devtools import DevToolsError
 from crawler.browser.snapshot import DocumentSnapshot
 from crawler.browser.world import World
+from crawler.pixels.difference import unchanged_parts
 from crawler.pixels.ink import Paint
-from crawler.pixels.opacity import opaque_parts
 from pagestore.labels import Category, Doubt, Hidden
 from pagestore.records import Box, Element, State, Style
 
@@ -138,9 +138,9 @@ class Walker:
         was_moving = bool(closed) and await world.call("noteClosedRoots", *closed)
         await world.call("survey", snapshot.payload, opening)
         for _ in range(_PROBE_ROUNDS):
-            if not (tinted := await world.call("startProbe")):
+            if not (probed := await world.call("startProbe")):
                 break
-            await world.call("finishProbe", await self._opaque_parts(tinted))
+            await world.call("finishProbe", await self._unchanged_parts(probed))
         walk = msgspec.json.decode(await world.call("report"), type=Walk)
         walk.drifted |= was_moving
         for frame in walk.frames:
@@ -152,12 +152,12 @@ class Walker:
             walk.drifted |= bool(frame.walk and frame.walk.drifted)
         return walk
 
-    async def _opaque_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
+    async def _unchanged_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
         camera, scale = self._camera, self._camera.scale
         # Both screenshots must share their pixel grid, and the blocks of a lossy format.
         highest = min(y for _, y, _, _ in boxes) / scale if float(scale).is_integer() else 0
         top = int(highest // _IMAGE_BLOCK) * _IMAGE_BLOCK
-        tinted = await camera.shoot(top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1)
+        probed = await camera.shoot(top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1)
         return await asyncio.to_thread(
-            opaque_parts, self._screenshot, tinted, round(top * scale), boxes, camera.is_lossless
+            unchanged_parts, self._screenshot, probed, round(top * scale), boxes, camera.is_lossless
         )

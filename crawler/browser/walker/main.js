@@ -8,7 +8,7 @@ import { showFrame } from "./settle/frames.js";
 import { inspect } from "./settle/inspect.js";
 import { bringToRest, fingerprint, finishAnimations, measurePage } from "./settle/rest.js";
 import { scrollThrough } from "./settle/scroll.js";
-import { followRefresh, letTimePass } from "./settle/time.js";
+import { followRefresh, letTimePass, outwaitLoader } from "./settle/time.js";
 import { withoutCredentials } from "./strings.js";
 import { Survey } from "./survey.js";
 import { closedRoots } from "./tree/build.js";
@@ -23,6 +23,7 @@ export const calls = {
   inspect,
   followRefresh,
   letTimePass,
+  outwaitLoader,
   scrollThrough,
   findConsent,
   declineConsent,
@@ -48,17 +49,17 @@ export const calls = {
     survey = new Survey(JSON.parse(snapshot), opening);
   },
 
-  /** The boxes, in screenshot pixels, that are now tinted. */
+  /** The boxes, in screenshot pixels, that are now changed. */
   startProbe() {
     probe = new Probe(survey.sight);
-    return probe.tinted.map(({ cover }) => survey.view.asBox(cover.bounds));
+    return probe.tests.map(({ bounds }) => survey.view.asBox(bounds));
   },
 
-  /** @param {number[][][]} opaque for each tinted box, the edges of its opaque rectangles */
-  finishProbe(opaque) {
+  /** @param {number[][][]} unchanged for each box, the edges of the rectangles that look the same */
+  finishProbe(unchanged) {
     const { scale } = survey.view.opening;
     probe.finish(
-      opaque.map((all) =>
+      unchanged.map((all) =>
         all.map(([l, t, r, b]) => rectangle(l / scale, t / scale, r / scale, b / scale)),
       ),
     );

@@ -41,6 +41,9 @@ export class Survey {
   /** The labels, once the doubts that can be settled have been. */
   report() {
     const { items, sight } = this;
+    for (const { index, last } of sight.masked) {
+      for (const item of items.slice(index, last + 1)) item.uncertain = "distorted";
+    }
     findControls(items);
     for (const item of items) item.category = categoryOf(item);
     for (const item of items.toReversed()) findVisibleBounds(item, sight.doubts.has(item));
@@ -89,7 +92,7 @@ export class Survey {
       item.visibleBounds && view.asBox(item.visibleBounds),
       item.hidden ? 0 : Math.min(1, Math.max(0.001, Math.round(item.fraction * 1000) / 1000)),
       item.hidden,
-      item.uncertain,
+      item.hidden ? null : item.uncertain,
       item.category,
       item.text.toWellFormed(),
       lines.map(({ seen }) => view.asBox(seen)),

@@ -1,55 +1,87 @@
-// Whether a picture has holes cannot be read by a script, least of all across origins. So a loud
-// colour is put behind it, and a second screenshot shows where that colour comes through.
+// Some things only the pixels know. A probe changes the page, and a second screenshot shows
+// where that made no difference.
 
 /** @import { Shape } from "../geometry/shapes.js" */
+/** @import { Item } from "../tree/item.js" */
 /** @import { Cover } from "./covers.js" */
 /** @import { Sight } from "./sight.js" */
-import { boundsMeet, within } from "../geometry/shapes.js";
+import { boundsMeet, boundsOf, within, without } from "../geometry/shapes.js";
 
 const PROBE_COLOUR = "rgb(255, 0, 187)";
 
 export class Probe {
-  /** @type {{cover: Cover, tint: Animation}[]} */
-  tinted = [];
+  /** @type {{bounds: Shape, change: Animation, conclude: (unchanged: Shape[]) => void}[]} */
+  tests = [];
 
   /**
-   * Tint the pictures that a label depends on: the topmost, and those that lie apart from them.
+   * Start as many tests as lie apart from one another, the topmost first.
    * @param {Sight} sight
    */
   constructor(sight) {
     this.sight = sight;
+    for (const item of [...sight.masked].reverse()) this.#findMask(item);
     const wanted = [...sight.doubts].flatMap(([item, covers]) =>
       item.paints || item.lines.length ? [...covers].filter((c) => c.kind === "probed") : [],
     );
-    for (const cover of [...new Set(wanted)].sort((a, b) => b.order - a.order)) {
-      if (!this.tinted.some((other) => boundsMeet(other.cover.bounds, cover.bounds)))
-        this.#tint(cover);
-    }
+    for (const cover of [...new Set(wanted)].sort((a, b) => b.order - a.order))
+      this.#findHoles(cover);
   }
 
-  /** @param {Cover} cover */
-  #tint(cover) {
-    const { element, pseudo, style, isReplaced } = cover.item;
-    const frame = {
-      backgroundColor: PROBE_COLOUR,
-      ...(isReplaced && { backgroundClip: "content-box" }),
+  /** @param {Shape[][]} unchanged for each test */
+  finish(unchanged) {
+    this.tests.forEach(({ change, conclude }, n) => {
+      change.cancel();
+      conclude(unchanged[n]);
+    });
+    for (const item of [...this.sight.doubts.keys()]) this.sight.look(item);
+  }
+
+  /**
+   * A loud colour behind a picture comes through its holes.
+   * @param {Cover} cover
+   */
+  #findHoles(cover) {
+    const { item, bounds } = cover;
+    const clip = item.isReplaced && { backgroundClip: "content-box" };
+    const change = this.#change(item, bounds, { backgroundColor: PROBE_COLOUR, ...clip });
+    if (!change) return;
+    /** @param {Shape[]} opaque */
+    const conclude = (opaque) => {
+      cover.region = within(cover.region, opaque);
+      cover.kind = "solid";
     };
-    const options = { duration: 1, fill: /** @type {const} */ ("both"), pseudoElement: pseudo };
-    const tint = Element.prototype.animate.call(element, [frame, frame], options);
-    if (style.backgroundColor === PROBE_COLOUR) this.tinted.push({ cover, tint });
+    if (item.style.backgroundColor === PROBE_COLOUR) this.tests.push({ bounds, change, conclude });
     else {
-      tint.cancel(); // the page's own !important colour wins
+      change.cancel(); // the page's own !important colour wins
       cover.kind = "unknown";
     }
   }
 
-  /** @param {Shape[][]} opaque for each tinted picture, where the tint did not show */
-  finish(opaque) {
-    this.tinted.forEach(({ cover, tint }, n) => {
-      tint.cancel();
-      cover.region = within(cover.region, opaque[n]);
-      cover.kind = "solid";
-    });
-    for (const item of [...this.sight.doubts.keys()]) this.sight.look(item);
+  /**
+   * Taking a masked element away changes nothing where its mask hides it.
+   * @param {Item} owner
+   */
+  #findMask(owner) {
+    const bounds = boundsOf(within(owner.shape, owner.setting.clip));
+    const change = this.#change(owner, bounds, { opacity: "0" });
+    if (!change) return;
+    /** @param {Shape[]} hidden */
+    const conclude = (hidden) => {
+      this.sight.masked.delete(owner);
+      for (const item of this.sight.painted.filter((inner) => owner.contains(inner))) {
+        item.setting.clip = without(item.setting.clip, hidden);
+        item.setting.flowClip = without(item.setting.flowClip, hidden);
+        this.sight.look(item);
+      }
+    };
+    if (owner.style.opacity === "0") this.tests.push({ bounds, change, conclude });
+    else change.cancel();
+  }
+
+  /** @type {(item: Item, bounds: Shape, style: Keyframe) => Animation | null} */
+  #change({ element, pseudo }, bounds, style) {
+    if (this.tests.some((test) => boundsMeet(test.bounds, bounds))) return null;
+    const options = { duration: 1, fill: /** @type {const} */ ("both"), pseudoElement: pseudo };
+    return Element.prototype.animate.call(element, [style, style], options);
   }
 }

@@ -33,6 +33,7 @@ import { rectangle, within } from "../geometry/shapes.js";
  * @property {boolean} backFace
  * @property {boolean} inert
  * @property {boolean} topLayer
+ * @property {boolean} isMasked itself, by a shape that is not known here
  * @property {boolean} skipsText
  * @property {string | null} uncertain
  */
@@ -59,6 +60,7 @@ function outermostSetting({ opening: { toPage, region, uncertain } }) {
     backFace: false,
     inert: false,
     topLayer: false,
+    isMasked: false,
     skipsText: false,
     uncertain,
   };
@@ -69,7 +71,7 @@ export function findSetting(item) {
   const { element, look, style } = item;
   const topLayer = item.stacks && !item.pseudo && matchesSelector(element, ":modal, :popover-open");
   const above = item.parent && !topLayer ? item.parent.setting : outermostSetting(item.view);
-  const setting = { ...above, topLayer, depth: 0, clip: above.flowClip };
+  const setting = { ...above, topLayer, isMasked: false, depth: 0, clip: above.flowClip };
   item.setting = setting;
   setting.inert ||= attributeOf(element, "inert") !== null;
   // Content that is skipped, as in a closed <details>, may still have boxes from earlier.
@@ -183,10 +185,8 @@ function applyShapeClips(item) {
   const region =
     path === "none" ? item.boxes.rounded("border-box") : clipPathRegion(path, item.boxes);
   if (region) setting.clip = within(setting.clip, region);
-  else {
-    setting.uncertain = "distorted";
-    setting.effect = { owner: item, opacity: 1, shapeless: true, outer: setting.effect };
-  }
+  else setting.effect = { owner: item, opacity: 1, shapeless: true, outer: setting.effect };
+  setting.isMasked = isMasked || !region;
   // Positioned descendants also take on whatever clips this element.
   setting.absoluteClip = setting.fixedClip = setting.clip;
 }

@@ -67,16 +67,22 @@ export class Sight {
   /** @type {Map<Item, Set<Cover>>} The covers that leave an item's label in doubt. */
   doubts = new Map();
   /** @type {Item[]} */
-  #painted;
+  painted;
 
   /** @param {Item[]} items */
   constructor(items) {
-    this.#painted = items.filter((item) => !item.hidden);
-    this.allCovers = this.#painted.flatMap((item) => (item.bounds ? coversOf(item) : []));
+    this.painted = items.filter((item) => !item.hidden);
+    this.allCovers = this.painted.flatMap((item) => (item.bounds ? coversOf(item) : []));
     for (const cover of this.allCovers) {
       if (cover.alpha >= OPAQUE) this.covers.add(cover, cover.bounds);
     }
-    for (const item of this.#painted) this.look(item);
+    for (const item of this.painted) this.look(item);
+    /** Those whose mask or SVG clip has yet to be measured. A masked icon keeps its whole box. */
+    this.masked = new Set(
+      this.painted.filter(
+        (item) => item.setting.isMasked && item.seen.length && item.picture?.kind !== "mask",
+      ),
+    );
   }
 
   /** @param {Item} item */

@@ -5,6 +5,8 @@ import { finishAnimations } from "./rest.js";
 const STEP = 250;
 /** Longer timers turn carousels and open newsletter boxes; shorter ones bring the content. */
 const LONGEST_TIMER = 2500;
+const LONGEST_LOADER = 6000;
+const LITTLE_TEXT = 200;
 const FRAME_LIMIT = 200;
 const LONGEST_REFRESH = 5;
 
@@ -33,6 +35,13 @@ export async function letTimePass(duration, longestTimer) {
   for (let passed = 0; passed < duration && advanceClock(longestTimer); passed += STEP) {
     await nextFrame();
   }
+}
+
+/** A page with next to no text has no carousel to disturb, and may be waiting on a long timer. */
+export async function outwaitLoader() {
+  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
+  const isEmpty = (document.body?.innerText.length ?? 0) < LITTLE_TEXT;
+  if (isEmpty) await letTimePass(LONGEST_LOADER, LONGEST_LOADER);
 }
 
 /** Take a `<meta http-equiv=refresh>` to another page now, if it is about to be taken. */

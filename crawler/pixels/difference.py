@@ -1,4 +1,4 @@
-"""Finding where a picture is opaque, from a screenshot with a loud colour behind the picture."""
+"""Finding where a probe's change to the page made no difference to the screenshot."""
 
 import itertools
 import math
@@ -16,11 +16,11 @@ _OPEN_SHARE = 0.3
 _EDGE = 2
 
 
-def opaque_parts(
-    screenshot: Image.Image, tinted_file: bytes, tinted_top: int, boxes: list[Box], lossless: bool
+def unchanged_parts(
+    screenshot: Image.Image, probed_file: bytes, probed_top: int, boxes: list[Box], lossless: bool
 ) -> list[list[list[int]]]:
     """For each box, the left, top, right and bottom of the rectangles that did not change."""
-    tinted = decode_image(tinted_file)
+    probed = decode_image(probed_file)
     threshold = _CHANGED if lossless else _CHANGED_IF_LOSSY
     parts: list[list[list[int]]] = []
     for x, y, width, height in boxes:
@@ -32,7 +32,7 @@ def opaque_parts(
             continue
         difference = ImageChops.difference(
             screenshot.crop((left, top, right, bottom)),
-            tinted.crop((left, top - tinted_top, right, bottom - tinted_top)),
+            probed.crop((left, top - probed_top, right, bottom - probed_top)),
         )
         changed = difference.point(([0] * (threshold + 1) + [255] * (255 - threshold)) * 3)
         parts.append(
