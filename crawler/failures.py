@@ -13,6 +13,8 @@ _BROWSER_ERRORS = [
     (r"CERT|SSL", Reason.TLS_ERROR),
     (r"TOO_MANY_REDIRECTS", Reason.TOO_MANY_REDIRECTS),
     (r"^TIMED_OUT", Reason.TIMEOUT),
+    # A load is given up like this when its renderer dies. The document gate names other causes.
+    (r"^ABORTED", Reason.BROWSER_CRASH),
     (r"HEADERS_TOO_BIG", Reason.TOO_LARGE),
     (r"HTTP_RESPONSE_CODE_FAILURE|INVALID_AUTH|REDIRECT|DECODING", Reason.HTTP_ERROR),
 ]

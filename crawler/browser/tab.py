@@ -42,6 +42,20 @@ class Tab:
         session.on("Inspector.targetCrashed", self._crashed)
         session.on("Page.javascriptDialogOpening", self._close_dialog)
 
+    async def prepare(self, chromium_version: str, agent: str) -> None:
+        session = self.session
+        await asyncio.gather(
+            session.send("Inspector.enable"),  # tells of a crash that came before the session
+            session.send("Page.enable"),
+            session.send("Page.setLifecycleEventsEnabled", enabled=True),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=f"{bundle('clock.js')}.installClock()",
+            ),
+            emulate(session, self.viewport, chromium_version, agent),
+            self.documents.start(),
+        )
+
     async def navigate(self, url: str) -> None:
         answer = await self.session.send("Page.navigate", url=url)
         if answer.get("isDownload"):
@@ -109,16 +123,7 @@ async def open_tab(
         target = await devtools.send("Target.createTarget", url="about:blank", **context)
         session = await devtools.attach(target["targetId"])
         tab = Tab(session, target["targetId"], proxy, viewport, check_redirect)
-        await asyncio.gather(
-            session.send("Page.enable"),
-            session.send("Page.setLifecycleEventsEnabled", enabled=True),
-            session.send(
-                "Page.addScriptToEvaluateOnNewDocument",
-                source=f"{bundle('clock.js')}.installClock()",
-            ),
-            emulate(session, viewport, devtools.browser.version, agent),
-            tab.documents.start(),
-        )
+        await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
         yield tab
     finally:
         with contextlib.suppress(DevToolsError, TimeoutError):
