@@ -13,6 +13,7 @@ else
 endif
 
 test: setup lint $(CONTAINER)/xgboost
+	@command -v redis-server >/dev/null || scripts/apt-install redis-server openssl
 	$(BIN)/pytest -q -n 2 $(ARGS)
 
 lint: .venv/checks-installed node_modules/.installed
@@ -20,6 +21,7 @@ lint: .venv/checks-installed node_modules/.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/cfn-lint deploy/stack.yaml
 	npm run --silent check
 
 setup: .venv/installed

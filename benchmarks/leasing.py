@@ -4,7 +4,7 @@ import argparse
 import tempfile
 import time
 
-from crawler.frontier import Plan, Politeness, open_frontier
+from crawler.frontier import Frontier, Plan, Politeness, open_frontier
 from crawler.urls import Address
 
 _URLS_PER_HOST = 50
@@ -18,8 +18,7 @@ def main() -> None:
     for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as folder:
             frontier = open_frontier(f"{folder}/frontier.sqlite", Politeness(0, 3))
-            for start in range(0, size, _BATCH):
-                frontier.add(map(_address, range(start, start + _BATCH)), Plan(0, 0, ("desktop",)))
+            fill(frontier, size)
             started = time.process_time()
             for _ in range(_LEASES):
                 frontier.finish(frontier.lease(1)[0])
@@ -27,6 +26,12 @@ def main() -> None:
             print(
                 f"{size:>9,} URLs: {(time.process_time() - started) / _LEASES * 1000:.2f} ms of CPU"
             )
+
+
+def fill(frontier: Frontier, size: int) -> None:
+    for start in range(0, size, _BATCH):
+        numbers = range(start, min(size, start + _BATCH))
+        frontier.add(map(_address, numbers), Plan(2, 50, ("desktop",)))
 
 
 def _address(n: int) -> Address:

@@ -14,10 +14,10 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from urllib.parse import quote
 
 import psutil
 
+from benchmarks.support import in_turn, megabytes, pages_of, site_folders
 from classifier.recipe.sites import seal_network, serving
 from pagestore.index import open_index
 
@@ -61,7 +61,7 @@ class Soak:
         while crawl.poll() is None:
             time.sleep(_SAMPLE_SECONDS)
             done = sum(1 for _ in self.store.glob("data/*/*.json")) / len(self.urls)
-            self.memory.append((done, _megabytes(root)))
+            self.memory.append((done, megabytes(root)))
             if time.monotonic() < next_fault:
                 continue
             next_fault = time.monotonic() + _FAULT_SECONDS * self.rng.uniform(0.5, 1.5)
@@ -122,22 +122,6 @@ class Soak:
         print(f"median {second:.0f} MB in the second fifth and {last:.0f} MB in the last")
 
 
-def _megabytes(root: psutil.Process) -> float:
-    total = 0
-    with contextlib.suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                total += process.memory_full_info().pss
-    return total / 2**20
-
-
-def _pages(folder: Path, origin: str, largest: int) -> list[str]:
-    files = (
-        f for f in sorted(folder.rglob("*.html")) if f.is_file() and f.stat().st_size <= largest
-    )
-    return [f"{origin}/{quote(str(file.relative_to(folder)))}" for file in files]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", type=Path, help="a folder with a folder of HTML for each site")
@@ -150,11 +134,10 @@ def main() -> None:
         (work / "bad").mkdir()
         for kind, html in BAD_PAGES.items():
             (work / "bad" / f"bad-{kind}.html").write_text(html)
-        folders = sorted(folder for folder in args.sites.iterdir() if folder.is_dir())
+        folders = site_folders(args.sites)
         with serving([*folders, work / "bad"]) as origins:
-            by_site = [_pages(folder, origins[folder.name], args.largest) for folder in folders]
-            in_turn = filter(None, itertools.chain(*itertools.zip_longest(*by_site)))
-            urls = list(itertools.islice(in_turn, args.pages))
+            by_site = [pages_of(folder, origins[folder.name], args.largest) for folder in folders]
+            urls = in_turn(by_site, args.pages)
             random.Random(0).shuffle(urls)
             kinds = itertools.cycle(BAD_PAGES)
             for n in range(0, args.pages, _BAD_EVERY):

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from crawler.frontier import Plan
 from crawler.seeds import SeedOptions
 from crawler.urls import Address, BadUrlError, parse_address
-from crawler.values import number
+from crawler.values import duration, flag, number
 from crawler.viewports import viewport_named
 from pagestore.errors import InputError
 
 _SEED_OPTIONS = [field.name for field in dataclasses.fields(SeedOptions)]
 NAMES = ["csv", "url", "depth", "pages_per_site", "viewports", *_SEED_OPTIONS]
+NAMES += ["refresh", "max_pages", "max_time", "wait", "only_requested"]
 _MOST = 1_000_000_000
 
 
@@ -22,6 +23,11 @@ class Arguments:
     url: Address | None
     plan: Plan
     seed_options: SeedOptions
+    refresh: float | None = None
+    max_pages: int | None = None
+    max_time: float | None = None
+    waits: bool = False
+    only_requested: bool = False
 
 
 def parse_arguments(given: Mapping[str, object]) -> Arguments:
@@ -30,6 +36,12 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
             raise InputError(f"There is no argument -a {name}. There are: {', '.join(NAMES)}")
     text = {name: str(value) for name, value in given.items()}
     names = text.get("viewports", "desktop").lower().split(",")
+    times = {
+        name: duration(f"-a {name}", text[name])
+        for name in ("refresh", "max_time")
+        if text.get(name, "never") != "never"
+    }
+    most = text.get("max_pages")
     return Arguments(
         csv=text.get("csv"),
         url=_address(text["url"]) if "url" in text else None,
@@ -41,6 +53,11 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
             viewports=tuple(dict.fromkeys(viewport_named(name.strip()).name for name in names)),
         ),
         seed_options=SeedOptions(**{name: text.get(name) or None for name in _SEED_OPTIONS}),
+        refresh=times.get("refresh"),
+        max_pages=None if most is None else number("-a max_pages", most, int, 1, _MOST),
+        max_time=times.get("max_time"),
+        waits=flag("-a wait", text.get("wait", False)),
+        only_requested=flag("-a only_requested", text.get("only_requested", False)),
     )
 
 

@@ -1,7 +1,5 @@
 """What follows from an attempt that gave no capture: another, a wait, or an outcome."""
 
-import asyncio
-
 from crawler.failures import NotNowError, PageError
 from crawler.frontier import Lease
 from crawler.run import Run
@@ -28,15 +26,15 @@ class Attempts:
         """If not, the lease has been given back. Raises PagetruthError to end the run."""
         run, frontier = self._run, self._run.frontier
         if error.pause:
-            await asyncio.to_thread(frontier.rest, lease, error.pause)
+            await run.call(frontier.rest, lease, error.pause)
         if isinstance(error, NotNowError) or await self._was_network_down(lease, error):
-            await asyncio.to_thread(frontier.release, lease)
+            await run.call(frontier.release, lease)
         elif error.reason is Reason.BROWSER_CRASH and lease.crashes + 1 < MAX_CRASHES:
-            await asyncio.to_thread(frontier.retry, lease, 0, crashed=True)
+            await run.call(frontier.retry, lease, 0, True)
         elif error.may_pass and lease.failures < run.config.retries + (
             _EXTRA_TRIES_IF_ASKED_TO_WAIT if error.pause else 0
         ):
-            await asyncio.to_thread(frontier.retry, lease, _RETRY_PAUSE * 2**lease.failures)
+            await run.call(frontier.retry, lease, _RETRY_PAUSE * 2**lease.failures)
         else:
             return True
         return False

@@ -8,3 +8,7 @@ from scrapy.cmdline import execute
 def main() -> None:
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "crawler.settings")
     execute()
+
+
+if __name__ == "__main__":
+    main()

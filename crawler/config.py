@@ -9,10 +9,10 @@ import platformdirs
 from scrapy.settings import BaseSettings
 
 import pagestore
-from crawler.frontier import Politeness
+from crawler.frontier import Frontier, Politeness, open_frontier
 from crawler.network.addresses import Network, parse_networks
 from crawler.network.connector import Upstream
-from crawler.values import choice, number
+from crawler.values import choice, flag, number
 from crawler.wishes import AGENT
 from pagestore.errors import InputError
 from pagestore.files import FileStore, FolderStore, open_store
@@ -56,9 +56,6 @@ def read_config(settings: BaseSettings) -> Config:
     def real(name: str, least: float, most: float) -> float:
         return number(name, settings[name], float, least, most)
 
-    def flag(name: str) -> bool:
-        return choice(name, settings[name], ("true", "false", "1", "0")) in {"true", "1"}
-
     image_format = str(settings["SCREENSHOT_FORMAT"]).lower().replace("jpg", "jpeg")
     return Config(
         capture=CaptureConfig(
@@ -67,7 +64,7 @@ def read_config(settings: BaseSettings) -> Config:
             max_height=whole("SCREENSHOT_MAX_HEIGHT", 200, _WEBP_MAX_SIDE),
             deadline=real("PAGE_DEADLINE", 1, 3600),
             declines_consent=choice("CONSENT", settings["CONSENT"], ("decline", "keep")) != "keep",
-            respects_opt_out=flag("RESPECT_OPT_OUT"),
+            respects_opt_out=flag("RESPECT_OPT_OUT", settings["RESPECT_OPT_OUT"]),
             agent=_agent(str(settings["CONTACT"] or "")),
         ),
         politeness=Politeness(
@@ -80,7 +77,7 @@ def read_config(settings: BaseSettings) -> Config:
         progress_interval=real("PROGRESS_INTERVAL", 0.1, 86400),
         patience=real("OUTAGE_PATIENCE", 0, 86400),
         memory_limit_mb=whole("PAGE_MEMORY_LIMIT", 200, 1_000_000),
-        sandbox=flag("CHROMIUM_SANDBOX"),
+        sandbox=flag("CHROMIUM_SANDBOX", settings["CHROMIUM_SANDBOX"]),
         allowed_networks=parse_networks(settings["ALLOWED_NETWORKS"]),
         upstream=Upstream.parse(settings["UPSTREAM_PROXY"]) if settings["UPSTREAM_PROXY"] else None,
     )
@@ -105,6 +102,10 @@ def open_catalogue(store: FileStore, index: Index) -> Catalogue:
 
 def frontier_uri(settings: BaseSettings, store: FileStore) -> str:
     return str(settings["FRONTIER_URI"] or _state_folder(store) / "frontier.sqlite")
+
+
+def frontier_of(settings: BaseSettings, store: FileStore) -> Frontier:
+    return open_frontier(frontier_uri(settings, store), read_config(settings).politeness)
 
 
 def _state_folder(store: FileStore) -> Path:

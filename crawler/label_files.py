@@ -91,7 +91,8 @@ def _find(cells: dict[str, str], catalogue: Catalogue) -> IndexedPage:
             key = parse_address(cells["url"]).key
         except BadUrlError as error:
             raise ValueError(f"the address {error}") from None
-        page = catalogue.get(page_id(key, cells.get("viewport", "").lower() or "desktop"))
+        editions = catalogue.editions(page_id(key, cells.get("viewport", "").lower() or "desktop"))
+        page = next((edition for edition in editions if edition.row.record), None)
     if not (page and page.row.record):
         raise ValueError("this store has no such capture")
     return page

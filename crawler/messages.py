@@ -11,6 +11,7 @@ from pagestore.captures import Capture
 from pagestore.rows import IndexedPage
 
 LEASE = "pagetruth_lease"
+ROW_ID = "pagetruth_row_id"
 REDIRECT_CHECK = "pagetruth_redirect_check"
 CRAWL_DELAY = "pagetruth_crawl_delay"
 

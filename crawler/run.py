@@ -3,13 +3,16 @@
 import asyncio
 import logging
 import math
+import os
 import random
 import secrets
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Protocol, TypeVar, cast
+from pathlib import Path
+from typing import Protocol, TypeVar, TypeVarTuple, cast
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -18,22 +21,24 @@ from classifier.scorer import Scorer, open_scorer
 from crawler.addon import Autoconsent, load_autoconsent
 from crawler.arguments import Arguments
 from crawler.browser.chromium import find_chromium
-from crawler.config import Config, frontier_uri, open_dataset, read_config
+from crawler.config import Config, frontier_of, open_dataset, read_config
 from crawler.exit_status import ExitStatus
 from crawler.forgotten import Forgotten
-from crawler.frontier import Entry, Frontier, open_frontier
+from crawler.frontier import Entry, Frontier
 from crawler.network.addresses import Policy, is_loopback_name
 from crawler.network.connector import Connector
 from crawler.reporting.tally import Tally
 from crawler.seeds import SeedList
 from crawler.urls import Address
-from pagestore.errors import PagetruthError, StorageError
+from pagestore.errors import InputError, PagetruthError, StorageError
 from pagestore.files import FileStore
 from pagestore.index import Index
+from pagestore.uris import scheme_of
 
 logger = logging.getLogger("pagetruth")
 
 Result = TypeVar("Result")
+Given = TypeVarTuple("Given")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15
 
 
@@ -61,6 +66,8 @@ class Run:
     id: str = field(default_factory=_new_id)
     tally: Tally = field(default_factory=Tally)
     seeding: bool = True
+    has_lists_to_come: bool = False
+    """The drop folder has some that are not in the frontier yet."""
     _warned_at: float = -math.inf
     error: PagetruthError | None = None
     """Once set, the scheduler hands out no more pages and the run ends."""
@@ -68,6 +75,12 @@ class Run:
     @property
     def manifest_key(self) -> str:
         return f"meta/{self.id}.json"
+
+    @property
+    def stale_before(self) -> float:
+        """Captures from before this time are due again."""
+        age = self.arguments.refresh
+        return 0 if age is None else max(1, self.tally.started_at.timestamp() - age)
 
     def policy_for(self, entry: Entry, address: Address) -> Policy:
         is_own = entry.trusts_loopback and is_loopback_name(address.hostname)
@@ -91,6 +104,21 @@ class Run:
             while time.monotonic() < wake and self.is_going() and not self.error:  # noqa: ASYNC110
                 await asyncio.sleep(_FIRST_PAUSE)
             pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def call(self, step: Callable[[*Given], Result], *arguments: *Given) -> Result:
+        """A blocking step, in a thread and patiently."""
+        return await self.patiently(lambda: asyncio.to_thread(step, *arguments))
+
+    def in_background(self, work: Awaitable[None]) -> asyncio.Future[None]:
+        """If it fails, so does the run."""
+
+        async def watched() -> None:
+            try:
+                await work
+            except Exception as error:
+                self.abort(error)
+
+        return asyncio.ensure_future(watched())
 
     def abort(self, error: BaseException) -> None:
         if not isinstance(error, PagetruthError):
@@ -116,6 +144,7 @@ def run_of(crawler: Crawler) -> Run:
 
 def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
     """Check all that can be checked before the first page, the user's input first."""
+    _refuse_shadowed_egg()
     config = read_config(settings)
     store, index = open_dataset(settings)
     chromium = find_chromium(settings["CHROMIUM_PATH"])
@@ -124,6 +153,10 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
 
     store.check()
     index.check()
+    frontier = frontier_of(settings, store)
+    frontier.recover()
+    if scheme_of(frontier.location) and scheme_of(store.location) and not scheme_of(index.location):
+        logger.warning("The index is this machine's alone. For a fleet, set INDEX_URI.")
     return Run(
         arguments=arguments,
         config=config,
@@ -135,5 +168,15 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
         index=index,
         connector=Connector(config.upstream),
         forgotten=Forgotten(store),
-        frontier=open_frontier(frontier_uri(settings, store), config.politeness),
+        frontier=frontier,
     )
+
+
+def _refuse_shadowed_egg() -> None:
+    """scrapyd puts a deployed egg behind the installed packages, and says nothing of it."""
+    eggs = [path for path in sys.path if path.endswith(".egg") and Path(path).is_file()]
+    if "SCRAPY_PROJECT" in os.environ and eggs and not __file__.startswith(tuple(eggs)):
+        raise InputError(
+            f"The copy of Pagetruth at {Path(__file__).parents[1]} hides the deployed egg. "
+            "Run `pip uninstall pagetruth` in scrapyd's environment; its dependencies stay."
+        )

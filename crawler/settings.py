@@ -26,7 +26,9 @@ CONTACT = ""
 RESPECT_OPT_OUT = True
 OUTAGE_PATIENCE = 300
 PROGRESS_INTERVAL = 60
+QUIET = "auto"
 SERVE_TOKEN = ""
+SERVE_WORKER = True
 
 CONCURRENT_REQUESTS = 6
 CONCURRENT_REQUESTS_PER_DOMAIN = 3
@@ -67,6 +69,8 @@ ITEM_PIPELINES = {
 EXTENSIONS = {
     "crawler.reporting.progress.Progress": 100,
     "crawler.reporting.manifest.Manifest": 200,
+    "crawler.reporting.presence.Presence": 300,
+    "crawler.intake.Intake": 400,
     "scrapy.extensions.logstats.LogStats": None,
 }
 FEED_EXPORTERS = {"csv": "crawler.feeds.SpreadsheetSafeExporter"}

@@ -1,12 +1,14 @@
 """Checking the values that users type."""
 
 import math
+import re
 from collections.abc import Collection
 from typing import TypeVar
 
 from pagestore.errors import InputError
 
 Number = TypeVar("Number", int, float)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 def number(
@@ -27,3 +29,15 @@ def choice(name: str, value: object, options: Collection[str]) -> str:
     if str(value).lower() not in options:
         raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}")
     return str(value).lower()
+
+
+def flag(name: str, value: object) -> bool:
+    return choice(name, value, ("true", "false", "1", "0")) in {"true", "1"}
+
+
+def duration(name: str, value: object) -> float:
+    """In seconds."""
+    found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)([smhdw])", str(value).strip().lower())
+    if not found:
+        raise InputError(f"{name} must be a time such as 90s, 30m, 12h, 7d or 2w, not {value!r}")
+    return float(found[1]) * _SECONDS[found[2]]

@@ -11,14 +11,14 @@ _NAMED = {
 _SMALLEST, _LARGEST = 200, 4096
 
 
-def viewport_named(name: str) -> Viewport:
+def viewport_named(name: str, given_as: str = "-a viewports") -> Viewport:
     if name in _NAMED:
         return _NAMED[name]
     size = re.fullmatch(r"([0-9]{1,5})x([0-9]{1,5})", name)
     if not size or not all(_SMALLEST <= int(side) <= _LARGEST for side in size.groups()):
         raise InputError(
-            f"-a viewports takes {', '.join(_NAMED)} or WIDTHxHEIGHT (each from {_SMALLEST} to "
-            f"{_LARGEST}), separated by commas, not {name!r}"
+            f"{given_as} takes {', '.join(_NAMED)} or WIDTHxHEIGHT (each from {_SMALLEST} to "
+            f"{_LARGEST}), not {name!r}"
         )
     width, height = map(int, size.groups())
     return Viewport(f"{width}x{height}", width, height, 1)

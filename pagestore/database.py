@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from pagestore.errors import StorageError
 
@@ -40,6 +41,10 @@ class Database:
         with self.reading() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+
+    def query(self, query: str, *values: object) -> list[Any]:
+        with self.reading() as connection:
+            return connection.execute(query, values).fetchall()
 
     def close(self) -> None:
         with self.reading() as connection:

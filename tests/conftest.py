@@ -1,5 +1,4 @@
 import os
-import socket
 import subprocess
 import sys
 import uuid
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.project import Project
-from tests.support.waiting import free_port, wait_until
+from tests.support.waiting import free_port, is_listening, wait_until
 from tests.support.web import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -42,13 +41,9 @@ def moto_endpoint():
     port = free_port()
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
 
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            wait_until(listening)
+            wait_until(lambda: is_listening(port))
             yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()

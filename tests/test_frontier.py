@@ -1,15 +1,18 @@
 """One suite for every kind of frontier."""
 
+import functools
 from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.frontier import Counts, Plan, Politeness
-from crawler.frontier.base import LEASE_SECONDS
+from crawler.frontier import Counts, Ending, Plan, Politeness, Worker
+from crawler.frontier.base import LEASE_SECONDS, page_hash
+from crawler.frontier.redis import RedisFrontier
 from crawler.frontier.sqlite import SqliteFrontier
 from crawler.urls import parse_address
+from tests.support.redis import Redis
 
 PLAN = Plan(max_depth=2, pages_per_site=50, viewports=("desktop",))
 
@@ -26,12 +29,20 @@ def clock():
     return Clock()
 
 
-@pytest.fixture
-def open_frontier(tmp_path, clock):
-    def open_frontier(delay=0, pages_per_host=100):
-        return SqliteFrontier(tmp_path / "frontier", Politeness(delay, pages_per_host), clock)
+@pytest.fixture(scope="module", params=["sqlite", "redis"])
+def new_place(request, tmp_path_factory):
+    """Gives a function that makes an empty frontier, and gives the function that opens it."""
+    if request.param == "sqlite":
+        yield lambda: functools.partial(SqliteFrontier, tmp_path_factory.mktemp("f") / "frontier")
+    else:
+        with Redis(tmp_path_factory.mktemp("redis"), "--appendonly", "no") as server:
+            yield lambda: server.empty() and functools.partial(RedisFrontier, server.uri)
 
-    return open_frontier
+
+@pytest.fixture
+def open_frontier(new_place, clock):
+    place = new_place()
+    return lambda delay=0, pages_per_host=100: place(Politeness(delay, pages_per_host), clock)
 
 
 @pytest.fixture
@@ -180,9 +191,9 @@ def test_the_end_of_a_redirect_belongs_to_one_entry(frontier):
 
 
 @given(st.lists(st.sampled_from(["lease", "finish", "release", "retry", "expire"]), max_size=40))
-def test_whatever_happens_each_page_is_finished_once(tmp_path_factory, steps):
+def test_whatever_happens_each_page_is_finished_once(new_place, steps):
     clock = Clock()
-    frontier = SqliteFrontier(tmp_path_factory.mktemp("f") / "f", Politeness(0, 2), clock)
+    frontier = new_place()(Politeness(0, 2), clock)
     listed = addresses("a.com/1", "a.com/2", "a.com/3", "b.com/1", "c.com/1")
     frontier.add(listed, PLAN)
     held, finished = [], []
@@ -208,7 +219,26 @@ def test_visits_to_a_host_are_spaced_whenever_their_pages_get_ready(open_frontie
     (first,) = frontier.lease(9)
     clock.now += 5
     (second,) = frontier.lease(9)
-    assert [frontier.book_visit(first), frontier.book_visit(second)] == [0, 2]
+    assert frontier.take_turn(first, 2) == 0
+    clock.now += 3
+    assert frontier.take_turn(second, 2) > 0, "the host has not answered yet"
+    frontier.end_turn(first, 2)
+    assert frontier.take_turn(second, 2) == 2
+    clock.now += 2
+    assert frontier.take_turn(second, 2) == 0
+
+
+def test_the_end_of_a_turn_does_not_shorten_a_rest(open_frontier, clock):
+    frontier = open_frontier(delay=1)
+    frontier.add(addresses("a.test/1", "a.test/2"), PLAN)
+    (first,) = frontier.lease(9)
+    frontier.take_turn(first, 1)
+    frontier.rest(first, 5)
+    frontier.end_turn(first, 1)
+    clock.now += 4
+    assert frontier.lease(9) == []
+    clock.now += 1
+    assert keys(frontier.lease(9)) == ["a.test/2"]
 
 
 def test_a_postponed_entry_waits_apart_until_it_is_resumed(frontier):
@@ -226,5 +256,76 @@ def test_a_restart_takes_back_a_dead_runs_leases_at_once(open_frontier, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr("os.getpid", lambda: 2**30)
         (dead,) = frontier.lease(1)
-    assert [lease.entry for lease in open_frontier().lease(9)] == [dead.entry]
+    open_frontier().recover()
+    assert [lease.entry for lease in frontier.lease(9)] == [dead.entry]
     assert not frontier.begin_storing(dead, "data/a.test/2.json")
+
+
+def test_an_urgent_page_goes_first_whether_new_waiting_or_finished(frontier):
+    frontier.add(addresses("a.com/done", "a.com/1", "a.com/2", "b.com/1"), PLAN)
+    frontier.finish(*frontier.lease(1))
+    assert frontier.lease(9, only_urgent=True) == []
+    for address in addresses("a.com/2", "a.com/done", "c.com/new"):
+        frontier.hurry(address, "desktop", 77)
+    leases = frontier.lease(9, only_urgent=True)
+    assert set(keys(leases)) == {"a.com/2", "a.com/done", "c.com/new"}
+    assert (frontier.urgent(), {lease.stale_before for lease in leases}) == (3, {77})
+    assert frontier.state_of(leases[0].entry.id) == "leased"
+    for lease in leases:
+        frontier.finish(lease)
+    assert (frontier.urgent(), frontier.state_of("unknown")) == (0, None)
+
+
+def test_only_what_is_still_due_is_refreshed(frontier):
+    frontier.add(addresses("a.com"), PLAN)
+    for time, link in [(10, "a.com/1"), (30, "a.com/2"), (10, "a.com/3")]:
+        frontier.finish(*frontier.lease(1), addresses(link), 1, Ending("fit", time))
+    due = sorted(frontier.due(20), key=lambda entry: entry.depth)
+    assert [entry[1:] for entry in due] == [(None, 0), (page_hash("a.com/"), 2)]
+    ids = [entry.id for entry in due]
+    assert (frontier.requeue(ids, 20), frontier.results()) == (2, {"fit": 1})
+    for lease in frontier.lease(9):
+        assert lease.stale_before == 20
+        frontier.finish(lease, ending=Ending("timeout", 40))
+    assert frontier.requeue(ids, 20) == 0, "a second machine's run would capture them again"
+    assert frontier.results() == {"fit": 1, "timeout": 2}
+
+
+def test_forgetting_removes_a_domain_in_every_state_and_frees_its_cap(frontier):
+    plan = Plan(1, 1, ("desktop",))
+    frontier.add(addresses("a.com", "www.a.com/x", "not-a.com"), plan)
+    done, _ = frontier.lease(2)
+    frontier.finish(done, addresses("a.com/1"), 1, Ending("fit"))
+    frontier.forget("a.com", [])
+    assert (frontier.counts(), frontier.results()) == (Counts(waiting=1), {})
+    frontier.add(addresses("a.com"), plan)
+    assert set(drain(frontier, {"a.com/": ["a.com/2"]})) == {"not-a.com/", "a.com/", "a.com/2"}
+
+
+def test_trust_in_loopback_stays_on_its_host(frontier):
+    frontier.add(addresses("http://localhost:1/"), Plan(1, 9, ("desktop",), trusts_loopback=True))
+    frontier.finish(*frontier.lease(1), addresses("http://localhost:1/a", "http://localhost:2/"), 1)
+    trust = {lease.entry.address.port: lease.entry.trusts_loopback for lease in frontier.lease(9)}
+    assert trust == {1: True, 2: False}
+
+
+def test_few_links_of_an_endless_pattern_are_followed(frontier):
+    frontier.add(addresses("a.com"), PLAN)
+    assert len(drain(frontier, {"a.com/": [f"a.com/calendar?day={n}" for n in range(9)]})) == 4
+
+
+def test_a_duty_has_one_holder_until_it_lapses(frontier, clock):
+    assert [frontier.hold("duty", token) for token in "aba"] == [True, False, True]
+    clock.now += LEASE_SECONDS
+    assert [frontier.hold("duty", token) for token in "ba"] == [True, False]
+
+
+def test_workers_are_listed_until_they_leave_or_fall_silent(frontier, clock):
+    for name in "abc":
+        frontier.check_in(Worker(name, 2.5, 1))
+    clock.now += LEASE_SECONDS - 1
+    frontier.check_in(Worker("a", 3, 2))
+    frontier.check_in(Worker("b"), 0)
+    assert frontier.workers() == [Worker("a", 3, 2), Worker("c", 2.5, 1)]
+    clock.now += 1
+    assert frontier.workers() == [Worker("a", 3, 2)]

@@ -7,7 +7,7 @@ import random
 import socket
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from classifier.recipe import designs
 from classifier.recipe.alterations import MISLEADING_TITLES, altered, paragraphs
+
+Listener = Callable[[str, str], object]
+"""Is told each request's host and path, before it is answered."""
 
 
 def seal_network() -> None:
@@ -32,7 +35,13 @@ class _Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def __init__(self, *args: Any, on_request: Listener | None, **options: Any) -> None:
+        self._on_request = on_request
+        super().__init__(*args, **options)
+
     def do_GET(self) -> None:
+        if self._on_request:
+            self._on_request(self.headers["Host"], self.path)
         query = dict(parse_qsl(urlsplit(self.path).query))
         if not query.keys() & {"alter", "design"}:
             return super().do_GET()
@@ -71,13 +80,15 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def serving(folders: Iterable[Path], port: int = 8600) -> Iterator[dict[str, str]]:
+def serving(
+    folders: Iterable[Path], port: int = 8600, on_request: Listener | None = None
+) -> Iterator[dict[str, str]]:
     """Yields each folder's origin, by the folder's name."""
     origins = {}
     with contextlib.ExitStack() as stack:
         for n, folder in enumerate(folders):
             address = f"127.0.{1 + n // 250}.{1 + n % 250}"
-            handler = functools.partial(_Files, directory=str(folder))
+            handler = functools.partial(_Files, directory=str(folder), on_request=on_request)
             server = stack.enter_context(_Server((address, port), handler))
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             stack.callback(server.shutdown)

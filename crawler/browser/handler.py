@@ -19,9 +19,10 @@ from crawler.browser.launch import launch_options
 from crawler.browser.supervisor import Supervisor
 from crawler.browser.tab import open_tab
 from crawler.failures import NotNowError, PageError, from_browser_error
-from crawler.messages import CRAWL_DELAY, LEASE, REDIRECT_CHECK, CaptureResponse
+from crawler.messages import CRAWL_DELAY, LEASE, REDIRECT_CHECK, ROW_ID, CaptureResponse
 from crawler.network.proxy import PageProxy
 from crawler.run import run_of
+from crawler.turns import host_turn
 from crawler.urls import parse_address
 from crawler.viewports import viewport_named
 from pagestore.captures import Capture
@@ -30,7 +31,6 @@ from pagestore.outcomes import Reason
 
 logger = logging.getLogger("pagetruth.browser")
 
-_LONGEST_WAIT_FOR_TURN = 3
 _handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
 
 
@@ -48,8 +48,6 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         self._suspects: set[str] = set()
         """The pages that were open when a browser was lost."""
         config = self._run.config
-        if os.geteuid() == 0:
-            logger.warning("Running as root, so pages run without Chromium's sandbox.")
         self.config.launch_options = launch_options(
             self._run.chromium, self.config.launch_options, config.sandbox and os.geteuid() != 0
         )
@@ -73,6 +71,8 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
 
     async def _launch(self) -> None:
         """The supervisor does, when the first page needs a browser."""
+        if os.geteuid() == 0:
+            logger.warning("Running as root, so pages run without Chromium's sandbox.")
 
     async def _download_request(self, request: Request, spider: Spider | None = None) -> Response:
         page_id = request.meta[LEASE].entry.id
@@ -99,13 +99,16 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         run, lease, config = self._run, request.meta[LEASE], self._run.config.capture
         policy = run.policy_for(lease.entry, parse_address(request.url))
         viewport, check = viewport_named(lease.entry.viewport), request.meta.get(REDIRECT_CHECK)
+        delay = max(run.config.politeness.delay, request.meta.get(CRAWL_DELAY, 0))
         try:
             async with contextlib.AsyncExitStack() as cleanup, asyncio.timeout(config.deadline):
                 proxy = await cleanup.enter_async_context(PageProxy(run.connector, policy))
                 opening = open_tab(instance.devtools, proxy, viewport, config.agent, check)
                 tab = await cleanup.enter_async_context(opening)
-                await self._wait_for_turn(request)
-                work = capture_page(tab, request.url, lease.entry.id, config, run.autoconsent)
+                await cleanup.enter_async_context(
+                    host_turn(run.frontier, lease, delay, tab.answered)
+                )
+                work = capture_page(tab, request.url, request.meta[ROW_ID], config, run.autoconsent)
                 return await tab.unless_lost(work)
         except TimeoutError:
             detail = f"not done in PAGE_DEADLINE ({config.deadline:g} s)"
@@ -117,13 +120,3 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         except Exception as error:  # one odd page must not end a crawl of a million
             logger.exception("Could not capture %s", request.url)
             raise PageError(Reason.CAPTURE_ERROR, repr(error)) from error
-
-    async def _wait_for_turn(self, request: Request) -> None:
-        """A long wait would keep a slot from other hosts, so the page is given back."""
-        lease, delay = request.meta[LEASE], request.meta.get(CRAWL_DELAY, 0)
-        wait = await asyncio.to_thread(
-            self._run.frontier.book_visit, lease, delay, _LONGEST_WAIT_FOR_TURN
-        )
-        if wait is None:
-            raise NotNowError
-        await asyncio.sleep(wait)

@@ -36,6 +36,7 @@ class Tab:
         self.frame_id = frame_id
         self.proxy = proxy
         self.viewport = viewport
+        self.answered = asyncio.Event()
         self.loading = Loading(session, frame_id)
         self.documents = DocumentGate(session, frame_id, proxy, check_redirect, self._lose)
         self._loss: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
@@ -58,6 +59,7 @@ class Tab:
 
     async def navigate(self, url: str) -> None:
         answer = await self.session.send("Page.navigate", url=url)
+        self.answered.set()
         if answer.get("isDownload"):
             raise PageError(Reason.NOT_HTML, "a download", self.documents.status)
         if answer.get("errorText"):

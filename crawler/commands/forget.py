@@ -25,13 +25,15 @@ class Command(ProjectCommand):
         parser.add_argument("--undo", action="store_true", help="let it be crawled again")
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.config import frontier_uri, open_catalogue, open_dataset, read_config
+        from crawler.config import frontier_of, open_catalogue, open_dataset
         from crawler.forgotten import FOLDER
-        from crawler.frontier import open_frontier
         from pagestore.captures import delete_capture, site_folder
+        from pagestore.editions import split_id
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
-        pages = [p for p in open_catalogue(store, index).mentioning(domain) if _is_of(p, domain)]
+        catalogue = open_catalogue(store, index)
+        own = {split_id(p.row.id)[0] for p in catalogue.mentioning(domain) if _is_of(p, domain)}
+        pages = [page for page_id in sorted(own) for page in catalogue.editions(page_id)]
         if opts.undo:
             pages = [page for page in pages if page.row.reason == "forgotten"]
         else:
@@ -41,8 +43,8 @@ class Command(ProjectCommand):
             store.put(FOLDER + domain, b"")
 
         # Rows go last, so that the same command finishes an interrupted one.
-        frontier = open_frontier(frontier_uri(settings, store), read_config(settings).politeness)
-        frontier.forget(domain, [page.row.id for page in pages])
+        frontier = frontier_of(settings, store)
+        frontier.forget(domain, {split_id(page.row.id)[0] for page in pages})
         for page in pages:
             if page.row.record:
                 delete_capture(store, page.row.record)

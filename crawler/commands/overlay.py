@@ -47,9 +47,10 @@ def _record_key(settings: Settings, url: str, viewport: str) -> str:
     from crawler.config import open_dataset
     from crawler.frontier.base import page_id
     from crawler.urls import BadUrlError, parse_address
+    from pagestore.editions import latest_capture
 
     try:
-        page = open_dataset(settings)[1].get(page_id(parse_address(url).key, viewport))
+        page = latest_capture(open_dataset(settings)[1], page_id(parse_address(url).key, viewport))
     except BadUrlError as error:
         raise InputError(f"The page is not a record's path, and as an address it {error}") from None
     if not (page and page.row.record):

@@ -16,14 +16,16 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--outcome", choices=[o.value for o in Outcome], help="list only this outcome"
         )
+        parser.add_argument("--all", action="store_true", help="also the captures since refreshed")
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         import msgspec
 
         from crawler.config import open_dataset
+        from pagestore.editions import newest_editions
 
         _, index = open_dataset(settings)
-        for page in index.pages():
+        for page in index.pages() if opts.all else newest_editions(index):
             if opts.outcome in {None, page.row.outcome}:
                 line = {"url": page.row.url} | msgspec.structs.asdict(page.row)
                 line["score"] = page.score.value if page.score else None

@@ -20,11 +20,11 @@ class Command(ProjectCommand):
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.config import frontier_uri, open_dataset, read_config
-        from crawler.frontier import open_frontier
+        from crawler.config import frontier_of, open_dataset
+        from pagestore.editions import split_id
 
         store, index = open_dataset(settings)
         reasons = opts.reason or [reason for reason in Reason if reason.outcome is Outcome.FAILED]
-        ids = [page.row.id for page in index.pages() if page.row.reason in reasons]
-        frontier = open_frontier(frontier_uri(settings, store), read_config(settings).politeness)
+        ids = [split_id(page.row.id)[0] for page in index.pages() if page.row.reason in reasons]
+        frontier = frontier_of(settings, store)
         print(f"Queued {frontier.requeue(ids):,} of {len(ids):,}. `scrapy crawl dom` goes on.")

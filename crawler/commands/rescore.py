@@ -21,24 +21,25 @@ class Command(ProjectCommand):
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from classifier.scorer import open_scorer
         from crawler.batch import over_captures
-        from crawler.config import frontier_uri, open_dataset, read_config
-        from crawler.frontier import open_frontier
+        from crawler.config import frontier_of, open_dataset, read_config
         from crawler.links import links_to_follow
         from pagestore.captures import Capture
+        from pagestore.editions import split_id
         from pagestore.rows import IndexedPage
 
         config, (store, index) = read_config(settings), open_dataset(settings)
         scorer = open_scorer(settings["SCORER_URI"], store)
         if not scorer:
             raise InputError("SCORER_URI is none, so there is nothing to score with.")
-        uri = frontier_uri(settings, store)
-        frontier = open_frontier(uri, config.politeness) if opts.follow else None
+        frontier = frontier_of(settings, store) if opts.follow else None
         waiting = frontier.counts().waiting if frontier else 0
 
         def rescore(page: IndexedPage, capture: Capture) -> tuple[bool, bool]:
             score = scorer.score(capture, config.follow_threshold)
             if frontier and score.fit:
-                frontier.follow(page.row.id, links_to_follow(capture.record), score.value)
+                frontier.follow(
+                    split_id(page.row.id)[0], links_to_follow(capture.record), score.value
+                )
             index.put_score(page.row.id, score)
             return bool(page.score and page.score.fit), score.fit
 

@@ -1,11 +1,26 @@
 """The URLs still to capture, handed out on leases so that a crash loses none."""
 
-from crawler.frontier.base import Counts, Entry, Frontier, Lease, Plan, Politeness
+from crawler.frontier.base import Counts, Ending, Entry, Frontier, Lease, Plan, Politeness, Worker
 from crawler.frontier.sqlite import SqliteFrontier
-from pagestore.uris import local_path
+from pagestore.uris import local_path, scheme_of
 
-__all__ = ["Counts", "Entry", "Frontier", "Lease", "Plan", "Politeness", "open_frontier"]
+__all__ = [
+    "Counts",
+    "Ending",
+    "Entry",
+    "Frontier",
+    "Lease",
+    "Plan",
+    "Politeness",
+    "Worker",
+    "open_frontier",
+]
 
 
 def open_frontier(uri: str, politeness: Politeness) -> Frontier:
-    return SqliteFrontier(local_path(uri, "FRONTIER_URI must be a file"), politeness)
+    if scheme_of(uri) in {"redis", "rediss", "valkey", "valkeys"}:
+        from crawler.frontier.redis import RedisFrontier  # slow to import
+
+        return RedisFrontier(uri, politeness)
+    path = local_path(uri, "FRONTIER_URI must be a file or redis://host:port/db")
+    return SqliteFrontier(path, politeness)

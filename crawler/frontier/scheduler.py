@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import math
+import sys
 import time
 from collections import deque
 from typing import Any, Self, cast
@@ -17,8 +19,10 @@ from crawler.frontier.base import LEASE_SECONDS, Lease
 from crawler.items import PageItem
 from crawler.signals import lease_ended
 from crawler.spiders.dom import DomSpider
+from pagestore.errors import StorageError
 
 _POLL_SECONDS = 0.1
+_COUNT_SECONDS = 1
 _PAGES_IN_PIPELINES = 2
 
 
@@ -64,42 +68,73 @@ class FrontierScheduler(BaseScheduler):
 
     def _start(self) -> None:
         self._tasks = [asyncio.ensure_future(self._feed())]
+        self._renewing = self._run.in_background(self._renew_for_ever())
 
     async def _feed(self) -> None:
+        reason = "error"
         try:
-            await self._feed_until_finished()
+            reason = await self._feed_until_finished()
         except Exception as error:
             self._run.abort(error)
         if not self._closed:
-            reason = "error" if self._run.error else "finished"
             # Not awaited, because closing waits for this task.
             self._closing = asyncio.ensure_future(
                 self._crawler.engine.close_spider_async(reason=reason)
             )
 
-    async def _feed_until_finished(self) -> None:
-        run, renewed = self._run, time.monotonic()
+    async def _feed_until_finished(self) -> str:
+        run, counted_at = self._run, -math.inf
         while not (self._closed or run.error):
             self._changed.clear()
-            seeded = not run.seeding  # read first: seeds may arrive while the counts are taken
-            room = run.config.concurrency + _PAGES_IN_PIPELINES - len(self._held)
-            if room > 0 and not self._ready and not self._crawler.engine.needs_backout():
-                for lease in await asyncio.to_thread(run.frontier.lease, room):
-                    self._held[lease.token] = lease
-                    if not self._closed:
-                        self._crawler.engine.crawl(self._spider.request_for(lease))
-            if time.monotonic() - renewed > LEASE_SECONDS / 4:
-                renewed = time.monotonic()
-                await asyncio.to_thread(run.frontier.renew, list(self._held.values()))
-            run.tally.frontier = await asyncio.to_thread(run.frontier.counts)
-            if seeded and run.tally.frontier.finished and not (self._held or self._ready):
-                return
+            # Read first: seeds may arrive while the counts are taken.
+            expects_more = run.seeding or run.has_lists_to_come or run.arguments.waits
+            allowance = self._allowance()
+            await self._lease(min(run.config.concurrency + _PAGES_IN_PIPELINES, allowance))
+            is_idle = not (self._held or self._ready)
+            if is_idle and allowance <= 0 and not run.seeding:
+                return "budget"
+            may_end = is_idle and not expects_more
+            if may_end or time.monotonic() - counted_at > _COUNT_SECONDS:
+                counted_at = time.monotonic()
+                run.tally.frontier = await run.call(run.frontier.counts)
+                if may_end and await self._is_finished():
+                    return "finished"
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
+        return "error"
+
+    def _allowance(self) -> int:
+        """How many more pages the run's budget lets it finish."""
+        arguments, tally = self._run.arguments, self._run.tally
+        if arguments.max_time is not None and tally.seconds >= arguments.max_time:
+            return 0
+        return (arguments.max_pages or sys.maxsize) - tally.done
+
+    async def _lease(self, most_held: int) -> None:
+        run, room = self._run, most_held - len(self._held)
+        if room > 0 and not self._ready and not self._crawler.engine.needs_backout():
+            for lease in await run.call(run.frontier.lease, room, run.arguments.only_requested):
+                self._held[lease.token] = lease
+                if not self._closed:
+                    self._crawler.engine.crawl(self._spider.request_for(lease))
+
+    async def _is_finished(self) -> bool:
+        if self._run.arguments.only_requested:
+            return not await self._run.call(self._run.frontier.urgent)
+        return self._run.tally.frontier.finished
+
+    async def _renew_for_ever(self) -> None:
+        """It never backs off: after an outage, leases must be renewed before they are reaped."""
+        while True:
+            await asyncio.sleep(LEASE_SECONDS / 4)
+            with contextlib.suppress(StorageError):
+                await asyncio.to_thread(self._run.frontier.renew, list(self._held.values()))
 
     async def _close(self) -> None:
         self._closed = True
         await asyncio.gather(*self._tasks)
+        if self._tasks:
+            self._renewing.cancel()
         try:
             for lease in self._held.values():
                 await asyncio.to_thread(self._run.frontier.release, lease)
@@ -115,7 +150,7 @@ class FrontierScheduler(BaseScheduler):
     async def _finish_dropped(self, item: Any) -> None:
         """A pipeline of the user's own may drop a page; its lease must still end."""
         if isinstance(item, PageItem) and not self._run.error:
-            await asyncio.to_thread(self._run.frontier.finish, item.lease)
+            await self._run.call(self._run.frontier.finish, item.lease)
             self._forget(item.lease)
 
     def _abort(self, failure: Failure, spider: Spider) -> None:

@@ -1,4 +1,4 @@
-import asyncio
+from pathlib import PurePosixPath
 from typing import Self
 
 from scrapy import Request
@@ -6,16 +6,17 @@ from scrapy.crawler import Crawler
 
 from crawler.failures import PageError
 from crawler.frontier import Lease
-from crawler.messages import CaptureResponse, lease_of
+from crawler.messages import ROW_ID, CaptureResponse, lease_of
 from crawler.run import Run, run_of
 from pagestore.captures import delete_capture, load_capture
+from pagestore.editions import newest_edition, next_id
 from pagestore.errors import DamagedCaptureError
 from pagestore.files import MissingFileError
 from pagestore.outcomes import Reason
 
 
 class ReuseMiddleware:
-    """Answers from the store when the index already has a capture of the page.
+    """Answers from the store when the index already has a capture that is not due again.
 
     That happens after a crash between the row and the end of the lease, after the loss of a
     frontier, and when a later run goes deeper.
@@ -32,12 +33,15 @@ class ReuseMiddleware:
         lease = lease_of(request)
         if not lease:
             return None
-        return await self._run.patiently(lambda: asyncio.to_thread(self._stored, lease))
+        return await self._run.call(self._stored, request, lease)
 
-    def _stored(self, lease: Lease) -> CaptureResponse | None:
-        page = self._run.index.get(lease.entry.id)
-        if not (page and page.row.record):
-            if lease.leftover:  # files that a killed attempt stored, and that no row names
+    def _stored(self, request: Request, lease: Lease) -> CaptureResponse | None:
+        page = newest_edition(self._run.index, lease.entry.id)
+        stale_before = max(lease.stale_before, self._run.stale_before)
+        if not (page and page.row.record and page.row.time.timestamp() >= stale_before):
+            request.meta[ROW_ID] = next_id(lease.entry.id, page)
+            # Files that a killed attempt stored, and that no row names.
+            if lease.leftover and PurePosixPath(lease.leftover).stem == request.meta[ROW_ID]:
                 delete_capture(self._run.store, lease.leftover)
             return None
         try:

@@ -42,6 +42,16 @@ def is_loopback_name(hostname: str | None) -> bool:
         return False
 
 
+def refuse_loopback(hostname: str, networks: tuple[Network, ...]) -> str | None:
+    """For URLs from others, which must not share in the trust of an entry that the user listed."""
+    if not is_loopback_name(hostname):
+        return None
+    address = ipaddress.ip_address("127.0.0.1" if hostname == "localhost" else hostname.strip("[]"))
+    if Policy(networks).allows(hostname, 0, address):
+        return None
+    return f"{hostname} is not a public address. ALLOWED_NETWORKS can allow it."
+
+
 def parse_networks(setting: object) -> tuple[Network, ...]:
     parts = setting if isinstance(setting, list | tuple) else str(setting or "").split(",")
     try:

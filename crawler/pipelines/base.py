@@ -1,4 +1,3 @@
-import asyncio
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
@@ -25,8 +24,7 @@ class PagePipeline(ABC):
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
             try:
-                page = ItemAdapter(item)
-                await self.run.patiently(lambda: asyncio.to_thread(self.process_page, page))
+                await self.run.call(self.process_page, ItemAdapter(item))
             except PagetruthError as error:
                 # The run ends with this error, and the page goes back to the frontier.
                 self.run.abort(error)

@@ -1,10 +1,12 @@
 """Live progress in a terminal, plain lines anywhere else, and the closing summary."""
 
 import asyncio
+import io
 import logging
 import sys
+from collections import deque
 from datetime import datetime, timedelta
-from typing import Self
+from typing import Self, TextIO
 
 from rich.console import Console
 from rich.live import Live
@@ -14,11 +16,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
+from crawler.exit_status import ExitStatus
 from crawler.reporting.tally import REJECTIONS_LOGGED, Tally
 from crawler.run import Run, run_of
+from crawler.values import flag
 from pagestore.outcomes import Outcome, Reason
 
 _LIVE_INTERVAL = 0.5
+_WRITES_HELD_BACK = 400
 
 
 class Progress:
@@ -31,6 +36,7 @@ class Progress:
         self._live: Live | None = None
         self._ticker: asyncio.Future[None] | None = None
         self._reason = "finished"
+        self._held_back = _LastLines() if _is_quiet(crawler) else None
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
         crawler.signals.connect(self._summarise, signals.engine_stopped)
@@ -40,11 +46,13 @@ class Progress:
         return cls(crawler)
 
     def _open(self) -> None:
-        if sys.stderr.isatty():
+        if self._held_back:
+            _send_log_to(self._held_back)
+        elif sys.stderr.isatty():
             console = Console(stderr=True)
             self._live = Live(self._spinner, console=console, transient=True, redirect_stdout=False)
             self._live.start()
-            _send_log_to_stderr()  # now the display's stand-in, which prints above the live line
+            _send_log_to(sys.stderr)  # now the display's stand-in, which prints above the live line
         self._ticker = asyncio.ensure_future(self._tick())
 
     async def _tick(self) -> None:
@@ -63,23 +71,44 @@ class Progress:
             self._ticker.cancel()
         if self._live:
             self._live.stop()
-            _send_log_to_stderr()
+            _send_log_to(sys.stderr)
 
     def _summarise(self) -> None:
         self._say("\n".join(summary(self._run, self._reason)))
+        if self._held_back:
+            _send_log_to(sys.stderr)
+            if self._run.exit_status(self._reason) is ExitStatus.FAILED or self._run.error:
+                sys.stderr.writelines(self._held_back.lines)
 
     def _say(self, text: str) -> None:
         if self._log_file:
             with open(self._log_file, "a", encoding="utf-8") as log:  # noqa: PTH123
                 print(text, file=log)
         if self._live or not self._log_file:
-            print(text, file=sys.stderr, flush=True)
+            print(text, file=self._held_back or sys.stderr, flush=True)
 
 
-def _send_log_to_stderr() -> None:
+class _LastLines(io.StringIO):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: deque[str] = deque(maxlen=_WRITES_HELD_BACK)
+
+    def write(self, text: str) -> int:
+        self.lines.append(text)
+        return len(text)
+
+
+def _is_quiet(crawler: Crawler) -> bool:
+    """cron mails whatever a job prints."""
+    if str(crawler.settings["QUIET"]).lower() != "auto":
+        return flag("QUIET", crawler.settings["QUIET"])
+    return run_of(crawler).arguments.refresh is not None and not sys.stderr.isatty()
+
+
+def _send_log_to(stream: TextIO) -> None:
     handler = get_scrapy_root_handler()
     if type(handler) is logging.StreamHandler:
-        handler.setStream(sys.stderr)
+        handler.setStream(stream)
 
 
 def status_line(tally: Tally) -> str:

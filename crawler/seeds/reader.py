@@ -3,7 +3,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from crawler.seeds.containers import DAMAGE, Sheet, Text, unpack
 from crawler.seeds.layout import Layout, clean, find_delimiter, find_layout
@@ -27,9 +27,11 @@ class Rejection(NamedTuple):
 class SeedList:
     """A list's layout is worked out on opening; its rows are then read once, as a stream."""
 
-    def __init__(self, uri: str, options: SeedOptions | None = None) -> None:
+    def __init__(
+        self, uri: str, options: SeedOptions | None = None, file: IO[bytes] | None = None
+    ) -> None:
         self.uri = uri
-        self._file = open_file(uri, "seed list")
+        self._file = file or open_file(uri, "seed list")
         options = options or SeedOptions()
         with self._explained():
             self._layout, self._rows = _lay_out(unpack(self._file, options), options)

@@ -1,8 +1,5 @@
-import asyncio
-import dataclasses
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -13,21 +10,18 @@ from crawler.arguments import parse_arguments
 from crawler.attempts import Attempts
 from crawler.failures import NotNowError, PageError
 from crawler.feeds import element_items, restrict_feeds_to_elements
-from crawler.frontier import Entry, Lease, Plan
+from crawler.frontier import Entry, Lease
 from crawler.items import ElementItem, PageItem
-from crawler.messages import LEASE, CaptureResponse
+from crawler.messages import LEASE, ROW_ID, CaptureResponse
 from crawler.run import Run, open_run
-from crawler.seeds import Rejection
+from crawler.seeding import seed
 from crawler.signals import lease_ended
 from crawler.urls import Address, parse_address
 from pagestore.captures import key_beside, record_key
-from pagestore.errors import InputError, PagetruthError
+from pagestore.errors import PagetruthError
 from pagestore.outcomes import Outcome, Reason
 from pagestore.records import Record
 from pagestore.rows import PageRow
-from pagestore.uris import scheme_of
-
-_DROP_FOLDER = "multi-site-csv"
 
 
 class DomSpider(Spider):
@@ -47,23 +41,12 @@ class DomSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[None]:
-        """Fill the frontier. The scheduler draws on it from the first batch on."""
-        run = self.run
-        url, plan = run.arguments.url, run.arguments.plan
-        trusting = dataclasses.replace(plan, trusts_loopback=True)
-        batches = run.seeds.batches() if run.seeds else iter([])
         try:
-            await asyncio.to_thread(run.frontier.resume_postponed)
-            if url:
-                await asyncio.to_thread(self._queue_batch, iter([[url]]), trusting)
-            plan = trusting if run.seeds and _is_users_own(run.seeds.uri) else plan
-            while not run.error and await asyncio.to_thread(self._queue_batch, batches, plan):
-                yield None
-            if run.seeds and not run.tally.listed:
-                raise InputError(f"The seed list {run.seeds.uri} has no address to crawl.")
+            await seed(self.run)
         except PagetruthError as error:
-            run.abort(error)
-        run.seeding = False
+            self.run.abort(error)
+        self.run.seeding = False
+        yield None
 
     def request_for(self, lease: Lease) -> Request:
         address = lease.entry.address
@@ -72,7 +55,12 @@ class DomSpider(Spider):
             callback=self.parse_capture,
             errback=self.parse_failure,
             dont_filter=True,
-            meta={"playwright": True, "download_slot": address.host, LEASE: lease},
+            meta={
+                "playwright": True,
+                "download_slot": address.host,
+                LEASE: lease,
+                ROW_ID: lease.entry.id,
+            },
         )
 
     async def parse_capture(self, response: Any) -> AsyncIterator[PageItem | ElementItem]:
@@ -82,9 +70,11 @@ class DomSpider(Spider):
         if response.stored:
             yield PageItem(lease, response.stored.row, capture, True, response.stored.score)
         elif refusal := await self._refuse_redirect(lease, parse_address(record.final_url)):
-            yield PageItem(lease, _failure_row(lease.entry, record.url, refusal))
+            yield PageItem(
+                lease, _failure_row(lease.entry, response.meta[ROW_ID], record.url, refusal)
+            )
         else:
-            row = _capture_row(lease.entry, record)
+            row = _capture_row(lease.entry, response.meta[ROW_ID], record)
             yield PageItem(lease, row, capture)
             if self.settings.getdict("FEEDS"):
                 for item in element_items(row, record):
@@ -99,23 +89,18 @@ class DomSpider(Spider):
             if not isinstance(error, PageError | NotNowError):
                 raise error
             if await self.attempts.is_last(lease, error) and isinstance(error, PageError):
-                return PageItem(lease, _failure_row(lease.entry, request.url, error))
+                return PageItem(
+                    lease, _failure_row(lease.entry, request.meta[ROW_ID], request.url, error)
+                )
         except Exception as fault:  # not this page's, so the page stays to be done
             self.run.abort(fault)
         else:
             await self.crawler.signals.send_catch_log_async(lease_ended, lease=lease)
         return None
 
-    def _queue_batch(self, batches: Iterator[Sequence[Address | Rejection]], plan: Plan) -> bool:
-        batch = next(batches, [])
-        addresses = [seed for seed in batch if isinstance(seed, Address)]
-        self.run.frontier.add(addresses, plan)
-        self.run.tally.count_seeds(len(addresses), [s for s in batch if isinstance(s, Rejection)])
-        return bool(batch)
-
     async def _refuse_redirect(self, lease: Lease, final: Address) -> PageError | None:
         """A listed URL may lead anywhere; a followed link only to a new page of its own site."""
-        is_new = await asyncio.to_thread(self.run.frontier.claim, lease, final)
+        is_new = await self.run.call(self.run.frontier.claim, lease, final)
         if lease.entry.depth == 0:
             return None
         if final.site != lease.entry.address.site:
@@ -123,16 +108,11 @@ class DomSpider(Spider):
         return None if is_new else PageError(Reason.DUPLICATE, f"redirects to {final.url}")
 
 
-def _is_users_own(seed_list: str) -> bool:
-    """A local file, and not one that others may have put in the drop folder."""
-    return not scheme_of(seed_list) and _DROP_FOLDER not in Path(seed_list).resolve().parts
-
-
-def _capture_row(entry: Entry, record: Record) -> PageRow:
+def _capture_row(entry: Entry, row_id: str, record: Record) -> PageRow:
     site = parse_address(record.final_url).site
-    key = record_key(site, entry.id)
+    key = record_key(site, row_id)
     return PageRow(
-        id=entry.id,
+        id=row_id,
         site=site,
         url=record.url,
         viewport=entry.viewport,
@@ -148,9 +128,9 @@ def _capture_row(entry: Entry, record: Record) -> PageRow:
     )
 
 
-def _failure_row(entry: Entry, url: str, error: PageError) -> PageRow:
+def _failure_row(entry: Entry, row_id: str, url: str, error: PageError) -> PageRow:
     return PageRow(
-        id=entry.id,
+        id=row_id,
         site=entry.address.site,
         url=url,
         viewport=entry.viewport,

@@ -8,6 +8,7 @@ import msgspec
 from flask import Blueprint, Response, abort, render_template, request
 
 from crawler.label_files import MAX_NAME_LENGTH, export_labels, import_labels
+from crawler.web.answers import json_answer
 from crawler.web.dataset import dataset
 from pagestore.rows import Label, Unfit
 
@@ -38,12 +39,12 @@ def next_in_queue() -> Response:
     uncertain, drawn = catalogue.most_uncertain(asked.skipped), None
     if not uncertain or asked.turn % RANDOM_EVERY == RANDOM_EVERY - 1:
         drawn = catalogue.random_held_out(asked.skipped)
-    return _json({"page": drawn or uncertain, "held_out": drawn is not None})
+    return json_answer({"page": drawn or uncertain, "held_out": drawn is not None})
 
 
 @routes.get("/api/pages/<page_id>")
 def page(page_id: str) -> Response:
-    return _json(dataset().capture(page_id))
+    return json_answer(dataset().capture(page_id))
 
 
 @routes.route("/api/pages/<page_id>/label", methods=["PUT", "DELETE"])
@@ -59,7 +60,7 @@ def set_label(page_id: str) -> Response:
             held_out=given.held_out or bool(earlier and earlier.held_out),
         )
     dataset().catalogue.put_label(page_id, label)
-    return _json(label)
+    return json_answer(label)
 
 
 @routes.get("/labels.csv")
@@ -84,7 +85,3 @@ def _body(kind: type[Body]) -> Body:
         return msgspec.json.decode(request.get_data(), type=kind)
     except msgspec.DecodeError as error:
         abort(400, str(error))
-
-
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), mimetype="application/json")

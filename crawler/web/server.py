@@ -1,5 +1,6 @@
 import contextlib
 import logging
+import signal
 
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
@@ -8,21 +9,22 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from crawler.config import open_catalogue, open_dataset
-from crawler.web import captures, labelling, views
+from crawler.web import api, captures, labelling, monitoring, openapi, views
 from crawler.web.access import Access, check_binding
 from crawler.web.dataset import Dataset
+from crawler.web.desk import Desk
 from pagestore.errors import InputError, PagetruthError
 from pagestore.files import MissingFileError
 
 MAX_UPLOAD_BYTES = 100_000_000
 
 
-def create_app(dataset: Dataset, token: str = "") -> Flask:
+def create_app(dataset: Dataset, token: str = "", desk: Desk | None = None) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
-    app.extensions["dataset"] = dataset
+    app.extensions |= {"dataset": dataset, "desk": desk}
     Access(token).guard(app)
-    for module in (views, captures, labelling):
+    for module in (views, captures, labelling, api, monitoring, openapi):
         app.register_blueprint(module.routes)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(PagetruthError, _explain)
@@ -33,17 +35,23 @@ def serve(settings: BaseSettings, host: str, port: int) -> None:
     token = str(settings["SERVE_TOKEN"] or "")
     check_binding(host, token)
     store, index = open_dataset(settings)
-    app = create_app(Dataset(store, open_catalogue(store, index)).kept_fresh(), token)
+    desk = Desk(settings, store, index)
+    app = create_app(Dataset(store, open_catalogue(store, index)).kept_fresh(), token, desk)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = create_server(
-            app, host=host, port=port, threads=8, max_request_body_size=MAX_UPLOAD_BYTES
+            app,
+            host=host,
+            port=port,
+            threads=api.MAX_WAITERS + 8,
+            max_request_body_size=MAX_UPLOAD_BYTES,
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host} port {port}: {error}. Give --port.") from error
     shown = f"[{host}]" if ":" in host else host
     print(f"Serving {store.location} at http://{shown}:{port}/", flush=True)
-    with contextlib.suppress(KeyboardInterrupt):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.closing(desk), contextlib.suppress(KeyboardInterrupt):
         server.run()
 
 
@@ -54,5 +62,6 @@ def _explain(error: Exception) -> ResponseReturnValue:
         kinds: dict[type, int] = {InputError: 400, MissingFileError: 404}
         status, message = kinds.get(type(error), 503), str(error)
     if request.path.startswith("/api/"):
-        return {"error": message}, status
+        wait = getattr(error, "retry_after", None)
+        return {"error": message}, status, {"Retry-After": str(wait)} if wait else {}
     return render_template("error.html", status=status, message=message), status

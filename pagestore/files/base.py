@@ -30,5 +30,8 @@ class FileStore(Protocol):
     def keys(self, prefix: str) -> Iterator[str]:
         """Every key that starts with `prefix`."""
 
+    def versions(self, prefix: str) -> dict[str, str]:
+        """The same keys, each with a text that changes when its file does."""
+
     def delete(self, key: str) -> None:
         """Remove a key, if it is there."""

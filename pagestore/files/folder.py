@@ -3,6 +3,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISREG
 
 from pagestore.errors import StorageError
 from pagestore.files.base import MissingFileError
@@ -64,6 +65,14 @@ class FolderStore:
                 key = Path(folder, name).relative_to(self.root).as_posix()
                 if key.startswith(prefix) and not key.startswith(_STAGING):
                     yield key
+
+    def versions(self, prefix: str) -> dict[str, str]:
+        found = {}
+        for key in self.keys(prefix):
+            with contextlib.suppress(OSError):  # renamed meanwhile
+                if S_ISREG((facts := self._path(key).stat()).st_mode):
+                    found[key] = f"{facts.st_size} {facts.st_mtime_ns}"
+        return found
 
     def delete(self, key: str) -> None:
         with self._explained("delete from"):

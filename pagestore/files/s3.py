@@ -10,7 +10,7 @@ from pagestore import aws
 from pagestore.errors import InputError
 from pagestore.files.base import MissingFileError
 
-_PROBE = ".permission-check"
+_PROBE = "meta/.permission-check"
 
 
 class S3Store:
@@ -69,15 +69,22 @@ class S3Store:
             into.writelines(answer["Body"].iter_chunks(1 << 20))
 
     def keys(self, prefix: str) -> Iterator[str]:
-        with self._explained("s3:ListBucket"):
-            listing = self._client.get_paginator("list_objects_v2")
-            for page in listing.paginate(Bucket=self._bucket, Prefix=self._prefix + prefix):
-                for entry in page.get("Contents", []):
-                    yield entry["Key"].removeprefix(self._prefix)
+        return (key for key, _ in self._listing(prefix))
+
+    def versions(self, prefix: str) -> dict[str, str]:
+        return dict(self._listing(prefix))
 
     def delete(self, key: str) -> None:
         with self._explained("s3:DeleteObject"):
             self._client.delete_object(Bucket=self._bucket, Key=self._prefix + key)
+
+    def _listing(self, prefix: str) -> Iterator[tuple[str, str]]:
+        with self._explained("s3:ListBucket"):
+            listing = self._client.get_paginator("list_objects_v2")
+            for page in listing.paginate(Bucket=self._bucket, Prefix=self._prefix + prefix):
+                for entry in page.get("Contents", []):
+                    version = f"{entry['ETag']} {entry['LastModified'].timestamp()}"
+                    yield entry["Key"].removeprefix(self._prefix), version
 
     @contextlib.contextmanager
     def _reading(self, key: str) -> Iterator[None]:

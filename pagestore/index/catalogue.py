@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pagestore.editions import split_id
 from pagestore.index.base import Index
 from pagestore.index.sqlite import SqliteIndex, page_from
 from pagestore.rows import IndexedPage, Label
@@ -84,6 +85,11 @@ class Catalogue:
     def get(self, page_id: str) -> IndexedPage | None:
         return self._local.get(page_id)
 
+    def note(self, page: IndexedPage) -> None:
+        """Take a page just read from the index into the copy, ahead of the next `sync`."""
+        if self._local is not self._index:
+            self._local.copy_in([page])
+
     def put_label(self, page_id: str, label: Label | None) -> None:
         self._index.put_label(page_id, label)
         if self._local is not self._index:
@@ -95,6 +101,12 @@ class Catalogue:
     def mentioning(self, domain: str) -> list[IndexedPage]:
         query = "SELECT * FROM pages WHERE instr(url, ?) OR instr(final_url, ?)"
         return [page_from(row) for row in self._query(query, domain, domain)]
+
+    def editions(self, page_id: str) -> list[IndexedPage]:
+        """Newest first."""
+        query = "SELECT * FROM pages WHERE id = ?1 OR id BETWEEN ?1 || '-' AND ?1 || '-~'"
+        found = map(page_from, self._query(query, page_id))
+        return sorted(found, key=lambda page: split_id(page.row.id), reverse=True)
 
     def search(self, search: Search, before: int | None, most: int) -> dict[int, IndexedPage]:
         """Captures by their position, newest first."""
@@ -148,8 +160,7 @@ class Catalogue:
         return next((page_from(row) for row in found if row["id"] not in skipped), None)
 
     def _query(self, query: str, *values: object) -> list[Any]:
-        with self._local.database.reading() as connection:
-            return connection.execute(query, values).fetchall()
+        return self._local.database.query(query, *values)
 
     def _change(self, statement: str, *values: object) -> None:
         with self._local.database.writing() as connection:

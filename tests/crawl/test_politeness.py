@@ -21,7 +21,7 @@ def test_crawl_delay_and_retry_after_are_honoured(project, site, other_site):
     other_site["/"] = lambda: next(answers, "Hello")
     project.crawl(*map(site.url, ["/1", "/2", "/3"]), other_site.url(), RETRY_TIMES=0)
     assert [page["outcome"] for page in project.rows()] == ["captured"] * 4
-    assert min(gaps(site, "/1", "/2", "/3")) > 3
+    assert min(gaps(site, "/1", "/2", "/3")) >= 4
     assert min(gaps(other_site, "/")) >= 6
 
 

@@ -1,9 +1,11 @@
 """Running the commands as a user would."""
 
+import contextlib
 import json
 import subprocess
 import sys
 
+from tests.support.waiting import free_port
 from tests.support.web import ROOT
 
 
@@ -30,7 +32,8 @@ class Project:
 
     def seeds(self, urls):
         path = self.folder / "sites.csv"
-        path.write_text("\n".join(["url", *urls]))
+        path.with_suffix(".new").write_text("\n".join(["url", *urls]))
+        path.with_suffix(".new").replace(path)  # another crawl may be reading it
         return path
 
     def crawl(self, *urls, flags=(), status=0, **options):
@@ -41,10 +44,22 @@ class Project:
         return result
 
     def start_crawl(self, *urls, **options):
-        command = self.command("crawl", "dom", csv=self.seeds(urls), **options)
+        seeds = {"csv": self.seeds(urls)} if urls else {}
+        command = self.command("crawl", "dom", **seeds, **options)
         return subprocess.Popen(
             command, cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
         )
+
+    @contextlib.contextmanager
+    def serving(self, **settings):
+        port = free_port()
+        command = self.command("serve", "--port", port, **settings)
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert "Serving" in server.stdout.readline()
+                yield f"http://127.0.0.1:{port}"
+            finally:
+                server.terminate()
 
     def rows(self):
         result = self.run("pages")

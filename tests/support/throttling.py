@@ -4,17 +4,24 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-@contextlib.contextmanager
 def throttling_front(endpoint, healthy):
     """Passes requests on to moto while the event is set, and tells them to slow down otherwise."""
+    return front(endpoint, lambda request, body: None if healthy.is_set() else (503, "SlowDown"))
+
+
+@contextlib.contextmanager
+def front(endpoint, refusal_of):
+    """Passes requests on to moto, unless `refusal_of` gives a status and an error code."""
 
     class Front(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
 
         def do_GET(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, headers, content = 503, [], b"<Error><Code>SlowDown</Code></Error>"
-            if healthy.is_set():
+            if refusal := refusal_of(self, body):
+                status, headers = refusal[0], []
+                content = f"<Error><Code>{refusal[1]}</Code></Error>".encode()
+            else:
                 moto = http.client.HTTPConnection(endpoint.removeprefix("http://"))
                 moto.request(self.command, self.path, body, dict(self.headers))
                 answer = moto.getresponse()

@@ -13,3 +13,8 @@ def wait_until(condition, limit=90):
     while not condition():
         assert time.monotonic() < give_up, "the condition never came true"
         time.sleep(0.02)
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,8 +1,6 @@
 """The review app in a real browser, on a folder and on moto's S3 and DynamoDB."""
 
-import contextlib
 import os
-import subprocess
 import urllib.error
 import urllib.request
 
@@ -11,23 +9,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from crawler.browser.chromium import find_chromium
 from tests.support.project import Project
-from tests.support.waiting import free_port
-from tests.support.web import ROOT, Site, rich_page
+from tests.support.web import Site, rich_page
 
 ATTACK = "<img src=x onerror=alert(1)>"
 TOKEN = "0123456789abcdef"
-
-
-@contextlib.contextmanager
-def serving(project, **settings):
-    port = free_port()
-    command = project.command("serve", "--port", port, **settings)
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert "Serving" in server.stdout.readline()
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="module", params=["folder", "aws"])
@@ -43,7 +28,7 @@ def app(request, tmp_path_factory, moto_endpoint):
         site["/attack"] = f"<h1>{ATTACK.replace('<', '&lt;')}</h1><script>alert(2)</script>"
         site["/blank"] = ""
         project.crawl(*map(site.url, ["/rich", "/attack", "/blank"]))
-        with serving(project) as origin:
+        with project.serving() as origin:
             yield project, origin, {url.rpartition("/")[2]: p for url, p in project.pages().items()}
 
 
@@ -152,7 +137,7 @@ def test_another_website_can_neither_read_nor_write(app, page, site):
 
 def test_any_other_address_needs_a_token(project, page):
     assert "needs a token" in project.run("serve", "--host", "0.0.0.0").stderr
-    with serving(project, SERVE_TOKEN=TOKEN) as origin:
+    with project.serving(SERVE_TOKEN=TOKEN) as origin:
         assert status_of(f"{origin}/labels.csv", Authorization="Bearer wrong") == 401
         assert status_of(f"{origin}/labels.csv", Authorization=f"Bearer {TOKEN}") == 200
         page.goto(origin)

@@ -19,6 +19,7 @@ MIGRATIONS = [
             viewport TEXT NOT NULL,
             depth INTEGER NOT NULL,
             parent TEXT,
+            seed TEXT,
             priority REAL NOT NULL,
             steps_left INTEGER NOT NULL,
             pages_per_site INTEGER NOT NULL,
@@ -29,19 +30,25 @@ MIGRATIONS = [
             leftover TEXT,
             failures INTEGER NOT NULL DEFAULT 0,
             has_links INTEGER NOT NULL DEFAULT 0,
+            result TEXT NOT NULL DEFAULT '',
+            dated REAL,
+            stale_before REAL NOT NULL DEFAULT 0,
             token TEXT,
             expires_at REAL
         )""",
         "CREATE INDEX waiting ON entries (host, priority DESC, position) WHERE state = 'waiting'",
         "CREATE INDEX leased ON entries (expires_at) WHERE state = 'leased'",
         "CREATE INDEX postponed ON entries (position) WHERE state = 'postponed'",
+        "CREATE INDEX urgent ON entries (priority) WHERE priority > 1",
         """CREATE TABLE hosts (
             position INTEGER PRIMARY KEY,
             host TEXT NOT NULL UNIQUE,
             rank REAL,
             leased INTEGER NOT NULL DEFAULT 0,
             rests_until REAL,
-            next_visit REAL NOT NULL DEFAULT 0
+            next_visit REAL NOT NULL DEFAULT 0,
+            visitor TEXT,
+            busy_until REAL NOT NULL DEFAULT 0
         )""",
         """CREATE INDEX ready ON hosts (rank DESC, position)
             WHERE rank IS NOT NULL AND rests_until IS NULL""",
@@ -54,6 +61,11 @@ MIGRATIONS = [
         "CREATE TABLE redirects (target TEXT PRIMARY KEY, source TEXT NOT NULL) WITHOUT ROWID",
         "CREATE TABLE totals (state TEXT PRIMARY KEY, entries INTEGER NOT NULL) WITHOUT ROWID",
         "INSERT INTO totals VALUES ('waiting', 0), ('leased', 0), ('done', 0), ('postponed', 0)",
+        "CREATE TABLE results (result TEXT PRIMARY KEY, entries INTEGER NOT NULL) WITHOUT ROWID",
+        "CREATE TABLE duties (duty TEXT PRIMARY KEY, token TEXT, expires_at REAL) WITHOUT ROWID",
+        """CREATE TABLE workers (
+            name TEXT PRIMARY KEY, done_per_minute REAL, captured_per_minute REAL, expires_at REAL
+        ) WITHOUT ROWID""",
         f"""CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
             UPDATE totals SET entries = entries + 1 WHERE state = 'waiting';
             INSERT INTO hosts (host, rank) VALUES (NEW.host, NEW.priority {_RANK})
@@ -62,10 +74,15 @@ MIGRATIONS = [
         """CREATE TRIGGER entry_removed BEFORE DELETE ON entries BEGIN
             UPDATE entries SET state = 'done' WHERE position = OLD.position;
             UPDATE totals SET entries = entries - 1 WHERE state = 'done';
+            UPDATE results SET entries = entries - 1 WHERE result = OLD.result;
         END""",
         f"""CREATE TRIGGER entry_changed AFTER UPDATE OF state, priority ON entries BEGIN
             UPDATE totals SET entries = entries - 1 WHERE state = OLD.state;
             UPDATE totals SET entries = entries + 1 WHERE state = NEW.state;
+            UPDATE results SET entries = entries - 1
+                WHERE result = OLD.result AND OLD.state = 'done';
+            INSERT INTO results SELECT NEW.result, 1 WHERE NEW.state = 'done'
+                ON CONFLICT (result) DO UPDATE SET entries = entries + 1;
             UPDATE hosts SET
                 leased = leased + (NEW.state = 'leased') - (OLD.state = 'leased'),
                 rank = (

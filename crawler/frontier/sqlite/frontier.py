@@ -1,21 +1,33 @@
-import math
-import os
-import secrets
-import socket
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from pathlib import Path
 
-from crawler.frontier.base import LEASE_SECONDS, Counts, Entry, Lease, Plan, Politeness, page_id
-from crawler.frontier.sqlite_offers import OFFERED, follow_links, offer, offers_of
-from crawler.frontier.sqlite_schema import MIGRATIONS
+from crawler.frontier.base import (
+    BUSY_POLL_SECONDS,
+    LEASE_SECONDS,
+    LISTED_PRIORITY,
+    URGENT_PRIORITY,
+    Counts,
+    Due,
+    Ending,
+    Entry,
+    Lease,
+    Plan,
+    Politeness,
+    Worker,
+    page_id,
+)
+from crawler.frontier.sqlite.offers import OFFERED, follow_links, offer, offers_of
+from crawler.frontier.sqlite.schema import MIGRATIONS
+from crawler.frontier.tokens import is_of_dead_run, new_token
 from crawler.urls import Address, is_within, parse_address
 from pagestore.database import Database
-from pagestore.processes import is_running
 
-_LISTED_PRIORITY = 1.0
-
+_BATCH = 10_000
+_CALMED = f"priority = min(priority, {LISTED_PRIORITY})"
 _NEXT = """
     SELECT * FROM entries WHERE state = 'waiting' AND host = (
         SELECT host FROM hosts INDEXED BY ready
@@ -37,18 +49,34 @@ class SqliteFrontier:
         with self._database.reading() as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute(f"CREATE TEMP TABLE offers ({OFFERED})")
-        self._release_those_of_dead_runs()
 
     @property
     def location(self) -> str:
         return str(self._database.path)
 
+    def recover(self) -> None:
+        with self._database.writing() as connection:
+            leased = connection.execute("SELECT id, token FROM entries WHERE state = 'leased'")
+            connection.executemany(_RELEASE, [row for row in leased if is_of_dead_run(row[1])])
+
     def add(self, addresses: Iterable[Address], plan: Plan) -> None:
-        offers = (row for a in addresses for row in offers_of(a, plan, 0, None, _LISTED_PRIORITY))
+        offers = (row for address in addresses for row in offers_of(address, plan))
         with self._database.writing() as connection:
             offer(connection, offers)
 
-    def lease(self, most: int) -> list[Lease]:
+    def hurry(self, address: Address, viewport: str, stale_before: float = 0) -> None:
+        with self._database.writing() as connection:
+            offer(connection, offers_of(address, Plan(0, 0, (viewport,))))
+            connection.execute(
+                """UPDATE entries SET stale_before = max(stale_before, ?),
+                    priority = iif(state = 'leased', priority, ?),
+                    failures = failures * (state != 'done'), crashes = crashes * (state != 'done'),
+                    state = iif(state = 'leased', state, 'waiting')
+                WHERE id = ?""",
+                (stale_before, URGENT_PRIORITY, page_id(address.key, viewport)),
+            )
+
+    def lease(self, most: int, only_urgent: bool = False) -> list[Lease]:
         leases: list[Lease] = []
         with self._database.writing() as connection:
             now = self._clock()
@@ -60,6 +88,8 @@ class SqliteFrontier:
             while len(leases) < most and (
                 row := connection.execute(_NEXT, (self._politeness.pages_per_host,)).fetchone()
             ):
+                if only_urgent and row["priority"] <= LISTED_PRIORITY:
+                    break
                 leases.append(self._take(connection, row, now))
         return leases
 
@@ -67,22 +97,32 @@ class SqliteFrontier:
         with self._database.writing() as connection:
             connection.executemany(
                 f"UPDATE entries SET expires_at = ? WHERE {_HELD}",
-                [(self._clock() + LEASE_SECONDS, *_proof(lease)) for lease in leases],
+                [(self._clock() + LEASE_SECONDS, *lease.proof) for lease in leases],
             )
 
-    def book_visit(self, lease: Lease, delay: float = 0, longest: float = math.inf) -> float | None:
-        host, delay = lease.entry.address.host, max(delay, self._politeness.delay)
+    def take_turn(self, lease: Lease, delay: float) -> float:
+        name = lease.entry.address.host
         with self._database.writing() as connection:
             now = self._clock()
-            turn: float = connection.execute(
-                "SELECT max(next_visit, ?) FROM hosts WHERE host = ?", (now, host)
-            ).fetchone()[0]
-            if turn - now > longest:
-                _rest(connection, host, turn)
-                return None
-            if delay:
-                _keep_away(connection, host, turn + delay)
-        return turn - now
+            host = connection.execute("SELECT * FROM hosts WHERE host = ?", (name,)).fetchone()
+            busy = 0 if host["visitor"] == lease.token else host["busy_until"] - now
+            wait: float = max(0, host["next_visit"] - now, min(busy, BUSY_POLL_SECONDS))
+            if delay and not wait:
+                connection.execute(
+                    "UPDATE hosts SET visitor = ?1, busy_until = ?2, rests_until = ?2 "
+                    "WHERE host = ?3",
+                    (lease.token, now + LEASE_SECONDS + delay, name),
+                )
+        return wait
+
+    def end_turn(self, lease: Lease, delay: float) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                "UPDATE hosts SET visitor = NULL, busy_until = 0, rests_until = next_visit "
+                "WHERE host = ? AND visitor = ?",
+                (lease.entry.address.host, lease.token),
+            )
+            _keep_away(connection, lease.entry.address.host, self._clock() + delay)
 
     def claim(self, lease: Lease, final: Address) -> bool:
         source, target = lease.entry.id, page_id(final.key, lease.entry.viewport)
@@ -95,11 +135,18 @@ class SqliteFrontier:
             owner = connection.execute("SELECT source FROM redirects WHERE target = ?", (target,))
             return bool(owner.fetchone()[0] == source)
 
-    def finish(self, lease: Lease, links: Sequence[Address] = (), score: float = 0) -> None:
+    def finish(
+        self,
+        lease: Lease,
+        links: Sequence[Address] = (),
+        score: float = 0,
+        ending: Ending = Ending(),
+    ) -> None:
         with self._database.writing() as connection:
             rows = connection.execute(
-                f"UPDATE entries SET state = 'done', has_links = ? WHERE {_HELD} RETURNING *",
-                (bool(links), *_proof(lease)),
+                f"UPDATE entries SET state = 'done', {_CALMED}, has_links = ?, result = ?, "
+                f"dated = ? WHERE {_HELD} RETURNING *",
+                (bool(links), *ending, *lease.proof),
             ).fetchall()
             for row in rows:
                 follow_links(connection, row, links, score)
@@ -114,7 +161,7 @@ class SqliteFrontier:
     def postpone(self, lease: Lease) -> None:
         with self._database.writing() as connection:
             connection.execute(
-                f"UPDATE entries SET state = 'postponed' WHERE {_HELD}", _proof(lease)
+                f"UPDATE entries SET state = 'postponed', {_CALMED} WHERE {_HELD}", lease.proof
             )
 
     def resume_postponed(self) -> None:
@@ -126,9 +173,9 @@ class SqliteFrontier:
         with self._database.writing() as connection:
             if connection.execute(
                 f"UPDATE entries SET state = 'waiting', {counter} = {counter} + 1 WHERE {_HELD}",
-                _proof(lease),
+                lease.proof,
             ).rowcount:
-                _rest(connection, lease.entry.address.host, self._clock() + pause)
+                _keep_away(connection, lease.entry.address.host, self._clock() + pause)
 
     def rest(self, lease: Lease, pause: float) -> None:
         with self._database.writing() as connection:
@@ -139,16 +186,27 @@ class SqliteFrontier:
             return bool(
                 connection.execute(
                     f"UPDATE entries SET leftover = ?, expires_at = ? WHERE {_HELD}",
-                    (record_key, self._clock() + LEASE_SECONDS, *_proof(lease)),
+                    (record_key, self._clock() + LEASE_SECONDS, *lease.proof),
                 ).rowcount
             )
 
-    def requeue(self, page_ids: Iterable[str]) -> int:
+    def due(self, stale_before: float) -> Iterator[Due]:
+        position = 0
+        while batch := self._database.query(
+            "SELECT position, id, seed, depth FROM entries WHERE position > ? AND state = 'done' "
+            "AND dated < ? ORDER BY position LIMIT ?",
+            *(position, stale_before, _BATCH),
+        ):
+            yield from (Due(*row[1:]) for row in batch)
+            position = batch[-1][0]
+
+    def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
         with self._database.writing() as connection:
             return connection.executemany(
-                "UPDATE entries SET state = 'waiting', failures = 0, crashes = 0 "
-                "WHERE id = ? AND state = 'done'",
-                zip(page_ids),
+                """UPDATE entries SET state = 'waiting', failures = 0, crashes = 0,
+                    stale_before = coalesce(?2, stale_before)
+                WHERE id = ?1 AND state = 'done' AND coalesce(dated < ?2, true)""",
+                ((page, stale_before) for page in page_ids),
             ).rowcount
 
     def forget(self, domain: str, page_ids: Iterable[str]) -> None:
@@ -165,25 +223,48 @@ class SqliteFrontier:
 
     def release(self, lease: Lease) -> None:
         with self._database.writing() as connection:
-            connection.execute(_RELEASE, _proof(lease))
+            connection.execute(_RELEASE, lease.proof)
+
+    def state_of(self, page_id: str) -> str | None:
+        found = self._database.query("SELECT state FROM entries WHERE id = ?", page_id)
+        return found[0][0] if found else None
+
+    def hold(self, duty: str, token: str, seconds: float = LEASE_SECONDS) -> bool:
+        with self._database.writing() as connection:
+            return bool(
+                connection.execute(
+                    "INSERT INTO duties VALUES (?1, ?2, ?3 + ?4) ON CONFLICT (duty) DO UPDATE "
+                    "SET token = ?2, expires_at = ?3 + ?4 WHERE token = ?2 OR expires_at <= ?3",
+                    (duty, token, self._clock(), seconds),
+                ).rowcount
+            )
+
+    def check_in(self, worker: Worker, seconds: float = LEASE_SECONDS) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM workers WHERE expires_at <= ?", (self._clock(),))
+            connection.execute(
+                "INSERT OR REPLACE INTO workers VALUES (?, ?, ?, ?)",
+                (*astuple(worker), self._clock() + seconds),
+            )
+
+    def workers(self) -> list[Worker]:
+        living = self._database.query("SELECT * FROM workers WHERE expires_at > ?", self._clock())
+        return [Worker(*row[:-1]) for row in living]
 
     def counts(self) -> Counts:
-        with self._database.reading() as connection:
-            return Counts(**dict(connection.execute("SELECT state, entries FROM totals")))
+        return Counts(**dict(self._database.query("SELECT * FROM totals")))
+
+    def results(self) -> Counter[str]:
+        return +Counter(dict(self._database.query("SELECT * FROM results")))
+
+    def urgent(self) -> int:
+        return len(self._database.query("SELECT 1 FROM entries WHERE priority > 1"))
 
     def close(self) -> None:
         self._database.close()
 
-    def _release_those_of_dead_runs(self) -> None:
-        with self._database.writing() as connection:
-            leased = connection.execute("SELECT id, token FROM entries WHERE state = 'leased'")
-            for page, token in leased.fetchall():
-                machine, pid, _ = token.rsplit(" ", 2)
-                if machine == socket.gethostname() and not is_running(int(pid)):
-                    connection.execute(_RELEASE, (page, token))
-
     def _take(self, connection: sqlite3.Connection, row: sqlite3.Row, now: float) -> Lease:
-        token = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(8)}"
+        token = new_token()
         connection.execute(
             "INSERT INTO sites (site, visits) VALUES (?, 1) "
             "ON CONFLICT (site) DO UPDATE SET visits = visits + 1",
@@ -204,11 +285,9 @@ class SqliteFrontier:
             row["parent"],
             bool(row["trusts_loopback"]),
         )
-        return Lease(entry, token, row["failures"], row["crashes"], row["leftover"])
-
-
-def _proof(lease: Lease) -> tuple[str, str]:
-    return lease.entry.id, lease.token
+        return Lease(
+            entry, token, row["failures"], row["crashes"], row["leftover"], row["stale_before"]
+        )
 
 
 def _rest(connection: sqlite3.Connection, host: str, until: float) -> None:

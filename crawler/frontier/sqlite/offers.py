@@ -4,7 +4,7 @@ import dataclasses
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 
-from crawler.frontier.base import Plan, page_id
+from crawler.frontier.base import LISTED_PRIORITY, Plan, page_id
 from crawler.traps import LINKS_PER_PATTERN, endless_pattern
 from crawler.urls import Address
 
@@ -13,8 +13,8 @@ from crawler.urls import Address
 _REACHES_FURTHER = """(
     excluded.steps_left > steps_left
     OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
-OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, priority, steps_left,
-    pages_per_site, viewports, trusts_loopback"""
+OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, seed, priority,
+    steps_left, pages_per_site, viewports, trusts_loopback"""
 _OFFER = f"""
     INSERT INTO entries ({OFFERED}) SELECT * FROM offers WHERE true
     ON CONFLICT (id) DO UPDATE SET
@@ -26,7 +26,7 @@ _OFFER = f"""
         pages_per_site = iif(
             excluded.steps_left > steps_left,
             excluded.pages_per_site, max(pages_per_site, excluded.pages_per_site)),
-        viewports = excluded.viewports,
+        viewports = iif(excluded.steps_left > 0, excluded.viewports, viewports),
         trusts_loopback = max(trusts_loopback, excluded.trusts_loopback)
     WHERE {_REACHES_FURTHER} OR excluded.trusts_loopback > trusts_loopback
         OR (state = 'waiting' AND excluded.priority > priority)"""
@@ -34,14 +34,23 @@ _OFFER = f"""
 
 def offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
     # Through a table, because one statement for all rows takes half the time of one for each.
-    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 13)})", offers)
+    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 14)})", offers)
     connection.execute(_OFFER)
     connection.execute("DELETE FROM offers")
 
 
 def offers_of(
-    address: Address, plan: Plan, depth: int, parent: str | None, priority: float
+    address: Address,
+    plan: Plan,
+    parent: sqlite3.Row | None = None,
+    priority: float = LISTED_PRIORITY,
 ) -> Iterator[tuple[object, ...]]:
+    depth = parent["depth"] + 1 if parent else 0
+    source = (
+        (parent["url"], parent["seed"] or parent["id"].partition("-")[0])
+        if parent
+        else (None, None)
+    )
     where = (address.url, address.scheme_guessed, address.host, address.site)
     reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
     for viewport in plan.viewports:
@@ -50,7 +59,7 @@ def offers_of(
             *where,
             viewport,
             depth,
-            parent,
+            *source,
             priority,
             *reach,
             plan.trusts_loopback,
@@ -86,7 +95,7 @@ def follow_links(
         ):
             is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
             own = dataclasses.replace(plan, trusts_loopback=is_trusted)
-            offer(connection, offers_of(link, own, parent["depth"] + 1, parent["url"], score))
+            offer(connection, offers_of(link, own, parent, score))
 
 
 def _spend_from_cap(connection: sqlite3.Connection, site: str, cap: int) -> bool:

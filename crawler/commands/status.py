@@ -1,0 +1,39 @@
+import argparse
+from pathlib import Path
+
+from scrapy.settings import Settings
+
+from crawler.command import ProjectCommand
+from pagestore.errors import StorageError
+from pagestore.uris import scheme_of
+
+
+class Command(ProjectCommand):
+    def short_desc(self) -> str:
+        return "Show how the crawl stands, across all its workers"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="as one JSON object")
+
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
+        import msgspec
+
+        from crawler.config import frontier_of, frontier_uri
+        from crawler.reporting.status import read_status
+        from pagestore.files import open_store
+
+        store = open_store(str(settings["STORE_URI"]))
+        uri = frontier_uri(settings, store)
+        if not (scheme_of(uri) or Path(uri).expanduser().exists()):
+            raise StorageError(
+                f"There is no frontier at {uri}. Crawl first, or give the crawl's STORE_URI."
+            )
+        status = read_status(frontier_of(settings, store))
+        if opts.json:
+            print(msgspec.json.encode(status).decode())
+            return
+        parts = {"Failed": status.failed, "Skipped": status.skipped}
+        for name, figure in status.figures().items():
+            reasons = ", ".join(f"{reason} {n:,}" for reason, n in parts.get(name, {}).items())
+            print(f"{name:<16} {figure:>10}  {reasons}".rstrip())

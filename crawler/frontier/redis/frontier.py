@@ -1,0 +1,246 @@
+import itertools
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import msgspec
+
+from crawler.frontier.base import (
+    LEASE_SECONDS,
+    LISTED_PRIORITY,
+    URGENT_PRIORITY,
+    Counts,
+    Due,
+    Ending,
+    Entry,
+    Lease,
+    Plan,
+    Politeness,
+    Worker,
+    page_hash,
+    page_id,
+)
+from crawler.frontier.redis.connection import PREFIX, Connection
+from crawler.frontier.tokens import is_of_dead_run, new_token
+from crawler.traps import endless_pattern
+from crawler.urls import Address, is_within, parse_address
+
+Item = TypeVar("Item")
+
+_BATCH = 500
+"""The server does nothing else during a call, so each is kept short."""
+
+
+class _Stored(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """The parts of an entry that Python writes or reads."""
+
+    url: str
+    host: str
+    site: str
+    viewport: str
+    depth: int
+    priority: float
+    steps_left: int
+    pages_per_site: int
+    viewports: str
+    scheme_guessed: bool = False
+    trusts_loopback: bool = False
+    parent: str | None = None
+    seed: str | None = None
+    id: str = ""
+    state: str = ""
+    token: str = ""
+    failures: int = 0
+    crashes: int = 0
+    leftover: str | None = None
+    stale_before: float = 0
+
+
+class _Link(msgspec.Struct, omit_defaults=True):
+    page: str
+    url: str
+    host: str
+    site: str
+    pattern: str | None = None
+
+
+_decode = msgspec.json.Decoder(_Stored).decode
+
+
+class RedisFrontier:
+    def __init__(
+        self, uri: str, politeness: Politeness, clock: Callable[[], float] | None = None
+    ) -> None:
+        self._server = Connection(uri, clock)
+        self._call, self._client = self._server.call, self._server.client
+        self._politeness = politeness
+
+    @property
+    def location(self) -> str:
+        return self._server.location
+
+    def recover(self) -> None:
+        self._server.warn_unless_durable()
+        for page, entry in self._entries(self._scan("leased")):
+            if entry.token and is_of_dead_run(entry.token):
+                self._call("give_back", page, entry.token, "waiting")
+
+    def add(self, addresses: Iterable[Address], plan: Plan) -> None:
+        entries = (
+            (page_id(address.key, viewport), _listed(address, viewport, plan))
+            for address in addresses
+            for viewport in plan.viewports
+        )
+        for batch in _batches(entries):
+            self._call("add", plan.viewports, batch)
+
+    def hurry(self, address: Address, viewport: str, stale_before: float = 0) -> None:
+        self.add([address], Plan(0, 0, (viewport,)))
+        self._call("hurry", page_id(address.key, viewport), URGENT_PRIORITY, stale_before)
+
+    def lease(self, most: int, only_urgent: bool = False) -> list[Lease]:
+        # Nobody could renew during an outage, so the holders get time to.
+        reaps = time.monotonic() - self._server.failed_at > LEASE_SECONDS * 2
+        limits = (self._politeness.delay, self._politeness.pages_per_host)
+        taken = self._call("lease", most, new_token(), *limits, only_urgent, reaps)
+        return [_lease(_decode(text)) for text in taken]
+
+    def renew(self, leases: Iterable[Lease]) -> None:
+        self._call("renew", [lease.proof for lease in leases])
+
+    def take_turn(self, lease: Lease, delay: float) -> float:
+        return float(self._call("take_turn", lease.entry.address.host, lease.token, delay))
+
+    def end_turn(self, lease: Lease, delay: float) -> None:
+        self._call("end_turn", lease.entry.address.host, lease.token, delay)
+
+    def claim(self, lease: Lease, final: Address) -> bool:
+        source, target = lease.entry.id, page_id(final.key, lease.entry.viewport)
+        return source == target or bool(self._call("claim", source, target))
+
+    def finish(
+        self,
+        lease: Lease,
+        links: Sequence[Address] = (),
+        score: float = 0,
+        ending: Ending = Ending(),
+    ) -> None:
+        self._call("finish", *lease.proof, score, *ending, links=_links(links))
+
+    def follow(self, page_id: str, links: Sequence[Address], score: float) -> None:
+        self._call("follow", page_id, score, links=_links(links))
+
+    def postpone(self, lease: Lease) -> None:
+        self._call("give_back", *lease.proof, "postponed")
+
+    def resume_postponed(self) -> None:
+        while self._call("resume_postponed"):
+            pass
+
+    def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
+        self._call("retry", *lease.proof, "crashes" if crashed else "failures", pause)
+
+    def rest(self, lease: Lease, pause: float) -> None:
+        self._call("rest", lease.entry.address.host, pause)
+
+    def begin_storing(self, lease: Lease, record_key: str) -> bool:
+        return bool(self._call("begin_storing", *lease.proof, record_key))
+
+    def due(self, stale_before: float) -> Iterator[Due]:
+        for page, entry in self._entries(self._scan("done", stale_before)):
+            yield Due(page, entry.seed, entry.depth)
+
+    def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
+        return sum(self._call("requeue", ids, stale_before or False) for ids in _batches(page_ids))
+
+    def forget(self, domain: str, page_ids: Iterable[str]) -> None:
+        own, sites = list(page_ids), {domain}
+        with self._server.explained():
+            for page, text in self._client.hscan_iter(f"{PREFIX}entries", count=_BATCH):
+                address = parse_address(_decode(text).url) if domain in text else None
+                if address and is_within(address.hostname, domain):
+                    own.append(page)
+                    sites.add(address.host)
+        for ids in _batches(own):
+            self._call("remove", ids, [])
+        self._call("remove", [], sites)
+
+    def release(self, lease: Lease) -> None:
+        self._call("give_back", *lease.proof, "waiting")
+
+    def state_of(self, page_id: str) -> str | None:
+        return next((entry.state for _, entry in self._entries([page_id])), None)
+
+    def hold(self, duty: str, token: str, seconds: float = LEASE_SECONDS) -> bool:
+        return bool(self._call("hold", duty, token, seconds))
+
+    def check_in(self, worker: Worker, seconds: float = LEASE_SECONDS) -> None:
+        self._call("check_in", worker, seconds)
+
+    def workers(self) -> list[Worker]:
+        found = (msgspec.json.decode(text, type=Worker) for text in self._call("workers"))
+        return sorted(found, key=lambda worker: worker.name)
+
+    def counts(self) -> Counts:
+        flat = self._call("counts")
+        return Counts(**dict(zip(flat[::2], map(int, flat[1::2]), strict=True)))
+
+    def results(self) -> Counter[str]:
+        with self._server.explained():
+            found = self._client.hgetall(f"{PREFIX}results")
+        return +Counter({result: int(count) for result, count in found.items()})
+
+    def urgent(self) -> int:
+        with self._server.explained():
+            return int(self._client.scard(f"{PREFIX}urgent"))
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _scan(self, key: str, below: float = math.inf) -> Iterator[str]:
+        members = self._client.zscan_iter(PREFIX + key, count=_BATCH)
+        return (member for member, score in members if score < below)
+
+    def _entries(self, page_ids: Iterable[str]) -> Iterator[tuple[str, _Stored]]:
+        with self._server.explained():
+            for ids in _batches(page_ids):
+                texts = zip(ids, self._client.hmget(f"{PREFIX}entries", ids), strict=True)
+                yield from ((page, _decode(text)) for page, text in texts if text)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(itertools.islice(remaining, _BATCH)):
+        yield batch
+
+
+def _listed(address: Address, viewport: str, plan: Plan) -> _Stored:
+    return _Stored(
+        url=address.url,
+        scheme_guessed=address.scheme_guessed,
+        host=address.host,
+        site=address.site,
+        viewport=viewport,
+        depth=0,
+        priority=LISTED_PRIORITY,
+        steps_left=plan.max_depth,
+        pages_per_site=plan.pages_per_site,
+        viewports=",".join(plan.viewports),
+        trusts_loopback=plan.trusts_loopback,
+    )
+
+
+def _links(links: Sequence[Address]) -> list[_Link]:
+    return [_Link(page_hash(a.key), a.url, a.host, a.site, endless_pattern(a)) for a in links]
+
+
+def _lease(stored: _Stored) -> Lease:
+    address = parse_address(stored.url)._replace(scheme_guessed=stored.scheme_guessed)
+    entry = Entry(
+        stored.id, address, stored.viewport, stored.depth, stored.parent, stored.trusts_loopback
+    )
+    return Lease(
+        entry, stored.token, stored.failures, stored.crashes, stored.leftover, stored.stale_before
+    )

@@ -1,0 +1,212 @@
+-- What frontier.py calls. Each operation runs as one step; base.py says what it means.
+
+local operations = {}
+local MOST_AT_ONCE = 500
+
+local function held(id, token)
+  local entry = read("entries", id)
+  return entry and entry.token == token and entry
+end
+
+local function overdue(key)
+  return ipairs(run("ZRANGEBYSCORE", key, "-inf", now, "LIMIT", 0, MOST_AT_ONCE))
+end
+
+local function start_afresh(id, entry)
+  entry.failures, entry.crashes = nil, nil
+  move(id, entry, "waiting")
+end
+
+function operations.add(viewports, entries)
+  run("SADD", "viewports", unpack(viewports))
+  for _, pair in ipairs(entries) do offer(pair[1], pair[2]) end
+end
+
+function operations.hurry(id, priority, stale_before)
+  local entry = read("entries", id)
+  entry.stale_before = math.max(entry.stale_before or 0, stale_before)
+  if entry.state == "leased" then return save(id, entry) end
+  entry.priority = priority
+  if entry.state == "waiting" then move(id, entry, "waiting") else start_afresh(id, entry) end
+end
+
+function operations.lease(most, token, delay, pages_per_host, only_urgent, reaps)
+  if reaps then
+    for _, id in overdue("leased") do move(id, read("entries", id), "waiting") end
+  end
+  for _, name in overdue("resting") do
+    local host = read("hosts", name)
+    host.rests_until = nil
+    run("ZREM", "resting", name)
+    save_host(host)
+  end
+
+  local leases = {}
+  while #leases < most do
+    local name = first_of("ready")
+    if not name then break end
+    local host = read("hosts", name)
+    if host.leased >= pages_per_host then
+      run("ZREM", "ready", host.place .. name) -- until one of its leases ends
+    else
+      local id, priority = first_of("queue:" .. name)
+      if only_urgent and priority <= LISTED_PRIORITY then break end
+      local entry = read("entries", id)
+      entry.token = token .. "-" .. #leases
+      run("HINCRBY", "visits", entry.site, 1)
+      if delay > 0 then rest_until(host, now + delay) end
+      move(id, entry, "leased", host)
+      entry.id = id
+      leases[#leases + 1] = cjson.encode(entry)
+    end
+  end
+  return leases
+end
+
+function operations.renew(proofs)
+  for _, proof in ipairs(proofs) do
+    if held(proof[1], proof[2]) then run("ZADD", "leased", now + call.lease_seconds, proof[1]) end
+  end
+end
+
+function operations.take_turn(name, token, delay)
+  local host = read("hosts", name)
+  local wait = host.next_visit - now
+  if host.visitor ~= token and (host.busy_until or 0) > now then
+    wait = math.max(wait, math.min(host.busy_until - now, call.busy_poll))
+  end
+  if wait <= 0 and delay > 0 then
+    host.visitor, host.busy_until = token, now + call.lease_seconds + delay
+    rest_until(host, host.busy_until)
+    save_host(host)
+  end
+  return tostring(math.max(wait, 0))
+end
+
+function operations.end_turn(name, token, delay)
+  local host = read("hosts", name)
+  if host.visitor == token then host.visitor, host.busy_until, host.rests_until = nil, nil, nil end
+  keep_away(host, math.max(host.next_visit, now + delay))
+  save_host(host)
+end
+
+function operations.rest(name, pause)
+  local host = read("hosts", name)
+  keep_away(host, now + pause)
+  save_host(host)
+end
+
+function operations.claim(id, target)
+  local entry = read("entries", id)
+  if not entry or run("HEXISTS", "entries", target) == 1 then return false end
+  if run("HSETNX", "redirects", target, id) == 1 then
+    entry.targets = entry.targets or {}
+    table.insert(entry.targets, target)
+    save(id, entry)
+  end
+  return run("HGET", "redirects", target) == id
+end
+
+-- The links come apart, in ARGV[2], so that they are decoded only if they can be followed.
+function operations.finish(id, token, score, result, dated)
+  local entry = held(id, token)
+  if not entry then return end
+  entry.has_links, entry.result, entry.dated = ARGV[2] ~= "[]", result, dated
+  move(id, entry, "done")
+  follow_links(id, entry, ARGV[2], score)
+end
+
+function operations.follow(id, score)
+  local entry = read("entries", id)
+  if not entry then return end
+  entry.has_links = ARGV[2] ~= "[]"
+  save(id, entry)
+  follow_links(id, entry, ARGV[2], score)
+end
+
+function operations.give_back(id, token, state)
+  local entry = held(id, token)
+  if entry then move(id, entry, state) end
+end
+
+function operations.resume_postponed()
+  local ids = run("SRANDMEMBER", "postponed", MOST_AT_ONCE)
+  for _, id in ipairs(ids) do move(id, read("entries", id), "waiting") end
+  return #ids
+end
+
+function operations.retry(id, token, counter, pause)
+  local entry = held(id, token)
+  if not entry then return end
+  local host = host_of(entry)
+  entry[counter] = (entry[counter] or 0) + 1
+  keep_away(host, now + pause)
+  move(id, entry, "waiting", host)
+end
+
+function operations.begin_storing(id, token, record_key)
+  local entry = held(id, token)
+  if not entry then return false end
+  entry.leftover = record_key
+  save(id, entry)
+  run("ZADD", "leased", now + call.lease_seconds, id)
+  return true
+end
+
+function operations.requeue(ids, stale_before)
+  local count = 0
+  for _, id in ipairs(ids) do
+    local entry = read("entries", id)
+    if entry and entry.state == "done" and (not stale_before or entry.dated < stale_before) then
+      entry.stale_before = stale_before or entry.stale_before
+      start_afresh(id, entry)
+      count = count + 1
+    end
+  end
+  return count
+end
+
+function operations.remove(ids, sites)
+  for _, id in ipairs(ids) do
+    local entry = read("entries", id)
+    if entry then
+      for _, target in ipairs(entry.targets or {}) do run("HDEL", "redirects", target) end
+      move(id, entry, nil)
+    end
+  end
+  for _, site in ipairs(sites) do
+    run("HDEL", "visits", site)
+    run("HDEL", "followed", site)
+  end
+end
+
+function operations.hold(duty, token, seconds)
+  local holder = read("duties", duty)
+  if holder and holder.token ~= token and holder.expires_at > now then return false end
+  run("HSET", "duties", duty, cjson.encode({ token = token, expires_at = now + seconds }))
+  return true
+end
+
+function operations.check_in(worker, seconds)
+  run("HSET", "workers", worker.name, cjson.encode({ worker, now + seconds }))
+end
+
+function operations.workers()
+  local living = {}
+  for _, text in ipairs(run("HVALS", "workers")) do
+    local worker, expires_at = unpack(cjson.decode(text))
+    if expires_at > now then
+      living[#living + 1] = cjson.encode(worker)
+    else
+      run("HDEL", "workers", worker.name)
+    end
+  end
+  return living
+end
+
+function operations.counts()
+  return run("HGETALL", "totals")
+end
+
+if run("HGET", "about", "identity") ~= call.identity then return redis.error_reply("EMPTIED data") end
+return operations[call.operation](unpack(call.arguments))

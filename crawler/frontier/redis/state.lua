@@ -1,0 +1,186 @@
+-- The frontier's keys, and the steps that keep them consistent. operations.lua follows this file.
+--
+--   entries     hash    id -> the entry, as JSON
+--   hosts       hash    host -> its leases and turns, as JSON
+--   queue:HOST  sorted  the host's waiting entries, best first
+--   ready       sorted  the hosts that may be leased from, by their best priority over site visits
+--   resting     sorted  host -> when it may be leased from again
+--   leased      sorted  id -> when the lease expires
+--   done        sorted  id -> the time of its row
+--   postponed, urgent, viewports         sets
+--   totals, results, visits, followed    hashes of counters
+--   redirects, workers, duties, about    hashes
+
+local call = cjson.decode(ARGV[1])
+local LISTED_PRIORITY = 1
+local PLACE_DIGITS = 12
+
+local function run(command, key, ...)
+  return redis.call(command, KEYS[1] .. key, ...)
+end
+
+local now = call.now
+if not now then
+  local time = redis.call("TIME")
+  now = time[1] + time[2] / 1e6
+end
+
+local function read(key, name)
+  local text = run("HGET", key, name)
+  return text and cjson.decode(text)
+end
+
+-- Members with equal scores sort by name, so a counter in front keeps them in order of arrival.
+local function next_place()
+  return string.format("%012x", run("HINCRBY", "about", "places", 1))
+end
+
+local function first_of(key)
+  local found = run("ZRANGE", key, 0, 0, "WITHSCORES")
+  if found[1] then return string.sub(found[1], PLACE_DIGITS + 1), -found[2] end
+end
+
+local function host_of(entry)
+  return read("hosts", entry.host)
+    or { name = entry.host, site = entry.site, place = next_place(), leased = 0, next_visit = 0 }
+end
+
+local function save_host(host)
+  run("HSET", "hosts", host.name, cjson.encode(host))
+  local _, priority = first_of("queue:" .. host.name)
+  if priority and not host.rests_until then
+    local rank = priority / (1 + (run("HGET", "visits", host.site) or 0))
+    run("ZADD", "ready", -rank, host.place .. host.name)
+  else
+    run("ZREM", "ready", host.place .. host.name)
+  end
+end
+
+local function rest_until(host, time)
+  host.rests_until = time
+  run("ZADD", "resting", time, host.name)
+end
+
+local function keep_away(host, time)
+  host.next_visit = math.max(host.next_visit, time)
+  rest_until(host, math.max(host.rests_until or 0, time))
+end
+
+local function save(id, entry)
+  run("HSET", "entries", id, cjson.encode(entry))
+end
+
+-- Every change of state goes through here. Without `state`, the entry is removed.
+local function move(id, entry, state, host)
+  host = host or host_of(entry)
+  local old = entry.state
+  if old == "waiting" then
+    run("ZREM", "queue:" .. entry.host, entry.place .. id)
+  elseif old == "leased" then
+    run("ZREM", "leased", id)
+    host.leased, entry.token = host.leased - 1, nil
+  elseif old == "done" then
+    run("ZREM", "done", id)
+    run("HINCRBY", "results", entry.result, -1)
+  elseif old == "postponed" then
+    run("SREM", "postponed", id)
+  end
+
+  if entry.priority > LISTED_PRIORITY then
+    local is_open = state == "waiting" or state == "leased"
+    run(is_open and "SADD" or "SREM", "urgent", id)
+    if not is_open then entry.priority = LISTED_PRIORITY end
+  end
+
+  if state == "waiting" then
+    run("ZADD", "queue:" .. entry.host, -entry.priority, entry.place .. id)
+  elseif state == "leased" then
+    run("ZADD", "leased", now + call.lease_seconds, id)
+    host.leased = host.leased + 1
+  elseif state == "done" then
+    run("ZADD", "done", entry.dated, id)
+    run("HINCRBY", "results", entry.result, 1)
+  elseif state == "postponed" then
+    run("SADD", "postponed", id)
+  end
+
+  entry.state = state
+  if old then run("HINCRBY", "totals", old, -1) end
+  if state then
+    run("HINCRBY", "totals", state, 1)
+    save(id, entry)
+  else
+    run("HDEL", "entries", id)
+  end
+  save_host(host)
+end
+
+-- A known page keeps the furthest reach it has been offered, and if it was finished with links
+-- that this reach could now follow, it waits again.
+local function offer(id, new)
+  local entry = read("entries", id)
+  if not entry then
+    new.place = next_place()
+    return move(id, new, "waiting")
+  end
+  local has_more_steps = new.steps_left > entry.steps_left
+  local reaches_further = has_more_steps
+    or (new.steps_left > 0 and new.pages_per_site > entry.pages_per_site)
+  local gains_trust = new.trusts_loopback and not entry.trusts_loopback
+  local moves_up = entry.state == "waiting" and new.priority > entry.priority
+  if not (reaches_further or gains_trust or moves_up) then return end
+
+  if new.depth < entry.depth then entry.depth, entry.parent = new.depth, new.parent end
+  if has_more_steps or new.pages_per_site > entry.pages_per_site then
+    entry.pages_per_site = new.pages_per_site
+  end
+  entry.priority = math.max(entry.priority, new.priority)
+  entry.steps_left = math.max(entry.steps_left, new.steps_left)
+  entry.trusts_loopback = entry.trusts_loopback or new.trusts_loopback
+  if new.steps_left > 0 then entry.viewports = new.viewports end
+  if moves_up or (entry.state == "done" and entry.has_links and reaches_further) then
+    move(id, entry, "waiting")
+  else
+    save(id, entry)
+  end
+end
+
+local function spend_from_cap(name, cap)
+  if tonumber(run("HGET", "followed", name) or 0) >= cap then return false end
+  return run("HINCRBY", "followed", name, 1)
+end
+
+local function follow_links(parent_id, parent, links_json, score)
+  if parent.steps_left <= 0 then return end
+  local all_viewports = run("SMEMBERS", "viewports")
+  local function is_in(key, link)
+    for _, viewport in ipairs(all_viewports) do
+      if run("HEXISTS", key, link.page .. "-" .. viewport) == 1 then return true end
+    end
+  end
+  local function is_within_caps(link)
+    return (not link.pattern or spend_from_cap(link.pattern, call.links_per_pattern))
+      and spend_from_cap(link.site, parent.pages_per_site)
+  end
+
+  for _, link in ipairs(cjson.decode(links_json)) do
+    if not is_in("redirects", link) and (is_in("entries", link) or is_within_caps(link)) then
+      for viewport in string.gmatch(parent.viewports, "[^,]+") do
+        offer(link.page .. "-" .. viewport, {
+          url = link.url,
+          host = link.host,
+          site = link.site,
+          viewport = viewport,
+          depth = parent.depth + 1,
+          parent = parent.url,
+          seed = parent.seed or string.match(parent_id, "^%x+"),
+          priority = score,
+          steps_left = parent.steps_left - 1,
+          pages_per_site = parent.pages_per_site,
+          viewports = parent.viewports,
+          trusts_loopback = parent.trusts_loopback and link.host == parent.host or nil,
+        })
+      end
+    end
+  end
+end

@@ -1,0 +1,150 @@
+"""Asking for captures over HTTP."""
+
+import io
+import threading
+import time
+
+from flask import Blueprint, Response, abort, request, url_for
+from werkzeug.exceptions import TooManyRequests
+
+from crawler.frontier.base import page_id
+from crawler.network.addresses import refuse_loopback
+from crawler.seeds import SeedList
+from crawler.urls import BadUrlError, parse_address
+from crawler.values import duration, number
+from crawler.viewports import viewport_named
+from crawler.web.answers import Job, Upload, json_answer
+from crawler.web.dataset import dataset
+from crawler.web.desk import desk
+from pagestore.editions import newest_edition
+from pagestore.files import MissingFileError
+from pagestore.rows import IndexedPage
+
+routes = Blueprint("api", __name__, url_prefix="/api")
+
+DEFAULT_WAIT, LONGEST_WAIT = 60, 300
+MAX_BACKLOG = 1000
+MAX_WAITING_LISTS = 100
+MAX_WAITERS = 24
+CAPTURE_PARAMETERS = ("url", "viewport", "wait", "refresh")
+_POLL_SECONDS = 0.1
+_RETRY_AFTER = 30
+_OPEN_STATES = {"waiting", "leased"}
+
+_waiters = threading.Semaphore(MAX_WAITERS)
+
+
+@routes.post("/capture")
+def capture() -> Response:
+    if unknown := sorted(set(request.args).difference(CAPTURE_PARAMETERS)):
+        abort(400, f"There is no parameter {unknown[0][:40]!r}. Percent-encode any & in the URL.")
+    try:
+        address = parse_address(request.args.get("url", "").strip() or abort(400, "Give ?url=."))
+    except BadUrlError as error:
+        abort(400, f"The address {error}.")
+    if refusal := refuse_loopback(address.hostname, desk().config.allowed_networks):
+        abort(403, refusal)
+    viewport = viewport_named(request.args.get("viewport", "desktop").lower(), "viewport").name
+    wait, refresh = _wait(DEFAULT_WAIT), request.args.get("refresh")
+    stale_before = time.time() - duration("refresh", refresh) if refresh else 0
+
+    frontier, job_id = desk().frontier, page_id(address.key, viewport)
+    page = newest_edition(desk().index, job_id)
+    if page and page.row.record and page.row.time.timestamp() >= stale_before and page.score:
+        return _ended(job_id, page)
+    if frontier.urgent() >= MAX_BACKLOG:
+        raise TooManyRequests(
+            f"{MAX_BACKLOG:,} requests are waiting already.", retry_after=_RETRY_AFTER
+        )
+    frontier.hurry(address, viewport, stale_before)
+    return _awaited(job_id, wait)
+
+
+@routes.get("/jobs/<job_id>")
+def job(job_id: str) -> Response:
+    return _awaited(job_id, _wait(0))
+
+
+@routes.post("/lists")
+def upload_list() -> Response:
+    is_form = request.mimetype == "multipart/form-data"
+    file = next(iter(request.files.values()), None) if is_form else None
+    content = file.read() if file else request.get_data()
+    SeedList("that was sent", file=io.BytesIO(content))  # refuses what no worker could read
+    folder = desk().drop_folder
+    if len(folder.pending()) >= MAX_WAITING_LISTS:
+        raise TooManyRequests(
+            f"{MAX_WAITING_LISTS} lists are waiting already.", retry_after=_RETRY_AFTER
+        )
+    return list_report(folder.put(content))
+
+
+@routes.get("/lists/<name>")
+def list_report(name: str) -> Response:
+    dropped = desk().drop_folder.find(name) or abort(404, "There is no such list.")
+    try:
+        return Response(dataset().store.get(dropped.report_key), mimetype="application/json")
+    except MissingFileError:
+        desk().ensure_worker(for_lists=True)
+    link = url_for(".list_report", name=name, _external=True)
+    return _accepted(Upload(name, "waiting", {"report": link}), link)
+
+
+def _wait(default: float) -> float:
+    return number("wait", request.args.get("wait", default), float, 0, LONGEST_WAIT)
+
+
+def _awaited(job_id: str, wait: float) -> Response:
+    """Each waiter holds a thread, so those beyond the limit get their job at once."""
+    may_wait = _waiters.acquire(blocking=False)
+    give_up = time.monotonic() + wait * may_wait
+    try:
+        while (state := desk().frontier.state_of(job_id)) in _OPEN_STATES:
+            desk().ensure_worker()
+            if time.monotonic() >= give_up:
+                link = url_for(".job", job_id=job_id, _external=True)
+                pending = Job(
+                    job=job_id,
+                    state="leased" if state == "leased" else "waiting",
+                    links={"job": link},
+                )
+                return _accepted(pending, link)
+            time.sleep(_POLL_SECONDS)
+    finally:
+        if may_wait:
+            _waiters.release()
+    page = newest_edition(desk().index, job_id) if job_id.count("-") == 1 else None
+    return _ended(job_id, page or abort(404, "There is no such job."))
+
+
+def _accepted(value: Job | Upload, link: str) -> Response:
+    answer = json_answer(value, 202)
+    answer.headers.update({"Location": link, "Retry-After": "1"})
+    return answer
+
+
+def _ended(job_id: str, page: IndexedPage) -> Response:
+    row, score = page.row, page.score
+    links = {"job": url_for(".job", job_id=job_id, _external=True)}
+    if row.record:
+        dataset().catalogue.note(page)
+        views = {
+            "screenshot": "captures.screenshot",
+            "record": "captures.record",
+            "page": "views.page",
+        }
+        links |= {name: url_for(to, page_id=row.id, _external=True) for name, to in views.items()}
+    ended = Job(
+        job=job_id,
+        state=row.outcome.value,
+        url=row.url,
+        time=row.time.isoformat(),
+        reason=row.reason,
+        detail=row.detail,
+        record=row.record,
+        screenshot=row.screenshot,
+        score=score.value if score else None,
+        fit=score.fit if score else None,
+        links=links,
+    )
+    return json_answer(ended, 200 if row.record else 422)

@@ -1,0 +1,110 @@
+import json
+
+import jsonschema
+import openapi_spec_validator
+import pytest
+import requests
+from prometheus_client.parser import text_string_to_metric_families
+
+from crawler.frontier import Plan, Politeness, open_frontier
+from crawler.urls import parse_address
+from crawler.web.api import MAX_BACKLOG
+from tests.support.project import Project
+from tests.support.waiting import wait_until
+from tests.support.web import Answer, Site, rich_page
+
+
+def ask(origin, method, path, template=None, **options):
+    """Every answer is checked against the published description."""
+    answer = requests.request(method, origin + path, **options)
+    spec = requests.get(f"{origin}/api/openapi.json").json()
+    described = spec["paths"][template or path][method]["responses"][str(answer.status_code)]
+    jsonschema.validate(answer.json(), spec | described["content"]["application/json"]["schema"])
+    return answer.status_code, answer.json()
+
+
+def capture(origin, **parameters):
+    return ask(origin, "post", "/api/capture", params=parameters)
+
+
+def frontier_of(project):
+    return open_frontier(str(project.store / "frontier.sqlite"), Politeness(0, 3))
+
+
+@pytest.fixture(scope="module")
+def idle(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("idle"))
+    with project.serving(SERVE_WORKER=False) as origin:
+        yield project, origin
+
+
+def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
+    site["/?a=1&b=2"], site["/slow"] = rich_page("/link"), Answer("Hello", delay=1)
+    frontier_of(project).add([parse_address(site.url("/queued"))], Plan(0, 0, ("desktop",)))
+    with project.serving(ALLOWED_NETWORKS="127.0.0.1/32") as origin:
+        status, found = capture(origin, url=site.url("/?a=1&b=2"))
+        assert (status, found["state"], found["fit"]) == (200, "captured", True)
+        stored = (project.store / found["screenshot"]).read_bytes()
+        assert requests.get(found["links"]["screenshot"]).content == stored
+        assert requests.get(found["links"]["record"]).json()["url"] == site.url("/?a=1&b=2")
+        assert capture(origin, url=found["url"]) == (200, found)
+        assert capture(origin, url=found["url"], refresh="0s")[1]["record"] != found["record"]
+
+        status, job = capture(origin, url=site.url("/slow"), wait=0, viewport="mobile")
+        poll = [origin, "get", f"/api/jobs/{job['job']}", "/api/jobs/{job_id}"]
+        assert (status, ask(*poll, params={"wait": 60})[1]["state"]) == (202, "captured")
+
+        status, failure = capture(origin, url=site.url("/gone"))
+        assert (status, failure["reason"]) == (422, "http_error")
+        assert ask(origin, "get", "/api/status")[1]["waiting"] == 1
+        families = text_string_to_metric_families(requests.get(f"{origin}/metrics").text)
+        gauges = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+        assert (gauges["pagetruth_failed", "http_error"], gauges["pagetruth_captured",]) == (1, 2)
+        assert "<td>http_error</td>" in requests.get(f"{origin}/status").text
+    assert (site.hits("/?a=1&b=2"), site.hits("/link"), site.hits("/queued")) == (2, 0, 0)
+
+
+def test_an_uploaded_list_is_crawled_without_the_loopback_convenience(project, site):
+    with Site("127.0.0.2") as allowed, project.serving(ALLOWED_NETWORKS="127.0.0.2/32") as origin:
+        allowed["/"] = site["/"] = "Hello"
+        files = {"file": f"url\n{site.url()}\n{allowed.url()}\nnonsense\n"}
+        status, upload = ask(origin, "post", "/api/lists", files=files)
+        wait_until(lambda: requests.get(f"{origin}/api/status").json()["done"] == 2)
+        _, report = ask(origin, "get", f"/api/lists/{upload['list']}", "/api/lists/{name}")
+    assert (status, report["listed"], report["rejected_lines"][0]["line"]) == (202, 2, 4)
+    assert (project.pages()[site.url()]["reason"], site.log) == ("address_blocked", [])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "status", "words"),
+    [
+        ({}, 400, "Give ?url="),
+        ({"url": "file:///etc/passwd"}, 400, "not http"),
+        ({"url": "http://user:secret@a.test/"}, 400, "password"),
+        ({"url": "a.test/" + "x" * 5000}, 400, "longer than"),
+        ({"url": "a.test/?a=1", "b": "2"}, 400, "Percent-encode"),
+        ({"url": "a.test", "wait": "nan"}, 400, "wait must be"),
+        ({"url": "a.test", "viewport": "huge"}, 400, "viewport takes"),
+        ({"url": "a.test", "refresh": "7"}, 400, "such as"),
+        ({"url": "http://localhost:1/"}, 403, "ALLOWED_NETWORKS"),
+        ({"url": "http://[::1]:1/"}, 403, "ALLOWED_NETWORKS"),
+    ],
+)
+def test_bad_requests_are_refused_with_the_cause(idle, parameters, status, words):
+    answer = capture(idle[1], **parameters)
+    assert (answer[0], words in answer[1]["error"]) == (status, True)
+    assert "secret" not in json.dumps(answer)
+
+
+def test_the_backlog_is_bounded_and_bad_lists_and_jobs_are_refused(idle):
+    project, origin = idle
+    assert ask(origin, "post", "/api/lists", data=b"%PDF")[0] == 400
+    assert ask(origin, "get", "/api/jobs/a-b-c", "/api/jobs/{job_id}")[0] == 404
+    frontier = frontier_of(project)
+    for n in range(MAX_BACKLOG - 1):
+        frontier.hurry(parse_address(f"a.test/{n}"), "desktop")
+    assert [capture(origin, url=url, wait=0)[0] for url in ("b.test", "c.test")] == [202, 429]
+
+
+def test_the_description_is_valid(idle):
+    openapi_spec_validator.validate(requests.get(f"{idle[1]}/api/openapi.json").json())
