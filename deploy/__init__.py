@@ -1,0 +1,1 @@
+"""Running a fleet of scrapyd boxes. docs/fleet.md is the manual."""
