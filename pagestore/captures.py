@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import zlib
 from dataclasses import dataclass
 from posixpath import dirname
 
@@ -57,7 +58,10 @@ def load_capture(store: FileStore, key: str) -> Capture:
 
 
 def load_html(store: FileStore, key: str, record: Record) -> str:
-    return gzip.decompress(store.get(key_beside(key, record.html))).decode()
+    try:
+        return gzip.decompress(store.get(key_beside(key, record.html))).decode()
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise DamagedCaptureError("The HTML is damaged.") from error
 
 
 def delete_capture(store: FileStore, key: str) -> None:

@@ -124,5 +124,5 @@ def decode_record(data: bytes) -> Record:
                 "Upgrade Pagetruth."
             )
         return msgspec.json.decode(data, type=Record)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DamagedCaptureError(f"The record is damaged: {error}") from error

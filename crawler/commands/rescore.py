@@ -20,9 +20,9 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from classifier.scorer import open_scorer
-        from crawler.batch import over_captures
         from crawler.config import frontier_of, open_dataset, read_config
         from crawler.links import links_to_follow
+        from pagestore.batch import over_captures
         from pagestore.captures import Capture
         from pagestore.editions import split_id
         from pagestore.rows import IndexedPage

@@ -31,8 +31,8 @@ class Command(ProjectCommand):
         from classifier.report import write_report
         from classifier.retraining import check_enough, retrain
         from classifier.scorer import current_model
-        from crawler.batch import over_captures
         from crawler.config import open_catalogue, open_dataset
+        from pagestore.batch import over_captures
 
         store, index = open_dataset(settings)
         current = current_model(settings["SCORER_URI"], store)

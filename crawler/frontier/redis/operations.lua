@@ -85,7 +85,7 @@ end
 
 function operations.end_turn(name, token, delay)
   local host = read("hosts", name)
-  if host.visitor == token then host.visitor, host.busy_until, host.rests_until = nil, nil, nil end
+  if host.visitor == token then host.visitor, host.busy_until, host.rests_until = nil, nil, now end
   keep_away(host, math.max(host.next_visit, now + delay))
   save_host(host)
 end

@@ -47,8 +47,9 @@ end
 
 local function save_host(host)
   run("HSET", "hosts", host.name, cjson.encode(host))
+  if host.rests_until then return end
   local _, priority = first_of("queue:" .. host.name)
-  if priority and not host.rests_until then
+  if priority then
     local rank = priority / (1 + (run("HGET", "visits", host.site) or 0))
     run("ZADD", "ready", -rank, host.place .. host.name)
   else
@@ -57,6 +58,7 @@ local function save_host(host)
 end
 
 local function rest_until(host, time)
+  if not host.rests_until then run("ZREM", "ready", host.place .. host.name) end
   host.rests_until = time
   run("ZADD", "resting", time, host.name)
 end

@@ -1,10 +1,10 @@
 """Working through stored captures, for the commands that read many."""
 
-import itertools
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from rich.console import Console
@@ -15,6 +15,7 @@ from pagestore.errors import DamagedCaptureError
 from pagestore.files import FileStore, MissingFileError
 from pagestore.rows import IndexedPage
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _THREADS = min(8, (os.cpu_count() or 1) * 2)
@@ -35,12 +36,25 @@ def over_captures(
             print(f"Skipped {page.row.url}: {error}", file=sys.stderr)
             return []
 
+    for results in in_threads(attempt, with_progress(pages, description)):
+        yield from results
+
+
+def with_progress(
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterable[Item]:
     console = Console(stderr=True)
-    shown = track(
-        pages, description, console=console, transient=True, disable=not console.is_terminal
+    return track(
+        items, description, total, console=console, transient=True, disable=not console.is_terminal
     )
-    remaining = iter(shown)
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, and never far ahead of its reader."""
+    ahead: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(_THREADS) as threads:
-        while batch := list(itertools.islice(remaining, _THREADS * 4)):
-            for results in threads.map(attempt, batch):
-                yield from results
+        for item in items:
+            ahead.append(threads.submit(work, item))
+            if len(ahead) > _THREADS * 2:
+                yield ahead.popleft().result()
+        yield from (future.result() for future in ahead)

@@ -1,0 +1,1 @@
+"""A small element detector that trains on a COCO export. docs/detector.md is the manual."""

@@ -1,0 +1,2 @@
+class DetectorError(Exception):
+    """Shown as one line, without a traceback."""

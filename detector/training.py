@@ -1,0 +1,109 @@
+"""Training within a budget of time or steps, with checkpoints."""
+
+import itertools
+import math
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.data import DataLoader
+
+from detector.coco import read_split
+from detector.crops import Crops
+from detector.errors import DetectorError
+from detector.network import CHECKPOINT, Network, load, save
+from detector.progress import Progress
+
+_CHECKPOINT_SECONDS = 60
+_RATE, _BACKBONE_RATE = 3e-3, 1e-3
+_WARM_UP = 0.03
+
+
+@dataclass(frozen=True)
+class Recipe:
+    minutes: float
+    steps: int | None
+    """If given, it is the budget in place of `minutes`."""
+    batch: int | None
+    backbone: str
+    weights: str | None
+    seed: int
+    device: str | None
+
+
+def train(export: Path, folder: Path, recipe: Recipe) -> None:
+    """Goes on from the folder's checkpoint, if it has one."""
+    split = read_split(export, "train")
+    torch.manual_seed(recipe.seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    if (folder / CHECKPOINT).exists():
+        network, saved = load(folder)
+        if (network.names, network.backbone_name) != (split.names, recipe.backbone):
+            raise DetectorError(f"{folder} holds a model of other classes or another backbone.")
+    else:
+        network, saved = Network(split.names, recipe.backbone, recipe.weights), {}
+    network.placed(recipe.device).train()
+    optimizer = _optimizer(network)
+    if saved:
+        optimizer.load_state_dict(saved["optimizer"])
+    step, started = saved.get("step", 0), time.monotonic() - saved.get("seconds", 0)
+
+    def spent() -> float:
+        seconds = time.monotonic() - started
+        return float(step / recipe.steps if recipe.steps else seconds / (recipe.minutes * 60))
+
+    def checkpoint() -> float:
+        state = optimizer.state_dict()
+        save(folder, network, optimizer=state, step=step, seconds=time.monotonic() - started)
+        return time.monotonic()
+
+    is_cpu = network.device.type == "cpu"
+    batch, saved_at = recipe.batch or (4 if is_cpu else 32), time.monotonic()
+    batches = DataLoader(
+        Crops(split, recipe.seed),
+        batch,
+        sampler=itertools.count(step * batch),
+        num_workers=0 if is_cpu else min(8, os.cpu_count() or 1),
+    )
+    print(f"Training on {len(split.pictures):,} images, on {network.device}, from step {step:,}")
+    with Progress("Training") as progress:
+        for tensors in batches:
+            if (share := spent()) >= 1:
+                break
+            rise, fall = min(1, share / _WARM_UP + 0.05), (1 + math.cos(math.pi * share)) / 2
+            for group, rate in zip(optimizer.param_groups, (_BACKBONE_RATE, _RATE), strict=True):
+                group["lr"] = rate * rise * fall
+            pixels, cores, weights = (tensor.to(network.device) for tensor in tensors)
+            loss = _loss(network(pixels.permute(0, 3, 1, 2)), cores, weights)
+            optimizer.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
+            optimizer.step()
+            step += 1
+            progress.show(spent(), f"step {step:,}, loss {loss.item():.3f}")
+            if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                saved_at = checkpoint()
+    checkpoint()
+    minutes = (time.monotonic() - started) / 60
+    print(f"Saved {folder / CHECKPOINT}: {step:,} steps in {minutes:.1f} minutes")
+
+
+def _optimizer(network: Network) -> torch.optim.Optimizer:
+    own = [p for name, p in network.named_parameters() if not name.startswith("backbone.")]
+    groups = [{"params": list(network.backbone.parameters())}, {"params": own}]
+    return torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+
+
+def _loss(logits: Tensor, cores: Tensor, weights: Tensor) -> Tensor:
+    """Cross-entropy, and the Dice loss of each class in the batch, so that rare ones count."""
+    entropy = functional.binary_cross_entropy_with_logits(logits, cores, weights)
+    chances, cells = logits.sigmoid(), (0, 2, 3)
+    shared = (weights * chances * cores).sum(cells)
+    total = (weights * (chances.square() + cores.square())).sum(cells)
+    is_present = cores.sum(cells) > 0
+    dice = (1 - 2 * shared / (total + 1)) * is_present
+    return entropy * math.sqrt(2 * cores.shape[1]) + dice.sum() / is_present.sum().clamp(min=1)

@@ -1,0 +1,84 @@
+"""From a record's elements to the boxes that a detector learns."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pagestore.export.classes import ALL_TEXT, Classes
+from pagestore.labels import Category
+from pagestore.records import Box, Element
+
+_LEAST_SIDE = 2
+_SLIVER_SHARE, _SLIVER_SIDE = 0.5, 24
+# In heights of a line.
+_LEAST_OVERLAP, _WIDEST_GAP = 0.6, 0.5
+_FIELDS = {"input", "select", "textarea"}
+_WORDLESS = {Category.CHECKBOX, Category.RADIO}
+
+
+class Target(NamedTuple):
+    name: str
+    box: Box
+    is_ignored: bool = False
+    """Its label may not match the pixels, so it should count neither way."""
+
+
+def targets_of(elements: list[Element], classes: Classes) -> list[Target]:
+    return [t for name, sources in classes.items() for t in _of_class(elements, name, sources)]
+
+
+def _of_class(elements: list[Element], name: str, sources: list[str]) -> Iterator[Target]:
+    lines: list[Box] = []
+    boxes: set[Box] = set()
+    for element in elements:
+        category, box, is_doubtful = element.category, element.visible_box, bool(element.uncertain)
+        is_bullet = element.tag == "::marker" and not any(map(str.isalnum, element.text))
+        if not box or is_bullet:
+            continue
+        if category in sources and category is not Category.TEXT:
+            if box not in boxes:  # as a picture and its placeholder would give
+                boxes.add(box)
+                yield Target(name, box, is_doubtful)
+        elif category in sources or (ALL_TEXT in sources and category is not Category.ICON):
+            if is_doubtful:
+                yield from (Target(name, line, True) for line in element.lines)
+            else:
+                lines += element.lines
+            if element.tag in _FIELDS and category not in _WORDLESS:
+                yield Target(name, box, True)  # the words in a field have no boxes
+    yield from (Target(name, line) for line in joined_lines(lines))
+
+
+def joined_lines(runs: Iterable[Box]) -> list[Box]:
+    """Runs of text that a reader sees as one line, though a link or a bold word divides them."""
+    lines: list[list[float]] = []
+    within_reach: list[list[float]] = []
+    for x, y, width, height in sorted(runs):
+        within_reach = [e for e in within_reach if x - e[2] <= _WIDEST_GAP * (e[3] - e[1])]
+        for edges in within_reach:
+            overlap = min(edges[3], y + height) - max(edges[1], y)
+            if overlap >= _LEAST_OVERLAP * max(height, edges[3] - edges[1]):
+                edges[1:] = min(edges[1], y), max(edges[2], x + width), max(edges[3], y + height)
+                break
+        else:
+            lines.append([x, y, x + width, y + height])
+            within_reach.append(lines[-1])
+    return [(left, top, round(r - left, 2), round(b - top, 2)) for left, top, r, b in lines]
+
+
+def cut_box(box: Box, window: Box) -> Box | None:
+    """The part of it in the window, in the window's own coordinates."""
+    x, y = box[0] - window[0], box[1] - window[1]
+    left, top = max(x, 0), max(y, 0)
+    width, height = min(x + box[2], window[2]) - left, min(y + box[3], window[3]) - top
+    if width <= 0 or height <= 0:
+        return None
+    return round(left, 2), round(top, 2), round(width, 2), round(height, 2)
+
+
+def cut_targets(targets: Iterable[Target], window: Box) -> list[Target]:
+    kept = []
+    for name, whole, is_ignored in targets:
+        if (box := cut_box(whole, window)) and min(box[2:]) >= _LEAST_SIDE:
+            is_sliver = box[3] < min(whole[3] * _SLIVER_SHARE, _SLIVER_SIDE)
+            kept.append(Target(name, box, is_ignored or is_sliver))
+    return kept

@@ -1,0 +1,33 @@
+"""One writer for each format."""
+
+from pagestore.errors import InputError
+from pagestore.export.formats.base import Writer
+from pagestore.export.formats.coco import CocoWriter
+from pagestore.export.formats.grounding import GroundingWriter
+from pagestore.export.formats.webdataset import WebDatasetWriter
+from pagestore.export.formats.yolo import YoloWriter
+from pagestore.export.options import Options
+
+__all__ = ["Writer", "writer_for"]
+
+
+def writer_for(options: Options) -> type[Writer]:
+    writers: dict[str, type[Writer]] = {
+        "coco": CocoWriter,
+        "yolo": YoloWriter,
+        "webdataset": WebDatasetWriter,
+        "grounding": GroundingWriter,
+    }
+    if options.format == "parquet":
+        try:
+            from pagestore.export.formats.parquet import ParquetWriter
+        except ImportError:
+            raise InputError("The parquet format needs pyarrow: pip install pyarrow") from None
+        return ParquetWriter
+    if options.format not in writers:
+        raise InputError(
+            f"The format must be {', '.join(writers)} or parquet, not {options.format!r}"
+        )
+    if options.include_hidden and not writers[options.format].needs_html:
+        raise InputError("--include-hidden is for parquet and webdataset: it has no box to export.")
+    return writers[options.format]

@@ -1,0 +1,154 @@
+"""A capture as the images of an export: one for the page, or one for each tile."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from PIL import Image
+
+from pagestore.captures import Capture, decode_image
+from pagestore.errors import DamagedCaptureError
+from pagestore.export.boxes import Target, cut_box, cut_targets, targets_of
+from pagestore.export.likeness import Signature, picture_signature
+from pagestore.export.options import Options
+from pagestore.records import Box, Element, Record
+from pagestore.rows import IndexedPage
+
+_LONGEST_NAME = 100
+
+
+class Source(msgspec.Struct, kw_only=True):
+    """Where an image came from."""
+
+    id: str
+    split: str
+    url: str
+    final_url: str
+    site: str
+    captured_at: str
+    record: str
+    title: str
+    language: str
+    viewport: str
+    scale: float
+    top: int
+    """Of the image, in the page's screenshot."""
+    width: int
+    height: int
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: Source
+    image: bytes
+    ending: str
+    signature: Signature
+    targets: list[Target]
+    elements: list[Element]
+    html: str
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.source.id}.{self.ending}"
+
+    def objects(self) -> list[dict[str, Any]]:
+        return [{"class": t.name, "box": t.box, "ignore": t.is_ignored} for t in self.targets]
+
+    def named_controls(self) -> list[Element]:
+        """Those that can be clicked, and whose name no other control in the image has."""
+        controls = [e for e in self.elements if e.name and e.visible_box]
+        uses = Counter(_plain(control.name) for control in controls)
+        return [
+            control
+            for control in controls
+            if uses[name := _plain(control.name)] == 1
+            and 0 < len(name) <= _LONGEST_NAME
+            and control.click
+            and not (control.uncertain or (control.state and control.state.disabled))
+        ]
+
+
+def _plain(name: str | None) -> str:
+    return "".join(filter(str.isalnum, (name or "").casefold()))
+
+
+def page_image(capture: Capture) -> Image.Image:
+    image, size = decode_image(capture.screenshot), capture.record.screenshot
+    if image.size != (size.width, size.height):
+        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    return image
+
+
+def samples_of(
+    page: IndexedPage, capture: Capture, image: Image.Image, html: str, options: Options
+) -> Iterator[Sample]:
+    record, row = capture.record, page.row
+    targets = targets_of(record.elements, options.classes)
+    for number, (top, height) in enumerate(
+        _tiles(record) if options.tiles else [(0, image.height)]
+    ):
+        window = (0, top, image.width, height)
+        part, content, ending = image, capture.screenshot, record.screenshot.file.rpartition(".")[2]
+        if height != image.height:
+            part, file = image.crop((0, top, image.width, top + height)), io.BytesIO()
+            part.save(file, ending, compress_level=2, quality=95)
+            content = file.getvalue()
+        source = Source(
+            id=f"{row.id}_{number}" if options.tiles else row.id,
+            split=options.split_of(row.site),
+            url=row.url,
+            final_url=record.final_url,
+            site=row.site,
+            captured_at=record.captured_at.isoformat(),
+            record=row.record or "",
+            title=record.title,
+            language=record.language,
+            viewport=row.viewport,
+            scale=record.viewport.scale,
+            top=top,
+            width=image.width,
+            height=height,
+            score=page.score.value if page.score else None,
+        )
+        elements = _elements_in(record.elements, window, options.include_hidden)
+        own = cut_targets(targets, window)
+        yield Sample(source, content, ending, picture_signature(part), own, elements, html)
+
+
+def _tiles(record: Record) -> list[tuple[int, int]]:
+    """Tops and heights. The last is moved up to end with the page, so all are the same size."""
+    size, viewport = record.screenshot, record.viewport
+    height = min(size.height, round(viewport.height * size.width / viewport.width))
+    return [(min(top, size.height - height), height) for top in range(0, size.height, height)]
+
+
+def _elements_in(elements: list[Element], window: Box, include_hidden: bool) -> list[Element]:
+    """Each keeps its id, and gets as parent its nearest ancestor that is kept."""
+    kept, top = [], window[1]
+    stand_ins: dict[int | None, int | None] = {None: None}
+    for element in elements:
+        visible = element.visible_box and cut_box(element.visible_box, window)
+        parent = stand_ins[element.id] = stand_ins.get(element.parent)
+        if not (visible or (include_hidden and not element.visible_box)):
+            continue
+        stand_ins[element.id] = element.id
+        box, click = element.box, element.click
+        cut = (cut_box(line, window) for line in element.lines)
+        lines = [(line, text) for line, text in zip(cut, element.line_texts, strict=True) if line]
+        moved = msgspec.structs.replace(
+            element,
+            parent=parent,
+            box=box and (box[0], round(box[1] - top, 2), box[2], box[3]),
+            visible_box=visible,
+            lines=[line for line, _ in lines],
+            line_texts=[text for _, text in lines],
+            click=(click[0], round(click[1] - top, 2))
+            if click and 0 <= click[1] - top < window[3]
+            else None,
+        )
+        kept.append(moved)
+    return kept

@@ -1,0 +1,55 @@
+"""The captures that an export considers, going by the index alone."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from pagestore.editions import split_id
+from pagestore.export.ledger import Filter
+from pagestore.export.options import Options
+from pagestore.rows import IndexedPage
+
+
+class Selection:
+    """Oldest page first, so that a new capture never displaces one that was exported before."""
+
+    def __init__(
+        self, database: sqlite3.Connection, pages: Iterable[IndexedPage], options: Options
+    ) -> None:
+        self._database = database
+        self._options = options
+        database.execute(
+            "CREATE TABLE captures (page, edition, time, content, PRIMARY KEY (page, edition))"
+        )
+        self.size = database.executemany(
+            "INSERT INTO captures VALUES (?, ?, ?, ?)",
+            (
+                (*split_id(page.row.id), page.row.time.timestamp(), msgspec.json.encode(page))
+                for page in pages
+                if page.row.record
+            ),
+        ).rowcount
+
+    def __iter__(self) -> Iterator[tuple[IndexedPage, Filter | None]]:
+        for content, is_latest in self._database.execute(
+            """SELECT content, edition = (SELECT max(edition) FROM captures WHERE page = c.page)
+            FROM captures c
+            ORDER BY (SELECT min(time) FROM captures WHERE page = c.page), page, edition DESC"""
+        ):
+            page = msgspec.json.decode(content, type=IndexedPage)
+            yield page, self._filter(page, is_latest)
+
+    def _filter(self, page: IndexedPage, is_latest: bool) -> Filter | None:
+        options = self._options
+        if not (is_latest or options.include_earlier):
+            return Filter.EARLIER
+        if options.viewports and page.row.viewport not in options.viewports:
+            return Filter.VIEWPORT
+        if options.include_unfit:
+            return None
+        if page.label:
+            return None if page.label.fit else Filter.LABELLED_UNFIT
+        if not page.score:
+            return Filter.UNSCORED
+        return None if page.score.fit else Filter.UNFIT

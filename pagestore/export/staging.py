@@ -1,0 +1,47 @@
+"""Keeping an export out of sight until it is whole."""
+
+import contextlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from pagestore.errors import InputError, StorageError
+from pagestore.export.ledger import SUMMARY
+from pagestore.processes import is_running
+
+
+@contextlib.contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Gives a hidden folder inside the target, whose contents move up at the end."""
+    staging = target / f".unfinished-{os.getpid()}"
+    try:
+        is_new = not target.exists()
+        if not is_new:
+            _clear(target)
+        staging.mkdir(parents=True)
+        try:
+            yield staging
+            os.sync()
+            for entry in sorted(staging.iterdir(), key=lambda entry: entry.name == SUMMARY):
+                entry.rename(target / entry.name)
+        finally:
+            shutil.rmtree(staging)
+            if is_new and not any(target.iterdir()):
+                target.rmdir()
+    except OSError as error:
+        raise StorageError(f"Cannot write to {target}: {error.strerror or error}") from error
+
+
+def _clear(target: Path) -> None:
+    """Of what a killed export left, and of nothing else."""
+
+    def is_abandoned(entry: Path) -> bool:
+        found = re.fullmatch(r"\.unfinished-(\d+)", entry.name)
+        return found is not None and (int(found[1]) == os.getpid() or not is_running(int(found[1])))
+
+    if not target.is_dir() or not all(map(is_abandoned, target.iterdir())):
+        raise InputError(f"{target} is not an empty folder. Name a new one, or empty it.")
+    for entry in target.iterdir():
+        shutil.rmtree(entry)
