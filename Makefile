@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CONTAINER := .venv/sagemaker-container
 
-.PHONY: crawl test lint setup
+.PHONY: crawl test test-detector lint setup
 
 # make crawl [CSV=sites.csv] [ARGS="-a depth=1"]
 crawl: setup
@@ -14,7 +14,11 @@ endif
 
 test: setup lint $(CONTAINER)/xgboost
 	@command -v redis-server >/dev/null || scripts/apt-install redis-server openssl
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 3 --ignore tests/detector $(ARGS)
+
+test-detector: .venv/detector-installed
+	$(BIN)/mypy -p detector
+	$(BIN)/pytest -q tests/detector
 
 lint: .venv/checks-installed node_modules/.installed
 	$(BIN)/ruff check
@@ -39,6 +43,11 @@ $(BIN)/pip:
 
 .venv/checks-installed: requirements.txt .venv/installed
 	$(BIN)/pip install --quiet --editable '.[scrapyd,test,lint]'
+	@touch $@
+
+# Pinned, so that a CPU build is taken where pip can find one.
+.venv/detector-installed: .venv/checks-installed
+	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[detector]'
 	@touch $@
 
 node_modules/.installed: package.json

@@ -2,7 +2,6 @@
 
 import argparse
 import gzip
-import io
 import os
 import random
 import shutil
@@ -27,7 +26,11 @@ _STYLE = Style("block", "static", "red", "none", "serif", "16px", "400")
 
 def made_up_capture(store: Path, number: int, site: str, seed: int | None = None) -> IndexedPage:
     """Small, so that what grows with the number of captures stands out. One seed, one look."""
-    rng, image, elements = random.Random(number if seed is None else seed), Image.new("RGB", _SIZE), []
+    rng, image, elements = (
+        random.Random(number if seed is None else seed),
+        Image.new("RGB", _SIZE),
+        [],
+    )
     for n in range(20):
         x, y, width, height = (rng.randrange(10, most) for most in (250, 190, 70, 50))
         image.paste(tuple(rng.randbytes(3)), (x, y, x + width, y + height))
@@ -68,9 +71,14 @@ def main() -> None:
             for kind in ("coco", "yolo", "parquet", "webdataset", "grounding"):
                 command = [sys.executable, "-m", "scrapy", "export", kind, f"{store}/out"]
                 started = time.monotonic()
-                run = subprocess.Popen([*command, f"-sSTORE_URI={store}"], stdout=subprocess.DEVNULL)
+                run = subprocess.Popen(
+                    [*command, f"-sSTORE_URI={store}"], stdout=subprocess.DEVNULL
+                )
                 peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1024
-                print(f"{size:>7,} {kind:<11} {peak:4.0f} MB {time.monotonic() - started:4.0f} s", flush=True)
+                print(
+                    f"{size:>7,} {kind:<11} {peak:4.0f} MB {time.monotonic() - started:4.0f} s",
+                    flush=True,
+                )
                 shutil.rmtree(store / "out")
 
 

@@ -45,11 +45,18 @@ def main() -> None:
                 file = args.output / "images" / "train" / tile["file_name"]
                 page.crop((0, top, width, top + height)).save(file, compress_level=1)
                 annotations += [
-                    {"image_id": tile["id"], "category_id": ids[name], "bbox": box, "iscrowd": int(is_cut)}
+                    {
+                        "image_id": tile["id"],
+                        "category_id": ids[name],
+                        "bbox": box,
+                        "iscrowd": int(is_cut),
+                    }
                     for name, box, is_cut in cut_targets(targets, (0, top, width, height))
                 ]
     numbered = [found | {"id": number} for number, found in enumerate(annotations, 1)]
-    (args.output / "annotations" / "train.json").write_text(json.dumps(coco | {"annotations": numbered}))
+    (args.output / "annotations" / "train.json").write_text(
+        json.dumps(coco | {"annotations": numbered})
+    )
 
 
 if __name__ == "__main__":

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from scrapy import Request, Spider
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import BaseSettings
 
-from crawler import settings as project_settings
 from crawler.browser.chromium import find_chromium
 
 _WALK = """() => Array.from(document.querySelectorAll("body *"), (element) => {
@@ -55,17 +54,13 @@ class PlainWalk(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        for name in project_settings.declared_names:
-            if hasattr(default_settings, name) and name != "LOG_LEVEL":
-                settings.set(name, getattr(default_settings, name), "spider")
         handler = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
         own = {
             "DOWNLOAD_HANDLERS": {"http": handler},
             "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": find_chromium()},
             "PLAYWRIGHT_CONTEXTS": {"default": {"viewport": {"width": 1280, "height": 800}}},
             "CONCURRENT_REQUESTS": 8,
-            "REMOTE_CONTROL_ENABLED": False,
-            "TELNETCONSOLE_ENABLED": False,
+            "ROBOTSTXT_OBEY": False,
         }
         settings.setdict(own, "spider")
 

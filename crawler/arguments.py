@@ -28,6 +28,9 @@ class Arguments:
     max_time: float | None = None
     waits: bool = False
     only_requested: bool = False
+    parent: int | None = None
+    """The process that started this one, and without which it stops."""
+    is_helper: bool = False
 
 
 def parse_arguments(given: Mapping[str, object]) -> Arguments:
@@ -58,6 +61,8 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
         max_time=times.get("max_time"),
         waits=flag("-a wait", text.get("wait", False)),
         only_requested=flag("-a only_requested", text.get("only_requested", False)),
+        parent=int(text["_parent"]) if "_parent" in text else None,
+        is_helper="_helper" in text,
     )
 
 

@@ -1,25 +1,89 @@
-"""How much of a crawl this machine can carry."""
+"""How much of a crawl this machine can carry, within a container's limits if there are any."""
 
 import contextlib
 import math
 import os
+import time
 from pathlib import Path
 
+import psutil
+
 CORES_PER_PROCESS = 4
-"""A crawl's Python process does about a fifth of the work, so it can keep this many cores busy."""
+"""A crawl's Python process does about a sixth of the work, so it can keep this many cores busy."""
 _CGROUP = Path("/sys/fs/cgroup")
+_FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
+_PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20
+_ROOMY, _FULL = 0.1, 0.03
+_STEP_SECONDS = 1.5
 
 
 def cores() -> float:
-    """Within a container's limit, if there is one."""
-    count: float = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    with contextlib.suppress(OSError, ValueError):
-        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
-        count = min(count, quota / period)
-    return count
+    return min(len(_usable_cpus()), _quota())
 
 
 def processes_to_fill() -> int:
     return math.ceil(cores() / CORES_PER_PROCESS)
+
+
+def own_cores() -> int:
+    """Those that one process of the crawl reckons with."""
+    return math.ceil(min(cores(), CORES_PER_PROCESS))
+
+
+class Throttle:
+    """How many pages to keep open: more while the cores wait for the network, and memory lasts."""
+
+    def __init__(self) -> None:
+        self._fewest = own_cores() * _FEWEST_PAGES_A_CORE
+        self._most = own_cores() * _MOST_PAGES_A_CORE
+        self.limit = max(1, min(self._fewest + 2, _pages_that_fit()))
+        self._sample = (time.monotonic(), _busy_seconds())
+
+    def update(self, open_pages: int) -> int:
+        if (seconds := time.monotonic() - self._sample[0]) >= _STEP_SECONDS:
+            earlier, self._sample = self._sample, (time.monotonic(), _busy_seconds())
+            idle = 1 - (self._sample[1] - earlier[1]) / seconds / cores()
+            self.adjust(open_pages, idle, _pages_that_fit())
+        return self.limit
+
+    def adjust(self, open_pages: int, idle_share: float, pages_that_fit: int) -> None:
+        if pages_that_fit < 0:
+            self.limit = max(1, self.limit - 1)
+        elif idle_share < _FULL and self.limit > self._fewest:
+            self.limit -= 1
+        elif pages_that_fit and open_pages >= self.limit - 1 and idle_share > _ROOMY:
+            self.limit = min(self._most, self.limit + 1)
+
+
+def _usable_cpus() -> set[int]:
+    has_affinity = hasattr(os, "sched_getaffinity")
+    return os.sched_getaffinity(0) if has_affinity else set(range(os.cpu_count() or 1))
+
+
+def _quota() -> float:
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
+        return quota / period
+    return math.inf
+
+
+def _cgroup_count(file: str, name: str) -> int:
+    words = (_CGROUP / file).read_text().split()
+    return int(words[words.index(name) + 1])
+
+
+def _busy_seconds() -> float:
+    if _quota() < len(_usable_cpus()):
+        return _cgroup_count("cpu.stat", "usage_usec") / 1e6
+    times = psutil.cpu_times(percpu=True)
+    own = [times[n] for n in _usable_cpus() if n < len(times)]
+    # From the idle time, so that what a busy host steals counts as used.
+    return sum(time.monotonic() - cpu.idle - getattr(cpu, "iowait", 0) for cpu in own)
+
+
+def _pages_that_fit() -> int:
+    free = psutil.virtual_memory().available
+    with contextlib.suppress(OSError, ValueError):
+        used = _cgroup_count("memory.stat", "anon") + _cgroup_count("memory.stat", "shmem")
+        free = min(free, int((_CGROUP / "memory.max").read_text()) - used)
+    return int(free - _RESERVE_BYTES) // _PAGE_BYTES

@@ -20,6 +20,7 @@ from pagestore.index import Index, open_index
 from pagestore.index.catalogue import Catalogue
 
 _WEBP_MAX_SIDE = 16383
+_COMPACT_QUALITY = 75
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Config:
     capture: CaptureConfig
     politeness: Politeness
     concurrency: int
+    """0 leaves it to the throttle."""
+    packs_records: bool
     retries: int
     follow_threshold: float
     progress_interval: float
@@ -57,10 +60,14 @@ def read_config(settings: BaseSettings) -> Config:
         return number(name, settings[name], float, least, most)
 
     image_format = str(settings["SCREENSHOT_FORMAT"]).lower().replace("jpg", "jpeg")
+    is_compact, quality = flag("COMPACT", settings["COMPACT"]), whole("SCREENSHOT_QUALITY", 1, 100)
+    if is_compact and image_format == "png":
+        image_format, quality = "webp", min(quality, _COMPACT_QUALITY)
     return Config(
+        packs_records=is_compact,
         capture=CaptureConfig(
             image_format=choice("SCREENSHOT_FORMAT", image_format, ("png", "jpeg", "webp")),
-            quality=whole("SCREENSHOT_QUALITY", 1, 100),
+            quality=quality,
             max_height=whole("SCREENSHOT_MAX_HEIGHT", 200, _WEBP_MAX_SIDE),
             deadline=real("PAGE_DEADLINE", 1, 3600),
             declines_consent=choice("CONSENT", settings["CONSENT"], ("decline", "keep")) != "keep",
@@ -71,7 +78,7 @@ def read_config(settings: BaseSettings) -> Config:
             delay=real("DOWNLOAD_DELAY", 0, 3600),
             pages_per_host=whole("CONCURRENT_REQUESTS_PER_DOMAIN", 1, 1000),
         ),
-        concurrency=whole("CONCURRENT_REQUESTS", 1, 1000),
+        concurrency=whole("CONCURRENT_REQUESTS", 0, 1000),
         retries=whole("RETRY_TIMES", 0, 100),
         follow_threshold=real("FOLLOW_THRESHOLD", 0, float("inf")),
         progress_interval=real("PROGRESS_INTERVAL", 0.1, 86400),

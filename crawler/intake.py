@@ -39,7 +39,12 @@ class Intake:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = run_of(crawler)
-        if run.seeds or run.arguments.url or run.arguments.only_requested:
+        if (
+            run.seeds
+            or run.arguments.url
+            or run.arguments.only_requested
+            or run.arguments.is_helper
+        ):
             raise NotConfigured
         intake = cls(run)
         crawler.signals.connect(intake._start, signals.engine_started)

@@ -120,14 +120,20 @@ def is_ip_address(hostname: str) -> bool:
 def internal_links(page: Address, hrefs: list[str]) -> list[str]:
     """The other pages of `page`'s site among `hrefs`, once each and in order."""
     found, site = {page.key: ""}, page.site
-    for href in hrefs:
-        try:
-            link = parse_address(href).without_noise()
-        except BadUrlError:
-            continue
-        if not link.scheme_guessed and link.site == site:
-            found.setdefault(link.key, link.url)
+    for href in dict.fromkeys(href.partition("#")[0] for href in hrefs):
+        if (link := _read_link(href)) and link[0] == site:
+            found.setdefault(*link[1:])
     return list(found.values())[1:]
+
+
+@functools.lru_cache(maxsize=8192)
+def _read_link(href: str) -> tuple[str, str, str] | None:
+    """Its site, key and URL. A site's pages share most of their links."""
+    try:
+        link = parse_address(href).without_noise()
+    except BadUrlError:
+        return None
+    return None if link.scheme_guessed else (link.site, link.key, link.url)
 
 
 def _split_scheme(text: str) -> tuple[str | None, str]:

@@ -37,8 +37,8 @@ def site_folder(site: str) -> str:
     return f"data/{re.sub(r'[^a-z0-9.-]', '_', site)}/"
 
 
-def record_key(site: str, page_id: str) -> str:
-    return f"{site_folder(site)}{page_id}.json"
+def record_key(site: str, page_id: str, packed: bool = False) -> str:
+    return f"{site_folder(site)}{page_id}.json" + ".gz" * packed
 
 
 def key_beside(key: str, name: str) -> str:
@@ -49,7 +49,8 @@ def save_capture(store: FileStore, key: str, capture: Capture) -> None:
     """Write the record last, so that whoever finds it also finds the files it names."""
     store.put(key_beside(key, capture.record.screenshot.file), capture.screenshot)
     store.put(key_beside(key, capture.record.html), capture.packed_html)
-    store.put(key, encode_record(capture.record))
+    record = encode_record(capture.record)
+    store.put(key, gzip.compress(record, 4, mtime=0) if key.endswith(".gz") else record)
 
 
 def load_capture(store: FileStore, key: str) -> Capture:
@@ -66,5 +67,5 @@ def load_html(store: FileStore, key: str, record: Record) -> str:
 
 def delete_capture(store: FileStore, key: str) -> None:
     """Whatever there is of it, the record first."""
-    for name in dict.fromkeys([key, *store.keys(key.removesuffix("json"))]):
+    for name in dict.fromkeys([key, *store.keys(key.removesuffix(".gz").removesuffix("json"))]):
         store.delete(name)

@@ -1,5 +1,7 @@
 """The JSON record that stands beside each screenshot."""
 
+import gzip
+import zlib
 from datetime import datetime
 from typing import Literal
 
@@ -116,7 +118,9 @@ def encode_record(record: Record) -> bytes:
 
 
 def decode_record(data: bytes) -> Record:
+    """It may be packed with gzip."""
     try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
         found = msgspec.json.decode(data, type=_Versioned).format
         if found > RECORD_FORMAT:
             raise StorageError(
@@ -124,5 +128,5 @@ def decode_record(data: bytes) -> Record:
                 "Upgrade Pagetruth."
             )
         return msgspec.json.decode(data, type=Record)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, OSError, EOFError, zlib.error) as error:
         raise DamagedCaptureError(f"The record is damaged: {error}") from error

@@ -10,6 +10,8 @@ from PIL import Image
 from crawler.browser.tab import Tab
 from crawler.config import CaptureConfig
 
+_QUICKLY = {"compress_level": 1, "method": 1}
+
 
 class PageArea(msgspec.Struct, rename="camel"):
     """What `measurePage` finds, in CSS pixels."""
@@ -37,15 +39,13 @@ class Camera:
         """Screenshot pixels to a CSS pixel."""
         self.height = math.floor(min(area.height, config.max_height / self.scale))
         self.is_cut = area.height > self.height + 1
-        self.is_lossless = config.image_format == "png"
 
     async def shoot(self, top: int = 0, bottom: int | None = None) -> bytes:
-        """The page between two heights, in CSS pixels."""
+        """The page between two heights, in CSS pixels. Lossless, for the checks of labels."""
         shot = await self._tab.session.ask(
             _Shot,
             "Page.captureScreenshot",
-            format=self._config.image_format,
-            quality=self._config.quality,
+            format="png",
             optimizeForSpeed=True,
             clip={
                 "x": self.area.left,
@@ -59,5 +59,5 @@ class Camera:
 
     def encode(self, image: Image.Image) -> bytes:
         file = io.BytesIO()
-        image.save(file, self._config.image_format, quality=self._config.quality, compress_level=1)
+        image.save(file, self._config.image_format, quality=self._config.quality, **_QUICKLY)
         return file.getvalue()

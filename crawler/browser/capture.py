@@ -15,6 +15,7 @@ from crawler.browser.documents import HTML_TYPES
 from crawler.browser.frames import fill_in_frames
 from crawler.browser.settle import SettledPage, settle
 from crawler.browser.snapshot import take_snapshot
+from crawler.browser.studio import Studio
 from crawler.browser.tab import Tab
 from crawler.browser.walk import Walk, Walker
 from crawler.config import CaptureConfig
@@ -42,7 +43,12 @@ class _Instant:
 
 
 async def capture_page(
-    tab: Tab, url: str, name: str, config: CaptureConfig, autoconsent: Autoconsent | None = None
+    tab: Tab,
+    url: str,
+    name: str,
+    config: CaptureConfig,
+    autoconsent: Autoconsent | None = None,
+    studio: Studio | None = None,
 ) -> Capture:
     await tab.navigate(url)
     await tab.loading.until(lambda: tab.loading.documents > 0, config.deadline)
@@ -50,17 +56,22 @@ async def capture_page(
         document = tab.loading.documents
         try:
             page = await settle(tab, config, autoconsent)
-            instant = await _photograph_and_walk(tab, page, config)
-            if instant.walk.drifted:
-                instant = await _photograph_and_walk(tab, page, config)
-            if await fill_in_frames(instant.walk, instant.image, page.top, instant.camera):
-                instant.file = await asyncio.to_thread(instant.camera.encode, instant.image)
-            html = await page.top.call("renderedHtml")
-            break
+            async with (studio or Studio()).turn():
+                return await _capture_settled(tab, page, url, name, config)
         except DevToolsError:
             if not await _is_replaced(tab, document):
                 raise
             await tab.set_frozen(False)
+
+
+async def _capture_settled(
+    tab: Tab, page: SettledPage, url: str, name: str, config: CaptureConfig
+) -> Capture:
+    instant = await _photograph_and_walk(tab, page, config)
+    if instant.walk.drifted:
+        instant = await _photograph_and_walk(tab, page, config)
+    is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
+    html = await page.top.call("renderedHtml")
 
     def assemble() -> Capture:
         walk, image = instant.walk, instant.image
@@ -93,7 +104,9 @@ async def capture_page(
         )
         screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
         packed_html = gzip.compress(html.encode(), 3, mtime=0)
-        return Capture(record, instant.file, packed_html, image.crop(screen))
+        is_as_shot = config.image_format == "png" and not is_retouched
+        file = instant.file if is_as_shot else instant.camera.encode(image)
+        return Capture(record, file, packed_html, image.crop(screen))
 
     return await asyncio.to_thread(assemble)
 

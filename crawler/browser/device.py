@@ -28,6 +28,7 @@ async def emulate(session: Session, viewport: Viewport, chromium_version: str, a
             screenHeight=viewport.height,
             deviceScaleFactor=viewport.scale,
             mobile=handheld,
+            dontSetVisibleSize=True,
         ),
         session.send(
             "Emulation.setUserAgentOverride",

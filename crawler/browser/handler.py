@@ -16,6 +16,7 @@ from crawler.browser.capture import capture_page
 from crawler.browser.devtools import DevToolsError
 from crawler.browser.instance import Instance
 from crawler.browser.launch import launch_options
+from crawler.browser.studio import Studio
 from crawler.browser.supervisor import Supervisor
 from crawler.browser.tab import open_tab
 from crawler.failures import NotNowError, PageError, from_browser_error
@@ -45,6 +46,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         super().__init__(crawler)
         self._run = run_of(crawler)
         self._closed = False
+        self._studio = Studio()
         self._suspects: set[str] = set()
         """The pages that were open when a browser was lost."""
         config = self._run.config
@@ -108,7 +110,9 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
                 await cleanup.enter_async_context(
                     host_turn(run.frontier, lease, delay, tab.answered)
                 )
-                work = capture_page(tab, request.url, request.meta[ROW_ID], config, run.autoconsent)
+                work = capture_page(
+                    tab, request.url, request.meta[ROW_ID], config, run.autoconsent, self._studio
+                )
                 return await tab.unless_lost(work)
         except TimeoutError:
             detail = f"not done in PAGE_DEADLINE ({config.deadline:g} s)"

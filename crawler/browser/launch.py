@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+from pathlib import Path
 from typing import Any
 
 # All else stays behind, and with it whatever secrets the environment holds.
@@ -11,6 +13,8 @@ _PASSED_ON = re.compile(
 )
 _FLAGS = [
     "--headless",
+    # A page's process lives for seconds, too briefly for this compiler to earn its cost.
+    "--js-flags=--no-maglev",
     "--hide-scrollbars",
     "--mute-audio",
     "--block-new-web-contents",
@@ -46,6 +50,13 @@ def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False
         # Scrapy handles these, and lets the pages in flight finish.
         "handle_sigint": False,
         "handle_sigterm": False,
+        # Otherwise every tile and screenshot passes through a file on disk.
+        "ignore_default_args": ["--disable-dev-shm-usage"] * _has_shared_memory(),
         **given,
         "args": [*_FLAGS, *given.get("args", [])],
     }
+
+
+def _has_shared_memory() -> bool:
+    """A container has only 64 MB, unless it is given more."""
+    return Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 1 << 30

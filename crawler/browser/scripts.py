@@ -7,6 +7,8 @@ from importlib import resources
 
 _IMPORT = re.compile(r'^import\s[^;]*?from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+_FOR_READERS = re.compile(r"^ *(?:/\*\*(?s:.*?)\*/|//.*)?", re.MULTILINE)
+"""Indentation, and the comments that start a line. They are half of what every page is sent."""
 _DECLARATION = re.compile(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", re.MULTILINE)
 
 
@@ -27,4 +29,4 @@ def bundle(entry: str) -> str:
     names = _DECLARATION.findall(body)
     if repeated := {name for name in names if names.count(name) > 1}:
         raise ValueError(f"The walker's modules share one scope, but repeat {sorted(repeated)}")
-    return f'(() => {{"use strict";\n{body}\nreturn calls;}})()'
+    return f'(() => {{"use strict";\n{_FOR_READERS.sub("", body)}\nreturn calls;}})()'

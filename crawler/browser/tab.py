@@ -122,7 +122,10 @@ async def open_tab(
     )
     try:
         await devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
-        target = await devtools.send("Target.createTarget", url="about:blank", **context)
+        # The page believes in its viewport, but until the screenshot only this much is drawn.
+        target = await devtools.send(
+            "Target.createTarget", url="about:blank", width=16, height=16, **context
+        )
         session = await devtools.attach(target["targetId"])
         tab = Tab(session, target["targetId"], proxy, viewport, check_redirect)
         await tab.unless_lost(tab.prepare(devtools.browser.version, agent))

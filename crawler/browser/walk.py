@@ -19,7 +19,6 @@ from pagestore.labels import Category, Doubt, Hidden
 from pagestore.records import Box, Element, State, Style
 
 _PROBE_ROUNDS = 2
-_IMAGE_BLOCK = 16
 
 
 class _Control(msgspec.Struct, gc=False):
@@ -154,10 +153,10 @@ class Walker:
 
     async def _unchanged_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
         camera, scale = self._camera, self._camera.scale
-        # Both screenshots must share their pixel grid, and the blocks of a lossy format.
+        # Both screenshots must share their pixel grid.
         highest = min(y for _, y, _, _ in boxes) / scale if float(scale).is_integer() else 0
-        top = int(highest // _IMAGE_BLOCK) * _IMAGE_BLOCK
+        top = math.floor(highest)
         probed = await camera.shoot(top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1)
         return await asyncio.to_thread(
-            unchanged_parts, self._screenshot, probed, round(top * scale), boxes, camera.is_lossless
+            unchanged_parts, self._screenshot, probed, round(top * scale), boxes
         )

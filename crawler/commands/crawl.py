@@ -23,12 +23,21 @@ class Command(crawl.Command):
         if len(args) != 1 or args[0] not in process.spider_loader.list():
             raise UsageError("name the spider, as in: crawl dom -a csv=sites.csv", print_help=False)
         crawler = process.create_crawler(args[0])
-        crawling = process.crawl(crawler, **opts.spargs)
-        assert isinstance(crawling, asyncio.Task)
-        process.start()
+        if not hasattr(crawler.spidercls, "request_for"):  # a spider of the user's own
+            super().run(args, opts)
+            return
 
         from crawler.run import run_of
+        from crawler.workers import helpers
 
+        try:
+            with helpers(self.settings, opts.spargs):
+                crawling = process.crawl(crawler, **opts.spargs)
+                process.start()
+        except PagetruthError as refusal:
+            self.exitcode = report(refusal)
+            return
+        assert isinstance(crawling, asyncio.Task)
         if not crawling.done() or crawling.cancelled():
             self.exitcode = ExitStatus.INTERRUPTED
             return

@@ -30,7 +30,7 @@ class Command(ProjectCommand):
         from pagestore.files import FolderStore, open_store
         from pagestore.overlay import draw_overlay
 
-        if (path := Path(opts.page)).suffix == ".json" and path.is_file():
+        if (path := Path(opts.page)).name.endswith((".json", ".json.gz")) and path.is_file():
             capture = load_capture(FolderStore(path.absolute().parent), f"./{path.name}")
         else:
             is_key = opts.page.startswith("data/")

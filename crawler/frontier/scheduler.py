@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import math
+import os
 import sys
 import time
 from collections import deque
@@ -15,6 +16,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
+from crawler.capacity import Throttle
 from crawler.frontier.base import LEASE_SECONDS, Lease
 from crawler.items import PageItem
 from crawler.signals import lease_ended
@@ -42,6 +44,7 @@ class FrontierScheduler(BaseScheduler):
         self._changed = asyncio.Event()
         self._tasks: list[asyncio.Future[None]] = []
         self._closed = False
+        self._throttle = Throttle()
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._forget, lease_ended)
         crawler.signals.connect(self._finish_dropped, signals.item_dropped)
@@ -89,7 +92,7 @@ class FrontierScheduler(BaseScheduler):
             # Read first: seeds may arrive while the counts are taken.
             expects_more = run.seeding or run.has_lists_to_come or run.arguments.waits
             allowance = self._allowance()
-            await self._lease(min(run.config.concurrency + _PAGES_IN_PIPELINES, allowance))
+            await self._lease(min(self._most_held(), allowance))
             is_idle = not (self._held or self._ready)
             if is_idle and allowance <= 0 and not run.seeding:
                 return "budget"
@@ -103,10 +106,17 @@ class FrontierScheduler(BaseScheduler):
                 await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
         return "error"
 
+    def _most_held(self) -> int:
+        if fixed := self._run.config.concurrency:
+            return fixed + _PAGES_IN_PIPELINES
+        return self._throttle.update(len(self._held))
+
     def _allowance(self) -> int:
         """How many more pages the run's budget lets it finish."""
         arguments, tally = self._run.arguments, self._run.tally
         if arguments.max_time is not None and tally.seconds >= arguments.max_time:
+            return 0
+        if arguments.parent not in {None, os.getppid()}:
             return 0
         return (arguments.max_pages or sys.maxsize) - tally.done
 

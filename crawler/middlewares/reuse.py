@@ -1,4 +1,3 @@
-from pathlib import PurePosixPath
 from typing import Self
 
 from scrapy import Request
@@ -41,7 +40,7 @@ class ReuseMiddleware:
         if not (page and page.row.record and page.row.time.timestamp() >= stale_before):
             request.meta[ROW_ID] = next_id(lease.entry.id, page)
             # Files that a killed attempt stored, and that no row names.
-            if lease.leftover and PurePosixPath(lease.leftover).stem == request.meta[ROW_ID]:
+            if lease.leftover and f"/{request.meta[ROW_ID]}." in lease.leftover:
                 delete_capture(self._run.store, lease.leftover)
             return None
         try:

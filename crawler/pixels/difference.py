@@ -10,18 +10,17 @@ from PIL import Image, ImageChops
 from pagestore.captures import decode_image
 from pagestore.records import Box
 
-_CHANGED, _CHANGED_IF_LOSSY = 12, 40
+_CHANGED = 12
 _MAX_RECTANGLES = 120
 _OPEN_SHARE = 0.3
 _EDGE = 2
 
 
 def unchanged_parts(
-    screenshot: Image.Image, probed_file: bytes, probed_top: int, boxes: list[Box], lossless: bool
+    screenshot: Image.Image, probed_file: bytes, probed_top: int, boxes: list[Box]
 ) -> list[list[list[int]]]:
     """For each box, the left, top, right and bottom of the rectangles that did not change."""
     probed = decode_image(probed_file)
-    threshold = _CHANGED if lossless else _CHANGED_IF_LOSSY
     parts: list[list[list[int]]] = []
     for x, y, width, height in boxes:
         # Without the edge, whose pixels the picture shares with what lies beside it.
@@ -34,7 +33,7 @@ def unchanged_parts(
             screenshot.crop((left, top, right, bottom)),
             probed.crop((left, top - probed_top, right, bottom - probed_top)),
         )
-        changed = difference.point(([0] * (threshold + 1) + [255] * (255 - threshold)) * 3)
+        changed = difference.point(([0] * (_CHANGED + 1) + [255] * (255 - _CHANGED)) * 3)
         parts.append(
             _unchanged_rectangles(changed.convert("L").point([0] + [255] * 255), left, top)
         )

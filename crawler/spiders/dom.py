@@ -4,10 +4,12 @@ from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from crawler.arguments import parse_arguments
 from crawler.attempts import Attempts
+from crawler.components import install_components
 from crawler.failures import NotNowError, PageError
 from crawler.feeds import element_items, restrict_feeds_to_elements
 from crawler.frontier import Entry, Lease
@@ -30,6 +32,11 @@ class DomSpider(Spider):
     name = "dom"
     run: Run
     attempts: Attempts
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        install_components(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -74,7 +81,9 @@ class DomSpider(Spider):
                 lease, _failure_row(lease.entry, response.meta[ROW_ID], record.url, refusal)
             )
         else:
-            row = _capture_row(lease.entry, response.meta[ROW_ID], record)
+            row = _capture_row(
+                lease.entry, response.meta[ROW_ID], record, self.run.config.packs_records
+            )
             yield PageItem(lease, row, capture)
             if self.settings.getdict("FEEDS"):
                 for item in element_items(row, record):
@@ -108,9 +117,9 @@ class DomSpider(Spider):
         return None if is_new else PageError(Reason.DUPLICATE, f"redirects to {final.url}")
 
 
-def _capture_row(entry: Entry, row_id: str, record: Record) -> PageRow:
+def _capture_row(entry: Entry, row_id: str, record: Record, packed: bool) -> PageRow:
     site = parse_address(record.final_url).site
-    key = record_key(site, row_id)
+    key = record_key(site, row_id, packed)
     return PageRow(
         id=row_id,
         site=site,

@@ -9,7 +9,7 @@ from tests.support.web import ROOT, rich_page
 
 def test_the_wheel_crawls_outside_the_checkout(tmp_path, site):
     source, installed, elsewhere = tmp_path / "source", tmp_path / "lib", tmp_path / "elsewhere"
-    for package in ["crawler", "classifier", "pagestore"]:
+    for package in ["crawler", "classifier", "detector", "pagestore"]:
         shutil.copytree(ROOT / package, source / package)
     for name in ["pyproject.toml", "README.md"]:
         shutil.copy(ROOT / name, source)
@@ -40,3 +40,12 @@ def test_the_example_sites_show_every_outcome(project):
         ("failed", None): 1,
         ("skipped", None): 1,
     }
+
+
+def test_another_spider_runs_in_the_project_with_scrapys_own_parts(project, site):
+    site["/"] = "<title>Plain</title>"
+    (project.folder / "own.py").write_text(
+        f"import scrapy\nclass Own(scrapy.Spider):\n name = 'own'\n start_urls = [{site.url()!r}]\n"
+        " def parse(self, response): print(response.css('title::text').get())"
+    )
+    assert project.run("runspider", project.folder / "own.py").stdout == "Plain\n"

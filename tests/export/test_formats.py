@@ -67,7 +67,11 @@ def red_box(image):
 def test_coco_tiles_match_their_pixels_and_doubts_are_ignored(export):
     folder = export("coco", "--tiles")
     coco = COCO(str(folder / "annotations" / "train.json"))
-    assert [(i["top"], i["height"]) for i in coco.imgs.values()] == [(0, 800), (800, 800), (1100, 800)]
+    assert [(i["top"], i["height"]) for i in coco.imgs.values()] == [
+        (0, 800),
+        (800, 800),
+        (1100, 800),
+    ]
     pictures = coco.loadAnns(coco.getAnnIds(catIds=coco.getCatIds(["image"])))
     assert [a["bbox"] for a in pictures] == [[500, 770, 120, 30], [500, 0, 120, 30]]
     for found in pictures:
@@ -105,7 +109,10 @@ def test_parquet_with_its_card_and_croissant(export):
     assert "Unseen" not in [element["text"] for element in first["elements"]]
     (picture,) = (element for element in second["elements"] if element["tag"] == "img")
     assert red_box(second["image"]) == picture["visible_box"]
-    assert {e["parent"] for e in second["elements"]} <= {None, *(e["id"] for e in second["elements"])}
+    assert {e["parent"] for e in second["elements"]} <= {
+        None,
+        *(e["id"] for e in second["elements"]),
+    }
     assert {found["class"] for found in second["objects"]} >= {"image", "text_input"}
     described = list(mlcroissant.Dataset(folder / "croissant.json").records("pages"))
     assert [(r["pages/top"], r["pages/image"].size) for r in described] == [

@@ -58,7 +58,13 @@ def test_a_label_overrides_the_score(dataset):
 
     poor = Score(0.1, False, "")
     for n, changes in enumerate(
-        [{}, {"score": poor}, {"score": poor, "label": label(True)}, {"label": label(False)}, {"score": None}]
+        [
+            {},
+            {"score": poor},
+            {"score": poor, "label": label(True)},
+            {"label": label(False)},
+            {"score": None},
+        ]
     ):
         dataset.add(n, **changes)
     kept, filtered = dataset.export()
@@ -76,7 +82,10 @@ def test_only_the_latest_capture_is_taken(dataset):
 
 def test_near_duplicates_are_found_by_image_and_by_layout(dataset):
     _, touched, recoloured, _ = (dataset.add(n, seed=seed) for n, seed in enumerate([7, 7, 7, 8]))
-    for row, change in [(touched, lambda i: i.point(lambda v: v * 0.9 + 5)), (recoloured, ImageOps.invert)]:
+    for row, change in [
+        (touched, lambda i: i.point(lambda v: v * 0.9 + 5)),
+        (recoloured, ImageOps.invert),
+    ]:
         path = (dataset.folder / row.record).with_suffix(".png")
         change(Image.open(path)).save(path)
     assert dataset.export()[1] == {1: "same_image", 2: "same_layout"}

@@ -35,14 +35,16 @@ class Connection:
         try:
             if not re.fullmatch(r"\w+://[^/]+(/\d*)?", self.location):
                 raise ValueError
-            self.client: Any = redis.Redis.from_url(
-                re.sub(r"(?i)^valkey", "redis", uri),
-                decode_responses=True,
-                protocol=2,
-                socket_connect_timeout=5,
-                socket_timeout=10,
-                retry=Retry(NoBackoff(), 1),  # for a connection that a restart has closed
-            )
+            with self.explained():
+                self.client: Any = redis.Redis.from_url(
+                    re.sub(r"(?i)^valkey", "redis", uri),
+                    decode_responses=True,
+                    protocol=2,
+                    single_connection_client=True,  # a pool checks its socket before each call
+                    socket_connect_timeout=5,
+                    socket_timeout=10,
+                    retry=Retry(NoBackoff(), 1),  # for a connection that a restart has closed
+                )
             self._identity = self._open()
         except (ValueError, TypeError):
             raise InputError(
@@ -87,7 +89,7 @@ class Connection:
                 ) from None
             self.failed_at = time.monotonic()
             if isinstance(error, redis.ReadOnlyError):  # after a failover, the name leads elsewhere
-                self.client.connection_pool.disconnect(inuse_connections=False)
+                self.client.connection.disconnect()
             raise StorageError(f"Cannot use the frontier at {self.location}: {error}") from error
 
     def _open(self) -> str:

@@ -66,7 +66,8 @@ def dataset_card(summary: Summary) -> str:
 
 
 def _table(header: list[str], rows: dict[str, list[object]]) -> list[str]:
-    cells = [header, ["---"] * len(header), *([name, *row] for name, row in rows.items())]
+    cells: list[list[Any]] = [header, ["---"] * len(header)]
+    cells += ([name, *row] for name, row in rows.items())
     escaped = ([html.escape(str(c), quote=False).replace("|", r"\|") for c in row] for row in cells)
     return ["", *(f"| {' | '.join(row)} |" for row in escaped)]
 

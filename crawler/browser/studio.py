@@ -1,0 +1,24 @@
+"""Bounding how many pages are photographed at once, since each then holds its pixels many times."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
+from crawler.capacity import own_cores
+
+_LONGEST_WAIT = 5
+
+
+class Studio:
+    def __init__(self) -> None:
+        self._places = asyncio.Semaphore(own_cores() + 1)
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Pages that hang in here must not use up the others' deadlines, so the wait is short."""
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_LONGEST_WAIT):
+                    await self._places.acquire()
+                    stack.callback(self._places.release)
+            yield
