@@ -1,6 +1,8 @@
 """How much of a crawl this machine can carry, within a container's limits if there are any."""
 
 import contextlib
+import ctypes
+import gc
 import math
 import os
 import time
@@ -15,6 +17,7 @@ _FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
 _PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20
 _ROOMY, _FULL = 0.1, 0.03
 _STEP_SECONDS = 1.5
+_M_MMAP_THRESHOLD = -3
 
 
 def cores() -> float:
@@ -30,13 +33,20 @@ def own_cores() -> int:
     return math.ceil(min(cores(), CORES_PER_PROCESS))
 
 
+def tune_memory() -> None:
+    gc.set_threshold(5000)  # a page makes tens of thousands of objects, and few cycles
+    # glibc would keep the memory of freed screenshots, some for each thread.
+    with contextlib.suppress(OSError, AttributeError):
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+
+
 class Throttle:
     """How many pages to keep open: more while the cores wait for the network, and memory lasts."""
 
     def __init__(self) -> None:
         self._fewest = own_cores() * _FEWEST_PAGES_A_CORE
         self._most = own_cores() * _MOST_PAGES_A_CORE
-        self.limit = max(1, min(self._fewest + 2, _pages_that_fit()))
+        self.limit = max(1, min(self._fewest + 1, _pages_that_fit()))
         self._sample = (time.monotonic(), _busy_seconds())
 
     def update(self, open_pages: int) -> int:

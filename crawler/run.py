@@ -21,10 +21,11 @@ from classifier.scorer import Scorer, open_scorer
 from crawler.addon import Autoconsent, load_autoconsent
 from crawler.arguments import Arguments
 from crawler.browser.chromium import find_chromium
+from crawler.capacity import tune_memory
 from crawler.config import Config, frontier_of, open_dataset, read_config
 from crawler.exit_status import ExitStatus
 from crawler.forgotten import Forgotten
-from crawler.frontier import Entry, Frontier
+from crawler.frontier import Entry, Frontier, Lease
 from crawler.network.addresses import Policy, is_loopback_name
 from crawler.network.connector import Connector
 from crawler.reporting.tally import Tally
@@ -65,6 +66,8 @@ class Run:
     """Entries whose failures turned out to be the network's."""
     id: str = field(default_factory=_new_id)
     tally: Tally = field(default_factory=Tally)
+    leases: dict[str, Lease] = field(default_factory=dict)
+    """Those that it holds, by token."""
     seeding: bool = True
     has_lists_to_come: bool = False
     """The drop folder has some that are not in the frontier yet."""
@@ -81,6 +84,9 @@ class Run:
         """Captures from before this time are due again."""
         age = self.arguments.refresh
         return 0 if age is None else max(1, self.tally.started_at.timestamp() - age)
+
+    def hosts_in_hand(self) -> list[str]:
+        return [lease.entry.address.host for lease in self.leases.values()]
 
     def policy_for(self, entry: Entry, address: Address) -> Policy:
         is_own = entry.trusts_loopback and is_loopback_name(address.hostname)
@@ -145,6 +151,7 @@ def run_of(crawler: Crawler) -> Run:
 def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
     """Check all that can be checked before the first page, the user's input first."""
     _refuse_shadowed_egg()
+    tune_memory()
     config = read_config(settings)
     store, index = open_dataset(settings)
     chromium = find_chromium(settings["CHROMIUM_PATH"])

@@ -329,3 +329,13 @@ def test_workers_are_listed_until_they_leave_or_fall_silent(frontier, clock):
     assert frontier.workers() == [Worker("a", 3, 2), Worker("c", 2.5, 1)]
     clock.now += 1
     assert frontier.workers() == [Worker("a", 3, 2)]
+
+
+def test_a_preferred_host_goes_first_unless_it_rests_or_a_page_is_urgent(open_frontier, clock):
+    frontier = open_frontier(delay=1)
+    frontier.add(addresses("a.com/1", "a.com/2", "a.com/3", "b.com/1", "c.com/1"), PLAN)
+    frontier.lease(1)
+    assert keys(frontier.lease(1, preferred=["a.com", "gone.com"])) == ["b.com/1"]
+    clock.now += 1
+    frontier.hurry(*addresses("d.com"), "desktop")
+    assert keys(frontier.lease(9, preferred=["a.com"])) == ["d.com/", "a.com/2", "c.com/1"]

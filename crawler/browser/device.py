@@ -6,6 +6,11 @@ from crawler.browser.devtools import Session
 from crawler.viewports import is_handheld
 from pagestore.records import Viewport
 
+# The real window is tiny.
+_FILL_SCREEN = """for (const [name, value] of
+  [["outerWidth", screen.width], ["outerHeight", screen.height]])
+  Object.defineProperty(window, name, { get: () => value, configurable: true })"""
+
 
 def user_agent(viewport: Viewport, chromium_version: str, agent: str) -> str:
     system = "Linux; Android 10; K" if is_handheld(viewport) else "X11; Linux x86_64"
@@ -42,6 +47,7 @@ async def emulate(session: Session, viewport: Viewport, chromium_version: str, a
                 "mobile": viewport.name == "mobile",
             },
         ),
+        session.send("Page.addScriptToEvaluateOnNewDocument", source=_FILL_SCREEN),
     ]
     if handheld:
         steps.append(

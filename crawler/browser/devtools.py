@@ -46,7 +46,7 @@ class Session:
     """One page's commands and events."""
 
     def __init__(self, devtools: "DevTools", session_id: str) -> None:
-        self._devtools = devtools
+        self.devtools = devtools
         self._id = session_id
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[_Message]] = {}
@@ -65,7 +65,7 @@ class Session:
         waiting = self._waiting[number] = asyncio.get_running_loop().create_future()
         message = msgspec.json.encode({"id": number, "method": method, "params": params}).decode()
         try:
-            await self._devtools.send(
+            await self.devtools.send(
                 "Target.sendMessageToTarget", sessionId=self._id, message=message
             )
             answer = await waiting

@@ -23,22 +23,22 @@ class DocumentGate:
         session: Session,
         frame_id: str,
         proxy: PageProxy,
-        check_redirect: RedirectCheck | None,
         on_failure: Callable[[Exception], None],
     ) -> None:
         self._session = session
         self._frame_id = frame_id
-        self._check_redirect = check_redirect
         self._on_failure = on_failure
         self._proxy = proxy
         self._asked_for: Address | None = None
+        self.check_redirect: RedirectCheck | None = None
+        self.origins: set[str] = set()
         self.requests = 0
         self.headers: dict[str, str] = {}
         self.status: int | None = None
         """That of the document now shown."""
+        session.on("Fetch.requestPaused", self._on_paused)
 
     async def start(self) -> None:
-        self._session.on("Fetch.requestPaused", self._on_paused)
         patterns = [
             {"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")
         ]
@@ -77,9 +77,10 @@ class DocumentGate:
         except BadUrlError as error:
             raise PageError(Reason.HTTP_ERROR, f"redirects to an address that {error}") from None
         self._asked_for = address
+        self.origins.add(address.origin)
         self._proxy.enter_document(*address.endpoint)
-        if self._check_redirect and self.requests > 1:
-            await self._check_redirect(address)
+        if self.check_redirect and self.requests > 1:
+            await self.check_redirect(address)
 
     def _inspect_response(self, status: int, headers: dict[str, str]) -> None:
         if 300 <= status < 400 and "location" in headers:

@@ -1,7 +1,5 @@
 """scrapy-playwright's download handler, made to return captures within a hard deadline."""
 
-import asyncio
-import contextlib
 import logging
 import os
 from typing import Self, cast
@@ -18,10 +16,9 @@ from crawler.browser.instance import Instance
 from crawler.browser.launch import launch_options
 from crawler.browser.studio import Studio
 from crawler.browser.supervisor import Supervisor
-from crawler.browser.tab import open_tab
+from crawler.browser.tabs import Purpose, Tabs
 from crawler.failures import NotNowError, PageError, from_browser_error
 from crawler.messages import CRAWL_DELAY, LEASE, REDIRECT_CHECK, ROW_ID, CaptureResponse
-from crawler.network.proxy import PageProxy
 from crawler.run import run_of
 from crawler.turns import host_turn
 from crawler.urls import parse_address
@@ -47,6 +44,9 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         self._run = run_of(crawler)
         self._closed = False
         self._studio = Studio()
+        self._tabs = Tabs(
+            self._run.connector, self._run.config.capture.agent, self._run.hosts_in_hand
+        )
         self._suspects: set[str] = set()
         """The pages that were open when a browser was lost."""
         config = self._run.config
@@ -68,6 +68,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         if not self._closed:
             self._closed = True
             _handlers.pop(self._crawler, None)
+            await self._tabs.close()
             await self._supervisor.close()
             await super().close()
 
@@ -99,20 +100,17 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
 
     async def _capture(self, instance: Instance, request: Request) -> Capture:
         run, lease, config = self._run, request.meta[LEASE], self._run.config.capture
-        policy = run.policy_for(lease.entry, parse_address(request.url))
-        viewport, check = viewport_named(lease.entry.viewport), request.meta.get(REDIRECT_CHECK)
+        address, viewport = parse_address(request.url), viewport_named(lease.entry.viewport)
+        purpose = Purpose(address.host, viewport, run.policy_for(lease.entry, address))
         delay = max(run.config.politeness.delay, request.meta.get(CRAWL_DELAY, 0))
         try:
-            async with contextlib.AsyncExitStack() as cleanup, asyncio.timeout(config.deadline):
-                proxy = await cleanup.enter_async_context(PageProxy(run.connector, policy))
-                opening = open_tab(instance.devtools, proxy, viewport, config.agent, check)
-                tab = await cleanup.enter_async_context(opening)
-                await cleanup.enter_async_context(
-                    host_turn(run.frontier, lease, delay, tab.answered)
-                )
-                work = capture_page(
-                    tab, request.url, request.meta[ROW_ID], config, run.autoconsent, self._studio
-                )
+            async with (
+                self._tabs.borrow(instance.devtools, purpose, config.deadline) as tab,
+                host_turn(run.frontier, lease, delay, tab.answered),
+            ):
+                tab.documents.check_redirect = request.meta.get(REDIRECT_CHECK)
+                name, addon = request.meta[ROW_ID], run.autoconsent
+                work = capture_page(tab, request.url, name, config, addon, self._studio)
                 return await tab.unless_lost(work)
         except TimeoutError:
             detail = f"not done in PAGE_DEADLINE ({config.deadline:g} s)"

@@ -11,7 +11,7 @@ import psutil
 from playwright.async_api import Error as PlaywrightError
 
 from crawler.browser.devtools import DevTools, DevToolsError
-from crawler.browser.scratch import make_scratch_folder, temporary_files_in
+from crawler.browser.scratch import driver_environment, make_scratch_folder
 from pagestore.errors import PagetruthError
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Instance:
     async def start(self) -> Self:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS * 2):
-                with temporary_files_in(self._scratch):
+                with driver_environment(self._scratch):
                     await self._provider.start()
                 self.devtools = await DevTools.connect(await self._provider.launch_browser())
         except Exception as error:

@@ -20,14 +20,14 @@ def make_scratch_folder() -> Path:
 
 
 @contextlib.contextmanager
-def temporary_files_in(scratch: Path) -> Iterator[None]:
-    """For starting Playwright's driver, which makes the browser's profile and has no option."""
-    usual = os.environ.get("TMPDIR")
-    os.environ["TMPDIR"] = str(scratch)
+def driver_environment(scratch: Path) -> Iterator[None]:
+    """For starting Playwright's driver, which makes the browser's profile and has no options."""
+    own = {"TMPDIR": str(scratch), "NODE_OPTIONS": "--max-semi-space-size=2"}
+    usual = {name: os.environ[name] for name in own if name in os.environ}
+    os.environ.update(own)
     try:
         yield
     finally:
-        if usual is None:
-            del os.environ["TMPDIR"]
-        else:
-            os.environ["TMPDIR"] = usual
+        for name in own:
+            del os.environ[name]
+        os.environ.update(usual)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any, TypeVar
 
@@ -12,7 +13,6 @@ from crawler.browser.loading import Loading
 from crawler.browser.scripts import bundle
 from crawler.browser.world import World
 from crawler.failures import PageError, from_browser_error
-from crawler.messages import RedirectCheck
 from crawler.network.proxy import PageProxy
 from pagestore.outcomes import Reason
 from pagestore.records import Viewport
@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 MAX_FRAMES = 50
 _CLOSE_SECONDS = 10
+_STORAGE = "local_storage,indexeddb,service_workers,cache_storage,file_systems"
 
 
 class Tab:
@@ -30,18 +31,19 @@ class Tab:
         frame_id: str,
         proxy: PageProxy,
         viewport: Viewport,
-        check_redirect: RedirectCheck | None,
     ) -> None:
         self.session = session
         self.frame_id = frame_id
         self.proxy = proxy
         self.viewport = viewport
-        self.answered = asyncio.Event()
-        self.loading = Loading(session, frame_id)
-        self.documents = DocumentGate(session, frame_id, proxy, check_redirect, self._lose)
+        self._expect_page()
         self._loss: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         session.on("Inspector.targetCrashed", self._crashed)
         session.on("Page.javascriptDialogOpening", self._close_dialog)
+
+    @property
+    def is_lost(self) -> bool:
+        return self._loss.done()
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
         session = self.session
@@ -57,8 +59,26 @@ class Tab:
             self.documents.start(),
         )
 
+    async def clear(self) -> None:
+        """Leave the frozen page, and forget all that it stored except its cached files."""
+        send, (origin,) = self.session.send, self.documents.origins
+        documents = self.loading.documents
+        await send("Runtime.evaluate", expression="name = ''; sessionStorage.clear()")
+        await asyncio.gather(send("Network.disable"), send("Page.navigate", url="about:blank"))
+        self.loading.limit_waiting(math.inf)
+        await self.loading.until(lambda: self.loading.documents > documents, math.inf)
+        await asyncio.gather(
+            send("Network.clearBrowserCookies"),
+            send("Storage.clearDataForOrigin", origin=origin, storageTypes=_STORAGE),
+            send("Page.resetNavigationHistory"),
+            self.set_frozen(False),
+        )
+        self.proxy.start_afresh()
+        self._expect_page()
+
     async def navigate(self, url: str) -> None:
-        answer = await self.session.send("Page.navigate", url=url)
+        # A typed address would get a new process.
+        answer = await self.session.send("Page.navigate", url=url, transitionType="link")
         self.answered.set()
         if answer.get("isDownload"):
             raise PageError(Reason.NOT_HTML, "a download", self.documents.status)
@@ -95,6 +115,11 @@ class Tab:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
 
+    def _expect_page(self) -> None:
+        self.answered = asyncio.Event()
+        self.loading = Loading(self.session, self.frame_id)
+        self.documents = DocumentGate(self.session, self.frame_id, self.proxy, self._lose)
+
     async def _close_dialog(self, event: dict[str, Any]) -> None:
         await self.session.send(
             "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
@@ -114,7 +139,6 @@ async def open_tab(
     proxy: PageProxy,
     viewport: Viewport,
     agent: str,
-    check_redirect: RedirectCheck | None = None,
 ) -> AsyncIterator[Tab]:
     # Without the bypass list, Chromium would reach loopback directly.
     context = await devtools.send(
@@ -127,7 +151,7 @@ async def open_tab(
             "Target.createTarget", url="about:blank", width=16, height=16, **context
         )
         session = await devtools.attach(target["targetId"])
-        tab = Tab(session, target["targetId"], proxy, viewport, check_redirect)
+        tab = Tab(session, target["targetId"], proxy, viewport)
         await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
         yield tab
     finally:

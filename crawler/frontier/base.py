@@ -118,8 +118,13 @@ class Frontier(Protocol):
     def hurry(self, address: Address, viewport: str, stale_before: float = 0) -> None:
         """Queue one page as urgent, ahead of all that are not, even if it was finished."""
 
-    def lease(self, most: int, only_urgent: bool = False) -> list[Lease]:
-        """The best entries whose hosts may be visited now."""
+    def lease(
+        self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
+    ) -> list[Lease]:
+        """The best entries whose hosts may be visited now.
+
+        Unless an urgent one is ready, each of the `preferred` hosts gives one first.
+        """
 
     def renew(self, leases: Iterable[Lease]) -> None: ...
 

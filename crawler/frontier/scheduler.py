@@ -16,6 +16,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
+from crawler.browser.tabs import PAGES_PER_TAB
 from crawler.capacity import Throttle
 from crawler.frontier.base import LEASE_SECONDS, Lease
 from crawler.items import PageItem
@@ -40,7 +41,11 @@ class FrontierScheduler(BaseScheduler):
         self._spider = cast(DomSpider, crawler.spider)
         self._run = self._spider.run
         self._ready: deque[Request] = deque()
-        self._held: dict[str, Lease] = {}
+        self._held = self._run.leases
+        self._streaks: dict[str, int] = {}
+        """By token: how many pages of its host came just before."""
+        self._warm: dict[str, int] = {}
+        """The hosts whose pages have just ended, and which have a tab ready for another."""
         self._changed = asyncio.Event()
         self._tasks: list[asyncio.Future[None]] = []
         self._closed = False
@@ -123,8 +128,11 @@ class FrontierScheduler(BaseScheduler):
     async def _lease(self, most_held: int) -> None:
         run, room = self._run, most_held - len(self._held)
         if room > 0 and not self._ready and not self._crawler.engine.needs_backout():
-            for lease in await run.call(run.frontier.lease, room, run.arguments.only_requested):
+            warm, self._warm = self._warm, {}
+            only_urgent = run.arguments.only_requested
+            for lease in await run.call(run.frontier.lease, room, only_urgent, list(warm)):
                 self._held[lease.token] = lease
+                self._streaks[lease.token] = warm.pop(lease.entry.address.host, 0)
                 if not self._closed:
                     self._crawler.engine.crawl(self._spider.request_for(lease))
 
@@ -155,6 +163,8 @@ class FrontierScheduler(BaseScheduler):
 
     def _forget(self, lease: Lease) -> None:
         self._held.pop(lease.token, None)
+        if (streak := self._streaks.pop(lease.token, 0) + 1) < PAGES_PER_TAB:
+            self._warm[lease.entry.address.host] = streak
         self._changed.set()
 
     async def _finish_dropped(self, item: Any) -> None:

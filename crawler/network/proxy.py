@@ -46,6 +46,11 @@ class PageProxy:
         self._listener.close()
         self._cut_all()
 
+    def start_afresh(self) -> None:
+        """For the next page of the same site, which may use the open connections."""
+        self.bytes_left = MAX_PAGE_BYTES
+        self.failures.clear()
+
     def enter_document(self, host: str, port: int) -> None:
         """A listed loopback site is allowed only while the page is its own."""
         if self._policy.own not in {None, (host, port)}:

@@ -62,3 +62,19 @@ def test_compact_storage_drops_no_field(project, site):
     assert project.run("export", "coco", project.folder / "out").returncode == 0
     project.run("forget", "127.0.0.1", "--yes")
     assert list(project.store.glob("data/*/*")) == []
+
+
+def test_a_sites_pages_share_its_cached_files_and_nothing_else(project, site):
+    site["/style.css"] = Answer("p{}", kind="text/css", headers={"Cache-Control": "max-age=600"})
+    page = """<link rel=stylesheet href=/style.css><body><script>
+      const kept = [document.cookie, localStorage.a, sessionStorage.a, name, document.referrer];
+      document.title = [kept.join(""), history.length, innerWidth, outerWidth].join();
+      document.cookie = localStorage.a = sessionStorage.a = name = "a=1";
+      setTimeout(() => document.body.append("Late"), 1000)</script>"""
+    site.answers |= {f"/{n}": page for n in range(3)}
+    project.crawl(*(site.url(f"/{n}") for n in range(3)), CONCURRENT_REQUESTS_PER_DOMAIN=1)
+    records = [project.record(row) for row in project.rows()]
+    assert [(r["title"], r["elements"][-1]["text"]) for r in records] == [
+        (",2,1280,1280", "Late")
+    ] * 3
+    assert site.hits("/style.css") == 1

@@ -100,11 +100,13 @@ class RedisFrontier:
         self.add([address], Plan(0, 0, (viewport,)))
         self._call("hurry", page_id(address.key, viewport), URGENT_PRIORITY, stale_before)
 
-    def lease(self, most: int, only_urgent: bool = False) -> list[Lease]:
+    def lease(
+        self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
+    ) -> list[Lease]:
         # Nobody could renew during an outage, so the holders get time to.
         reaps = time.monotonic() - self._server.failed_at > LEASE_SECONDS * 2
         limits = (self._politeness.delay, self._politeness.pages_per_host)
-        taken = self._call("lease", most, new_token(), *limits, only_urgent, reaps)
+        taken = self._call("lease", most, new_token(), *limits, only_urgent, reaps, preferred)
         return [_lease(_decode(text)) for text in taken]
 
     def renew(self, leases: Iterable[Lease]) -> None:

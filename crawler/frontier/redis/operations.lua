@@ -30,7 +30,7 @@ function operations.hurry(id, priority, stale_before)
   if entry.state == "waiting" then move(id, entry, "waiting") else start_afresh(id, entry) end
 end
 
-function operations.lease(most, token, delay, pages_per_host, only_urgent, reaps)
+function operations.lease(most, token, delay, pages_per_host, only_urgent, reaps, preferred)
   if reaps then
     for _, id in overdue("leased") do move(id, read("entries", id), "waiting") end
   end
@@ -50,7 +50,18 @@ function operations.lease(most, token, delay, pages_per_host, only_urgent, reaps
       run("ZREM", "ready", host.place .. name) -- until one of its leases ends
     else
       local id, priority = first_of("queue:" .. name)
-      if only_urgent and priority <= LISTED_PRIORITY then break end
+      if priority <= LISTED_PRIORITY then
+        if only_urgent then break end
+        while preferred[1] do
+          local other = read("hosts", table.remove(preferred, 1))
+          local is_free = other and not other.rests_until and other.leased < pages_per_host
+          local theirs = is_free and first_of("queue:" .. other.name)
+          if theirs then
+            host, id = other, theirs
+            break
+          end
+        end
+      end
       local entry = read("entries", id)
       entry.token = token .. "-" .. #leases
       run("HINCRBY", "visits", entry.site, 1)

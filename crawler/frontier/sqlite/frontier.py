@@ -34,6 +34,10 @@ _NEXT = """
         WHERE rank IS NOT NULL AND rests_until IS NULL AND leased < ?
         ORDER BY rank DESC, position LIMIT 1
     ) ORDER BY priority DESC, position LIMIT 1"""
+_NEXT_OF = """
+    SELECT * FROM entries WHERE state = 'waiting' AND host = (
+        SELECT host FROM hosts WHERE rests_until IS NULL AND leased < ? AND host = ?
+    ) ORDER BY priority DESC, position LIMIT 1"""
 _HELD = "id = ? AND token = ? AND state = 'leased'"
 _RELEASE = f"UPDATE entries SET state = 'waiting' WHERE {_HELD}"
 
@@ -76,7 +80,9 @@ class SqliteFrontier:
                 (stale_before, URGENT_PRIORITY, page_id(address.key, viewport)),
             )
 
-    def lease(self, most: int, only_urgent: bool = False) -> list[Lease]:
+    def lease(
+        self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
+    ) -> list[Lease]:
         leases: list[Lease] = []
         with self._database.writing() as connection:
             now = self._clock()
@@ -85,11 +91,13 @@ class SqliteFrontier:
                 (now,),
             )
             connection.execute("UPDATE hosts SET rests_until = NULL WHERE rests_until <= ?", (now,))
-            while len(leases) < most and (
-                row := connection.execute(_NEXT, (self._politeness.pages_per_host,)).fetchone()
-            ):
-                if only_urgent and row["priority"] <= LISTED_PRIORITY:
-                    break
+            limit, hosts = self._politeness.pages_per_host, iter(preferred)
+            while len(leases) < most and (row := connection.execute(_NEXT, (limit,)).fetchone()):
+                if row["priority"] <= LISTED_PRIORITY:
+                    if only_urgent:
+                        break
+                    theirs = (connection.execute(_NEXT_OF, (limit, h)).fetchone() for h in hosts)
+                    row = next(filter(None, theirs), row)
                 leases.append(self._take(connection, row, now))
         return leases
 
