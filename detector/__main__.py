@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("screenshot", type=Path)
     predict.add_argument("model", type=Path)
     predict.add_argument("--scale", type=positive, default=1, help="2 for a high-density screen")
-    predict.add_argument("--least-score", type=float, help="0.6")
+    predict.add_argument("--least-score", type=float, help="0.35")
     predict.add_argument("-o", "--output", type=Path, default=Path(), help="a folder")
 
     for command, action in [(train, _train), (evaluate, _evaluate), (predict, _predict)]:

@@ -17,7 +17,8 @@ from detector.coco import Box, Labelled
 Map = NDArray[np.float32]
 
 _MARGIN_SHARE, _WIDEST_MARGIN = 0.25, 4
-_THRESHOLD = 0.45
+_FAINTEST = 0.06
+_CUT_IF_FAINT, _CUT_IF_SURE = 0.25, 0.45
 _USUAL_SIDE = 24
 """Smaller boxes weigh more for each pixel and larger ones less, since each counts once in AP."""
 
@@ -52,15 +53,26 @@ def paint(boxes: list[Labelled], classes: int, side: int, stride: int) -> tuple[
 
 def boxes_in(chances: Map) -> Iterator[tuple[Box, float]]:
     """With a score for each. The map has a value for every input pixel."""
-    patches, _ = ndimage.label(chances > _THRESHOLD)
-    for number, (rows, columns) in enumerate(ndimage.find_objects(patches), 1):
-        patch = patches[rows, columns] == number
+    for rows, columns, patch in _patches(chances):
         (top, height), (left, width) = _extent(patch.sum(axis=1)), _extent(patch.sum(axis=0))
         margin = min(_MARGIN_SHARE * min(width, height) / (1 - 2 * _MARGIN_SHARE), _WIDEST_MARGIN)
         x, y = columns.start + left - margin, rows.start + top - margin
         # A true core is sure of itself, and fills its rectangle.
         score = float(chances[rows, columns][patch].mean()) * min(1, patch.sum() / (width * height))
         yield (x, y, width + 2 * margin, height + 2 * margin), float(score)
+
+
+def _patches(chances: Map) -> Iterator[tuple[slice, slice, NDArray[np.bool_]]]:
+    """Each is cut at a share of its own peak, or a doubtful one would come out too small."""
+    hills, _ = ndimage.label(chances > _FAINTEST)
+    levels = np.ones_like(chances)
+    for number, place in enumerate(ndimage.find_objects(hills), 1):
+        hill = hills[place] == number
+        peak = chances[place][hill].max()
+        levels[place][hill] = peak * (_CUT_IF_FAINT + peak * (_CUT_IF_SURE - _CUT_IF_FAINT))
+    patches, _ = ndimage.label(chances > levels)
+    for number, (rows, columns) in enumerate(ndimage.find_objects(patches), 1):
+        yield rows, columns, patches[rows, columns] == number
 
 
 def _extent(counts: NDArray[np.int64]) -> tuple[float, float]:

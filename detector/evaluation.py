@@ -20,7 +20,7 @@ from detector.progress import Progress
 
 MOST_DETECTIONS = 1000
 """For each image and class. COCO's usual 100 is fewer than many pages have."""
-LEAST_SCORE = 0.6
+LEAST_SCORE = 0.35
 
 
 def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dict[str, Any]:

@@ -84,7 +84,9 @@ class Manifest:
         """The project's plain settings. Others might hold secrets."""
         values = {name: self._crawler.settings[name] for name in project_settings.declared_names}
         return {
-            name: re.sub(r"(?<=://).*@|password=[^&]*", "", value) if isinstance(value, str) else value
+            name: re.sub(r"(?<=://).*@|password=[^&]*", "", value)
+            if isinstance(value, str)
+            else value
             for name, value in values.items()
             if isinstance(value, str | int | float) and not name.endswith("TOKEN")
         }
