@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CONTAINER := .venv/sagemaker-container
+# The tests start hundreds of processes, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: crawl test test-detector lint setup
 
@@ -42,12 +44,12 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/checks-installed: requirements.txt .venv/installed
-	$(BIN)/pip install --quiet --editable '.[scrapyd,test,lint]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[scrapyd,test,lint]'
 	@touch $@
 
 # Pinned, so that a CPU build is taken where pip can find one.
 .venv/detector-installed: .venv/checks-installed
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[detector]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[detector]'
 	@touch $@
 
 node_modules/.installed: package.json

@@ -14,9 +14,9 @@ _NEEDED = {"pycocotools", "scipy", "timm", "torch", "torchvision"}
 def _train(options: argparse.Namespace) -> None:
     from detector.training import Recipe, train
 
-    weights = None if options.weights == "none" else options.weights
+    options.weights = None if options.weights == "none" else options.weights
     given = {name: getattr(options, name) for name in Recipe.__dataclass_fields__}
-    train(options.export, options.model, Recipe(**given | {"weights": weights}))
+    train(options.export, options.model, Recipe(**given))
 
 
 def _evaluate(options: argparse.Namespace) -> None:

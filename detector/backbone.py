@@ -16,9 +16,12 @@ def create_backbone(name: str, weights: str | None) -> Any:
     _import_torchvision()
     import timm
 
-    source = {} if weights in {None, "hub"} else {"pretrained_cfg_overlay": {"file": weights}}
+    source: dict[str, Any] = (
+        {} if weights in {None, "hub"} else {"pretrained_cfg_overlay": {"file": weights}}
+    )
     try:
-        reductions = timm.create_model(name, features_only=True).feature_info.reduction()
+        whole: Any = timm.create_model(name, features_only=True)
+        reductions = whole.feature_info.reduction()
         levels = [reductions.index(stride) for stride in STRIDES]
         return timm.create_model(
             name, pretrained=weights is not None, features_only=True, out_indices=levels, **source

@@ -34,7 +34,7 @@ def paint(boxes: list[Labelled], classes: int, side: int, stride: int) -> tuple[
             (np.minimum(starts + stride, start + length) - np.maximum(starts, start)).clip(0)
             for start, length in [(x, width), (y, height)]
         )
-        return np.outer(down, across) / np.float32(stride**2)
+        return np.asarray(np.outer(down, across) / stride**2, np.float32)
 
     for kind, box, is_ignored in sorted(
         boxes, key=lambda b: (not b.is_ignored, -b.box[2] * b.box[3])

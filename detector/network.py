@@ -68,7 +68,11 @@ class Network(nn.Module):
 
 
 def as_batch(images: list[Image.Image], device: torch.device) -> Tensor:
-    return torch.from_numpy(np.stack(images)).to(device).permute(0, 3, 1, 2)
+    return (
+        torch.from_numpy(np.stack([np.asarray(image) for image in images]))
+        .to(device)
+        .permute(0, 3, 1, 2)
+    )
 
 
 def save(folder: Path, network: Network, **training: object) -> None:

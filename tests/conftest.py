@@ -14,6 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a crawl stay on one worker, and the others go to whichever is free."""
+    for item in items:
+        if any(d[-1].scope == "module" for d in item._fixtureinfo.name2fixturedefs.values()):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _sealed_environment(tmp_path_factory):
     """No test can find real AWS keys, a real endpoint or the user's own settings."""
