@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from typing import Self, cast
 from weakref import WeakKeyDictionary
 
@@ -29,6 +30,8 @@ from pagestore.outcomes import Reason
 
 logger = logging.getLogger("pagetruth.browser")
 
+_LOSSES_BEFORE_ALONE = 2
+"""A page on its own holds up all others, and one loss is most often no page's doing."""
 _handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
 
 
@@ -47,8 +50,8 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         self._tabs = Tabs(
             self._run.connector, self._run.config.capture.agent, self._run.hosts_in_hand
         )
-        self._suspects: set[str] = set()
-        """The pages that were open when a browser was lost."""
+        self._losses = Counter[str]()
+        """How many browsers were lost while each page was open."""
         config = self._run.config
         self.config.launch_options = launch_options(
             self._run.chromium, self.config.launch_options, config.sandbox and os.geteuid() != 0
@@ -79,8 +82,8 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
 
     async def _download_request(self, request: Request, spider: Spider | None = None) -> Response:
         page_id = request.meta[LEASE].entry.id
-        alone = page_id in self._suspects
-        self._suspects.discard(page_id)
+        losses = self._losses.pop(page_id, 0)
+        alone = losses >= _LOSSES_BEFORE_ALONE
         async with self._supervisor.browser(alone) as instance:
             self.stats.set_value("pagetruth/chromium_version", instance.devtools.browser.version)
             try:
@@ -91,7 +94,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
                     raise PageError(Reason.TOO_LARGE, detail) from None
                 if await instance.is_alive():
                     raise
-                self._suspects.add(page_id)
+                self._losses[page_id] = losses + 1
                 if alone:
                     raise PageError(
                         Reason.BROWSER_CRASH, "the browser ended on this page"
