@@ -17,16 +17,22 @@ from crawler.frontier import Ending, Politeness, open_frontier
 _URI = "redis://127.0.0.1:6379/0"
 _POLITENESS = Politeness(1, 3)
 _PROCESSES = 2
+_PHASES = {
+    "Lease and finish": (0, False, 1),
+    "All five calls": (0, True, 1),
+    "And 50 new links": (50, True, 0.25),
+}
 
 
-def _work(until: float, links: int) -> list[str]:
-    """Makes every call that a real worker makes for a page."""
+def _work(until: float, links: int, is_whole: bool) -> list[str]:
+    """With `is_whole`, it makes every call that a real worker makes for a page."""
     frontier, finished = open_frontier(_URI, _POLITENESS), []
     while time.time() < until:
         for lease in frontier.lease(1):
-            frontier.take_turn(lease, _POLITENESS.delay)
-            frontier.end_turn(lease, _POLITENESS.delay)
-            frontier.begin_storing(lease, f"data/{lease.entry.address.site}/{lease.entry.id}.json")
+            if is_whole:
+                frontier.take_turn(lease, _POLITENESS.delay)
+                frontier.end_turn(lease, _POLITENESS.delay)
+                frontier.begin_storing(lease, f"data/site/{lease.entry.id}.json")
             found = [
                 lease.entry.address._replace(rest=f"/{secrets.token_hex(4)}") for _ in range(links)
             ]
@@ -35,9 +41,9 @@ def _work(until: float, links: int) -> list[str]:
     return finished
 
 
-def _work_in_threads(workers: int, until: float, links: int) -> list[str]:
+def _work_in_threads(workers: int, until: float, links: int, is_whole: bool) -> list[str]:
     with ThreadPoolExecutor(workers) as threads:
-        shares = threads.map(_work, [until] * workers, [links] * workers)
+        shares = threads.map(lambda _: _work(until, links, is_whole), range(workers))
         return [page for share in shares for page in share]
 
 
@@ -45,22 +51,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--urls", type=int, default=1_000_000)
     parser.add_argument("--workers", type=int, default=64)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=20)
     args = parser.parse_args()
     seal_network()
     with tempfile.TemporaryDirectory() as folder, redis_server(Path(folder)) as server:
         redis, frontier = psutil.Process(server.pid), open_frontier(_URI, _POLITENESS)
         fill(frontier, args.urls)
         print(f"{args.urls:,} URLs take {redis.memory_info().rss / 2**20:.0f} MB")
-        for links, seconds in [(0, args.seconds), (50, args.seconds / 4)]:
+        for name, (links, is_whole, part) in _PHASES.items():
+            seconds = args.seconds * part
             cpu, until = sum(redis.cpu_times()[:2]), time.time() + seconds
             with ProcessPoolExecutor(_PROCESSES) as processes:
-                share = (args.workers // _PROCESSES, until, links)
+                share = (args.workers // _PROCESSES, until, links, is_whole)
                 work = [processes.submit(_work_in_threads, *share) for _ in range(_PROCESSES)]
-                finished = [page for part in work for page in part.result()]
+                finished = [page for done in work for page in done.result()]
             each = (sum(redis.cpu_times()[:2]) - cpu) / len(finished)
             print(
-                f"With {links} links a page: {len(finished) * 60 / seconds:,.0f} leases a minute, "
+                f"{name}: {len(finished) * 60 / seconds:,.0f} leases a minute, "
                 f"{len(finished) - len(set(finished))} given twice, "
                 f"{each * 1000:.2f} ms of the server's CPU each"
             )
