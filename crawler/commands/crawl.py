@@ -22,14 +22,15 @@ class Command(crawl.Command):
         assert self.settings is not None
         if len(args) != 1 or args[0] not in process.spider_loader.list():
             raise UsageError("name the spider, as in: crawl dom -a csv=sites.csv", print_help=False)
-        crawler = process.create_crawler(args[0])
-        if not hasattr(crawler.spidercls, "request_for"):  # a spider of the user's own
-            super().run(args, opts)
-            return
 
         from crawler.run import run_of
+        from crawler.spiders.dom import DomSpider
         from crawler.workers import helpers
 
+        crawler = process.create_crawler(args[0])
+        if not issubclass(crawler.spidercls, DomSpider):  # a spider of the user's own
+            super().run(args, opts)
+            return
         try:
             with helpers(self.settings, opts.spargs):
                 crawling = process.crawl(crawler, **opts.spargs)

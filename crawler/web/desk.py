@@ -1,5 +1,6 @@
 """Where the API's requests go: the frontier, the drop folder, and a worker if need be."""
 
+import functools
 import subprocess
 import threading
 import time
@@ -8,7 +9,9 @@ from flask import abort, current_app
 from scrapy.settings import BaseSettings
 
 from crawler.config import frontier_of, read_config
+from crawler.frontier import Frontier
 from crawler.seeds.drop_folder import DropFolder
+from crawler.values import flag
 from crawler.workers import start_worker, stop_workers
 from pagestore.errors import PagetruthError
 from pagestore.files import FileStore
@@ -22,13 +25,18 @@ _RESTART_SECONDS = 10
 class Desk:
     def __init__(self, settings: BaseSettings, store: FileStore, index: Index) -> None:
         self.index = index
-        self.frontier = frontier_of(settings, store)
+        self._store = store
         self.drop_folder = DropFolder(store)
         self.config = read_config(settings)
-        self._starts_workers = settings.getbool("SERVE_WORKER")
+        self._starts_workers = flag("SERVE_WORKER", settings["SERVE_WORKER"])
         self._settings = settings
         self._workers: dict[tuple[str, ...], tuple[subprocess.Popen[bytes], float]] = {}
         self._starting = threading.Lock()
+
+    @functools.cached_property
+    def frontier(self) -> Frontier:
+        """Opened when first needed, so that captures can be reviewed while Redis is down."""
+        return frontier_of(self._settings, self._store)
 
     def ensure_worker(self, for_lists: bool = False) -> None:
         """One for requests leaves the queue alone, so that serving never resumes a crawl."""

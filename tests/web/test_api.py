@@ -10,7 +10,7 @@ from crawler.frontier import Plan, Politeness, open_frontier
 from crawler.urls import parse_address
 from crawler.web.api import MAX_BACKLOG
 from tests.support.project import Project
-from tests.support.waiting import wait_until
+from tests.support.waiting import free_port, wait_until
 from tests.support.web import Answer, Site, rich_page
 
 
@@ -108,3 +108,9 @@ def test_the_backlog_is_bounded_and_bad_lists_and_jobs_are_refused(idle):
 
 def test_the_description_is_valid(idle):
     openapi_spec_validator.validate(requests.get(f"{idle[1]}/api/openapi.json").json())
+
+
+def test_captures_can_be_reviewed_while_the_frontier_is_down(project):
+    with project.serving(FRONTIER_URI=f"redis://127.0.0.1:{free_port()}/0") as origin:
+        assert requests.get(origin).status_code == 200
+        assert requests.get(f"{origin}/api/status").status_code == 503
