@@ -11,6 +11,8 @@ export function installClock() {
   const timers = new Map();
   let skew = 0;
   let wantsFrame = false;
+  /** @type {Set<number>} */
+  const awaitingFrame = new Set();
 
   /**
    * A proxy keeps a function looking native to scripts that check.
@@ -44,7 +46,18 @@ export function installClock() {
     const callback = args[0];
     if (typeof callback !== "function") return apply(real, window, args);
     wantsFrame = true;
-    return apply(real, window, [(/** @type {number} */ time) => callback(time + skew)]);
+    /** @param {number} time */
+    const run = (time) => {
+      awaitingFrame.delete(id);
+      callback(time + skew);
+    };
+    const id = apply(real, window, [run]);
+    awaitingFrame.add(id);
+    return id;
+  });
+  wrap(window, "cancelAnimationFrame", (real, _, args) => {
+    awaitingFrame.delete(Number(args[0]));
+    return apply(real, window, args);
   });
   wrap(Performance.prototype, "now", (real, self) => apply(real, self, []) + skew);
   wrap(Date, "now", (real) => real() + skew);
@@ -54,6 +67,9 @@ export function installClock() {
   });
   Date.prototype.constructor = Date;
 
+  addEventListener("pagetruth-frame", (event) => {
+    if (awaitingFrame.size) event.preventDefault();
+  });
   addEventListener("pagetruth-clock", (event) => {
     const [step, longest] = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
     /** @param {{delay: number, repeats: boolean}} timer */

@@ -2,7 +2,7 @@
 
 import { allElements, forceStyle } from "../dom.js";
 import { rememberRevealed, watchConcealed } from "./revealed.js";
-import { advanceClock, nextFrame } from "./time.js";
+import { advanceClock, nextFrame, queuedTasks, wantsFrame } from "./time.js";
 
 const STEP_SHARE = 0.75;
 const MAX_STEPS = 60;
@@ -32,7 +32,8 @@ export async function scrollThrough(limit) {
 /** @param {number} top */
 async function visit(top) {
   scrollTo({ left: 0, top, behavior: "instant" });
-  await nextFrame(); // scroll events are sent in this frame, and observers are told after it
-  await nextFrame();
+  await nextFrame(); // scroll events are sent in this frame
+  await queuedTasks(); // and observers are told after it
+  if (wantsFrame()) await nextFrame();
   if (advanceClock()) advanceClock();
 }

@@ -17,6 +17,16 @@ export function nextFrame() {
   });
 }
 
+/** Wait for the rest of this frame, and for the tasks that it queues. */
+export function queuedTasks() {
+  return new Promise((resolve) => setTimeout(() => setTimeout(resolve)));
+}
+
+/** Whether the page waits for a frame to go on with its work. */
+export function wantsFrame() {
+  return !dispatchEvent(new Event("pagetruth-frame", { cancelable: true }));
+}
+
 /**
  * Move the page's clock on by one step. True if it still has timers or frames to come.
  * @param {number} longestTimer
