@@ -42,8 +42,8 @@ async def measure(origin: str) -> None:
     config, viewport = CaptureConfig("png", 85, 8000, 600, True), viewport_named("desktop")
     policy = Policy(own=parse_address(origin).endpoint)
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(**launch_options(find_chromium(), {}))
-        devtools = await DevTools.connect(browser)
+        options = launch_options(find_chromium(), {})
+        devtools = await DevTools.launch(playwright.chromium.launch, options)
         for size in SIZES:
             times = []
             for _ in range(_ROUNDS):

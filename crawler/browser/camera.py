@@ -1,6 +1,5 @@
 """Screenshots of a frozen page."""
 
-import base64
 import io
 import math
 
@@ -27,7 +26,7 @@ class PageArea(msgspec.Struct, rename="camel"):
 
 
 class _Shot(msgspec.Struct):
-    data: str
+    data: bytes
 
 
 class Camera:
@@ -55,7 +54,7 @@ class Camera:
                 "scale": self.area.zoom,
             },
         )
-        return base64.b64decode(shot.data)
+        return shot.data
 
     def encode(self, image: Image.Image) -> bytes:
         file = io.BytesIO()

@@ -1,5 +1,6 @@
 """Watching each document that the main frame loads, through redirects of every kind."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -32,6 +33,7 @@ class DocumentGate:
         self._asked_for: Address | None = None
         self.check_redirect: RedirectCheck | None = None
         self.origins: set[str] = set()
+        """Of the documents asked for, in frames too."""
         self.requests = 0
         self.headers: dict[str, str] = {}
         self.status: int | None = None
@@ -46,6 +48,8 @@ class DocumentGate:
 
     async def _on_paused(self, event: dict[str, Any]) -> None:
         method, answer = "Fetch.continueRequest", {"requestId": event["requestId"]}
+        with contextlib.suppress(BadUrlError):
+            self.origins.add(parse_address(event["request"]["url"]).origin)
         try:
             if event["frameId"] == self._frame_id:
                 await self._inspect(event)
@@ -77,7 +81,6 @@ class DocumentGate:
         except BadUrlError as error:
             raise PageError(Reason.HTTP_ERROR, f"redirects to an address that {error}") from None
         self._asked_for = address
-        self.origins.add(address.origin)
         self._proxy.enter_document(*address.endpoint)
         if self.check_redirect and self.requests > 1:
             await self.check_redirect(address)

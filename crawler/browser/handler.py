@@ -57,7 +57,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
             self._run.chromium, self.config.launch_options, config.sandbox and os.geteuid() != 0
         )
         self._supervisor = Supervisor(
-            lambda: Instance(self.browser_provider_cls(self.config), config.memory_limit_mb << 20)
+            lambda: Instance(self.browser_provider_cls, self.config, config.memory_limit_mb << 20)
         )
 
     @classmethod
@@ -104,11 +104,11 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
     async def _capture(self, instance: Instance, request: Request) -> Capture:
         run, lease, config = self._run, request.meta[LEASE], self._run.config.capture
         address, viewport = parse_address(request.url), viewport_named(lease.entry.viewport)
-        purpose = Purpose(address.host, viewport, run.policy_for(lease.entry, address))
+        purpose = Purpose(viewport, run.policy_for(lease.entry, address))
         delay = max(run.config.politeness.delay, request.meta.get(CRAWL_DELAY, 0))
         try:
             async with (
-                self._tabs.borrow(instance.devtools, purpose, config.deadline) as tab,
+                self._tabs.borrow(instance.devtools, address.host, purpose, config.deadline) as tab,
                 host_turn(run.frontier, lease, delay, tab.answered),
             ):
                 tab.documents.check_redirect = request.meta.get(REDIRECT_CHECK)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import logging
 import shutil
 import time
@@ -9,6 +10,7 @@ from typing import Any, Self
 
 import psutil
 from playwright.async_api import Error as PlaywrightError
+from scrapy_playwright.handler import Config
 
 from crawler.browser.devtools import DevTools, DevToolsError
 from crawler.browser.scratch import driver_environment, make_scratch_folder
@@ -26,10 +28,11 @@ _BLAME_SECONDS = 3
 
 
 class Instance:
-    """`provider` is scrapy-playwright's, which starts Playwright and launches the browser."""
+    """The provider is scrapy-playwright's, which starts Playwright and launches the browser."""
 
-    def __init__(self, provider: Any, memory_limit: int) -> None:
-        self._provider = provider
+    def __init__(self, provider_class: Any, config: Config, memory_limit: int) -> None:
+        self._config = copy.copy(config)
+        self._provider = provider_class(self._config)
         self._memory_limit = memory_limit
         self._scratch = make_scratch_folder()
         self._processes: dict[int, psutil.Process] = {}
@@ -43,7 +46,7 @@ class Instance:
             async with asyncio.timeout(_ANSWER_SECONDS * 2):
                 with driver_environment(self._scratch):
                     await self._provider.start()
-                self.devtools = await DevTools.connect(await self._provider.launch_browser())
+                self.devtools = await DevTools.launch(self._launch, self._config.launch_options)
         except Exception as error:
             await self.close()
             raise PagetruthError(_why_not_started(error)) from error
@@ -68,14 +71,19 @@ class Instance:
         if self._watching:
             self._watching.cancel()
             await _briefly(self.devtools.browser.close())
+            self.devtools.give_up()
         await _briefly(self._provider.close())
         for process in self._processes.values():
             with contextlib.suppress(psutil.Error):
                 process.kill()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
+    async def _launch(self, **options: object) -> Any:
+        self._config.launch_options = options
+        return await self._provider.launch_browser()
+
     async def _watch(self) -> None:
-        """A dead driver or a hung browser would otherwise leave every page waiting."""
+        """A hung browser would otherwise leave every page waiting."""
         try:
             while True:
                 async with asyncio.timeout(_ANSWER_SECONDS):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 
 from crawler.browser.instance import Instance
@@ -13,44 +14,48 @@ _START_ATTEMPTS = 3
 
 
 class Supervisor:
+    """A spent browser ends with its last page. New pages do not wait for that."""
+
     def __init__(self, new_instance: Callable[[], Instance]) -> None:
         self._new_instance = new_instance
-        self._instance: Instance | None = None
-        self._door = asyncio.Lock()
-        self._pages_open = 0
-        self._is_empty = asyncio.Event()
-        self._is_empty.set()
+        self._shared: Instance | None = None
+        self._pages_open = Counter[Instance]()
+        """Of every browser that is running."""
+        self._renewing = asyncio.Lock()
+        self._solitude = asyncio.Lock()
         self._failure: PagetruthError | None = None
 
     @contextlib.asynccontextmanager
     async def browser(self, alone: bool = False) -> AsyncIterator[Instance]:
-        """With `alone`, no other page is open meanwhile, so a crash can only be this one's."""
-        async with contextlib.AsyncExitStack() as door:
-            await door.enter_async_context(self._door)
-            instance = self._instance
-            is_spent = instance and (
-                instance.devtools.is_lost or instance.pages >= PAGES_PER_BROWSER
-            )
-            if alone or is_spent:
-                await self._is_empty.wait()
-            if is_spent or (instance and instance.devtools.is_lost):
-                await self.close()
-            instance = self._instance = self._instance or await self._start()
+        """With `alone`, the page has a browser to itself, so a crash can only be its doing."""
+        async with self._solitude if alone else contextlib.nullcontext():
+            instance = await (self._start() if alone else self._renewed())
             instance.pages += 1
-            self._pages_open += 1
-            self._is_empty.clear()
+            self._pages_open[instance] += 1
             try:
-                if not alone:
-                    await door.aclose()
                 yield instance
             finally:
-                self._pages_open -= 1
-                if not self._pages_open:
-                    self._is_empty.set()
+                if instance in self._pages_open:
+                    self._pages_open[instance] -= 1
+                await self._close_if_unused(instance)
 
     async def close(self) -> None:
-        instance, self._instance = self._instance, None
-        if instance:
+        self._shared = None
+        while self._pages_open:
+            await self._pages_open.popitem()[0].close()
+
+    async def _renewed(self) -> Instance:
+        async with self._renewing:
+            old = self._shared
+            if old and (old.devtools.is_lost or old.pages >= PAGES_PER_BROWSER):
+                self._shared = None
+                await self._close_if_unused(old)
+            self._shared = self._shared or await self._start()
+            return self._shared
+
+    async def _close_if_unused(self, instance: Instance) -> None:
+        if instance is not self._shared and self._pages_open.get(instance) == 0:
+            del self._pages_open[instance]
             await instance.close()
 
     async def _start(self) -> Instance:

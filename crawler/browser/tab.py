@@ -61,15 +61,17 @@ class Tab:
 
     async def clear(self) -> None:
         """Leave the frozen page, and forget all that it stored except its cached files."""
-        send, (origin,) = self.session.send, self.documents.origins
-        documents = self.loading.documents
-        await send("Runtime.evaluate", expression="name = ''; sessionStorage.clear()")
+        send, origins, documents = self.session.send, self.documents.origins, self.loading.documents
+        await asyncio.gather(
+            send("Runtime.evaluate", expression="name = ''"),
+            *map(self._clear_session_storage, origins),
+        )
         await asyncio.gather(send("Network.disable"), send("Page.navigate", url="about:blank"))
         self.loading.limit_waiting(math.inf)
         await self.loading.until(lambda: self.loading.documents > documents, math.inf)
         await asyncio.gather(
             send("Network.clearBrowserCookies"),
-            send("Storage.clearDataForOrigin", origin=origin, storageTypes=_STORAGE),
+            *(send("Storage.clearDataForOrigin", origin=o, storageTypes=_STORAGE) for o in origins),
             send("Page.resetNavigationHistory"),
             self.set_frozen(False),
         )
@@ -114,6 +116,11 @@ class Tab:
         finally:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
+
+    async def _clear_session_storage(self, origin: str) -> None:
+        storage = {"storageKey": f"{origin}/", "isLocalStorage": False}
+        with contextlib.suppress(DevToolsError):  # it only redirected, or its frame has gone
+            await self.session.send("DOMStorage.clear", storageId=storage)
 
     def _expect_page(self) -> None:
         self.answered = asyncio.Event()

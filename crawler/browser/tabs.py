@@ -1,4 +1,4 @@
-"""Keeping a tab for the next page of its site, which then finds a warm process and a full cache."""
+"""Keeping a tab for the next page, which then finds a warm process and perhaps its files cached."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from crawler.network.connector import Connector
 from crawler.network.proxy import PageProxy
 from pagestore.records import Viewport
 
-PAGES_PER_TAB = 8
+PAGES_PER_TAB = 16
 """A page's process holds on to some of its memory."""
 _CLEARING_SECONDS = 5
 
@@ -22,7 +22,6 @@ _CLEARING_SECONDS = 5
 class Purpose(NamedTuple):
     """Only pages that agree in all of this share a tab."""
 
-    host: str
     viewport: Viewport
     policy: Policy
 
@@ -32,6 +31,8 @@ class _Berth:
     purpose: Purpose
     closing: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
     tab: Tab | None = None
+    host: str = ""
+    """That of its last page."""
     pages: int = 0
 
 
@@ -49,13 +50,10 @@ class Tabs:
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, devtools: DevTools, purpose: Purpose, deadline: float
+        self, devtools: DevTools, host: str, purpose: Purpose, deadline: float
     ) -> AsyncIterator[Tab]:
         """Raises TimeoutError at the deadline. A tab on which anything went wrong is closed."""
-        berth = next((b for b in self._idle if _suits(b, devtools, purpose)), None)
-        if berth:
-            self._idle.remove(berth)
-        berth, is_kept = berth or _Berth(purpose), False
+        berth, is_kept = self._take_idle(devtools, host, purpose) or _Berth(purpose), False
         self._busy += 1
         try:
             await self._close_unwanted()
@@ -66,9 +64,12 @@ class Tabs:
                     berth.tab = await enter(
                         open_tab(devtools, proxy, purpose.viewport, self._agent)
                     )
+                elif berth.host != host:
+                    berth.tab.proxy.cut_connections()
+                berth.host = host
                 yield berth.tab
             berth.pages += 1
-            is_kept = berth.pages < PAGES_PER_TAB and await _cleared(berth.tab)
+            is_kept = berth.pages < PAGES_PER_TAB and await _cleared(berth.tab, purpose)
         finally:
             self._busy -= 1
             if is_kept:
@@ -80,12 +81,17 @@ class Tabs:
         while self._idle:
             await self._idle.pop().closing.aclose()
 
-    async def _close_unwanted(self) -> None:
+    def _take_idle(self, devtools: DevTools, host: str, purpose: Purpose) -> _Berth | None:
+        """The host's own tab, or else one whose host has no page coming."""
         hosts = self._hosts_in_hand()
-        self._idle.sort(key=lambda berth: berth.purpose.host in hosts)
-        while self._idle and (
-            self._idle[0].purpose.host not in hosts or self._busy + len(self._idle) > len(hosts)
-        ):
+        suitable = [berth for berth in self._idle if _suits(berth, devtools, purpose)]
+        berth = min(suitable, key=lambda b: (b.host != host, b.host in hosts), default=None)
+        if berth:
+            self._idle.remove(berth)
+        return berth
+
+    async def _close_unwanted(self) -> None:
+        while self._idle and self._busy + len(self._idle) > len(self._hosts_in_hand()):
             await self._idle.pop(0).closing.aclose()
 
 
@@ -95,8 +101,9 @@ def _suits(berth: _Berth, devtools: DevTools, purpose: Purpose) -> bool:
     return bool(is_whole) and berth.purpose == purpose
 
 
-async def _cleared(tab: Tab) -> bool:
-    if len(tab.documents.origins) != 1:  # it has been to other sites, whose rules differ
+async def _cleared(tab: Tab, purpose: Purpose) -> bool:
+    # Session storage can be cleared only while its document is there.
+    if tab.proxy.policy != purpose.policy or tab.loading.documents != 1:
         return False
     try:
         async with asyncio.timeout(_CLEARING_SECONDS):

@@ -16,7 +16,6 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from crawler.browser.tabs import PAGES_PER_TAB
 from crawler.capacity import Throttle
 from crawler.frontier.base import LEASE_SECONDS, Lease
 from crawler.items import PageItem
@@ -27,6 +26,8 @@ from pagestore.errors import StorageError
 _POLL_SECONDS = 0.1
 _COUNT_SECONDS = 1
 _PAGES_IN_PIPELINES = 2
+_LONGEST_STREAK = 8
+"""A host's pages in a row share its cached files. Then the other hosts get their turn."""
 
 
 class FrontierScheduler(BaseScheduler):
@@ -45,7 +46,7 @@ class FrontierScheduler(BaseScheduler):
         self._streaks: dict[str, int] = {}
         """By token: how many pages of its host came just before."""
         self._warm: dict[str, int] = {}
-        """The hosts whose pages have just ended, and which have a tab ready for another."""
+        """The hosts whose pages have just ended, and whose files a tab has cached."""
         self._changed = asyncio.Event()
         self._tasks: list[asyncio.Future[None]] = []
         self._closed = False
@@ -163,7 +164,7 @@ class FrontierScheduler(BaseScheduler):
 
     def _forget(self, lease: Lease) -> None:
         self._held.pop(lease.token, None)
-        if (streak := self._streaks.pop(lease.token, 0) + 1) < PAGES_PER_TAB:
+        if (streak := self._streaks.pop(lease.token, 0) + 1) < _LONGEST_STREAK:
             self._warm[lease.entry.address.host] = streak
         self._changed.set()
 

@@ -1,4 +1,4 @@
-"""A SOCKS5 proxy for one page. The page's browser context has no other way out."""
+"""A SOCKS5 proxy for one tab. The tab's browser context has no other way out."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ _CONNECT, _NAME = 1, 3
 class PageProxy:
     def __init__(self, connector: Connector, policy: Policy) -> None:
         self._connector = connector
-        self._policy = policy
+        self.policy = policy
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
         self._tasks: set[asyncio.Future[None]] = set()
         self.ends: set[_End] = set()
@@ -44,20 +44,20 @@ class PageProxy:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self._listener.close()
-        self._cut_all()
+        self.cut_connections()
 
     def start_afresh(self) -> None:
-        """For the next page of the same site, which may use the open connections."""
+        """For the next page, which may use the open connections."""
         self.bytes_left = MAX_PAGE_BYTES
         self.failures.clear()
 
     def enter_document(self, host: str, port: int) -> None:
         """A listed loopback site is allowed only while the page is its own."""
-        if self._policy.own not in {None, (host, port)}:
-            self._policy = dataclasses.replace(self._policy, own=None)
-            self._cut_all()
+        if self.policy.own not in {None, (host, port)}:
+            self.policy = dataclasses.replace(self.policy, own=None)
+            self.cut_connections()
 
-    def _cut_all(self) -> None:
+    def cut_connections(self) -> None:
         for end in list(self.ends):
             end.transport.abort()
 
@@ -76,7 +76,7 @@ class PageProxy:
         with contextlib.ExitStack() as unjoined, contextlib.suppress(OSError, ValueError):
             unjoined.enter_context(browser)
             host, port = await _read_request(browser)
-            policy = self._policy
+            policy = self.policy
             try:
                 server = unjoined.enter_context(await self._connector.connect(host, port, policy))
             except PageError as error:
@@ -93,7 +93,7 @@ class PageProxy:
             )
             for end in (near, far):
                 end.transport.resume_reading()
-            if (host, port) == policy.own != self._policy.own:
+            if (host, port) == policy.own != self.policy.own:
                 far.transport.abort()
 
 

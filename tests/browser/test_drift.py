@@ -27,8 +27,11 @@ def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags)
 
     async def capture():
         async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(**launch_options(find_chromium(), {}))
-            devtools, policy = await DevTools.connect(browser), Policy(own=("127.0.0.1", site.port))
+            options, policy = (
+                launch_options(find_chromium(), {}),
+                Policy(own=("127.0.0.1", site.port)),
+            )
+            devtools = await DevTools.launch(playwright.chromium.launch, options)
             async with (
                 PageProxy(Connector(), policy) as proxy,
                 open_tab(devtools, proxy, viewport_named("desktop"), "Test") as tab,

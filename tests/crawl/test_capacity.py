@@ -1,13 +1,16 @@
+import asyncio
 import gzip
 import json
+from types import SimpleNamespace
 
 import psutil
 from PIL import Image
 
+from crawler.browser import supervisor
 from crawler.capacity import Throttle
 from pagestore.processes import is_running
 from tests.support.waiting import wait_until
-from tests.support.web import Answer, rich_page
+from tests.support.web import Answer, Site, rich_page
 
 
 def test_the_throttle_follows_idle_cores_and_free_memory():
@@ -64,17 +67,56 @@ def test_compact_storage_drops_no_field(project, site):
     assert list(project.store.glob("data/*/*")) == []
 
 
-def test_a_sites_pages_share_its_cached_files_and_nothing_else(project, site):
-    site["/style.css"] = Answer("p{}", kind="text/css", headers={"Cache-Control": "max-age=600"})
-    page = """<link rel=stylesheet href=/style.css><body><script>
-      const kept = [document.cookie, localStorage.a, sessionStorage.a, name, document.referrer];
-      document.title = [kept.join(""), history.length, innerWidth, outerWidth].join();
+def test_pages_share_a_tabs_cached_files_and_nothing_else(project, site, other_site):
+    keeper = """<script>
+      const kept = [top === self ? document.cookie : "", localStorage.a, sessionStorage.a, name];
+      document.write(`<p>[${kept.join("")}] ${history.length} ${outerWidth}</p>`);
       document.cookie = localStorage.a = sessionStorage.a = name = "a=1";
-      setTimeout(() => document.body.append("Late"), 1000)</script>"""
-    site.answers |= {f"/{n}": page for n in range(3)}
-    project.crawl(*(site.url(f"/{n}") for n in range(3)), CONCURRENT_REQUESTS_PER_DOMAIN=1)
-    records = [project.record(row) for row in project.rows()]
-    assert [(r["title"], r["elements"][-1]["text"]) for r in records] == [
-        (",2,1280,1280", "Late")
-    ] * 3
-    assert site.hits("/style.css") == 1
+      if (top === self) setTimeout(() => document.body.append("Late"), 1000)</script>"""
+    with Site() as third, Site() as fourth, Site() as fifth:
+        sites = [site, other_site, fourth, fifth]
+        third["/frame"] = keeper
+        third["/style"] = Answer("p{}", kind="text/css", headers={"Cache-Control": "max-age=600"})
+        page = f"""<link rel=stylesheet href={third.url("/style")}>{keeper}
+          <iframe src={third.url("/frame")}></iframe>"""
+        for served in sites:
+            served.answers |= {f"/{n}": page for n in range(2)}
+        urls = [served.url(f"/{n}") for served in sites for n in range(2)]
+        listing = project.store / "multi-site-csv" / "sites.csv"  # so that no host has a pass
+        listing.parent.mkdir(parents=True)
+        listing.write_text("\n".join(urls))
+        project.crawl(ALLOWED_NETWORKS="127.0.0.0/8", CONCURRENT_REQUESTS=1)
+    texts = [
+        [e["text"] for e in project.record(r)["elements"] if e["text"]] for r in project.rows()
+    ]
+    assert texts == [["Late", "[] 2 1280", "[] 2 1280"]] * 8
+    assert third.hits("/style") < len(sites)
+
+
+def test_a_slow_page_does_not_hold_up_the_next_browser(monkeypatch):
+    class Browser:
+        pages, devtools = 0, SimpleNamespace(is_lost=False)
+
+        async def start(self):
+            running.append(self)
+            return self
+
+        async def close(self):
+            running.remove(self)
+
+    async def use():
+        browsers = supervisor.Supervisor(Browser)
+        async with (
+            asyncio.timeout(10),
+            browsers.browser() as spent,
+            browsers.browser() as new,
+            browsers.browser(alone=True) as own,
+        ):
+            assert running == [spent, new, own]
+        assert running == [new]
+        await browsers.close()
+
+    running = []
+    monkeypatch.setattr(supervisor, "PAGES_PER_BROWSER", 1)
+    asyncio.run(use())
+    assert running == []

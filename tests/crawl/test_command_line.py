@@ -43,6 +43,8 @@ def test_a_browser_that_will_not_start_costs_no_url(project, site):
 def test_cron_gets_plain_lines_and_the_manifest_the_rest(project, site, monkeypatch):
     site["/"] = "Hello"
     monkeypatch.setenv("PAGETRUTH_SCREENSHOT_FORMAT", "webp")
+    (too_long_for_a_socket := project.folder / ("it's long " * 9)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(too_long_for_a_socket))
     log = project.crawl("not a url", site.url(), site.url("/no"), PROGRESS_INTERVAL=0.2).stderr
 
     assert "\x1b" not in log
