@@ -19,7 +19,7 @@ Map = NDArray[np.float32]
 _MARGIN_SHARE, _WIDEST_MARGIN = 0.25, 4
 _FAINTEST = 0.06
 _CUT_IF_FAINT, _CUT_IF_SURE = 0.25, 0.45
-_USUAL_SIDE = 24
+_USUAL_SIDE = 36
 """Smaller boxes weigh more for each pixel and larger ones less, since each counts once in AP."""
 
 
@@ -43,7 +43,7 @@ def paint(boxes: list[Labelled], classes: int, side: int, stride: int) -> tuple[
         if x > side or y > side or x + width < 0 or y + height < 0:
             continue
         whole, margin = cover(*box), min(_MARGIN_SHARE * min(width, height), _WIDEST_MARGIN)
-        weight = min(4, max(0.5, _USUAL_SIDE / math.sqrt(width * height)))
+        weight = min(4, max(0.3, _USUAL_SIDE / math.sqrt(width * height)))
         weights[kind][whole > 0] = 0 if is_ignored else weight
         if not is_ignored:  # it cuts a moat in any larger core beneath it
             cores[kind] *= 1 - whole

@@ -15,8 +15,8 @@ from detector.errors import DetectorError
 
 CHECKPOINT = "detector.pt"
 FORMAT = 1
-ZOOM = 0.5
-"""Input pixels to a CSS pixel. Text needs to be found and not read, so half the size will do."""
+ZOOM = 0.75
+"""Input pixels to a CSS pixel. Text could be found at half the size, but icons could not."""
 STRIDE = 2
 _CHANNELS = 48
 _RARE = -3.0

@@ -99,11 +99,20 @@ def _optimizer(network: Network) -> torch.optim.Optimizer:
 
 
 def _loss(logits: Tensor, cores: Tensor, weights: Tensor) -> Tensor:
-    """Cross-entropy, and the Dice loss of each class in the batch, so that rare ones count."""
+    """Cross-entropy, and the Dice loss of each class, so that rare ones count.
+
+    Dice over the batch punishes what is found where there is nothing. Dice over each crop keeps
+    one photograph from outweighing the icons of all the others.
+    """
     entropy = functional.binary_cross_entropy_with_logits(logits, cores, weights)
-    chances, cells = logits.sigmoid(), (0, 2, 3)
+    chances, cells = logits.sigmoid(), (2, 3)
     shared = (weights * chances * cores).sum(cells)
     total = (weights * (chances.square() + cores.square())).sum(cells)
-    is_present = cores.sum(cells) > 0
-    dice = (1 - 2 * shared / (total + 1)) * is_present
-    return entropy * math.sqrt(2 * cores.shape[1]) + dice.sum() / is_present.sum().clamp(min=1)
+    wanted = (weights * cores).sum(cells)
+    dice = _dice(shared, total, wanted) + _dice(shared.sum(0), total.sum(0), wanted.sum(0))
+    return entropy * math.sqrt(2 * cores.shape[1]) + dice / 2
+
+
+def _dice(shared: Tensor, total: Tensor, wanted: Tensor) -> Tensor:
+    is_present = wanted > 0
+    return ((1 - 2 * shared / (total + 1)) * is_present).sum() / is_present.sum().clamp(min=1)
