@@ -26,7 +26,7 @@ from crawler.config import Config, frontier_of, open_dataset, read_config
 from crawler.exit_status import ExitStatus
 from crawler.forgotten import Forgotten
 from crawler.frontier import Entry, Frontier, Lease
-from crawler.network.addresses import Policy, is_loopback_name
+from crawler.network.addresses import Policy, needs_allowance
 from crawler.network.connector import Connector
 from crawler.reporting.tally import Tally
 from crawler.seeds import SeedList
@@ -89,8 +89,10 @@ class Run:
         return [lease.entry.address.host for lease in self.leases.values()]
 
     def policy_for(self, entry: Entry, address: Address) -> Policy:
-        is_own = entry.trusts_loopback and is_loopback_name(address.hostname)
-        return Policy(self.config.allowed_networks, address.endpoint if is_own else None)
+        """Pages with equal policies can share a tab, so no allowance is given without need."""
+        networks = self.config.allowed_networks
+        is_own = entry.trusts_loopback and needs_allowance(address.hostname, networks)
+        return Policy(networks, address.endpoint if is_own else None)
 
     async def patiently(
         self, step: Callable[[], Awaitable[Result]], outage: type[Exception] = StorageError

@@ -69,12 +69,14 @@ class Tab:
         await asyncio.gather(send("Network.disable"), send("Page.navigate", url="about:blank"))
         self.loading.limit_waiting(math.inf)
         await self.loading.until(lambda: self.loading.documents > documents, math.inf)
+        await self.loading.reach("load", math.inf)
         await asyncio.gather(
             send("Network.clearBrowserCookies"),
             *(send("Storage.clearDataForOrigin", origin=o, storageTypes=_STORAGE) for o in origins),
-            send("Page.resetNavigationHistory"),
             self.set_frozen(False),
         )
+        # Last, since it is refused until the browser's own process has heard of the blank page.
+        await send("Page.resetNavigationHistory")
         self.proxy.start_afresh()
         self._expect_page()
 

@@ -42,6 +42,14 @@ def is_loopback_name(hostname: str | None) -> bool:
         return False
 
 
+def needs_allowance(hostname: str, networks: tuple[Network, ...]) -> bool:
+    """Whether this names loopback, with an address that `networks` leave out."""
+    if not is_loopback_name(hostname):
+        return False
+    addresses = ["127.0.0.1", "::1"] if hostname == "localhost" else [hostname.strip("[]")]
+    return not all(Policy(networks).allows(hostname, 0, ipaddress.ip_address(a)) for a in addresses)
+
+
 def refuse_loopback(hostname: str, networks: tuple[Network, ...]) -> str | None:
     """For URLs from others, which must not share in the trust of an entry that the user listed."""
     if not is_loopback_name(hostname):

@@ -82,15 +82,12 @@ def test_pages_share_a_tabs_cached_files_and_nothing_else(project, site, other_s
         for served in sites:
             served.answers |= {f"/{n}": page for n in range(2)}
         urls = [served.url(f"/{n}") for served in sites for n in range(2)]
-        listing = project.store / "multi-site-csv" / "sites.csv"  # so that no host has a pass
-        listing.parent.mkdir(parents=True)
-        listing.write_text("\n".join(urls))
-        project.crawl(ALLOWED_NETWORKS="127.0.0.0/8", CONCURRENT_REQUESTS=1)
+        project.crawl(*urls, ALLOWED_NETWORKS="127.0.0.0/8", CONCURRENT_REQUESTS=1)
     texts = [
         [e["text"] for e in project.record(r)["elements"] if e["text"]] for r in project.rows()
     ]
     assert texts == [["Late", "[] 2 1280", "[] 2 1280"]] * 8
-    assert third.hits("/style") < len(sites)
+    assert third.hits("/style") == 1
 
 
 def test_a_slow_page_does_not_hold_up_the_next_browser(monkeypatch):

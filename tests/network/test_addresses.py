@@ -4,7 +4,13 @@ from ipaddress import ip_address
 
 import pytest
 
-from crawler.network.addresses import Policy, is_loopback_name, is_public, parse_networks
+from crawler.network.addresses import (
+    Policy,
+    is_loopback_name,
+    is_public,
+    needs_allowance,
+    parse_networks,
+)
 from pagestore.errors import InputError
 
 NOT_PUBLIC = """0.0.0.0 10.0.0.1 100.100.100.200 127.8.8.8 168.63.129.16 169.254.169.254 172.31.0.1
@@ -34,3 +40,18 @@ def test_a_listed_loopback_site_opens_one_host_and_port():
     assert not policy.allows("rebound.test", 8000, loopback)
     assert not policy.allows("localhost", 8000, ip_address("10.0.0.1"))
     assert not is_loopback_name("localhost.example.com")
+
+
+@pytest.mark.parametrize(
+    ("hostname", "networks", "needs"),
+    [
+        ("127.0.0.2", "", True),
+        ("127.0.0.2", "127.0.0.0/8", False),
+        ("[::1]", "127.0.0.0/8", True),
+        ("localhost", "127.0.0.0/8", True),
+        ("localhost", "127.0.0.0/8,::1", False),
+        ("10.0.0.1", "", False),
+    ],
+)
+def test_only_loopback_outside_the_allowed_networks_needs_an_allowance(hostname, networks, needs):
+    assert needs_allowance(hostname, parse_networks(networks)) is needs
