@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import psutil
+from PIL import Image
 
 CORES_PER_PROCESS = 4
 """A crawl's Python process does about a fifth of the work, so it can keep this many cores busy."""
@@ -38,6 +39,9 @@ def tune_memory() -> None:
     # glibc would keep the memory of freed screenshots, some for each thread.
     with contextlib.suppress(OSError, AttributeError):
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+    # Yet fresh memory is a third of the cost of decoding one, so Pillow keeps a bounded amount.
+    Image.core.set_block_size(1 << 20)
+    Image.core.set_blocks_max(32)
 
 
 class Throttle:

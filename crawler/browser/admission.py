@@ -15,10 +15,10 @@ async def admit(tab: Tab, top: World, respects_opt_out: bool) -> set[str]:
     """Gives the page's robots directives."""
     if tab.proxy.bytes_left < 0:
         raise PageError(Reason.TOO_LARGE, f"more than {MAX_PAGE_BYTES // 10**6} MB to download")
-    page, headers = await top.call("inspect"), tab.documents.headers
+    page, headers = await top.call("inspect", MAX_DEPTH), tab.documents.headers
     if page["elements"] > MAX_ELEMENTS:
         raise PageError(Reason.TOO_LARGE, f"more than {MAX_ELEMENTS:,} elements")
-    if page["depth"] > MAX_DEPTH:
+    if page["isTooDeep"]:
         raise PageError(Reason.TOO_LARGE, f"more than {MAX_DEPTH:,} levels of nesting")
     asked = directives([*page["robots"], *headers.get("x-robots-tag", "").splitlines()])
     if respects_opt_out:

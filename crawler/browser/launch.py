@@ -13,8 +13,8 @@ _PASSED_ON = re.compile(
 )
 _FLAGS = [
     "--headless",
-    # A page's process lives for seconds, too briefly for this compiler to earn its cost.
-    "--js-flags=--no-maglev",
+    # A page lives for seconds, too briefly for optimising to pay, except for the hottest code.
+    "--js-flags=--no-maglev --invocation-count-for-turbofan=60000 --invocation-count-for-osr=10000",
     "--hide-scrollbars",
     "--mute-audio",
     "--block-new-web-contents",

@@ -81,7 +81,8 @@ export function openRoots() {
 }
 
 export function allElements() {
-  return openRoots().flatMap(([, elements]) => elements);
+  const roots = openRoots();
+  return roots.length > 1 ? roots.flatMap(([, elements]) => elements) : roots[0][1];
 }
 
 /**

@@ -14,5 +14,6 @@ export function collapsed(text) {
 
 /** @param {string} text with URLs in it, whether JSON or HTML */
 export function withoutCredentials(text) {
+  if (!text.includes("@")) return text;
   return text.replace(/((?:https?|wss?|ftp):\/\/|["'(]\/\/)[^\s/\\"'<>?#]{1,500}@/gi, "$1");
 }

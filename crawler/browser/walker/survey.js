@@ -10,7 +10,7 @@ import { Clicks } from "./meaning/clicks.js";
 import { findControls } from "./meaning/controls.js";
 import { linksAmong } from "./meaning/links.js";
 import { findVisibleBounds } from "./paint/bounds.js";
-import { inkOf, visibleTextOf } from "./paint/lines.js";
+import { visibleTextOf } from "./paint/lines.js";
 import { findPaintOrder } from "./paint/order.js";
 import { hasOverlay } from "./paint/overlay.js";
 import { findSetting } from "./paint/setting.js";
@@ -100,7 +100,7 @@ export class Survey {
       item.control,
       table.add(item.look),
       item.paints,
-      lines.length ? inkOf(item) : null,
+      lines.length ? item.ink : null,
     ];
   }
 

@@ -45,6 +45,7 @@ export function findShape(item) {
   item.hidden = unpaintedReason(item);
   if (item.hidden) return;
   item.lines = item.setting.skipsText ? [] : linesOf(item);
+  if (item.lines.length) item.ink = inkOf(item);
   item.paints = paintsOwnBox(item) || item.generatedPicture !== null;
   if (!bounds || !hasArea(bounds)) return;
   item.picture = pictureOf(item);
@@ -94,7 +95,7 @@ export class Sight {
     const order = item.paints ? item.order : item.inside.order;
     item.seen = this.#uncovered(unclipped, order, item, false);
 
-    const hasInk = lines.length > 0 && inkOf(item) !== "none";
+    const hasInk = item.ink !== "none";
     let hasUnclippedLine = false;
     for (const line of lines) {
       const shown = hasInk ? within([line.bounds], setting.flowClip) : [];

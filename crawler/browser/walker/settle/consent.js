@@ -124,12 +124,14 @@ function holdsRealContent(elements) {
 
 function elementsOnTopic() {
   const found = new Set();
-  for (const [root] of openRoots()) {
+  for (const [root, [firstElement]] of openRoots()) {
+    const whole = root instanceof ShadowRoot ? root : firstElement;
+    if (!whole || !TOPIC.test(whole.textContent ?? "")) continue;
     const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (texts.nextNode() && found.size < MAX_MENTIONS) {
-      const parent = elementAbove(texts.currentNode);
-      if (parent && isOnShow(parent) && TOPIC.test(texts.currentNode.nodeValue ?? ""))
-        found.add(parent);
+      const text = texts.currentNode;
+      const parent = TOPIC.test(text.nodeValue ?? "") && elementAbove(text);
+      if (parent && isOnShow(parent)) found.add(parent);
     }
   }
   return /** @type {Element[]} */ ([...found]);

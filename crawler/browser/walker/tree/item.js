@@ -59,6 +59,8 @@ export class Item {
   /** @type {Picture | null} */
   picture = null;
   paints = false;
+  /** @type {string | null} The colour of its letters, as `inkOf` gives it. */
+  ink = "none";
 
   /** @type {Shape[]} */
   shape = [];
