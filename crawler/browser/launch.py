@@ -14,7 +14,9 @@ _PASSED_ON = re.compile(
 _FLAGS = [
     "--headless",
     # A page lives for seconds, too briefly for optimising to pay, except for the hottest code.
-    "--js-flags=--no-maglev --invocation-count-for-turbofan=60000 --invocation-count-for-osr=10000",
+    # The last keeps tens of megabytes from each process.
+    "--js-flags=--no-maglev --invocation-count-for-turbofan=60000"
+    " --invocation-count-for-osr=10000 --max-semi-space-size=4",
     "--hide-scrollbars",
     "--mute-audio",
     "--block-new-web-contents",

@@ -5,13 +5,14 @@ import contextlib
 import math
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from crawler.browser.devtools import Session
 
 _ENDLESS_KINDS = {"EventSource", "Media", "Ping", "WebSocket"}
 _REQUEST_SECONDS = 4
+_QUIET_SECONDS = 0.1
 _POLLS_AWAITED = 3
 
 
@@ -23,7 +24,9 @@ class Loading:
         self._stages: set[str] = set()
         self._requests: dict[str, float] = {}
         self._paths_asked: Counter[str] = Counter()
+        self._expects_polls = False
         self._has_news = False
+        self._last_change = 0.0
         self._patience_ends = math.inf
         self.documents = 0
         self.is_leaving = False
@@ -54,9 +57,17 @@ class Loading:
         """Wait for one of Chromium's stages, such as `load` or `networkIdle`."""
         return await self.until(lambda: stage in self._stages, seconds)
 
-    async def watch_requests(self) -> None:
-        """Events for each request are costly, so the stages stand in for them until now."""
-        await self._session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+    async def go_quiet(self, seconds: float, page_is_idle: Callable[[], Awaitable[None]]) -> None:
+        """Wait for a short spell with no request. Chromium's `networkIdle` comes a second later."""
+        end = min(time.monotonic() + seconds, self._patience_ends)
+        while time.monotonic() < end:
+            await self.until(lambda: not self._requests, end - time.monotonic())
+            self._has_news = False
+            await asyncio.sleep(self._last_change + _QUIET_SECONDS - time.monotonic())
+            await page_is_idle()
+            if not (self._has_news or self._requests):
+                break
+        self._expects_polls = True
 
     async def finish_requests(self) -> bool:
         """Wait for those now in flight, unless overdue. True if any was made since last asked."""
@@ -72,11 +83,15 @@ class Loading:
             return
         if event["name"] == "init":
             self.documents += 1
-            self.is_leaving = False
+            self.is_leaving = self._expects_polls = False
             self._stages.clear()
             self._requests.clear()
         elif self.documents:  # not those of the blank page that a tab starts with
             self._stages.add(event["name"])
+        if event["name"] == "load":
+            self._last_change = time.monotonic()
+        elif event["name"] == "networkIdle" and not self._expects_polls:
+            self._requests.clear()  # the end of some is never told
         self._changed.set()
 
     def _started_leaving(self, event: dict[str, Any]) -> None:
@@ -92,7 +107,7 @@ class Loading:
         # A worker's script has no loader, and its end is told to the worker.
         if event.get("type") in _ENDLESS_KINDS or not event["loaderId"]:
             return
-        if event.get("type") in {"Fetch", "XHR"}:  # polling and analytics never end
+        if self._expects_polls and event.get("type") in {"Fetch", "XHR"}:  # they never end
             path = event["request"]["url"].partition("?")[0]
             self._paths_asked[path] += 1
             if self._paths_asked[path] > _POLLS_AWAITED:
@@ -102,4 +117,5 @@ class Loading:
 
     def _request_ended(self, event: dict[str, Any]) -> None:
         self._requests.pop(event["requestId"], None)
+        self._last_change = time.monotonic()
         self._changed.set()

@@ -14,6 +14,7 @@ from pagestore.labels import Consent, Flag
 
 _LOAD_SECONDS = 10
 _IDLE_SECONDS = 4
+_EMPTY_SECONDS = 0.75
 _ROUNDS = 3
 # Of the page's own time, in milliseconds, which passes as fast as it can draw frames.
 _LATE_CONTENT_TIME = 2750
@@ -37,9 +38,10 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     await loading.reach("load", _LOAD_SECONDS)
     top = await World.enter(tab.session, tab.frame_id)
     await admit(tab, top, config.respects_opt_out)
-    await loading.watch_requests()
     await top.call("followRefresh")
-    await loading.reach("networkIdle", _IDLE_SECONDS)
+    await loading.go_quiet(_IDLE_SECONDS, lambda: top.call("idleMoment"))
+    if await top.call("looksEmpty"):  # it may be waiting for a worker or a database
+        await loading.reach("networkIdle", _EMPTY_SECONDS)
     await _let_content_arrive(tab, top, _LATE_CONTENT_TIME)
     await top.call("outwaitLoader")
     await loading.finish_requests()
@@ -57,7 +59,7 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     asked = await admit(tab, top, config.respects_opt_out)
     if not await loading.reach("load", 0):
         flags.add(Flag.LOAD_UNFINISHED)
-    if loading.has_requests or not await loading.reach("networkIdle", 0):
+    if loading.has_requests:
         flags.add(Flag.NETWORK_BUSY)
     frames = await tab.frame_worlds()
     pending = await top.call("bringToRest", True)

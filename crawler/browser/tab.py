@@ -50,6 +50,7 @@ class Tab:
         await asyncio.gather(
             session.send("Inspector.enable"),  # tells of a crash that came before the session
             session.send("Page.enable"),
+            session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
             session.send("Page.setLifecycleEventsEnabled", enabled=True),
             session.send(
                 "Page.addScriptToEvaluateOnNewDocument",
@@ -66,7 +67,7 @@ class Tab:
             send("Runtime.evaluate", expression="name = ''"),
             *map(self._clear_session_storage, origins),
         )
-        await asyncio.gather(send("Network.disable"), send("Page.navigate", url="about:blank"))
+        await send("Page.navigate", url="about:blank")
         self.loading.limit_waiting(math.inf)
         await self.loading.until(lambda: self.loading.documents > documents, math.inf)
         await self.loading.reach("load", math.inf)

@@ -15,7 +15,8 @@ from crawler.network.proxy import PageProxy
 from pagestore.records import Viewport
 
 PAGES_PER_TAB = 16
-"""A page's process holds on to some of its memory."""
+_LARGEST_HEAP = 36 << 20
+"""A tab's process keeps the most memory that any page took, which is about thrice its heap."""
 _CLEARING_SECONDS = 5
 
 
@@ -107,6 +108,9 @@ async def _cleared(tab: Tab, purpose: Purpose) -> bool:
         return False
     try:
         async with asyncio.timeout(_CLEARING_SECONDS):
+            heap = await tab.session.send("Runtime.getHeapUsage")
+            if heap["totalSize"] > _LARGEST_HEAP:
+                return False
             await tab.unless_lost(tab.clear())
     except (DevToolsError, NotNowError, PageError, TimeoutError):
         return False

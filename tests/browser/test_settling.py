@@ -17,6 +17,16 @@ FLAGGED = {
     "/long": ("<div style='height:7990px'></div><h1>Cut</h1><h2>Gone</h2>", {"cut"}),
     "/offer": ("<div style='position:fixed;inset:0;background:#0005'>Offer</div>", {"overlay"}),
 }
+ARRIVING = {
+    "/waterfall": f"""<p>{"Enough words to look finished. " * 9}</p><script>(async () => {{
+        for (let n = 0; n < 7; n++) await (await fetch("/slow")).text();
+        document.body.append("Arrived") }})()</script>""",
+    "/worker": """<body><script>const work = new Blob(["setTimeout(postMessage, 300, 'Arrived')"]);
+        new Worker(URL.createObjectURL(work)).onmessage = (e) => document.body.append(e.data)
+        </script>""",
+    "/removed": """<body><iframe id=gone srcdoc="<script>fetch('/never')</script>"></iframe>
+        <script>onload = () => { gone.remove(); document.body.append("Arrived") }</script>""",
+}
 DEVICE = """<meta name=viewport content="width=device-width"><body style="margin:0">
 <style>@media (pointer:coarse) and (hover:none) { #touch { width:50% } }</style>
 <div id=touch style="height:10px;background:red"></div><p id=agent></p>
@@ -31,7 +41,9 @@ def records(tmp_path_factory):
         for path, (html, _) in FLAGGED.items():
             site[path] = f"<!doctype html><p id=words style='position:absolute'>Words</p>{html}"
         site["/refresh"] = '<meta http-equiv=refresh content="4; URL=/long">Wait'
-        project.crawl(*map(site.url, [*FLAGGED, "/refresh"]), CONCURRENT_REQUESTS_PER_DOMAIN=9)
+        site.answers |= ARRIVING
+        paths = [*FLAGGED, *ARRIVING, "/refresh"]
+        project.crawl(*map(site.url, paths), CONCURRENT_REQUESTS_PER_DOMAIN=9)
     return {url.removeprefix(site.url("")): project.record(r) for url, r in project.pages().items()}
 
 
@@ -40,6 +52,12 @@ def test_an_unfinished_page_is_captured_with_a_flag(records, path):
     assert set(records[path]["flags"]) >= FLAGGED[path][1]
     words = next(e for e in records[path]["elements"] if e["attributes"].get("id") == "words")
     assert words["line_texts"] == ["Words"]
+
+
+@pytest.mark.parametrize("path", ARRIVING)
+def test_what_a_page_starts_while_it_loads_is_awaited(records, path):
+    assert "Arrived" in [element["text"] for element in records[path]["elements"]]
+    assert records[path]["flags"] == []
 
 
 def test_labels_are_cut_with_the_screenshot(records):

@@ -22,6 +22,10 @@ export function queuedTasks() {
   return new Promise((resolve) => setTimeout(() => setTimeout(resolve)));
 }
 
+export function idleMoment() {
+  return new Promise((resolve) => requestIdleCallback(resolve, { timeout: FRAME_LIMIT }));
+}
+
 /** Whether the page waits for a frame to go on with its work. */
 export function wantsFrame() {
   return !dispatchEvent(new Event("pagetruth-frame", { cancelable: true }));
@@ -47,11 +51,14 @@ export async function letTimePass(duration, longestTimer) {
   }
 }
 
+export function looksEmpty() {
+  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
+  return (document.body?.innerText.length ?? 0) < LITTLE_TEXT;
+}
+
 /** A page with next to no text has no carousel to disturb, and may be waiting on a long timer. */
 export async function outwaitLoader() {
-  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
-  const isEmpty = (document.body?.innerText.length ?? 0) < LITTLE_TEXT;
-  if (isEmpty) await letTimePass(LONGEST_LOADER, LONGEST_LOADER);
+  if (looksEmpty()) await letTimePass(LONGEST_LOADER, LONGEST_LOADER);
 }
 
 /** Take a `<meta http-equiv=refresh>` to another page now, if it is about to be taken. */
