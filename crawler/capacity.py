@@ -40,8 +40,9 @@ def tune_memory() -> None:
     with contextlib.suppress(OSError, AttributeError):
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
     # Yet fresh memory is a third of the cost of decoding one, so Pillow keeps a bounded amount.
-    Image.core.set_block_size(1 << 20)
-    Image.core.set_blocks_max(32)
+    pillow = Image.core  # type: ignore[attr-defined]
+    pillow.set_block_size(1 << 20)
+    pillow.set_blocks_max(32)
 
 
 class Throttle:

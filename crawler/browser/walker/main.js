@@ -8,7 +8,13 @@ import { showFrame } from "./settle/frames.js";
 import { inspect } from "./settle/inspect.js";
 import { bringToRest, fingerprint, finishAnimations, measurePage } from "./settle/rest.js";
 import { scrollThrough } from "./settle/scroll.js";
-import { followRefresh, idleMoment, letTimePass, looksEmpty, outwaitLoader } from "./settle/time.js";
+import {
+  followRefresh,
+  idleMoment,
+  letTimePass,
+  looksEmpty,
+  outwaitLoader,
+} from "./settle/time.js";
 import { withoutCredentials } from "./strings.js";
 import { Survey } from "./survey.js";
 import { closedRoots } from "./tree/build.js";
