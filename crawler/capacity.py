@@ -18,7 +18,7 @@ _FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
 _PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20
 _ROOMY, _FULL = 0.1, 0.03
 _STEP_SECONDS = 1.5
-_M_MMAP_THRESHOLD = -3
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def cores() -> float:
@@ -39,10 +39,11 @@ def tune_memory() -> None:
     # glibc would keep the memory of freed screenshots, some for each thread.
     with contextlib.suppress(OSError, AttributeError):
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Yet fresh memory is a third of the cost of decoding one, so Pillow keeps a bounded amount.
     pillow = Image.core  # type: ignore[attr-defined]
-    pillow.set_block_size(1 << 20)
-    pillow.set_blocks_max(32)
+    pillow.set_block_size(2 << 20)
+    pillow.set_blocks_max(12)
 
 
 class Throttle:

@@ -89,7 +89,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
             try:
                 return CaptureResponse(await self._capture(instance, request))
             except PageError as error:
-                if error.reason is Reason.BROWSER_CRASH and instance.claim_killed_hog():
+                if error.reason is Reason.BROWSER_CRASH and instance.memory.claim_killed_hog():
                     detail = f"over PAGE_MEMORY_LIMIT ({self._run.config.memory_limit_mb} MB)"
                     raise PageError(Reason.TOO_LARGE, detail) from None
                 if await instance.is_alive():

@@ -5,14 +5,13 @@ import contextlib
 import copy
 import logging
 import shutil
-import time
 from typing import Any, Self
 
-import psutil
 from playwright.async_api import Error as PlaywrightError
 from scrapy_playwright.handler import Config
 
 from crawler.browser.devtools import DevTools, DevToolsError
+from crawler.browser.memory import MemoryWatch
 from crawler.browser.scratch import driver_environment, make_scratch_folder
 from pagestore.errors import PagetruthError
 
@@ -24,7 +23,6 @@ logging.getLogger("asyncio").addFilter(lambda r: "reading from the driver" not i
 _WATCH_SECONDS = 0.3
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 5
-_BLAME_SECONDS = 3
 
 
 class Instance:
@@ -33,12 +31,10 @@ class Instance:
     def __init__(self, provider_class: Any, config: Config, memory_limit: int) -> None:
         self._config = copy.copy(config)
         self._provider = provider_class(self._config)
-        self._memory_limit = memory_limit
         self._scratch = make_scratch_folder()
-        self._processes: dict[int, psutil.Process] = {}
-        self._hogs_killed: list[float] = []
         self._watching: asyncio.Future[None] | None = None
         self.devtools: DevTools
+        self.memory = MemoryWatch(memory_limit)
         self.pages = 0
 
     async def start(self) -> Self:
@@ -61,21 +57,13 @@ class Instance:
             self.devtools.give_up()
         return not self.devtools.is_lost
 
-    def claim_killed_hog(self) -> bool:
-        """Whether a page that has just crashed was ended here, for its memory."""
-        recent = [t for t in self._hogs_killed if time.monotonic() - t < _BLAME_SECONDS]
-        self._hogs_killed = recent[1:]
-        return bool(recent)
-
     async def close(self) -> None:
         if self._watching:
             self._watching.cancel()
             await _briefly(self.devtools.browser.close())
             self.devtools.give_up()
         await _briefly(self._provider.close())
-        for process in self._processes.values():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        self.memory.kill_all()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     async def _launch(self, **options: object) -> Any:
@@ -87,20 +75,18 @@ class Instance:
         try:
             while True:
                 async with asyncio.timeout(_ANSWER_SECONDS):
-                    answer = await self.devtools.send("SystemInfo.getProcessInfo")
-                self._check_memory({p["id"]: p["type"] for p in answer["processInfo"]})
+                    await self._check_memory()
                 await asyncio.sleep(_WATCH_SECONDS)
         except (DevToolsError, TimeoutError):
             self.devtools.give_up()
 
-    def _check_memory(self, kinds: dict[int, str]) -> None:
-        known, self._processes = self._processes, {}
-        for pid, kind in kinds.items():
-            with contextlib.suppress(psutil.Error, ValueError):
-                process = self._processes[pid] = known.get(pid) or psutil.Process(pid)
-                if kind == "renderer" and process.memory_info().rss > self._memory_limit:
-                    process.kill()
-                    self._hogs_killed.append(time.monotonic())
+    async def _check_memory(self) -> None:
+        answer = await self.devtools.send("SystemInfo.getProcessInfo")
+        self.memory.follow({process["id"]: process["type"] for process in answer["processInfo"]})
+        self.memory.kill_hogs()
+        if self.memory.have_images_piled_up():
+            with contextlib.suppress(DevToolsError):
+                await self.devtools.send("Memory.simulatePressureNotification", level="critical")
 
 
 async def _briefly(closing: Any) -> None:

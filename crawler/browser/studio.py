@@ -11,7 +11,7 @@ _LONGEST_WAIT = 5
 
 class Studio:
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(own_cores() + 1)
+        self._places = asyncio.Semaphore(max(2, own_cores()))
 
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

@@ -15,8 +15,8 @@ from crawler.network.proxy import PageProxy
 from pagestore.records import Viewport
 
 PAGES_PER_TAB = 16
-_LARGEST_HEAP = 36 << 20
-"""A tab's process keeps the most memory that any page took, which is about thrice its heap."""
+_LARGEST_HEAP = 40 << 20
+"""A tab's process keeps the most memory that any page took, which is about twice its heaps."""
 _CLEARING_SECONDS = 5
 
 
@@ -109,7 +109,7 @@ async def _cleared(tab: Tab, purpose: Purpose) -> bool:
     try:
         async with asyncio.timeout(_CLEARING_SECONDS):
             heap = await tab.session.send("Runtime.getHeapUsage")
-            if heap["totalSize"] > _LARGEST_HEAP:
+            if heap["totalSize"] + heap.get("embedderHeapUsedSize", 0) > _LARGEST_HEAP:
                 return False
             await tab.unless_lost(tab.clear())
     except (DevToolsError, NotNowError, PageError, TimeoutError):
