@@ -3,12 +3,14 @@
 import functools
 import ipaddress
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import idna
-import tldextract
 from w3lib.url import canonicalize_url, safe_url_string
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 MAX_URL_LENGTH = 4096
 
@@ -25,9 +27,6 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*|/\([A-Z]\([\w-]+\)\)", re.IGNORECASE)
-_split_domain = tldextract.TLDExtract(
-    suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
-)
 
 
 class BadUrlError(ValueError):
@@ -100,12 +99,19 @@ def parse_address(text: str) -> Address:
     return Address(scheme, hostname, port, _ascii_rest(parts[3]), guessed)
 
 
+@functools.cache
+def _domain_splitter() -> "TLDExtract":
+    from tldextract import TLDExtract  # slow to import, and most commands never need it
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
 def has_public_suffix(hostname: str) -> bool:
-    return bool(_split_domain(hostname).suffix)
+    return bool(_domain_splitter()(hostname).suffix)
 
 
 def is_public_suffix(hostname: str) -> bool:
-    return _split_domain(hostname).suffix == hostname
+    return _domain_splitter()(hostname).suffix == hostname
 
 
 def is_within(hostname: str, domain: str) -> bool:
@@ -190,7 +196,7 @@ def _registrable_domain(hostname: str) -> str | None:
         return None
     if hostname.count(".") == 1:  # most of a ranking's rows, and no suffix list can change it
         return hostname
-    parts = _split_domain(hostname)
+    parts = _domain_splitter()(hostname)
     if not parts.suffix:  # an unlisted ending, such as .test, counts as a suffix of one label
         return ".".join(hostname.split(".")[-2:])
     return parts.top_domain_under_public_suffix or hostname

@@ -1,12 +1,15 @@
 import asyncio
 import gzip
 import json
+import mmap
+import os
 from types import SimpleNamespace
 
 import psutil
 from PIL import Image
 
 from crawler.browser import supervisor
+from crawler.browser.memory import MemoryWatch
 from crawler.capacity import Throttle
 from pagestore.processes import is_running
 from tests.support.waiting import wait_until
@@ -88,6 +91,27 @@ def test_pages_share_a_tabs_cached_files_and_nothing_else(project, site, other_s
     ]
     assert texts == [["Late", "[] 2 1280", "[] 2 1280"]] * 8
     assert third.hits("/style") == 1
+
+
+def test_a_tab_that_has_grown_large_is_not_kept(project, site):
+    site["/style"] = Answer("p{}", kind="text/css", headers={"Cache-Control": "max-age=600"})
+    site["/a"] = site["/b"] = """<link rel=stylesheet href=/style>Words
+      <script>kept = Array.from({length: 3e6}, (_, n) => ({n}))</script>"""
+    project.crawl(site.url("/a"), site.url("/b"), CONCURRENT_REQUESTS=1)
+    assert [row["outcome"] for row in project.rows()] == ["captured"] * 2
+    assert site.hits("/style") == 2
+
+
+def test_images_are_dropped_once_for_each_pile():
+    watch = MemoryWatch(limit=1 << 40)
+    watch.follow({os.getpid(): "renderer"})
+    assert not watch.have_images_piled_up()
+    for _ in range(2):
+        with mmap.mmap(-1, 100 << 20) as shared:
+            shared.write(bytes(len(shared)))
+            assert watch.have_images_piled_up()
+            assert not watch.have_images_piled_up(), "what stays is in use"
+        assert not watch.have_images_piled_up()
 
 
 def test_a_slow_page_does_not_hold_up_the_next_browser(monkeypatch):
