@@ -12,7 +12,7 @@ from crawler.browser.devtools import Session
 
 _ENDLESS_KINDS = {"EventSource", "Media", "Ping", "WebSocket"}
 _REQUEST_SECONDS = 4
-_QUIET_SECONDS = 0.1
+_QUIET, _QUIET_SECONDS = "quiet", 0.1
 _POLLS_AWAITED = 3
 
 
@@ -38,8 +38,9 @@ class Loading:
         session.on("Network.loadingFailed", self._request_ended)
 
     @property
-    def has_requests(self) -> bool:
-        return bool(self._requests)
+    def is_busy(self) -> bool:
+        """Whether a request is in flight, or there has never been a spell without one."""
+        return bool(self._requests) or self._stages.isdisjoint({_QUIET, "networkIdle"})
 
     def limit_waiting(self, seconds: float) -> None:
         """After this long, nothing is waited for any more."""
@@ -60,21 +61,21 @@ class Loading:
     async def go_quiet(self, seconds: float, page_is_idle: Callable[[], Awaitable[None]]) -> None:
         """Wait for a short spell with no request. Chromium's `networkIdle` comes a second later."""
         end = min(time.monotonic() + seconds, self._patience_ends)
-        while time.monotonic() < end:
+        while time.monotonic() < end and _QUIET not in self._stages:
             await self.until(lambda: not self._requests, end - time.monotonic())
             self._has_news = False
             await asyncio.sleep(self._last_change + _QUIET_SECONDS - time.monotonic())
             await page_is_idle()
             if not (self._has_news or self._requests):
-                break
+                self._stages.add(_QUIET)
         self._expects_polls = True
 
     async def finish_requests(self) -> bool:
         """Wait for those now in flight, unless overdue. True if any was made since last asked."""
         had_news, self._has_news = self._has_news, False
-        awaited = set(self._requests)
-        latest = max(self._requests.values(), default=0)
-        seconds = latest + _REQUEST_SECONDS - time.monotonic()
+        overdue = time.monotonic() - _REQUEST_SECONDS
+        awaited = {request for request, start in self._requests.items() if start > overdue}
+        seconds = max(self._requests.values(), default=0) - overdue
         await self.until(lambda: awaited.isdisjoint(self._requests), max(0, seconds))
         return had_news
 

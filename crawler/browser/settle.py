@@ -59,7 +59,7 @@ async def settle(tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | Non
     asked = await admit(tab, top, config.respects_opt_out)
     if not await loading.reach("load", 0):
         flags.add(Flag.LOAD_UNFINISHED)
-    if loading.has_requests:
+    if loading.is_busy:
         flags.add(Flag.NETWORK_BUSY)
     frames = await tab.frame_worlds()
     pending = await top.call("bringToRest", True)

@@ -1,7 +1,11 @@
 """Pages that never finish, and devices."""
 
+import asyncio
+from types import SimpleNamespace
+
 import pytest
 
+from crawler.browser import loading
 from tests.support.project import Project
 from tests.support.web import Answer, Site
 
@@ -58,6 +62,25 @@ def test_an_unfinished_page_is_captured_with_a_flag(records, path):
 def test_what_a_page_starts_while_it_loads_is_awaited(records, path):
     assert "Arrived" in [element["text"] for element in records[path]["elements"]]
     assert records[path]["flags"] == []
+
+
+def test_an_overdue_request_is_not_awaited_again_with_each_new_one(monkeypatch):
+    async def load():
+        listeners = {}
+        page = loading.Loading(SimpleNamespace(on=listeners.__setitem__), "frame")
+        for name, clock.now in (("hanging", 0), ("prompt", 1000)):
+            listeners["Network.requestWillBeSent"]({"requestId": name, "loaderId": "1"})
+        waiting = asyncio.ensure_future(page.finish_requests())
+        await asyncio.sleep(0)
+        assert not waiting.done()
+        listeners["Network.loadingFinished"]({"requestId": "prompt"})
+        await asyncio.wait_for(waiting, 30)
+        assert page.is_busy
+
+    clock = SimpleNamespace(monotonic=lambda: clock.now)
+    monkeypatch.setattr(loading, "time", clock)
+    monkeypatch.setattr(loading, "_REQUEST_SECONDS", 600)
+    asyncio.run(load())
 
 
 def test_labels_are_cut_with_the_screenshot(records):

@@ -47,6 +47,7 @@ class Site:
         self.log = []
         self.agents = set()
         self.closing = threading.Event()
+        self.is_gone = False
         self._server = _Server((address, port), _Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -59,6 +60,7 @@ class Site:
         return self
 
     def __exit__(self, *error):
+        self.is_gone = True
         self.closing.set()
         self._server.shutdown()
         self._server.server_close()
@@ -93,6 +95,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
+        if site.is_gone:  # its open connections must not outlive it
+            self.close_connection = True
+            return
         site.log.append((self.path, time.monotonic()))
         site.agents.add(self.headers["User-Agent"])
         answer = site.answers.get(self.path, Answer("Not found", 404))
