@@ -46,6 +46,13 @@ def tune_memory() -> None:
     pillow.set_blocks_max(12)
 
 
+def run_as_batch_job() -> None:
+    """Threads that wake stop interrupting others, which saves a twentieth. Chromium inherits it."""
+    with contextlib.suppress(OSError, AttributeError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 class Throttle:
     """How many pages to keep open: more while the cores wait for the network, and memory lasts."""
 

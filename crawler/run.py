@@ -21,7 +21,7 @@ from classifier.scorer import Scorer, open_scorer
 from crawler.addon import Autoconsent, load_autoconsent
 from crawler.arguments import Arguments
 from crawler.browser.chromium import find_chromium
-from crawler.capacity import tune_memory
+from crawler.capacity import run_as_batch_job, tune_memory
 from crawler.config import Config, frontier_of, open_dataset, read_config
 from crawler.exit_status import ExitStatus
 from crawler.forgotten import Forgotten
@@ -154,6 +154,7 @@ def open_run(arguments: Arguments, settings: BaseSettings) -> Run:
     """Check all that can be checked before the first page, the user's input first."""
     _refuse_shadowed_egg()
     tune_memory()
+    run_as_batch_job()
     config = read_config(settings)
     store, index = open_dataset(settings)
     chromium = find_chromium(settings["CHROMIUM_PATH"])

@@ -25,8 +25,12 @@ socket.send_fds(line, [b"."], [3, 4])
 line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 21)
 for number in (3, 4):
     os.dup2(line.fileno(), number)
-os.execvp(sys.argv[2], sys.argv[2:])
+command = sys.argv[2:]
+for flag in ("--enable-features=", "--disable-features="):
+    command.append(flag + ",".join(w[len(flag):] for w in command if w.startswith(flag)))
+os.execvp(command[0], command)
 """
+"""It also joins Playwright's lists of features with ours. Chromium would heed only the last."""
 _LONGEST_FOLDER = 60
 """A socket's whole path has about a hundred bytes."""
 

@@ -17,6 +17,10 @@ _FLAGS = [
     # The last keeps tens of megabytes from each process.
     "--js-flags=--no-maglev --invocation-count-for-turbofan=60000"
     " --invocation-count-for-osr=10000 --max-semi-space-size=4",
+    # Together these save about 3% of the CPU: fewer messages, and less made anew for each page.
+    "--enable-features=NetworkServiceInProcess2,"
+    "PartitionAllocLargeEmptySlotSpanRing,PartitionAllocLargeThreadCacheSize",
+    "--disable-features=RenderDocument",
     "--hide-scrollbars",
     "--mute-audio",
     "--block-new-web-contents",

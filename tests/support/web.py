@@ -60,10 +60,10 @@ class Site:
         return self
 
     def __exit__(self, *error):
-        self.is_gone = True
         self.closing.set()
         self._server.shutdown()
         self._server.server_close()
+        self.is_gone = True
 
     def __setitem__(self, path, answer):
         self.answers[path] = answer
