@@ -15,7 +15,7 @@ from crawler.network.proxy import PageProxy
 from pagestore.records import Viewport
 
 PAGES_PER_TAB = 16
-_LARGEST_HEAP = 52 << 20
+_LARGEST_HEAP = 40 << 20
 """A tab's process keeps the most memory that any page took, which is about twice its heaps."""
 _CLEARING_SECONDS = 5
 
