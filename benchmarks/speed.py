@@ -32,7 +32,7 @@ _SAMPLES_BETWEEN_WEIGHINGS = 6
 def _kind(process: psutil.Process) -> str:
     words = " ".join(process.cmdline())
     if found := re.search(r"--type=(\w+)", words):
-        return {"utility": "network", "gpu": "drawing"}.get(found[1], "renderers")
+        return {"utility": "browser", "gpu": "drawing"}.get(found[1], "renderers")
     return "driver" if "run-driver" in words else "python" if "scrapy" in words else "browser"
 
 
