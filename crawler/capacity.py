@@ -12,7 +12,7 @@ import psutil
 from PIL import Image
 
 CORES_PER_PROCESS = 4
-"""A crawl's Python process does about a sixth of the work, so this leaves it some to spare."""
+"""A crawl's Python process does about a fifth of the work, so this leaves it some to spare."""
 _CGROUP = Path("/sys/fs/cgroup")
 _FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
 _PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20
