@@ -30,9 +30,12 @@ const UNTOUCHABLE = new Set(["not_rendered", "invisible", "back_face", "beyond_c
 export class Clicks {
   /** @type {Grid<Target>} */
   #targets = new Grid();
+  /** @type {Item[]} */
+  #items;
 
   /** @param {Item[]} items */
   constructor(items) {
+    this.#items = items;
     const modal = items
       .filter((item) => item.inherited.topLayer && matchesSelector(item.element, ":modal"))
       .sort((a, b) => b.order - a.order)[0];
@@ -55,14 +58,15 @@ export class Clicks {
   }
 
   /**
-   * A visible point near the middle, where a click lands on this control and on no other.
+   * A visible point where a click lands on this control and on no other. It is on the control's
+   * words or picture if it can be, since the middle of a wide link is often empty.
    * @param {Item} item
    */
   pointOn(item) {
     if (!item.visibleBounds) return null;
-    const largest = item.seen.toSorted((a, b) => areaOf([b]) - areaOf([a])).slice(0, PIECES_TRIED);
-    const pieces = item.isInline && item.seen.length === 1 ? [] : largest;
-    for (const piece of [...pieces, item.visibleBounds]) {
+    const pieces = item.isInline && item.seen.length === 1 ? [] : largestOf(item.seen);
+    const ink = within(largestOf(this.#inkOf(item)), [item.visibleBounds]);
+    for (const piece of [...ink, ...pieces, item.visibleBounds]) {
       for (const [across, down] of SPOTS) {
         const x = Math.round(piece.left + widthOf(piece) * across);
         const y = Math.round(piece.top + heightOf(piece) * down);
@@ -70,6 +74,21 @@ export class Clicks {
       }
     }
     return null;
+  }
+
+  /**
+   * Its lines and pictures or, failing those, shapes such as the bars of a menu button.
+   * @param {Item} control
+   */
+  #inkOf(control) {
+    const parts = this.#items.slice(control.index, control.last + 1).filter((part) => !part.hidden);
+    const content = parts.flatMap((part) =>
+      /^(icon|image|video)$/.test(part.category ?? "")
+        ? (part.visibleBounds ?? [])
+        : part.lines.flatMap((line) => line.seen ?? []),
+    );
+    if (content.length || control.paints) return content;
+    return parts.flatMap((part) => (part.paints && part.visibleBounds) || []);
   }
 
   /** @type {(item: Item, x: number, y: number) => boolean} */
@@ -99,6 +118,11 @@ export class Clicks {
     if (!near.some((target) => target.item === frame)) return [bounds];
     return near.flatMap((target) => (target.item === frame ? [] : within(target.region, [bounds])));
   }
+}
+
+/** @param {Shape[]} shapes */
+function largestOf(shapes) {
+  return shapes.toSorted((a, b) => areaOf([b]) - areaOf([a])).slice(0, PIECES_TRIED);
 }
 
 /** @param {Item} item */
