@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pagestore.export.classes import ALL_TEXT, Classes
+from pagestore.export.classes import ALL_TEXT, BY_LOOK, Classes
+from pagestore.export.visual import Thing
+from pagestore.geometry import joined_lines
 from pagestore.labels import Category
 from pagestore.records import Box, Element, is_box_doubtful
 
 _LEAST_SIDE = 2
 _SLIVER_SHARE, _SLIVER_SIDE = 0.5, 24
-# In heights of a line.
-_LEAST_OVERLAP, _WIDEST_GAP = 0.6, 0.5
 _FIELDS = {"input", "select", "textarea"}
 _WORDLESS = {Category.CHECKBOX, Category.RADIO}
 
@@ -24,6 +24,15 @@ class Target(NamedTuple):
 
 def targets_of(elements: list[Element], classes: Classes) -> list[Target]:
     return [t for name, sources in classes.items() for t in _of_class(elements, name, sources)]
+
+
+def targets_by_look(things: list[Thing], classes: Classes) -> list[Target]:
+    names = {source: name for name, sources in classes.items() for source in sources}
+    return [
+        Target(name, thing.box, thing.is_doubtful)
+        for thing in things
+        if (name := names.get(BY_LOOK + thing.look))
+    ]
 
 
 def _of_class(elements: list[Element], name: str, sources: list[str]) -> Iterator[Target]:
@@ -47,23 +56,6 @@ def _of_class(elements: list[Element], name: str, sources: list[str]) -> Iterato
             if element.tag in _FIELDS and category not in _WORDLESS:
                 yield Target(name, box, True)  # the words in a field have no boxes
     yield from (Target(name, line) for line in joined_lines(lines))
-
-
-def joined_lines(runs: Iterable[Box]) -> list[Box]:
-    """Runs of text that a reader sees as one line, though a link or a bold word divides them."""
-    lines: list[list[float]] = []
-    within_reach: list[list[float]] = []
-    for x, y, width, height in sorted(runs):
-        within_reach = [e for e in within_reach if x - e[2] <= _WIDEST_GAP * (e[3] - e[1])]
-        for edges in within_reach:
-            overlap = min(edges[3], y + height) - max(edges[1], y)
-            if overlap >= _LEAST_OVERLAP * max(height, edges[3] - edges[1]):
-                edges[1:] = min(edges[1], y), max(edges[2], x + width), max(edges[3], y + height)
-                break
-        else:
-            lines.append([x, y, x + width, y + height])
-            within_reach.append(lines[-1])
-    return [(left, top, round(r - left, 2), round(b - top, 2)) for left, top, r, b in lines]
 
 
 def cut_box(box: Box, window: Box) -> Box | None:

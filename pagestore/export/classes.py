@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from pagestore.errors import InputError
+from pagestore.export.visual import Look
 from pagestore.files.fetch import open_file
 from pagestore.labels import Category
 
@@ -15,13 +16,16 @@ ALL_TEXT = "all_text"
 """Stands for every line of text, whatever the category of its element."""
 BASIC: Classes = {"text": [ALL_TEXT], "image": ["image", "icon", "video"]}
 FULL: Classes = {category.value: [category.value] for category in Category}
+BY_LOOK = "visual:"
+"""Put before a class of `visual`, where a category would stand."""
+VISUAL: Classes = {look.value: [BY_LOOK + look] for look in Look}
 _MAX_BYTES = 100_000
 _EXAMPLE = '{"clickable": ["link", "button"], "picture": ["image"]}'
 
 
 def read_classes(given: str) -> Classes:
-    """`basic`, `full`, or a JSON file."""
-    if named := {"basic": BASIC, "full": FULL}.get(given):
+    """`basic`, `full`, `visual`, or a JSON file."""
+    if named := {"basic": BASIC, "full": FULL, "visual": VISUAL}.get(given):
         return named
     with open_file(given, "class mapping") as file:
         content = file.read(_MAX_BYTES + 1)
@@ -43,7 +47,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _checked(mapping: object) -> Classes:
     if not (isinstance(mapping, dict) and mapping):
         raise ValueError("it is not an object with classes in it")
-    known, classes = [*FULL, ALL_TEXT], {}
+    known, classes = [*FULL, ALL_TEXT, *(BY_LOOK + look for look in Look)], {}
     for name, value in mapping.items():
         classes[name] = value if isinstance(value, list) else [value]
         if not (name.strip() and name.isprintable() and classes[name]):

@@ -11,9 +11,11 @@ from PIL import Image
 
 from pagestore.captures import Capture, decode_image
 from pagestore.errors import DamagedCaptureError
-from pagestore.export.boxes import Target, cut_box, cut_targets, targets_of
+from pagestore.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
+from pagestore.export.classes import BY_LOOK
 from pagestore.export.near_duplicates import Signature, picture_signature
 from pagestore.export.options import Options
+from pagestore.export.visual import Scene, things_of
 from pagestore.records import Box, Element, Profile, Record, StateRecord, is_box_doubtful
 from pagestore.rows import IndexedPage
 from pagestore.states import ScreenState
@@ -106,6 +108,8 @@ def samples_of(
     """`key` is that of the capture's record, if it is one of the page's states."""
     record, row = capture.record, page.row
     targets = targets_of(record.elements, options.classes)
+    if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
+        targets += targets_by_look(things_of(Scene(record, image)), options.classes)
     state = record.state if isinstance(record, StateRecord) else None
     is_tiled = options.tiles and not state
     name = _exported_name(row.id, record.html.removesuffix(".html.gz")) if state else row.id
