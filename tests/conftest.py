@@ -18,7 +18,9 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a crawl stay on one worker, and the others go to whichever is free."""
     for item in items:
-        if any(d[-1].scope == "module" for d in item._fixtureinfo.name2fixturedefs.values()):
+        if "shop" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("shop"))
+        elif any(d[-1].scope == "module" for d in item._fixtureinfo.name2fixturedefs.values()):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 

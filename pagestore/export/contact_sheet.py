@@ -1,5 +1,6 @@
 """A few of an export's images, with their labels as exported."""
 
+import hashlib
 import itertools
 
 from PIL import Image, ImageDraw, ImageFont
@@ -15,6 +16,12 @@ PLACES = 12
 _COLUMNS = 3
 _WIDTH, _HEIGHT, _CAPTION, _GAP = 640, 400, 22, 10
 _IGNORED = "#999999"
+_MORE_COLOURS = ["#c2185b", "#3949ab", "#00838f", "#827717", "#000000"]
+
+
+def lot_of(name: str) -> bytes:
+    """Those with the lowest are shown, which is a fair draw and the same each time."""
+    return hashlib.sha256(name.encode()).digest()
 
 
 def draw_contact_sheet(samples: list[Sample], options: Options) -> Image.Image:
@@ -41,7 +48,7 @@ def draw_contact_sheet(samples: list[Sample], options: Options) -> Image.Image:
 
 def _colours(names: list[str]) -> dict[str, str]:
     own = {category.value: colour for category, colour in COLOURS.items()}
-    spare = itertools.cycle([c for name, c in own.items() if name not in names] or [_IGNORED])
+    spare = itertools.cycle([c for name, c in own.items() if name not in names] + _MORE_COLOURS)
     return {name: own.get(name) or next(spare) for name in names}
 
 

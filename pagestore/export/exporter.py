@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from PIL import Image
 from pagestore.batch import in_threads, with_progress
 from pagestore.captures import Capture, load_capture, load_html, state_keys
 from pagestore.errors import DamagedCaptureError, InputError, StorageError
+from pagestore.export.adult import is_adult
 from pagestore.export.formats import Writer, writer_for
 from pagestore.export.ledger import LIFTED_BY, Filter, Ledger, Summary
 from pagestore.export.near_duplicates import (
@@ -22,6 +23,7 @@ from pagestore.export.near_duplicates import (
     picture_signature,
 )
 from pagestore.export.options import Options
+from pagestore.export.redaction import masked_html, redacted
 from pagestore.export.samples import Sample, page_image, samples_of
 from pagestore.export.selection import Selection
 from pagestore.export.staging import staged
@@ -39,8 +41,16 @@ class _Read(NamedTuple):
     states: tuple[Sample, ...] = ()
 
 
-def export(store: FileStore, index: Index, target: Path, options: Options) -> Summary:
-    kind = writer_for(options)
+def export(
+    store: FileStore,
+    index: Index,
+    target: Path,
+    options: Options,
+    new_writer: Callable[[Path, Options], Writer] | None = None,
+) -> Summary:
+    """`new_writer` is for a format that this package does not have."""
+    options = options.resolved()
+    kind = new_writer or writer_for(options)
     with staged(target) as folder, contextlib.ExitStack() as stack:
         notes = folder / "notes.sqlite"
         stack.callback(notes.unlink)
@@ -57,7 +67,7 @@ def export(store: FileStore, index: Index, target: Path, options: Options) -> Su
             raise StorageError(f"Cannot write to {target}: {error}") from error
         _refuse_if_empty(ledger.summary)
         writer.finish(ledger.summary)
-        ledger.finish()
+        ledger.finish(writer.contact_sheet())
     return ledger.summary
 
 
@@ -99,26 +109,31 @@ class _Pass:
         """Runs in a thread."""
         if read.refusal:
             return read
-        key = read.page.row.record or ""
+        page, options, key = read.page, self._options, read.page.row.record or ""
+        with_scene = self._writer.needs_scene
         try:
-            capture, image, html = self._load(key)
-            keys = state_keys(key, capture.record) if self._options.states else []
-            states = [
-                sample
-                for own in keys
-                for sample in samples_of(read.page, *self._load(own), self._options, own)
-            ]
+            capture, image, html = self._load(key, with_html=bool(options.adult_filter))
+            if options.adult_filter and is_adult(capture.record, html):
+                return read._replace(refusal=Filter.ADULT)
+            samples = list(samples_of(page, capture, image, html, options, key, with_scene))
+            whole = picture_signature(image) if len(samples) > 1 else samples[0].signature
+            for own in state_keys(key, capture.record) if options.states else []:
+                samples += samples_of(page, *self._load(own), options, own, with_scene)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
-        samples = tuple(samples_of(read.page, capture, image, html, self._options))
-        whole = picture_signature(image) if len(samples) > 1 else samples[0].signature
-        signatures = tuple(filter(None, [whole, layout_signature(capture.record)]))
-        return read._replace(signatures=signatures, samples=samples, states=tuple(states))
+        samples = self._writer.prepare(samples)
+        return read._replace(
+            signatures=tuple(filter(None, [whole, layout_signature(capture.record)])),
+            samples=tuple(sample for sample in samples if not sample.source.state),
+            states=tuple(sample for sample in samples if sample.source.state),
+        )
 
-    def _load(self, key: str) -> tuple[Capture, Image.Image, str]:
-        capture = load_capture(self._store, key)
-        html = load_html(self._store, key, capture.record) if self._writer.needs_html else ""
-        return capture, page_image(capture), html
+    def _load(self, key: str, with_html: bool = False) -> tuple[Capture, Image.Image, str]:
+        capture, needs_html = load_capture(self._store, key), self._writer.needs_html
+        html = load_html(self._store, key, capture.record) if needs_html or with_html else ""
+        if not self._options.redact:
+            return capture, page_image(capture), html
+        return *redacted(capture, page_image(capture)), masked_html(html) if needs_html else html
 
     def _write(self, read: _Read) -> None:
         row, ledger = read.page.row, self._ledger
@@ -134,10 +149,10 @@ class _Pass:
         is_written = False
         for sample in read.samples:
             name, is_tile = sample.source.id, len(read.samples) > 1
-            if not self._writer.has_labels(sample):
-                ledger.leave_out(name, row.url, Filter.NO_LABELS)
-            elif is_tile and (twin := self._twin(sample.signature, page)):
+            if is_tile and (twin := self._twin(sample.signature, page)):
                 ledger.leave_out(name, row.url, Filter.SAME_TILE, twin)
+            elif refusal := self._writer.refusal(sample):
+                ledger.leave_out(name, row.url, *refusal)
             else:
                 ledger.keep(sample, self._writer.add(sample))
                 is_written = True
@@ -163,10 +178,10 @@ class _Pass:
             name, signature = sample.source.id, sample.signature._replace(kind="state")
             if not (with_screens or name in wanted):
                 self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
-            elif not self._writer.has_labels(sample):
-                self._ledger.leave_out(name, read.page.row.url, Filter.NO_LABELS)
             elif twin := self._state_twin(signature, page, is_needed=name in wanted):
                 self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
+            elif refusal := self._writer.refusal(sample):
+                self._ledger.leave_out(name, read.page.row.url, *refusal)
             else:
                 self._ledger.keep(sample, self._writer.add(sample))
                 self._seen.add(signature, page._replace(id=name))

@@ -1,16 +1,17 @@
 """An export's account of itself: what went in, what was left out and why, and how it looks."""
 
 import dataclasses
-import hashlib
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import IO
 
 import msgspec
+from PIL import Image
 
 import pagestore
-from pagestore.export.contact_sheet import PLACES, draw_contact_sheet
+from pagestore.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
 from pagestore.export.options import SPLITS, Options
+from pagestore.export.personal import masked_url
 from pagestore.export.samples import Sample
 
 EXPORT_FORMAT = 1
@@ -25,11 +26,16 @@ class Filter(StrEnum):
     UNFIT = auto()
     SITE_CAP = auto()
     DAMAGED = auto()
+    ADULT = auto()
     SAME_IMAGE = auto()
     SAME_LAYOUT = auto()
     SAME_TILE = auto()
     SAME_STATE = auto()
     NO_LABELS = auto()
+    NO_ARCHIVE = auto()
+    UNRENDERED = auto()
+    TOO_LONG = auto()
+    UNLIKE = auto()
 
 
 LIFTED_BY = {
@@ -40,6 +46,10 @@ LIFTED_BY = {
     Filter.UNFIT: "--include-unfit",
     Filter.SITE_CAP: "--per-site",
     Filter.NO_LABELS: "--classes",
+    Filter.ADULT: "--no-adult-filter",
+    Filter.NO_ARCHIVE: "the crawl's setting ARCHIVE",
+    Filter.TOO_LONG: "--max-tokens",
+    Filter.UNLIKE: "--min-likeness",
 }
 
 
@@ -59,6 +69,8 @@ class Summary(msgspec.Struct, kw_only=True):
     last_capture: str = ""
     splits: dict[str, Split]
     filtered: dict[str, int] = {}
+    rows: dict[str, int] = {}
+    """Of a chat export: by split, task, kind, difficulty and target."""
 
 
 class Ledger:
@@ -84,14 +96,16 @@ class Ledger:
             split.classes[target.name] += not target.is_ignored
         summary.first_capture = min(summary.first_capture or "~", source.captured_at)
         summary.last_capture = max(summary.last_capture, source.captured_at)
-        self._shown = sorted([*self._shown, sample], key=_lot)[:PLACES]
+        shown = [*self._shown, dataclasses.replace(sample, scene=None)]
+        self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
 
     def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:
+        url = masked_url(url) if self._options.redact else url
         write_line(self._filtered, {"id": name, "url": url, "filter": why, "detail": detail})
         self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
 
-    def finish(self) -> None:
-        sheet = draw_contact_sheet(self._shown, self._options)
+    def finish(self, sheet: Image.Image | None = None) -> None:
+        sheet = sheet or draw_contact_sheet(self._shown, self._options)
         sheet.save(self._folder / "contact-sheet.png")
         (self._folder / SUMMARY).write_bytes(msgspec.json.format(msgspec.json.encode(self.summary)))
 
@@ -102,7 +116,3 @@ class Ledger:
 
 def write_line(file: IO[bytes], value: object) -> None:
     file.write(msgspec.json.encode(value) + b"\n")
-
-
-def _lot(sample: Sample) -> bytes:
-    return hashlib.sha256(sample.source.id.encode()).digest()

@@ -1,10 +1,31 @@
+import dataclasses
 import hashlib
 import itertools
 from dataclasses import dataclass, field
+from typing import Self
 
 from pagestore.export.classes import BASIC, Classes
 
 SPLITS = ("train", "val", "test")
+TASKS = ("point", "box", "name", "read", "list", "action", "absent")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChatOptions:
+    model: str
+    tasks: tuple[str, ...] = TASKS
+    max_pixels: int | None = None
+    rows_per_image: int = 8
+    rows_per_site: int = 400
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairOptions:
+    sections: bool = False
+    placeholders: bool = False
+    max_tokens: int | None = None
+    min_likeness: float = 0.95
+    tokenizer: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +43,23 @@ class Options:
     seed: int = 0
     shard_megabytes: float = 256
     states: bool = False
+    redact: bool | None = None
+    adult_filter: bool | None = None
+    """Like `redact`, it is by default on for `chat` and `design2code`."""
+    chat: ChatOptions | None = None
+    pairs: PairOptions | None = None
+
+    def resolved(self) -> Self:
+        """With the defaults of its format."""
+        is_chat, is_pairs = self.format == "chat", self.format == "design2code"
+        return dataclasses.replace(
+            self,
+            tiles=is_chat or (self.tiles and not is_pairs),
+            states=is_chat or (self.states and not is_pairs),
+            redact=is_chat or is_pairs if self.redact is None else self.redact,
+            adult_filter=is_chat or is_pairs if self.adult_filter is None else self.adult_filter,
+            pairs=self.pairs or (PairOptions() if is_pairs else None),
+        )
 
     def split_of(self, site: str) -> str:
         """It depends on nothing but the site, so no later crawl can move one."""

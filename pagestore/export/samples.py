@@ -15,10 +15,11 @@ from pagestore.export.boxes import Target, cut_box, cut_targets, targets_by_look
 from pagestore.export.classes import BY_LOOK
 from pagestore.export.near_duplicates import Signature, picture_signature
 from pagestore.export.options import Options
+from pagestore.export.personal import masked, masked_url
 from pagestore.export.visual import Scene, things_of
 from pagestore.records import Box, Element, Profile, Record, StateRecord, is_box_doubtful
 from pagestore.rows import IndexedPage
-from pagestore.states import ScreenState
+from pagestore.states import ScreenState, StateKind
 
 _LONGEST_NAME = 100
 
@@ -58,6 +59,9 @@ class Sample:
     targets: list[Target]
     elements: list[Element]
     html: str
+    scene: Scene | None = None
+    """Of the whole screenshot, for the formats that ask for it."""
+    page: Record | None = None
 
     @property
     def file_name(self) -> str:
@@ -104,14 +108,16 @@ def samples_of(
     html: str,
     options: Options,
     key: str = "",
+    with_scene: bool = False,
 ) -> Iterator[Sample]:
     """`key` is that of the capture's record, if it is one of the page's states."""
     record, row = capture.record, page.row
     targets = targets_of(record.elements, options.classes)
+    scene = Scene(record, image) if with_scene else None
     if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
-        targets += targets_by_look(things_of(Scene(record, image)), options.classes)
+        targets += targets_by_look(things_of(scene or Scene(record, image)), options.classes)
     state = record.state if isinstance(record, StateRecord) else None
-    is_tiled = options.tiles and not state
+    is_tiled = options.tiles and not (state or (options.chat and has_screens(record)))
     name = _exported_name(row.id, record.html.removesuffix(".html.gz")) if state else row.id
     if state:
         before = state.before and _exported_name(row.id, state.before)
@@ -126,7 +132,7 @@ def samples_of(
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,
             split=options.split_of(row.site),
-            url=row.url,
+            url=masked_url(row.url) if options.redact else row.url,
             final_url=record.final_url,
             site=row.site,
             captured_at=record.captured_at.isoformat(),
@@ -140,12 +146,17 @@ def samples_of(
             height=height,
             score=page.score.value if page.score else None,
             profile=record.profile,
-            columns=row.columns or {},
+            columns={n: masked(v) if options.redact else v for n, v in (row.columns or {}).items()},
             state=state,
         )
         elements = _elements_in(record.elements, window, options.include_hidden)
         own = cut_targets(targets, window)
-        yield Sample(source, content, ending, picture_signature(part), own, elements, html)
+        yield Sample(source, content, ending, picture_signature(part), own, elements, html, scene)
+
+
+def has_screens(page: Record) -> bool:
+    """Whether its states show all of it as a visitor sees it, so that tiles add nothing."""
+    return bool(page.states and page.state_plan and StateKind.SCROLL in page.state_plan.kinds)
 
 
 def _exported_name(page_id: str, state: str) -> str:

@@ -2,6 +2,7 @@
 
 from pagestore.errors import InputError
 from pagestore.export.formats.base import Writer
+from pagestore.export.formats.chat import ChatWriter
 from pagestore.export.formats.coco import CocoWriter
 from pagestore.export.formats.grounding import GroundingWriter
 from pagestore.export.formats.webdataset import WebDatasetWriter
@@ -17,6 +18,7 @@ def writer_for(options: Options) -> type[Writer]:
         "yolo": YoloWriter,
         "webdataset": WebDatasetWriter,
         "grounding": GroundingWriter,
+        "chat": ChatWriter,
     }
     if options.format == "parquet":
         try:
@@ -24,9 +26,12 @@ def writer_for(options: Options) -> type[Writer]:
         except ImportError:
             raise InputError("The parquet format needs pyarrow: pip install pyarrow") from None
         return ParquetWriter
+    if options.format == "design2code":
+        raise InputError("design2code needs a browser: see crawler.design2code.export_pairs.")
     if options.format not in writers:
         raise InputError(
-            f"The format must be {', '.join(writers)}, parquet or wacz, not {options.format!r}"
+            f"The format must be {', '.join(writers)}, parquet, design2code or wacz, "
+            f"not {options.format!r}"
         )
     if options.include_hidden and not writers[options.format].needs_html:
         raise InputError("--include-hidden is for parquet and webdataset: it has no box to export.")

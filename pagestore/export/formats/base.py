@@ -3,18 +3,29 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import IO
 
-from pagestore.export.ledger import Summary
+from PIL import Image
+
+from pagestore.export.ledger import Filter, Summary
 from pagestore.export.options import Options
 from pagestore.export.samples import Sample
 
 
 class Writer(ABC):
     needs_html = False
+    needs_scene = False
 
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder = folder
         self.options = options
         self.cleanup = contextlib.ExitStack()
+
+    def prepare(self, samples: list[Sample]) -> list[Sample]:
+        """Given those of one page and its states, in order. It runs in a thread."""
+        return samples
+
+    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        """Why it is left out, if it is. Asked last before `add`, since it may be costly."""
+        return None if self.has_labels(sample) else (Filter.NO_LABELS, None)
 
     def has_labels(self, sample: Sample) -> bool:
         return not all(target.is_ignored for target in sample.targets)
@@ -25,6 +36,10 @@ class Writer(ABC):
 
     def finish(self, summary: Summary) -> None:  # noqa: B027
         """Write what can be known only at the end."""
+
+    def contact_sheet(self) -> Image.Image | None:
+        """If boxes by class do not show what it wrote."""
+        return None
 
     def close(self) -> None:
         self.cleanup.close()

@@ -1,4 +1,4 @@
-"""What describes a Parquet export: a card for people and Hugging Face, and Croissant metadata."""
+"""What describes an export: a card for people and Hugging Face, and Croissant metadata."""
 
 import html
 from typing import Any
@@ -31,6 +31,43 @@ _NESTED = {
     "objects": "Detection targets: `class`, `box`, and whether to `ignore` it",
     "elements": "The DOM's elements; `attributes`, `state` and `style` are JSON",
 }
+_CHAT_COLUMNS = {
+    "messages": "The question and its answer, in the model's own coordinates",
+    "images": "Paths in this folder: one, or a screen before and after",
+    "task": "point, box, name, read, list, action or absent",
+    "kind": "What the question goes by",
+    "difficulty": "easy, medium or hard",
+    "instruction": "The phrase that names the target",
+    "target": "What the target looks like",
+    "box": "The target's [x, y, width, height], in the first image's pixels",
+    "point": "Where a click lands on it, in the same pixels",
+    "id": "The image's id in `sources.jsonl`, and a number",
+    "url": "The page",
+}
+_PAIR_COLUMNS = {
+    "id": "The capture, and the number of the section if it is one",
+    "html": "The file of the HTML, whose assets are in `assets/`",
+    "image": "The file of the picture",
+    "picture": "`capture`, or `rendering` where masks or placeholders changed the look",
+    "likeness": "The share of pixels that are alike in the capture and the HTML rendered again",
+    "tokens": "The length of the HTML",
+    "tokenizer": "What counted them",
+    "viewport": "What to render it at",
+    "url": "The page",
+}
+_FILTERS = {
+    "redact": (
+        "E-mail addresses, phone numbers and card numbers were masked in text, HTML and pixels, "
+        "going by their form. That misses names, postal addresses, faces, numbers in unusual forms "
+        "or in words, and anything inside a picture, a canvas or a file's name.",
+        "Nothing was masked.",
+    ),
+    "adult_filter": (
+        "Pages that mark themselves as adult, or use several explicit words, were left out. "
+        "Pictures were not looked at, and most of the words are English.",
+        "Adult pages were not filtered.",
+    ),
+}
 _ABOUT = (
     "Screenshots of web pages, with labels read from each page's DOM and checked against its "
     "pixels by a program. Boxes are [x, y, width, height] in image pixels."
@@ -43,26 +80,63 @@ _TERMS += ["recordSet", "references", "source", "subField", "transform", "regex"
 
 
 def dataset_card(summary: Summary) -> str:
+    splits = [split for split in summary.splits.values() if split.images]
+    counts: dict[str, list[object]] = {
+        f"Boxes of {name}": [split.classes[name] for split in splits]
+        for name in summary.splits["train"].classes
+    }
+    meanings = {name: meaning for name, (_, meaning) in COLUMNS.items()} | _NESTED
+    title = "Web pages with element labels"
+    return _card(summary, title, _ABOUT, "object-detection", "data/{}-*.parquet", counts, meanings)
+
+
+def chat_card(summary: Summary) -> str:
+    counts: dict[str, list[object]] = {
+        "Rows": [summary.rows[name] for name, split in summary.splits.items() if split.images]
+    }
+    about = (
+        "Questions about screenshots of web pages, made by a program from each page's DOM. A "
+        "second one found exactly one element for each instruction. To train in LLaMA-Factory, add "
+        "the lines of `llamafactory.yaml` to your own: by default it shrinks images, and pixel "
+        "coordinates are then wrong. For ms-swift, set `ROOT_IMAGE_DIR` to this folder."
+    )
+    title = "Conversations about web pages"
+    return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, _CHAT_COLUMNS)
+
+
+def pairs_card(summary: Summary) -> str:
+    about = "Pictures of web pages, each beside HTML that stands alone and was rendered again."
+    title = "Web pages and their code"
+    return _card(summary, title, about, "image-to-text", "{}.jsonl", {}, _PAIR_COLUMNS)
+
+
+def _card(
+    summary: Summary,
+    title: str,
+    about: str,
+    task: str,
+    files: str,
+    counts: dict[str, list[object]],
+    columns: dict[str, str],
+) -> str:
     splits = {name: split for name, split in summary.splits.items() if split.images}
-    lines = ["---", "task_categories: [object-detection]", "configs:", "- config_name: default"]
+    lines = ["---", f"task_categories: [{task}]", "configs:", "- config_name: default"]
     lines += ["  data_files:"]
     for name in splits:
         shown = "validation" if name == "val" else name
-        lines += [f"  - split: {shown}", f"    path: data/{name}-*.parquet"]
-    lines += ["---", "", "# Web pages with element labels", "", _ABOUT, ""]
+        lines += [f"  - split: {shown}", f"    path: {files.format(name)}"]
+    lines += ["---", "", f"# {title}", "", about, ""]
     period = f"{summary.first_capture[:10]} to {summary.last_capture[:10]}"
     lines += [f"Captured from {period}, and exported by Pagetruth {summary.pagetruth}. {_RIGHTS}"]
+    for option, (if_on, if_off) in _FILTERS.items():
+        lines += ["", if_on if summary.options.get(option) else if_off]
     lines += ["", "![Some of the images, with their labels](contact-sheet.png)"]
-
-    counts: dict[str, list[object]] = {
+    sizes: dict[str, list[object]] = {
         "Images": [split.images for split in splits.values()],
         "Sites": [split.sites for split in splits.values()],
     }
-    for name in summary.splits["train"].classes:
-        counts[f"Boxes of {name}"] = [split.classes[name] for split in splits.values()]
-    lines += _table(["Count", *splits], counts)
-    meanings = {name: meaning for name, (_, meaning) in COLUMNS.items()} | _NESTED
-    lines += _table(["Column", "Meaning"], {name: [text] for name, text in meanings.items()})
+    lines += _table(["Count", *splits], sizes | counts)
+    lines += _table(["Column", "Meaning"], {name: [text] for name, text in columns.items()})
     lines += _table(["Left out as", "Count"], {why: [n] for why, n in summary.filtered.items()})
     lines += ["", "`sources.jsonl` and `filtered.jsonl` account for each capture.", ""]
     return "\n".join(lines)

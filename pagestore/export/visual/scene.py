@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from pagestore.geometry import bottom, right, union
@@ -102,9 +103,12 @@ class Scene:
         """In CSS pixels."""
         return box[2] / self.scale, box[3] / self.scale
 
-    def has_ink(self, box: Box) -> bool:
+    def pixels_in(self, box: Box) -> NDArray[np.uint8]:
         x, y = max(0, round(box[0])), max(0, round(box[1]))
-        inside = self._pixels[y : round(bottom(box)), x : round(right(box))]
+        return self._pixels[y : round(bottom(box)), x : round(right(box))]
+
+    def has_ink(self, box: Box) -> bool:
+        inside = self.pixels_in(box)
         return bool(inside.size and np.ptp(inside, axis=(0, 1)).max() >= _FAINTEST_INK)
 
     def edges(self, element: Element) -> int:

@@ -106,7 +106,7 @@ const commonBounds = (a, b) =>
   );
 
 /** @type {(a: Shape, b: Shape) => Shape[]} */
-function intersection(a, b) {
+export function intersection(a, b) {
   if (!boundsMeet(a, b)) return [];
   if (!a.points && !b.points) return [commonBounds(a, b)];
   const edges = cornersOf(b);

@@ -1,0 +1,58 @@
+"""What the pixels of a line say that its record cannot."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+_LEAST_BOX = (4, 7)
+
+
+def ink_in(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Where they clearly differ from their most usual colour."""
+    distance = np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2)
+    return np.asarray(distance > max(20, distance.max() / 4))
+
+
+def has_missing_glyph(pixels: NDArray[np.uint8]) -> bool:
+    """A character that no font has is drawn as an upright, hollow rectangle."""
+    if not pixels.size:
+        return False
+    ink = ink_in(pixels)
+    bands = np.flatnonzero(np.diff(ink.any(axis=1), prepend=False, append=False)).reshape(-1, 2)
+    if len(bands) > 1 and bands[-1, 1] - bands[-1, 0] < len(ink) / 6:  # an underline
+        ink = ink[: bands[-1, 0]]
+    changes = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False))
+    for start, end in changes.reshape(-1, 2):
+        rows = np.flatnonzero(ink[:, start:end].any(axis=1))
+        glyph = ink[rows[0] : rows[-1] + 1, start:end]
+        height, width = glyph.shape
+        if width >= _LEAST_BOX[0] and height >= max(_LEAST_BOX[1], width * 1.2):
+            rim = 1 + (min(width, height) > 5)
+            sides = glyph[:rim], glyph[-rim:], glyph.T[:rim], glyph.T[-rim:]
+            is_closed = all(side.all(axis=1).any() for side in sides)
+            if is_closed and not glyph[height // 2].all():
+                return True
+    return False
+
+
+def widest_gap(pixels: NDArray[np.uint8], column: int) -> int:
+    """The width of the run of empty columns at that one, or next to it."""
+    changes = np.flatnonzero(np.diff(~ink_in(pixels).any(axis=0), prepend=False, append=False))
+    runs = changes.reshape(-1, 2)
+    return max(
+        (int(end - start) for start, end in runs if start - 1 <= column <= end + 1), default=0
+    )
+
+
+def has_bars(pixels: NDArray[np.uint8]) -> bool:
+    """Three or so, one under another, as on a menu button."""
+    if not pixels.size:
+        return False
+    inked = ink_in(pixels).sum(axis=1)
+    bars = np.diff(inked >= max(8, inked.max() / 3), prepend=False, append=False).sum() // 2
+    return bool(2 <= bars <= 4)
+
+
+def look_alike(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:
+    small = [np.asarray(Image.fromarray(each).resize((16, 16)), float) for each in (first, second)]
+    return bool(np.abs(small[0] - small[1]).max() < 40)
