@@ -39,8 +39,9 @@ def line_chart(title: str, x: Axis, y: Axis, lines: Mapping[str, Sequence[Point]
     return _chart(title, _axes(x, y) + marks + _legend(list(lines)))
 
 
-def score_distribution(groups: Mapping[str, Sequence[float]]) -> str:
-    counts = [np.histogram(scores, _SCORE_BINS, (0, 1))[0].tolist() for scores in groups.values()]
+def score_distribution(groups: Mapping[str, Sequence[float]], weight: int = 1) -> str:
+    """Each score stands for `weight` captures."""
+    counts = [(np.histogram(s, _SCORE_BINS, (0, 1))[0] * weight).tolist() for s in groups.values()]
     x, y = Axis("score"), Axis("captures", _round_ticks(max(map(max, counts))))
     width = (_WIDTH - _LEFT - _RIGHT) / _SCORE_BINS / len(counts)
     marks = []

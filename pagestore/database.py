@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,17 @@ _BUSY_SECONDS = 60
 
 
 class Database:
-    """`migrations[n]` holds the statements that take the file from version n to n + 1."""
+    """`migrations[n]` holds the statements that take the file from version n to n + 1.
 
-    def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
+    They can call the `functions` by name.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        migrations: Sequence[Sequence[str]],
+        functions: Sequence[Callable[[Any], Any]] = (),
+    ) -> None:
         self.path = path
         self._lock = threading.Lock()
         with self._explained():
@@ -27,13 +35,26 @@ class Database:
             self._connection.row_factory = sqlite3.Row
             self._use_write_ahead_log()
             self._connection.execute("PRAGMA cache_size = -48000")
-            self._connection.execute("PRAGMA temp_store = MEMORY")
+            for function in functions:
+                self._connection.create_function(function.__name__, 1, function)
         self._migrate(migrations)
+        # Only now, since building an index of millions of rows sorts them all.
+        self.query("PRAGMA temp_store = MEMORY")
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explained():
             yield self._connection
+
+    @contextlib.contextmanager
+    def reading_apart(self) -> Iterator[sqlite3.Connection]:
+        """For long queries: they keep no other thread waiting, and sort on disk."""
+        with (
+            self._explained(),
+            contextlib.closing(sqlite3.connect(self.path, _BUSY_SECONDS)) as own,
+        ):
+            own.execute("BEGIN")
+            yield own
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

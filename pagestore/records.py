@@ -1,8 +1,10 @@
 """The JSON record that stands beside each screenshot."""
 
+import contextlib
 import gzip
 import re
 import zlib
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
@@ -155,6 +157,8 @@ class Record(msgspec.Struct, kw_only=True):
     flags: list[Flag]
     consent: Consent | None
     popup: Popup | None = None
+    forced_styles: dict[str, str] = {}
+    """By CSS selector, the styles that were set for the screenshot and are not in the HTML."""
     links: list[str]
     nofollow: list[str]
     state_plan: StatePlan | None = None
@@ -172,6 +176,14 @@ class StateRecord(Record, kw_only=True):
     state: ScreenState
 
 
+class Outline(msgspec.Struct):
+    """The little of a record that can be read without building its elements."""
+
+    flags: list[str]
+    screenshot: Screenshot
+    state: ScreenState | None = None
+
+
 class _Versioned(msgspec.Struct):
     format: int
     state: msgspec.Raw = msgspec.Raw()
@@ -183,14 +195,25 @@ def encode_record(record: Record) -> bytes:
 
 def decode_record(data: bytes) -> Record:
     """It may be packed with gzip."""
+    with _opened(data) as (text, is_state):
+        return msgspec.json.decode(text, type=StateRecord if is_state else Record)
+
+
+def decode_outline(data: bytes) -> Outline:
+    with _opened(data) as (text, _):
+        return msgspec.json.decode(text, type=Outline)
+
+
+@contextlib.contextmanager
+def _opened(data: bytes) -> Iterator[tuple[bytes, bool]]:
     try:
         data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-        outline = msgspec.json.decode(data, type=_Versioned)
-        if (found := outline.format) > RECORD_FORMAT:
+        versioned = msgspec.json.decode(data, type=_Versioned)
+        if (found := versioned.format) > RECORD_FORMAT:
             raise StorageError(
                 f"The record has format {found}, and this version reads up to {RECORD_FORMAT}. "
                 "Upgrade Pagetruth."
             )
-        return msgspec.json.decode(data, type=StateRecord if len(outline.state) else Record)
+        yield data, bool(len(versioned.state))
     except (msgspec.DecodeError, UnicodeDecodeError, OSError, EOFError, zlib.error) as error:
         raise DamagedCaptureError(f"The record is damaged: {error}") from error

@@ -42,7 +42,7 @@ class Label(msgspec.Struct, frozen=True, kw_only=True):
     by: str
     time: datetime
     held_out: bool = False
-    """The capture was drawn at random, so this label is for evaluation and not for training."""
+    """Its site was drawn at random, so this label is for evaluation and not for training."""
 
 
 class PageRow(msgspec.Struct, frozen=True, kw_only=True):
@@ -67,6 +67,8 @@ class PageRow(msgspec.Struct, frozen=True, kw_only=True):
     state_plan: StatePlan | None = None
     states: int | None = None
     """How many it has, if any were asked for."""
+    flags: tuple[str, ...] | None = None
+    """Those of its record. A row from an earlier version has None."""
 
     @property
     def capture_id(self) -> CaptureId:

@@ -17,6 +17,10 @@ class Command(ProjectCommand):
     def short_desc(self) -> str:
         return "Labels as CSV: labels export FILE, or labels import FILE"
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--by", help="import: who edited rows, or wrote those without a name")
+
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import open_catalogue, open_dataset
         from crawler.seeds.printable import printable
@@ -27,13 +31,15 @@ class Command(ProjectCommand):
         catalogue = open_catalogue(*open_dataset(settings))
         if action == "import":
             with open_file(opts.file, "labels file") as file:
-                result = import_labels(file, catalogue, getpass.getuser())
+                result = import_labels(file, catalogue, opts.by or getpass.getuser())
             for problem in result.problems:
                 print(problem, file=sys.stderr)
-            print(f"Imported {result.labels:,} labels, and left out {len(result.problems):,} rows.")
+            print(f"Imported {result.labels:,} labels: {result.summary}.")
             self.exitcode = ExitStatus.BAD_INPUT if result.problems else ExitStatus.DONE
             return
-        lines = list(export_labels(catalogue.labelled()))
+        if opts.by:
+            raise InputError("--by is for import. An export has everyone's labels.")
+        lines = list(export_labels(catalogue.labelled(), catalogue.label_history))
         try:
             Path(opts.file).write_bytes("".join(lines).encode("utf-8"))
         except OSError as error:

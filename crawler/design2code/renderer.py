@@ -67,7 +67,7 @@ class Renderer:
 
         with self._page(record, answer) as page:
             page.goto(record.final_url.partition("#")[0])
-            _call(page, "settle")
+            _call(page, "settle", record.forced_styles)
             zoom, marker = _zoom(page, record), f"asset-{secrets.token_hex(8)}-"
             box = section and [value / zoom for value in section.box or ()]
             order = {
@@ -95,7 +95,11 @@ class Renderer:
         with self._page(record, answer) as page:
             page.goto(file.as_uri())
             zoom = _zoom(page, record)
-            width, height = record.screenshot.width / zoom, most_height / zoom
+            # Playwright's own measure of a page counts what a visitor cannot scroll to.
+            whole = page.evaluate(
+                "Math.max(document.scrollingElement?.scrollHeight ?? 0, innerHeight)"
+            )
+            width, height = record.screenshot.width / zoom, min(whole, most_height / zoom)
             content = page.screenshot(
                 full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
             )

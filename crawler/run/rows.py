@@ -49,6 +49,7 @@ def capture_row(entry: Entry, row_id: str, record: Record, packed: bool) -> Page
         columns=entry.columns,
         state_plan=record.state_plan,
         states=len(record.states) if record.state_plan else None,
+        flags=tuple(flag.value for flag in record.flags),
     )
 
 

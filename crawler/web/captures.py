@@ -5,11 +5,13 @@ import io
 import mimetypes
 import posixpath
 
+import msgspec
 from flask import Blueprint, Response, abort
 
 from crawler.web.dataset import dataset
+from pagestore.batch import in_threads
 from pagestore.captures import decode_image, key_beside, load_html
-from pagestore.records import decode_record, encode_record
+from pagestore.records import decode_outline, decode_record, encode_record
 from pagestore.states import state_name
 
 routes = Blueprint("captures", __name__, url_prefix="/pages/<page_id>")
@@ -26,9 +28,20 @@ def screenshot(page_id: str, state: int | None = None) -> Response:
     return Response(dataset().store.get(key), mimetype=kind, headers=_UNCHANGING)
 
 
+@routes.get("/states")
+def states(page_id: str) -> Response:
+    """How each was reached, and the size of its picture."""
+    row = dataset().capture(page_id).row
+    keys = [_key_of(row.record, page_id, number + 1) for number in range(row.states or 0)]
+    found = list(in_threads(decode_outline, in_threads(dataset().store.get, keys)))
+    return Response(msgspec.json.encode(found), mimetype="application/json", headers=_UNCHANGING)
+
+
 @routes.get("/thumbnail")
-def thumbnail(page_id: str) -> Response:
-    content = _thumbnail(dataset().capture(page_id).row.screenshot or "")
+@routes.get("/states/<int:state>/thumbnail")
+def thumbnail(page_id: str, state: int | None = None) -> Response:
+    key = _key_of(dataset().capture(page_id).row.screenshot, page_id, state)
+    content = _thumbnail(key, is_whole=state is not None)
     return Response(content, mimetype="image/jpeg", headers=_UNCHANGING)
 
 
@@ -58,9 +71,13 @@ def _key_of(of_page: str | None, page_id: str, state: int | None) -> str:
 
 
 @functools.lru_cache(maxsize=2000)
-def _thumbnail(key: str) -> bytes:
+def _thumbnail(key: str, is_whole: bool) -> bytes:
     image, file = decode_image(dataset().store.get(key)), io.BytesIO()
-    top = image.crop((0, 0, image.width, min(image.height, image.width * 3 // 4)))
+    top = (
+        image
+        if is_whole
+        else image.crop((0, 0, image.width, min(image.height, image.width * 3 // 4)))
+    )
     top.thumbnail((_THUMBNAIL_WIDTH, _THUMBNAIL_WIDTH))
     top.save(file, "jpeg", quality=80)
     return file.getvalue()

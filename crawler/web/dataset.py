@@ -8,9 +8,10 @@ from typing import Self
 from flask import abort, current_app
 
 from classifier import charts
-from pagestore.errors import PagetruthError
-from pagestore.files import FileStore
+from pagestore.errors import DamagedCaptureError, PagetruthError
+from pagestore.files import FileStore, MissingFileError
 from pagestore.index.catalogue import Catalogue, Totals
+from pagestore.records import decode_outline
 from pagestore.rows import IndexedPage
 
 logger = logging.getLogger("pagetruth.serve")
@@ -18,13 +19,14 @@ logger = logging.getLogger("pagetruth.serve")
 _REFRESH_SECONDS = 10
 _QUICK_SECONDS = 0.05
 _MOST_BUSY_SHARE = 0.05
+_FLAGS_AT_ONCE = 50
 
 
 class Overview:
     def __init__(self, totals: Totals) -> None:
         self.totals = totals
         self.charts = [
-            charts.score_distribution({"": totals.scores}),
+            charts.score_distribution({"": totals.scores}, totals.sampled_every),
             charts.score_by_element_count(totals.scores, totals.elements),
             charts.bar_chart("Why captures are unfit", dict(totals.reasons.most_common())),
             charts.bar_chart("Captures by viewport", dict(totals.viewports.most_common(10))),
@@ -39,6 +41,7 @@ class Dataset:
 
     def kept_fresh(self) -> Self:
         threading.Thread(target=self._refresh_for_ever, daemon=True).start()
+        threading.Thread(target=self._read_flags_for_ever, daemon=True).start()
         return self
 
     def overview(self) -> Overview:
@@ -64,6 +67,22 @@ class Dataset:
                 self._count()
             except PagetruthError as error:
                 logger.warning("%s", error)
+
+    def _read_flags_for_ever(self) -> None:
+        """Rows of earlier versions have no flags, and a worker of one may still be writing."""
+        while True:
+            started, done = time.monotonic(), 0
+            try:
+                done = self.catalogue.fill_in_flags(self._flags_of, _FLAGS_AT_ONCE)
+            except PagetruthError as error:
+                logger.warning("%s", error)
+            time.sleep(3 * (time.monotonic() - started) if done else _REFRESH_SECONDS)
+
+    def _flags_of(self, page: IndexedPage) -> list[str]:
+        try:
+            return decode_outline(self.store.get(page.row.record or "")).flags
+        except (DamagedCaptureError, MissingFileError):
+            return []
 
 
 def dataset() -> Dataset:

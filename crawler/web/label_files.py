@@ -1,13 +1,18 @@
 """Labels as CSV, out and in."""
 
+import contextlib
 import csv
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import IO
+
+import msgspec
 
 from crawler.seeds import SeedOptions
 from crawler.seeds.containers import DAMAGE, Sheet, Text, unpack
@@ -16,25 +21,32 @@ from crawler.seeds.limits import too_much
 from crawler.seeds.printable import printable
 from crawler.seeds.rows import Row, number_rows, split_lines, within_width
 from crawler.urls import BadUrlError, parse_url
+from crawler.web.label_merging import MAX_NAME_LENGTH, Effect, Given, checked_time, merged
 from pagestore.errors import InputError
 from pagestore.ids import CaptureId
 from pagestore.index.catalogue import Catalogue
-from pagestore.rows import IndexedPage, Label, Unfit
+from pagestore.label_history import LabelHistory
+from pagestore.rows import IndexedPage, Unfit
 
 COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out"]
-MAX_NAME_LENGTH = 100
 MAX_LINES, MAX_PROBLEMS = 2_000_000, 100_000
 _TRUE = {"fit", "true", "yes", "y"}
 _FALSE = {"unfit", "false", "no", "n"}
 _HEADER_WITHIN = 20
+_LAST = datetime.max.replace(tzinfo=UTC)
 
 
-def export_labels(pages: Iterable[IndexedPage]) -> Iterator[str]:
+def export_labels(
+    pages: Iterable[IndexedPage], history_of: Callable[[str], LabelHistory] | None = None
+) -> Iterator[str]:
+    """With `history_of`, a line for each person's label, and otherwise for the one that counts."""
     yield ",".join(COLUMNS) + "\r\n"
     for page in pages:
-        if label := page.label:
+        row = page.row
+        for label in (
+            history_of(row.id).labels.values() if history_of else filter(None, [page.label])
+        ):
             verdict, line = "fit" if label.fit else "unfit", io.StringIO()
-            row = page.row
             about = [row.id, row.url, row.viewport, verdict, label.reason or "", label.by]
             when = label.time.isoformat()
             csv.writer(line).writerow([*map(as_text, about), when, int(label.held_out)])
@@ -44,33 +56,86 @@ def export_labels(pages: Iterable[IndexedPage]) -> Iterator[str]:
 @dataclass
 class Imported:
     labels: int = 0
+    """The rows that were taken, whatever their effect."""
     problems: list[str] = field(default_factory=list)
+    effects: Counter[Effect] = field(default_factory=Counter)
+
+    @property
+    def summary(self) -> str:
+        counts = [f"{self.effects[effect]:,} {effect}" for effect in Effect]
+        return ", ".join([*counts, f"{len(self.problems):,} refused"])
 
 
 def import_labels(file: IO[bytes], catalogue: Catalogue, importer: str) -> Imported:
-    """A bad row is reported, and the rest go on. A later label in the store is kept."""
-    result = Imported()
-    try:
-        content = unpack(file, SeedOptions())
-        for line, cells in _records(content):
-            if len(result.problems) == MAX_PROBLEMS:
-                raise InputError(
-                    f"it has {MAX_PROBLEMS:,} bad rows or more. The first is {result.problems[0]}"
-                )
-            try:
-                page = _find(cells, catalogue)
-                label = _label(cells, importer)
-                if page.label and page.label.time > label.time and page.label.fit != label.fit:
-                    raise ValueError(f"{page.label.by} has labelled it otherwise since")
-            except ValueError as error:
-                result.problems.append(printable(f"Line {line}: {error}{_doubt(content, cells)}"))
-            else:
-                catalogue.put_label(page.row.id, label)
-                result.labels += 1
-    except (InputError, *DAMAGE) as error:
+    """A bad row is reported, and the rest go on. No later label in the store is lost."""
+    result, problems, importer = Imported(), dict[int, str](), importer[:MAX_NAME_LENGTH]
+    # The rows wait on disk, since the last may contradict the first.
+    with contextlib.closing(sqlite3.connect("")) as rows:
+        rows.execute("CREATE TABLE rows (line, id, site, author, given)")
+        try:
+            _read(file, catalogue, importer, rows, problems)
+            failure = None
+        except (InputError, *DAMAGE) as error:
+            failure = error
+        ordered = rows.execute("SELECT * FROM rows ORDER BY id, author, line")
+        for (page_id, site, _), group in itertools.groupby(ordered, lambda row: row[1:4]):
+            own = {row[0]: msgspec.json.decode(row[4], type=Given) for row in group}
+            contradictions = _contradictions(own)
+            problems |= contradictions
+            for line in sorted(own.keys() - contradictions, key=lambda n: own[n].time or _LAST):
+                try:
+                    result.effects[_apply(catalogue, page_id, site, own[line], importer)] += 1
+                    result.labels += 1
+                except (ValueError, InputError) as error:
+                    problems[line] = str(error)
+    if failure:
         done = f" Before that, {result.labels:,} were imported." if result.labels else ""
-        raise InputError(printable(f"Cannot import the labels: {error}.{done}")) from error
+        raise InputError(printable(f"Cannot import the labels: {failure}.{done}")) from failure
+    result.problems = [printable(f"Line {n}: {text}") for n, text in sorted(problems.items())]
     return result
+
+
+def _read(
+    file: IO[bytes],
+    catalogue: Catalogue,
+    importer: str,
+    rows: sqlite3.Connection,
+    problems: dict[int, str],
+) -> None:
+    content = unpack(file, SeedOptions())
+    for line, cells in _records(content):
+        if len(problems) == MAX_PROBLEMS:
+            first = "Line {}: {}".format(*min(problems.items()))
+            raise InputError(f"it has {MAX_PROBLEMS:,} bad rows or more. The first is {first}")
+        try:
+            row, given = _find(cells, catalogue).row, _given(cells)
+        except ValueError as error:
+            problems[line] = f"{error}{_doubt(content, cells)}"
+        else:
+            values = line, row.id, row.site, given.by or importer, msgspec.json.encode(given)
+            rows.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
+
+
+def _contradictions(own: dict[int, Given]) -> dict[int, str]:
+    """Among one person's rows for one capture. With times that differ, they are a history."""
+    times = [given.time for given in own.values()]
+    firsts = {(g.fit, g.reason, bool(g.held_out)): line for line, g in reversed(own.items())}
+    if len(firsts) == 1 or (all(times) and len(set(times)) == len(times)):
+        return {}
+    first, second = sorted(firsts.values())[:2]
+    return dict.fromkeys(own, f"lines {first} and {second} contradict each other")
+
+
+def _apply(catalogue: Catalogue, page_id: str, site: str, given: Given, importer: str) -> Effect:
+    effect, is_held_out = Effect.UNCHANGED, catalogue.queue.is_held_out(site)
+
+    def change(history: LabelHistory) -> LabelHistory:
+        nonlocal effect
+        history, effect = merged(history, given, importer, is_held_out)
+        return history
+
+    catalogue.change_labels(page_id, change)
+    return effect
 
 
 def _records(content: Text | Sheet) -> Iterator[tuple[int, dict[str, str]]]:
@@ -110,40 +175,43 @@ def _names(row: Row) -> list[str]:
 
 def _find(cells: dict[str, str], catalogue: Catalogue) -> IndexedPage:
     page = catalogue.get(cells.get("id", "").lower())
-    if not page and cells.get("url"):
+    if cells.get("url") and not (page and page.row.url == cells["url"]):
+        viewport = cells.get("viewport", "").lower() or (page.row.viewport if page else "desktop")
         try:
-            key = parse_url(cells["url"]).key
+            named = catalogue.capture_of(CaptureId.of(parse_url(cells["url"]).key, viewport))
         except BadUrlError as error:
-            raise ValueError(f"the address {error}") from None
-        page = catalogue.capture_of(
-            CaptureId.of(key, cells.get("viewport", "").lower() or "desktop")
-        )
+            if not page:
+                raise ValueError(f"the address {error}") from None
+            named = None
+        if page and named and page.row.capture_id.hash != named.row.capture_id.hash:
+            raise ValueError("its id and its url are of different captures")
+        page = page or named
     if not (page and page.row.record):
         raise ValueError("this store has no such capture")
     return page
 
 
-def _label(cells: dict[str, str], importer: str) -> Label:
+def _given(cells: dict[str, str]) -> Given:
     verdict = cells.get("label", "").lower()
     reason = re.sub(r"\W+", "_", cells.get("reason", "").lower())
-    fit, held_out = _truth(verdict), _truth(cells.get("held_out", "").lower() or "no")
+    fit, held_out = _truth(verdict), _truth(cells.get("held_out", "").lower())
     if fit is None:
         raise ValueError(f"the label is {verdict[:40]!r}, not fit or unfit")
-    if held_out is None:
+    if held_out is None and cells.get("held_out"):
         raise ValueError(f"held_out is {cells['held_out'][:40]!r}, not 1 or 0")
     if reason and not fit and reason not in list(Unfit):
         raise ValueError(f"the reason is {reason[:40]!r}, not one of {', '.join(Unfit)}")
     try:
-        time = datetime.fromisoformat(cells["time"]) if cells.get("time") else datetime.now(UTC)
+        time = datetime.fromisoformat(cells["time"]) if cells.get("time") else None
     except ValueError:
         raise ValueError(
             "the time is not like 2026-01-31T12:00:00Z; write it so, or empty it"
         ) from None
-    return Label(
+    return Given(
         fit=fit,
-        reason=None if fit else Unfit(reason or Unfit.OTHER),
-        by=(cells.get("by") or importer)[:MAX_NAME_LENGTH],
-        time=time if time.tzinfo else time.replace(tzinfo=UTC),
+        reason=Unfit(reason) if reason and not fit else None,
+        by=cells.get("by", "")[:MAX_NAME_LENGTH] or None,
+        time=time and checked_time(time if time.tzinfo else time.replace(tzinfo=UTC)),
         held_out=held_out,
     )
 

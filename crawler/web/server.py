@@ -9,7 +9,7 @@ from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from crawler.config.places import open_catalogue, open_dataset
-from crawler.web import api, captures, labelling, monitoring, openapi, views
+from crawler.web import api, captures, failures, labelling, monitoring, openapi, views
 from crawler.web.access import Access, check_binding
 from crawler.web.dataset import Dataset
 from crawler.web.errors import JsonErrorChannel, explain
@@ -24,7 +24,7 @@ def create_app(dataset: Dataset, token: str = "", desk: JobService | None = None
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.extensions |= {"dataset": dataset, "jobs": desk}
     Access(token).guard(app)
-    for module in (views, captures, labelling, api, monitoring, openapi):
+    for module in (views, captures, labelling, failures, api, monitoring, openapi):
         app.register_blueprint(module.routes)
     app.register_error_handler(HTTPException, explain)
     app.register_error_handler(PagetruthError, explain)

@@ -1,78 +1,104 @@
-"""The app's pages."""
+"""The pages that show captures."""
 
 import getpass
-import math
 
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, Response, abort, render_template
 
 from classifier.features import FEATURES
+from crawler.urls import PageUrl
+from crawler.web import wording
 from crawler.web.dataset import dataset
-from pagestore.index.catalogue import LABEL_FILTERS, Search
+from crawler.web.filters import Filters
+from pagestore.ids import page_hash
+from pagestore.index.search import LABEL_FILTERS, ORDERS, VERDICT_FILTERS, Search
 from pagestore.overlay import COLOURS
-from pagestore.rows import Unfit
+from pagestore.rows import IndexedPage
 
 routes = Blueprint("views", __name__)
 
 PAGE_SIZE = 24
-_UNFIT_NAMES = {
-    Unfit.ERROR: "Error page",
-    Unfit.BLOCKED: "Bot wall or block",
-    Unfit.LOGIN_WALL: "Login wall",
-    Unfit.PLACEHOLDER: "Parked or default",
-    Unfit.BLANK: "Blank or loading",
-    Unfit.UNSTYLED: "Unstyled, assets missing",
-    Unfit.OVERLAP: "Boxes overlap",
-    Unfit.OVERLAY: "Under an overlay",
-    Unfit.TOO_LITTLE: "Too little information",
-    Unfit.OTHER: "Other",
-}
-_MODEL_REASONS = list(dict.fromkeys(feature.topic.against for feature in FEATURES.values()))
+_MOST_COMPARED = 12
+_MODEL_REASONS = list(
+    dict.fromkeys(
+        reason for f in FEATURES.values() for reason in (f.topic.against, f.topic.in_favour)
+    )
+)
 
 
 @routes.app_context_processor
 def _shared() -> dict[str, object]:
-    return {"unfit_names": _UNFIT_NAMES, "colours": COLOURS}
+    return {"wording": wording, "colours": COLOURS, "user": getpass.getuser()}
+
+
+@routes.after_app_request
+def _never_stale(response: Response) -> Response:
+    """Or the back button would show labels as they were."""
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
 
 
 @routes.get("/")
 def gallery() -> str:
-    given = {name: value.strip() for name, value in request.args.items() if value.strip()}
+    filters, catalogue = Filters(), dataset().catalogue
+    given, address = filters.given, filters.address()
+    if ("column" in given) != ("value" in given):
+        abort(400, "To filter by a seed column, give both the column and its value.")
+    is_page = address and (address.rest != "/" or not address.scheme_guessed)
+    rows = _rows_of(address) if address and is_page else None
     search = Search(
-        **{name: given.get(name, "") for name in ("site", "viewport", "reason", "label")},
-        least_score=_number(given, "least"),
-        most_score=_number(given, "most"),
+        site=address.site if address and not is_page else "",
+        viewport=given.get("viewport", ""),
+        least_score=filters.number("least"),
+        most_score=filters.number("most"),
+        reason=given.get("reason", ""),
+        label=filters.choice("label", LABEL_FILTERS),
+        verdict=filters.choice("verdict", VERDICT_FILTERS),
+        flag=filters.choice("flag", wording.FLAGS.keys()),
+        column=(given["column"], given["value"]) if "column" in given else None,
+        ids=None if rows is None else tuple(page.row.id for page in rows),
+        order=filters.choice("order", ORDERS, "newest"),
     )
-    before, catalogue = int(_number(given, "before") or 0), dataset().catalogue
-    found = catalogue.search(search, before, PAGE_SIZE + 1)
-    positions = list(found)[:PAGE_SIZE]
-    filters = {
-        name: value for name, value in given.items() if name.isalpha() and name != "endpoint"
-    }
-
-    def link(before: int | None) -> str:
-        return url_for(".gallery", **(filters | {"before": before}))  # type: ignore[arg-type]
-
+    found = catalogue.search(search, filters.before, PAGE_SIZE + 1)
+    pages = list(found.values())[:PAGE_SIZE]
     return render_template(
         "gallery.html",
-        pages=[found[position] for position in positions],
+        pages=pages,
+        disputed={
+            p.row.id for p in pages if p.label and catalogue.label_history(p.row.id).is_disputed
+        },
         count=catalogue.count(search),
         given=given,
-        older=link(positions[-1]) if len(found) > PAGE_SIZE else None,
-        newest=link(None) if before else None,
-        viewports=sorted(dataset().overview().totals.viewports),
+        site=address and address.site,
+        is_page=is_page,
+        failed=[page for page in rows or [] if page.row.reason],
+        paging=filters.paging(list(found), PAGE_SIZE),
+        totals=dataset().overview().totals,
         model_reasons=_MODEL_REASONS,
-        label_filters=LABEL_FILTERS,
     )
 
 
 @routes.get("/pages/<page_id>")
 def page(page_id: str) -> str:
-    return render_template("viewer.html", page=dataset().capture(page_id), user=getpass.getuser())
+    shown = dataset().capture(page_id)
+    return render_template("viewer.html", page=shown, others=len(_captures_like(shown)) - 1)
+
+
+@routes.get("/pages/<page_id>/compare")
+def compare(page_id: str) -> str:
+    shown = dataset().capture(page_id)
+    captures = _captures_like(shown)
+    latest = {page.row.capture_id.variant: page for page in reversed(captures)}
+    versions = [p for p in captures if p.row.capture_id.page == shown.row.capture_id.page]
+    groups = {
+        "Viewports and profiles": sorted(latest.values(), key=lambda p: p.row.capture_id),
+        "Over time, newest first": versions,
+    }
+    return render_template("compare.html", page=shown, groups=groups, most=_MOST_COMPARED)
 
 
 @routes.get("/label")
 def label() -> str:
-    return render_template("viewer.html", page=None, user=getpass.getuser())
+    return render_template("viewer.html", page=None)
 
 
 @routes.get("/overview")
@@ -82,11 +108,14 @@ def overview() -> str:
     )
 
 
-def _number(given: dict[str, str], name: str) -> float | None:
-    try:
-        value = float(given[name]) if name in given else None
-    except ValueError:
-        value = math.nan
-    if value is not None and not 0 <= value < 2**53:
-        abort(400, f"The filter {name} must be a number of 0 or more.")
-    return value
+def _rows_of(address: PageUrl) -> list[IndexedPage]:
+    plain = address.without_noise()
+    urls = {address.url, *(plain._replace(scheme=scheme).url for scheme in ("http", "https"))}
+    return dataset().catalogue.of_url(page_hash(address.key), urls)
+
+
+def _captures_like(page: IndexedPage) -> list[IndexedPage]:
+    """Those of its URL, itself among them, newest first."""
+    found = {p.row.id: p for p in [page, *dataset().catalogue.of_url(page.row.capture_id.hash)]}
+    captures = (each for each in found.values() if each.row.record)
+    return sorted(captures, key=lambda each: each.row.capture_id.version, reverse=True)

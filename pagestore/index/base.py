@@ -1,6 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
+from pagestore.label_history import LabelHistory
 from pagestore.rows import IndexedPage, Label, PageRow, Score
 
 
@@ -24,7 +25,17 @@ class Index(Protocol):
         """Set the score of a row that exists."""
 
     def put_label(self, page_id: str, label: Label | None) -> None:
-        """Set or remove the label of a row that exists."""
+        """Set the label that counts, or remove all, of a row that exists. Its history is kept."""
+
+    def label_history(self, page_id: str) -> LabelHistory: ...
+
+    def change_labels(
+        self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
+    ) -> LabelHistory:
+        """In one step, and give the result. If another writer comes first, `change` runs again."""
+
+    def claim(self, page_id: str, holder: str, seconds: float) -> bool:
+        """Keep a capture for one labeller. False if it is labelled, or another's for now."""
 
     def delete(self, page_id: str) -> None:
         """Remove a row with its score and label, if it is there."""

@@ -1,10 +1,9 @@
 """Searching and counting an index. That takes SQL, so DynamoDB gets a local copy."""
 
 import itertools
+import json
 import threading
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,58 +11,29 @@ from typing import TYPE_CHECKING, Any
 from pagestore.aliases import keep_old_names
 from pagestore.ids import CaptureId
 from pagestore.index.base import Index
+from pagestore.index.label_queue import LabelQueue
+from pagestore.index.search import CAPTURES, LABEL_FILTERS, Search
 from pagestore.index.sqlite import SqliteIndex, page_from
+from pagestore.index.totals import Totals, count_totals
+from pagestore.label_history import LabelHistory
 from pagestore.rows import IndexedPage, Label
 
 if TYPE_CHECKING:
     from pagestore.index.dynamodb import DynamoIndex
 
-# Ids are hashes, so those below this are a random eighth that is the same for every model.
-_HELD_OUT_BELOW = "2"
+__all__ = ["LABEL_FILTERS", "Catalogue", "Search", "Totals"]
+
 # Covers the clocks of other machines, and the lag of DynamoDB's secondary index.
 _SYNC_OVERLAP = timedelta(seconds=60)
-_SYNC_BATCH = 500
-_CAPTURES = "pages INDEXED BY captures WHERE outcome = 'captured'"
-_LABEL_CONDITIONS = {
-    "fit": "label_fit = 1",
-    "unfit": "label_fit = 0",
-    "any": "label_fit IS NOT NULL",
-    "none": "label_fit IS NULL",
-    "disagrees": "label_fit != score_fit",
-}
-LABEL_FILTERS = tuple(_LABEL_CONDITIONS)
-
-
-@dataclass(frozen=True)
-class Search:
-    site: str = ""
-    viewport: str = ""
-    least_score: float | None = None
-    most_score: float | None = None
-    reason: str = ""
-    """The first reason of its score, or that of its label."""
-    label: str = ""
-
-
-@dataclass
-class Totals:
-    outcomes: Counter[str] = field(default_factory=Counter)
-    viewports: Counter[str] = field(default_factory=Counter)
-    reasons: Counter[str] = field(default_factory=Counter)
-    """Why the model finds captures unfit."""
-    sites: int = 0
-    fit: int = 0
-    labelled: int = 0
-    scores: list[float] = field(default_factory=list)
-    elements: list[int] = field(default_factory=list)
-    """Of the same captures as `scores`."""
+_SYNC_BATCH, _MOST_OF_URL = 500, 2000
+_FAILURES = "pages INDEXED BY failures WHERE outcome != 'captured'"
 
 
 class Catalogue:
     def __init__(self, index: Index, copy_path: Path) -> None:
         self._index: Any = index
         self._local = index if isinstance(index, SqliteIndex) else SqliteIndex(copy_path)
-        self._syncing = threading.Lock()
+        self._syncing, self._labelling = threading.Lock(), threading.Lock()
 
     def sync(self) -> None:
         """Bring the local copy up to date, reading only what has changed."""
@@ -76,10 +46,12 @@ class Catalogue:
             if not synced:  # a table made anew under the same name
                 self._change("DELETE FROM pages")
             since = datetime.fromisoformat(synced[0][0]) - _SYNC_OVERLAP if synced else None
-            changes = source.changed_since(since)
+            changes = source.changes_with_history(since)
             while batch := list(itertools.islice(changes, _SYNC_BATCH)):
-                self._local.copy_in(page for page in batch if isinstance(page, IndexedPage))
-                for page_id in (page for page in batch if isinstance(page, str)):
+                present = [(page, own) for page, own in batch if isinstance(page, IndexedPage)]
+                histories = {page.row.id: history for page, history in present}
+                self._local.copy_in((page for page, _ in present), histories)
+                for page_id in (page for page, _ in batch if isinstance(page, str)):
                     self._local.delete(page_id)
             self._change("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, started.isoformat())
 
@@ -89,12 +61,26 @@ class Catalogue:
     def note(self, page: IndexedPage) -> None:
         """Take a page just read from the index into the copy, ahead of the next `sync`."""
         if self._local is not self._index:
-            self._local.copy_in([page])
+            self._local.copy_in([page], {page.row.id: LabelHistory()})  # `sync` brings its labels
 
     def put_label(self, page_id: str, label: Label | None) -> None:
-        self._index.put_label(page_id, label)
-        if self._local is not self._index:
-            self._local.put_label(page_id, label)
+        self.change_labels(page_id, lambda history: history.with_label(label))
+
+    def change_labels(
+        self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
+    ) -> LabelHistory:
+        with self._labelling:
+            history: LabelHistory = self._index.change_labels(page_id, change)
+            if self._local is not self._index:
+                self._local.change_labels(page_id, lambda _: history)
+        return history
+
+    def label_history(self, page_id: str) -> LabelHistory:
+        return self._local.label_history(page_id)
+
+    def claim(self, page_id: str, holder: str, seconds: float) -> bool:
+        with self._labelling:
+            return bool(self._index.claim(page_id, holder, seconds))
 
     def labelled(self) -> Iterator[IndexedPage]:
         return self._local.pages("label IS NOT NULL")
@@ -121,56 +107,68 @@ class Catalogue:
             pages, key=lambda p: (p.row.capture_id.page == wanted.page, p.row.time), default=None
         )
 
-    def search(self, search: Search, before: int | None, most: int) -> dict[int, IndexedPage]:
-        """Captures by their position, newest first."""
-        condition, values = _condition(search)
+    def of_url(self, key_hash: str, urls: Collection[str] = ()) -> list[IndexedPage]:
+        """Every viewport and version of a page, and the captures that were redirected to `urls`."""
         found = self._query(
-            f"SELECT * FROM pages WHERE position IN (SELECT position FROM {_CAPTURES} "
-            f"AND position < ? AND {condition} ORDER BY position DESC LIMIT ?) "
-            "ORDER BY position DESC",
-            *(before or 2**62, *values, most),
+            """SELECT * FROM pages WHERE id BETWEEN ?1 || '-' AND ?1 || '.'
+            UNION SELECT * FROM pages WHERE final_url != url
+            AND final_url IN (SELECT value FROM json_each(?2)) LIMIT ?3""",
+            *(key_hash, json.dumps(list(urls)), _MOST_OF_URL),
         )
-        return {row["position"]: page_from(row) for row in found}
+        return list(map(page_from, found))
+
+    def search(self, search: Search, before: int | None, most: int) -> dict[int, IndexedPage]:
+        """Captures by their position, from the one that follows `before` in the search's order."""
+        query, values = search.positions(before, most)
+        return self._at([position for (position,) in self._query(query, *values)])
 
     def count(self, search: Search) -> int:
-        condition, values = _condition(search)
-        return int(self._query(f"SELECT count(*) FROM {_CAPTURES} AND {condition}", *values)[0][0])
+        condition, values = search.condition()
+        return int(self._query(f"SELECT count(*) FROM {CAPTURES} AND {condition}", *values)[0][0])
+
+    def failures(
+        self, reasons: Collection[str], site: str, before: int | None, most: int
+    ) -> dict[int, IndexedPage]:
+        """The same for the URLs that have no capture."""
+        found = self._query(
+            f"""SELECT position FROM {_FAILURES} AND position < ?1 AND ?2 IN (site, '')
+            AND reason IN (SELECT value FROM json_each(?3)) ORDER BY position DESC LIMIT ?4""",
+            *(before or 2**62, site, json.dumps(list(reasons)), most),
+        )
+        return self._at([position for (position,) in found])
+
+    @property
+    def queue(self) -> LabelQueue:
+        return LabelQueue(self._local.database)
 
     def most_uncertain(self, skipped: Collection[str]) -> IndexedPage | None:
-        return self._first_unlabelled(
-            "INDEXED BY by_doubt WHERE abs(score_value - 0.5) >= 0 AND id >= ?",
-            "abs(score_value - 0.5)",
-            skipped,
-        ) or self._first_unlabelled("WHERE id >= ?", "id", skipped)
+        return next(self.queue.uncertain(skipped), None)
 
     def random_held_out(self, skipped: Collection[str]) -> IndexedPage | None:
         """From captures that `most_uncertain` never gives."""
-        return self._first_unlabelled("WHERE id < ?", "id", skipped)
+        return next(self.queue.held_out(skipped), None)
 
     def totals(self) -> Totals:
-        columns = "site, viewport, elements, score_value, score_fit, score_reason, label_fit"
-        captures = self._query(f"SELECT {columns} FROM {_CAPTURES}")
-        scored = [row for row in captures if row[3] is not None]
-        return Totals(
-            outcomes=Counter(dict(self._query("SELECT outcome, count(*) FROM pages GROUP BY 1"))),
-            viewports=Counter(row[1] for row in captures),
-            reasons=Counter(row[5] for row in scored if row[5] and not row[4]),
-            sites=len({row[0] for row in captures}),
-            fit=sum(bool(row[4] if row[6] is None else row[6]) for row in captures),
-            labelled=sum(row[6] is not None for row in captures),
-            scores=[row[3] for row in scored],
-            elements=[row[2] or 0 for row in scored],
-        )
+        with self._local.database.reading_apart() as connection:
+            return count_totals(connection)
 
-    def _first_unlabelled(
-        self, where: str, order: str, skipped: Collection[str]
-    ) -> IndexedPage | None:
+    def fill_in_flags(self, flags_of: Callable[[IndexedPage], list[str]], most: int) -> int:
+        """For rows that an earlier version wrote. Gives how many it did."""
         found = self._query(
-            f"SELECT * FROM pages {where} AND label IS NULL AND +outcome = 'captured' "
-            f"ORDER BY {order} LIMIT ?",
-            *(_HELD_OUT_BELOW, len(skipped) + 1),
+            """SELECT * FROM pages INDEXED BY unflagged WHERE flags IS NULL AND outcome = 'captured'
+            ORDER BY position DESC LIMIT ?""",
+            most,
         )
-        return next((page_from(row) for row in found if row["id"] not in skipped), None)
+        flags = [(json.dumps(flags_of(page_from(row))), row["id"]) for row in found]
+        if flags:
+            with self._local.database.writing() as connection:
+                connection.executemany("UPDATE pages SET flags = ? WHERE id = ?", flags)
+        return len(flags)
+
+    def _at(self, positions: list[int]) -> dict[int, IndexedPage]:
+        query = "SELECT * FROM pages WHERE position IN (SELECT value FROM json_each(?))"
+        rows = {row["position"]: row for row in self._query(query, json.dumps(positions))}
+        return {position: page_from(rows[position]) for position in positions if position in rows}
 
     def _query(self, query: str, *values: object) -> list[Any]:
         return self._local.database.query(query, *values)
@@ -178,18 +176,6 @@ class Catalogue:
     def _change(self, statement: str, *values: object) -> None:
         with self._local.database.writing() as connection:
             connection.execute(statement, values)
-
-
-def _condition(search: Search) -> tuple[str, list[object]]:
-    tests = {
-        "instr(site, ?)": search.site.lower() or None,
-        "viewport = ?": search.viewport or None,
-        "score_value >= ?": search.least_score,
-        "score_value <= ?": search.most_score,
-        "? IN (score_reason, label_reason)": search.reason or None,
-    }
-    given = {test: value for test, value in tests.items() if value is not None}
-    return " AND ".join([*given, _LABEL_CONDITIONS.get(search.label, "true")]), [*given.values()]
 
 
 keep_old_names(__name__)

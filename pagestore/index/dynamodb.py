@@ -4,7 +4,7 @@ A secondary index orders them by when they last changed, in shards, for readers 
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,7 @@ from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from pagestore import aws
 from pagestore.errors import InputError, StorageError
+from pagestore.label_history import LabelHistory
 from pagestore.outcomes import Outcome
 from pagestore.rows import IndexedPage, Label, PageRow, Score
 
@@ -88,10 +89,71 @@ class DynamoIndex:
         return False
 
     def put_score(self, page_id: str, score: Score) -> None:
-        self._update(page_id, "score", score)
+        with self._conditional("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key={"id": {"S": page_id}},
+                UpdateExpression="SET #score = :score, #changed = :now",
+                ConditionExpression="attribute_exists(outcome)",
+                ExpressionAttributeNames={"#score": "score", "#changed": "changed"},
+                ExpressionAttributeValues={
+                    ":score": _serialize(score),
+                    ":now": _bookkeeping(page_id)["changed"],
+                },
+            )
 
     def put_label(self, page_id: str, label: Label | None) -> None:
-        self._update(page_id, "label", label)
+        self.change_labels(page_id, lambda history: history.with_label(label))
+
+    def label_history(self, page_id: str) -> LabelHistory:
+        item = self._item(page_id)
+        return _history(item, self._page(item)) if "outcome" in item else LabelHistory()
+
+    def change_labels(
+        self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
+    ) -> LabelHistory:
+        while "outcome" in (item := self._item(page_id)):
+            known = _history(item, self._page(item))
+            if (history := change(known)) == known:
+                return history
+            with self._conditional("dynamodb:UpdateItem"):
+                self._client.update_item(
+                    TableName=self._table,
+                    Key={"id": {"S": page_id}},
+                    UpdateExpression="SET #label = :label, #history = :history, #changed = :now",
+                    ConditionExpression="#changed = :read",
+                    ExpressionAttributeNames={f"#{n}": n for n in ("label", "history", "changed")},
+                    ExpressionAttributeValues={
+                        ":label": _serialize(history.label) if history.label else {"NULL": True},
+                        ":history": {"S": history.text or ""},
+                        ":now": _bookkeeping(page_id)["changed"],
+                        ":read": item["changed"],
+                    },
+                )
+                return history
+        return LabelHistory()
+
+    def claim(self, page_id: str, holder: str, seconds: float) -> bool:
+        now = datetime.now(UTC).timestamp()
+        with self._conditional("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key={"id": {"S": page_id}},
+                UpdateExpression="SET claim_holder = :holder, claim_until = :until",
+                ConditionExpression="attribute_exists(outcome) "
+                "AND (attribute_not_exists(#label) OR #label = :none) "
+                "AND (attribute_not_exists(claim_until) OR claim_until <= :now "
+                "OR claim_holder = :holder)",
+                ExpressionAttributeNames={"#label": "label"},
+                ExpressionAttributeValues={
+                    ":holder": {"S": holder},
+                    ":until": {"N": f"{now + seconds:.3f}"},
+                    ":now": {"N": f"{now:.3f}"},
+                    ":none": {"NULL": True},
+                },
+            )
+            return True
+        return False
 
     def delete(self, page_id: str) -> None:
         # An item with nothing but its id stays, to tell the readers that keep a copy.
@@ -100,11 +162,15 @@ class DynamoIndex:
             self._client.put_item(TableName=self._table, Item=item)
 
     def get(self, page_id: str) -> IndexedPage | None:
+        item = self._item(page_id)
+        return self._page(item) if "outcome" in item else None
+
+    def _item(self, page_id: str) -> Mapping[str, Any]:
         with self._explained("dynamodb:GetItem"):
             answer = self._client.get_item(
                 TableName=self._table, Key={"id": {"S": page_id}}, ConsistentRead=True
             )
-        return self._page(answer["Item"]) if "outcome" in answer.get("Item", {}) else None
+        return answer.get("Item", {})
 
     def pages(self) -> Iterator[IndexedPage]:
         with self._explained("dynamodb:Scan"):
@@ -114,6 +180,11 @@ class DynamoIndex:
 
     def changed_since(self, time: datetime | None) -> Iterator[IndexedPage | str]:
         """The pages written since then, and the ids of those deleted."""
+        return (page for page, _ in self.changes_with_history(time))
+
+    def changes_with_history(
+        self, time: datetime | None
+    ) -> Iterator[tuple[IndexedPage | str, LabelHistory]]:
         with self._explained("dynamodb:Query"):
             for shard in _SHARDS:
                 for batch in self._client.get_paginator("query").paginate(
@@ -127,7 +198,10 @@ class DynamoIndex:
                     },
                 ):
                     for item in batch["Items"]:
-                        yield self._page(item) if "outcome" in item else item["id"]["S"]
+                        if "outcome" in item:
+                            yield (page := self._page(item)), _history(item, page)
+                        else:
+                            yield item["id"]["S"], LabelHistory()
 
     def identity(self) -> str:
         """Differs for a table that is deleted and made again."""
@@ -137,20 +211,6 @@ class DynamoIndex:
 
     def close(self) -> None:
         self._client.close()
-
-    def _update(self, page_id: str, name: str, value: msgspec.Struct | None) -> None:
-        with self._conditional("dynamodb:UpdateItem"):
-            self._client.update_item(
-                TableName=self._table,
-                Key={"id": {"S": page_id}},
-                UpdateExpression="SET #name = :value, #changed = :now",
-                ConditionExpression="attribute_exists(outcome)",
-                ExpressionAttributeNames={"#name": name, "#changed": "changed"},
-                ExpressionAttributeValues={
-                    ":value": _serialize(value) if value else {"NULL": True},
-                    ":now": _bookkeeping(page_id)["changed"],
-                },
-            )
 
     def _check_key(self) -> None:
         with self._explained("dynamodb:DescribeTable"):
@@ -180,6 +240,10 @@ class DynamoIndex:
 
     def _explained(self, permission: str) -> contextlib.AbstractContextManager[None]:
         return aws.explained(f"the DynamoDB table {self._table}", permission)
+
+
+def _history(item: Mapping[str, Any], page: IndexedPage) -> LabelHistory:
+    return LabelHistory.stored(item.get("history", {}).get("S"), page.label)
 
 
 def _bookkeeping(page_id: str) -> dict[str, Any]:

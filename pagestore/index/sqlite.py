@@ -1,5 +1,6 @@
 import sqlite3
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -7,39 +8,16 @@ import msgspec
 
 from pagestore.database import Database
 from pagestore.errors import StorageError
+from pagestore.index.schema import MIGRATIONS, is_drawn
+from pagestore.label_history import LabelHistory
 from pagestore.rows import IndexedPage, Label, PageRow, Score
 
-_MIGRATIONS = [
-    [
-        # `score` and `label` are JSON. The columns after each repeat the parts that are searched.
-        """CREATE TABLE pages (
-            position INTEGER PRIMARY KEY,
-            id TEXT NOT NULL UNIQUE, site TEXT NOT NULL, url TEXT NOT NULL, viewport TEXT NOT NULL,
-            time TEXT NOT NULL, depth INTEGER NOT NULL, parent TEXT, outcome TEXT NOT NULL,
-            reason TEXT, detail TEXT, status INTEGER, final_url TEXT, record TEXT, screenshot TEXT,
-            elements INTEGER,
-            score TEXT, score_value REAL, score_fit INTEGER, score_reason TEXT,
-            label TEXT, label_fit INTEGER, label_reason TEXT
-        )""",
-        "CREATE INDEX by_site ON pages (site)",
-        """CREATE INDEX captures ON pages (
-            position, site, viewport, elements, score_value, score_fit, score_reason, label_fit,
-            label_reason, outcome
-        ) WHERE outcome = 'captured'""",
-        "CREATE INDEX by_doubt ON pages (abs(score_value - 0.5)) WHERE label IS NULL",
-        "CREATE INDEX labelled ON pages (position) WHERE label IS NOT NULL",
-        "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    ],
-    ["ALTER TABLE pages ADD COLUMN profile TEXT", "ALTER TABLE pages ADD COLUMN columns TEXT"],
-    ["ALTER TABLE pages ADD COLUMN state_plan TEXT", "ALTER TABLE pages ADD COLUMN states INTEGER"],
-]
-
-_FIELDS = PageRow.__struct_fields__
+_FIELDS = (*PageRow.__struct_fields__, "site_drawn")
 _COPY = f"""
     INSERT INTO pages ({", ".join(_FIELDS)}) VALUES ({", ".join(f":{name}" for name in _FIELDS)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""
 _PUT = f"{_COPY} WHERE outcome != 'captured'"
-_AS_JSON = ("profile", "columns", "state_plan")
+_AS_JSON = ("profile", "columns", "state_plan", "flags")
 _BATCH = 1000
 
 
@@ -53,7 +31,7 @@ class SqliteIndex:
 
     @cached_property
     def database(self) -> Database:
-        return Database(self._path, _MIGRATIONS)
+        return Database(self._path, MIGRATIONS, [is_drawn])
 
     def provision(self) -> bool:
         missing = not self._path.exists()
@@ -73,19 +51,50 @@ class SqliteIndex:
             _set_score(connection, page_id, score)
 
     def put_label(self, page_id: str, label: Label | None) -> None:
+        self.change_labels(page_id, lambda history: history.with_label(label))
+
+    def label_history(self, page_id: str) -> LabelHistory:
+        with self.database.reading() as connection:
+            return _history(connection, page_id)
+
+    def change_labels(
+        self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
+    ) -> LabelHistory:
         with self.database.writing() as connection:
-            _set_label(connection, page_id, label)
+            history = change(_history(connection, page_id))
+            _set_history(connection, page_id, history)
+        return history
+
+    def claim(self, page_id: str, holder: str, seconds: float) -> bool:
+        with self.database.writing() as connection:
+            now = time.time()
+            connection.execute("DELETE FROM claims WHERE until <= ?", (now,))
+            claimed = connection.execute(
+                """INSERT INTO claims SELECT id, ?2, ?3 FROM pages WHERE id = ?1 AND label IS NULL
+                ON CONFLICT DO UPDATE SET until = ?3 WHERE holder = ?2""",
+                (page_id, holder, now + seconds),
+            )
+            return bool(claimed.rowcount)
 
     def delete(self, page_id: str) -> None:
         with self.database.writing() as connection:
             connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
 
-    def copy_in(self, pages: Iterable[IndexedPage]) -> None:
+    def copy_in(
+        self, pages: Iterable[IndexedPage], histories: Mapping[str, LabelHistory] | None = None
+    ) -> None:
         """Take over pages of another index, in one transaction."""
         with self.database.writing() as connection:
             for page in pages:
                 connection.execute(_COPY, _values(page.row))
-                _set_label(connection, page.row.id, page.label)
+                known = _history(connection, page.row.id)
+                history = (histories or {}).get(page.row.id)
+                if history is None:
+                    _set_history(
+                        connection, page.row.id, LabelHistory.stored(known.text, page.label)
+                    )
+                elif len(history.entries) >= len(known.entries):  # or it was read before a change
+                    _set_history(connection, page.row.id, history)
                 if page.score:
                     _set_score(connection, page.row.id, page.score)
 
@@ -126,22 +135,34 @@ def page_from(found: sqlite3.Row) -> IndexedPage:
 
 
 def _values(row: PageRow) -> dict[str, object]:
-    values: dict[str, object] = msgspec.to_builtins(row)
+    values: dict[str, object] = msgspec.to_builtins(row) | {"site_drawn": is_drawn(row.site)}
     return values | {name: _json(values[name]) for name in _AS_JSON if values[name] is not None}
 
 
 def _set_score(connection: sqlite3.Connection, page_id: str, score: Score) -> None:
+    reasons = next(iter(score.reasons), None), _json(score.reasons)
     connection.execute(
-        "UPDATE pages SET score = ?, score_value = ?, score_fit = ?, score_reason = ? WHERE id = ?",
-        (_json(score), score.value, score.fit, next(iter(score.reasons), None), page_id),
+        """UPDATE pages SET score = ?, score_value = ?, score_fit = ?, score_reason = ?,
+            score_reasons = ? WHERE id = ?""",
+        (_json(score), score.value, score.fit, *reasons, page_id),
     )
 
 
-def _set_label(connection: sqlite3.Connection, page_id: str, label: Label | None) -> None:
-    values = (_json(label), label.fit, label.reason) if label else (None, None, None)
+def _history(connection: sqlite3.Connection, page_id: str) -> LabelHistory:
+    found = connection.execute("SELECT history, label FROM pages WHERE id = ?", (page_id,))
+    text, label = found.fetchone() or (None, None)
+    return LabelHistory.stored(text, msgspec.json.decode(label, type=Label) if label else None)
+
+
+def _set_history(connection: sqlite3.Connection, page_id: str, history: LabelHistory) -> None:
+    if not history.entries:
+        return
+    label = history.label
+    values = (_json(label), label.fit, label.reason, label.held_out) if label else (None,) * 4
     connection.execute(
-        "UPDATE pages SET label = ?, label_fit = ?, label_reason = ? WHERE id = ?",
-        (*values, page_id),
+        """UPDATE pages SET label = ?, label_fit = ?, label_reason = ?, label_held_out = ?,
+            history = ?, disputed = ? WHERE id = ?""",
+        (*values, history.text, history.is_disputed, page_id),
     )
 
 

@@ -32,7 +32,8 @@ def test_a_page_stands_alone_and_looks_like_its_capture(shop):
     assert min(row["likeness"], likeness_of(image, picture)) > 0.998
     files = {path.as_uri() for path in [folder / row["html"], *folder.glob("assets/*")]}
     assert set(asked) == files
-    gone = "<script|onclick|http|Secret|Lowest|never-used|654321|abcdef|--unused|keyframes|aria-"
+    gone = "<script|onclick|http|Secret|Lowest|never-used|654321|abcdef|--unused"
+    gone += "|keyframes|aria-|cookies"
     assert re.findall(gone, html) == []
     for name in ("drawn", "title", "map", "contact"):
         x, y, width, height = shop.by_id[name].box

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import pytest
 import redis
+from msgspec.structs import replace
 
+from pagestore.dataset import Dataset
+from pagestore.index.catalogue import Catalogue, Search
 from tests.release.sites import VIEWPORTS, example_sites
 from tests.support.redis import Redis
+from tests.support.waiting import wait_until
 
 PAGES = 10 * len(VIEWPORTS.split(","))
 
@@ -53,6 +57,20 @@ def test_it_opens_whole_and_resumes(released, sites):
     assert len(released.rows()) == PAGES
     assert {path: path.read_bytes() for path in stored} == stored
     assert released.run("train", "--only-mine").returncode == 0
+
+
+def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
+    with Dataset.at(released.store) as dataset:
+        catalogue = Catalogue(dataset.index, released.folder / "copy.sqlite")
+        first = next(catalogue.labelled())
+        catalogue.put_label(first.row.id, replace(first.label, by="Ada", fit=not first.label.fit))
+        history = catalogue.label_history(first.row.id)
+        assert (history.labels[first.label.by], history.is_disputed) == (first.label, True)
+        assert catalogue.count(Search(reason=first.score.reasons[-1])) > 0
+        with released.serving():
+            wait_until(lambda: catalogue.totals().unflagged == 0)
+        flags = json.loads(dataset.store.get(first.row.record))["flags"]
+        assert catalogue.get(first.row.id).row.flags == tuple(flags)
 
 
 def test_its_redis_frontier_resumes(released, sites):

@@ -6,9 +6,11 @@ from datetime import UTC, datetime
 import boto3
 import pytest
 
-from pagestore.errors import StorageError
+from pagestore.errors import InputError, StorageError
 from pagestore.index import open_index
 from pagestore.index.catalogue import Catalogue, Search
+from pagestore.index.schema import is_drawn
+from pagestore.label_history import Entry
 from pagestore.outcomes import Outcome, Reason
 from pagestore.rows import IndexedPage, Label, PageRow, Score, Unfit
 
@@ -108,15 +110,94 @@ def test_a_label_is_set_and_removed_beside_the_score(index):
     assert index.get("a") == IndexedPage(row(), score, None)
 
 
-def test_the_catalogue_follows_the_index_and_offers_the_most_uncertain_first(index, tmp_path):
+def labelled(by, fit=True):
+    entry = Entry(by=by, label=Label(fit=fit, by=by, time=datetime.now(UTC)))
+    return entry, lambda history: history.with_entry(entry)
+
+
+def test_each_person_has_a_label_and_undoes_only_their_own(index):
+    index.put(row())
+    (ada, by_ada), (bob, by_bob) = labelled("Ada", False), labelled("Bob")
+    for change in (by_ada, by_bob, by_bob):
+        history = index.change_labels("a", change)
+    assert (history.entries, history.is_disputed, index.get("a").label) == (
+        (ada, bob),
+        True,
+        bob.label,
+    )
+    with pytest.raises(InputError, match="cannot undo another's"):
+        index.change_labels("a", lambda h: h.with_entry(Entry(by="Bob", undoes=ada.id)))
+    index.change_labels("a", lambda h: h.with_entry(Entry(by="Bob", undoes=bob.id)))
+    assert (index.get("a").label, len(index.label_history("a").entries)) == (ada.label, 3)
+
+
+def test_on_dynamodb_a_write_that_comes_between_is_not_lost(aws):
+    first, second = (open_index(f"dynamodb://{aws}") for _ in range(2))
+    first.provision()
+    first.put(row())
+    (_, by_ada), (_, by_bob) = labelled("Ada"), labelled("Bob")
+
+    def interrupted(history):
+        second.change_labels("a", by_bob)
+        return by_ada(history)
+
+    assert list(first.change_labels("a", interrupted).labels) == ["Bob", "Ada"]
+
+    # A worker of the first release knows nothing of the history.
+    old = {"fit": {"BOOL": False}, "by": {"S": "Cy"}, "time": {"S": "2026-01-01T00:00:00Z"}}
+    boto3.client("dynamodb").update_item(
+        TableName=aws, Key={"id": {"S": "a"}}, AttributeUpdates={"label": {"Value": {"M": old}}}
+    )
+    assert list(first.label_history("a").labels) == ["Bob", "Ada", "Cy"]
+
+
+def test_a_capture_is_claimed_by_one_labeller_at_a_time(index):
+    index.put(row())
+    asked = [("Ada", 60), ("Bob", 60), ("Ada", 0), ("Bob", 60), ("Ada", 60)]
+    assert [index.claim("a", *claim) for claim in asked] == [True, False, True, True, False]
+    index.change_labels("a", labelled("Bob")[1])
+    assert (index.claim("a", "Bob", 60), index.claim("missing", "Bob", 60)) == (False, False)
+
+
+def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_path):
     catalogue = Catalogue(index, tmp_path / "copy.sqlite")
-    for page_id, value in {"0": 0.5, "a": 0.99, "b": 0.45, "c": 0.2}.items():
+    drawn, trained_on, *_ = (site for n in range(99) if is_drawn(site := f"{n}.test"))
+    sites = {"0": drawn, "1": drawn, "d": trained_on, "e": trained_on}
+    values = {"0": 0.5, "1": 0.5, "a": 0.99, "b": 0.45, "c": 0.2, "d": 0.9, "e": 0.5}
+    for page_id, value in values.items():
         catalogue.sync()
-        index.put(row(page_id))
+        index.put(row(page_id, site=sites.get(page_id, "example.com")))
         index.put_score(page_id, Score(value, value >= 0.5, "m"))
+    index.change_labels("e", labelled("Ada")[1])
+    index.change_labels("e", labelled("Bob", False)[1])
     catalogue.sync()
-    assert catalogue.count(Search(least_score=0.4, site="EXAMPLE")) == 3
-    offered = []
-    while page := catalogue.most_uncertain(offered):
-        offered.append(page.row.id)
-    assert (offered, catalogue.random_held_out([]).row.id) == (["b", "c", "a"], "0")
+    assert catalogue.count(Search(least_score=0.4, site="EXAMPLE.com")) == 2
+    assert catalogue.count(Search(label="disputed")) == 1
+    offers = catalogue.queue.uncertain(["c"]), catalogue.queue.held_out([])
+    assert [[page.row.id for page in own] for own in offers] == [["b", "d", "a"], ["0", "1"]]
+    catalogue.put_label("0", Label(fit=True, by="Ada", time=row().time, held_out=True))
+    assert [catalogue.queue.is_held_out(site) for site in (drawn, trained_on)] == [True, False]
+
+
+def test_a_store_whose_only_site_is_drawn_can_still_be_learnt_from(tmp_path):
+    index = open_index(str(tmp_path / "index.sqlite"))
+    index.put(row(site=next(site for n in range(99) if is_drawn(site := f"{n}.test"))))
+    catalogue = Catalogue(index, tmp_path)
+    assert (catalogue.most_uncertain([]).row.id, catalogue.random_held_out([])) == ("a", None)
+
+
+@pytest.mark.parametrize("order", ["newest", "lowest", "highest"])
+def test_paging_gives_each_capture_once_in_order(tmp_path, order):
+    index, values = (
+        open_index(str(tmp_path / "index.sqlite")),
+        [0.5, 0.1, None, 0.5, 0.9, 0.5, None],
+    )
+    for number, value in enumerate(values):
+        index.put(row(str(number)))
+        if value:
+            index.put_score(str(number), Score(value, True, "m"))
+    catalogue, found = Catalogue(index, tmp_path), {}
+    while more := catalogue.search(Search(order=order), next(reversed(found), None), 2):
+        found |= more
+    expected = {"newest": "6543210", "lowest": "1530462", "highest": "4530162"}
+    assert "".join(page.row.id for page in found.values()) == expected[order]

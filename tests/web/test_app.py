@@ -1,8 +1,10 @@
 """The review app in a real browser, on a folder and on moto's S3 and DynamoDB."""
 
+import contextlib
 import os
 import urllib.error
 import urllib.request
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -27,8 +29,10 @@ def app(request, tmp_path_factory, moto_endpoint):
         site["/rich"] = rich_page().replace("</footer>", "<h3 style=opacity:0>Unseen</h3></footer>")
         site["/attack"] = f"<h1>{ATTACK.replace('<', '&lt;')}</h1><script>alert(2)</script>"
         site["/blank"] = ""
-        project.crawl(*map(site.url, ["/rich", "/attack", "/blank"]))
-        with project.serving() as origin:
+        rows = [f"{site.url(path)},{path[1:]}" for path in ["/rich", "/attack", "/blank", "/gone"]]
+        (project.folder / "first.csv").write_text("\n".join(["url,topic", *rows]))
+        project.crawl(csv=project.folder / "first.csv", depth=0)
+        with project.serving(SERVE_WORKER=False) as origin:
             yield project, origin, {url.rpartition("/")[2]: p for url, p in project.pages().items()}
 
 
@@ -39,19 +43,66 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        page, problems = context.new_page(), []
-        page.on("pageerror", problems.append)
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        yield page
-        assert problems == []
+def new_page(browser):
+    """Each is another person's."""
+    problems = []
+    with contextlib.ExitStack() as contexts:
+
+        def new_page(**device):
+            page = contexts.enter_context(browser.new_context(**device)).new_page()
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+            return page
+
+        yield new_page
+    assert problems == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def labeller(app, new_page):
+    """Opens a page of the app under a name. No label or claim outlasts the test."""
+    pages = []
+
+    def labeller(name, path="/label"):
+        pages.append(page := new_page())
+        page.goto(app[1] + path)
+        page.get_by_label("Your name").fill(name)
+        page.keyboard.press("Enter")
+        idle(page)
+        return page
+
+    yield labeller
+    for row in (row for row in app[2].values() if row["record"]):
+        assert status_of(f"{app[1]}/api/pages/{row['id']}/label", "DELETE") == 200
+        for page in pages:
+            if token := page.evaluate("sessionStorage.labeller"):
+                release = {"labeller": token, "leaving": row["id"]}
+                skipped = {"skipped": [each["id"] for each in app[2].values()]}
+                assert page.request.post(f"{app[1]}/api/queue", data=release | skipped).ok
+
+
+def idle(page):
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false", timeout=20_000)
+
+
+def shown(page):
+    return page.locator("#address").inner_text().rpartition("/")[2]
+
+
+def labels_of(app, page, name):
+    found = page.request.get(f"{app[1]}/api/pages/{app[2][name]['id']}/labels").json()
+    return {label["by"]: label["reason"] or "fit" for label in found["labels"]}
 
 
 def press(page, key):
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+    idle(page)
     page.keyboard.press(key)
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+    idle(page)
 
 
 def status_of(url, method="GET", **headers):
@@ -72,22 +123,85 @@ def test_the_gallery_is_filtered_and_opened_from_the_keyboard(app, page):
     expect(page.get_by_role("heading")).to_have_text("1 capture")
     page.locator(".cards a").press("Enter")
     expect(page.locator("#score")).to_contain_text("fit")
-    for query in ["site=nowhere", "viewport=mobile", "label=fit", "reason=overlap"]:
-        page.goto(f"{app[1]}/?{query}")
-        expect(page.get_by_role("heading")).to_have_text("0 captures")
-    page.goto(f"{app[1]}/?reason={app[2]['blank']['reasons'][0]}")
-    expect(page.locator(".cards")).to_contain_text("/blank")
 
 
-def test_boxes_are_toggled_and_explained(app, page):
+def test_the_gallery_answers_plain_questions(app, page):
+    _, origin, rows = app
+
+    def found(**query):
+        page.goto(f"{origin}/?{urlencode(query)}")
+        return [
+            a.rpartition("/")[2]
+            for a in page.locator(".cards .address:not(.quiet)").all_inner_texts()
+        ]
+
+    by_score = sorted(
+        (name for name in rows if rows[name]["score"] is not None), key=lambda n: rows[n]["score"]
+    )
+    assert found(order="lowest") == by_score == found(order="highest")[::-1]
+    assert found(verdict="fit") == ["rich"]
+    assert found(flag="blank") == ["blank"]
+    assert found(column="topic", value="attack") == ["attack"]
+    assert "blank" in found(reason=rows["blank"]["reasons"][-1])
+    assert found(site=rows["rich"]["url"] + "?utm_source=x#top") == ["rich"]
+    assert len(found(site=rows["rich"]["site"])) == 3
+    for query in [{"site": "127.0.0.1"}, {"viewport": "mobile"}, {"label": "fit"}]:
+        assert found(**query) == []
+    assert found(site=rows["gone"]["url"]) == []
+    expect(page.locator("main")).to_contain_text("The server answered with an error (404)")
+    assert status_of(f"{origin}/?order=random") == 400
+
+
+def test_a_failure_is_listed_in_words_and_queued_again(app, page):
+    page.goto(f"{app[1]}/status")
+    expect(page.locator("main")).to_contain_text("The Overview differs, since")
+    page.get_by_role("link", name="The server answered with an error").click()
+    expect(page.locator(".failures li")).to_contain_text(["404 Not Found"])
+    page.get_by_role("button", name="Requeue", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("Queued 1 URL again")
+    expect(page.locator(".failures li")).to_contain_text(["queued"])
+    assert page.request.get(f"{app[1]}/api/status").json()["waiting"] == 1
+    page.get_by_role("button", name="Requeue all").click()
+    expect(page.get_by_role("status")).to_contain_text("Queued 0 URLs again")
+
+
+def test_boxes_are_chosen_in_one_click_for_good_and_pinned(app, page):
     page.goto(f"{app[1]}/pages/{app[2]['rich']['id']}")
     press(page, "h")
     expect(page.locator("#boxes .hidden")).to_have_count(1)
+    page.get_by_role("button", name="Links and buttons").click()
+    page.reload()
+    idle(page)
+    colours = page.locator("#boxes g").evaluate_all("all => all.map(g => g.getAttribute('stroke'))")
+    assert set(colours) == {"#e5322d", "#00a0a8"}
     button = page.locator("#boxes g[stroke='#e5322d'] rect")
-    button.hover(force=True)
+    button.click(force=True)
+    page.mouse.move(1200, 20)
     expect(page.locator("#details")).to_contain_text("button “Subscribe”")
-    page.get_by_label("button").press("Space")
+    expect(page.locator("#tree [aria-current]")).to_contain_text("Subscribe")
+    page.get_by_role("checkbox", name="button").press("Space")
     expect(button).to_have_count(0)
+    page.keyboard.press("Escape")
+    expect(page.locator("#details")).to_be_hidden()
+
+
+def test_every_hidden_element_can_be_reached_by_its_reason(app, page):
+    path = f"{app[1]}/pages/{app[2]['rich']['id']}"
+    hidden = [e for e in page.request.get(f"{path}/record").json()["elements"] if e["hidden"]]
+    page.goto(path)
+    idle(page)
+    listed = 0
+    for reason in page.locator("#reasons button").all():
+        reason.click()
+        assert page.locator("#tree li").count() == int(reason.locator("b").inner_text())
+        listed += page.locator("#tree li").count()
+    assert listed == len(hidden) > 0
+    reason.click()
+    page.get_by_label("Search the elements").press_sequentially("unseen f")
+    page.keyboard.press("Backspace")
+    page.locator("#tree button").click()
+    expect(page.locator("#details")).to_contain_text("No. Fully transparent")
+    assert labels_of(app, page, "rich") == {}, "typing an f is no label"
 
 
 def test_crawled_text_and_html_never_run(app, page):
@@ -98,28 +212,140 @@ def test_crawled_text_and_html_never_run(app, page):
     expect(page.locator("body")).to_contain_text("<script>alert(2)</script>")
 
 
-def test_labelling_by_keyboard_is_saved_at_once_and_can_be_undone(app, page):
-    project, origin, _ = app
-    page.goto(f"{origin}/label")
-    page.get_by_label("Your name").fill("Ada")
-    page.locator("#stage").focus()
-    shown = []
+def test_labelling_by_keyboard_and_going_back_to_what_was_skipped(app, labeller):
+    page, seen = labeller("Ada"), []
     for key in ["7", "s", "f"]:
-        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-        shown.append(page.locator("#address").inner_text())
+        seen.append(shown(page))
         press(page, key)
-    expect(page.locator("#empty")).to_be_visible()
-    first, skipped, last = (project.pages()[url]["label"] for url in shown)
-    assert (first["reason"], first["by"], skipped, last["fit"]) == ("overlap", "Ada", None, True)
-
-    page.goto(f"{origin}/overview")
-    expect(page.locator("figure svg")).to_have_count(4)
-    assert page.request.get(f"{origin}/labels.csv").text().count("Ada") == 2
-    page.goto(f"{origin}/label")
+    assert [labels_of(app, page, name) for name in seen] == [{"Ada": "overlap"}, {}, {"Ada": "fit"}]
+    expect(page.locator("#empty")).to_contain_text("1 that you skipped")
+    page.get_by_role("button", name="Go through them again").click()
+    expect(page.locator("#address")).to_contain_text(seen[1])
     press(page, "1")
+    expect(page.locator("#empty")).to_contain_text("Nothing is left")
     press(page, "u")
-    expect(page.locator("#address")).to_have_text(shown[1])
-    assert project.pages()[shown[1]]["label"] is None
+    assert (shown(page), labels_of(app, page, seen[1])) == (seen[1], {})
+
+    page.goto(f"{app[1]}/overview")
+    expect(page.locator("figure svg")).to_have_count(4)
+    edited = page.request.get(f"{app[1]}/labels.csv").text().replace("overlap", "blank")
+    file = {"name": "labels.csv", "mimeType": "text/csv", "buffer": edited.encode()}
+    page.get_by_label("A file of labels").set_input_files(file)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("status")).to_have_text("0 added, 1 changed, 1 unchanged, 0 refused.")
+    assert labels_of(app, page, seen[0]) == {"Ada": "blank"}
+
+
+def test_two_labellers_get_different_captures_and_undo_only_their_own(app, labeller):
+    ada, bob = labeller("Ada"), labeller("Bob")
+    hers, his = shown(ada), shown(bob)
+    assert hers != his
+    ada.keyboard.press("1")
+    bob.keyboard.press("f")
+    for page in (ada, bob):
+        idle(page)
+    assert sorted(page.locator("#sheet").is_visible() for page in (ada, bob)) == [False, True]
+    assert "Other people have the last 1." in [
+        p.locator("#empty p").text_content() for p in (ada, bob)
+    ]
+
+    cy = labeller("Cy", f"/pages/{app[2][hers]['id']}")
+    press(cy, "f")
+    expect(cy.locator("#dispute")).to_be_visible()
+    ada.goto(f"{app[1]}/?label=disputed")
+    expect(ada.locator(".cards li")).to_contain_text(["disputed"])
+    press(cy, "u")
+    assert [labels_of(app, cy, name) for name in (hers, his)] == [{"Ada": "error"}, {"Bob": "fit"}]
+    expect(cy.locator("#labels ol")).to_contain_text("Cy undid a change")
+
+
+def test_an_undo_during_a_slow_save_is_carried_out(app, labeller):
+    page, held = labeller("Ada"), []
+    first = shown(page)
+    page.route("**/label", lambda route: held.append(route), times=1)
+    page.keyboard.type("fu2")
+    expect(page.locator("#status")).to_contain_text("that key was not used")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#status")).to_have_text("Your label is undone.")
+    assert [labels_of(app, page, name) for name in ("rich", "attack", "blank")] == [{}] * 3
+    assert shown(page) == first
+
+
+def test_a_saved_label_is_told_from_a_failed_one(app, labeller):
+    page = labeller("Ada")
+    first = shown(page)
+    page.route("**/label", lambda route: route.abort(), times=1)
+    press(page, "2")
+    expect(page.locator("#status")).to_contain_text("That failed")
+    page.route("**/queue", lambda route: route.abort(), times=1)
+    press(page, "f")
+    expect(page.locator("#status")).to_contain_text("Saved the last one as fit")
+    press(page, "1")
+    assert labels_of(app, page, first) == {"Ada": "fit"}
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#sheet")).to_be_visible()
+
+
+def test_a_label_is_removed_and_the_back_button_shows_it(app, labeller):
+    page = labeller("Ada", f"/pages/{app[2]['rich']['id']}")
+    press(page, "f")
+    page.goto(f"{app[1]}/?label=any")
+    page.locator(".cards a").click()
+    press(page, "r")
+    expect(page.locator("#status")).to_contain_text("Not labelled")
+    page.go_back()
+    expect(page.get_by_role("heading")).to_have_text("0 captures")
+
+
+@pytest.mark.parametrize("width", [360, 768, 1440])
+def test_no_screen_scrolls_sideways(app, new_page, width):
+    page, capture = (
+        new_page(viewport={"width": width, "height": 700}),
+        f"/pages/{app[2]['rich']['id']}",
+    )
+    for path in ["/", "/overview", "/status", "/failures", f"{capture}/compare", capture]:
+        page.goto(app[1] + path)
+        assert page.evaluate("document.documentElement.scrollWidth") == width, path
+    idle(page)
+    assert page.locator("aside").evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0
+
+
+def test_on_a_phone_a_tap_shows_a_box_and_next_stays_in_reach(app, new_page):
+    page = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    page.goto(f"{app[1]}/pages/{app[2]['rich']['id']}")
+    idle(page)
+    page.locator("#boxes g[stroke='#e5322d'] rect").tap(force=True)
+    expect(page.locator("#details")).to_contain_text("Subscribe")
+    for _ in range(3):
+        page.get_by_label("The element after").tap()
+        expect(page.get_by_label("The element after")).to_be_in_viewport()
+        expect(page.locator(".chosen")).to_be_in_viewport()
+
+
+def test_states_are_a_strip_and_other_captures_lie_side_by_side(project, site, page):
+    site["/"] = "<details><summary>Opening hours</summary>From seven until noon</details>"
+    project.crawl(site.url(), states="open", viewports="desktop,mobile")
+    project.crawl(site.url(), refresh="0s")
+    first = next(row for row in project.rows() if row["viewport"] == "desktop")["id"].removesuffix(
+        "-2"
+    )
+    with project.serving() as origin:
+        page.goto(f"{origin}/pages/{first}")
+        page.get_by_role("button", name="click opens accordion").click()
+        idle(page)
+        state = page.request.get(f"{origin}/pages/{first}/states/2/record").json()["state"]
+        mark = page.locator("#before circle")
+        assert [float(mark.get_attribute(n)) for n in ("cx", "cy")] == state["actions"][0]["point"]
+        expect(page.locator("#shot")).to_have_attribute(
+            "src", f"/pages/{first}/states/2/screenshot"
+        )
+        page.get_by_role("link", name="Compare with").click()
+        expect(page.get_by_label("Viewports and profiles").locator("li")).to_contain_text(
+            ["desktop", "mobile"]
+        )
+        expect(page.get_by_label("Over time").locator("img")).to_have_count(2)
 
 
 def test_another_website_can_neither_read_nor_write(app, page, site):

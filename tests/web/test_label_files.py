@@ -6,6 +6,7 @@ import pytest
 from crawler.web import label_files
 from crawler.web.label_files import export_labels, import_labels
 from pagestore.errors import InputError
+from pagestore.label_history import Entry
 from tests.seeds.files import NAN_WORKBOOK, formulas_in, zipped
 
 
@@ -30,8 +31,9 @@ def test_an_export_has_no_formula_and_comes_back_the_same(catalogue_of, name):
 
 def test_messages_spell_out_escapes(catalogue_of):
     catalogue = catalogue_of("a.com")
-    content = "url,label,by,time\na.com,fit,\x1b[2J,\na.com,unfit,b,2001-01-01"
-    assert load(catalogue, content).problems == [r"Line 3: \x1b[2J has labelled it otherwise since"]
+    content = "url,label,by,time\na.com,unfit,\x1b[2J,2001-01-01"
+    load(catalogue, "url,label,by\na.com,fit,\x1b[2J")
+    assert load(catalogue, content).problems == [r"Line 2: \x1b[2J has labelled it otherwise since"]
     with pytest.raises(InputError, match=r"\(\\x1b\[2J, b\)"):
         load(catalogue, zipped(**{"\x1b[2J": "", "b": ""}))
 
@@ -63,3 +65,77 @@ def test_held_out_is_read_in_any_number_format_and_never_guessed(catalogue_of):
     result = load(catalogue, "url;label;held_out\na.com;1,00;1.00E+00\na.com;fit;WAHR")
     assert result.problems == ["Line 3: held_out is 'WAHR', not 1 or 0"]
     assert [(p.label.fit, p.label.held_out) for p in catalogue.labelled()] == [(True, True)]
+    assert (
+        load(catalogue, "url,label\na.com,unfit").summary
+        == "0 added, 1 changed, 0 unchanged, 0 refused"
+    )
+    assert [(p.label.fit, p.label.held_out) for p in catalogue.labelled()] == [(False, True)]
+
+
+@pytest.fixture
+def exported(catalogue_of):
+    """Ada's label, its export, and what gives everyone's labels."""
+    catalogue = catalogue_of("a.com", "b.com")
+    load(catalogue, "url,label,reason,by,time\na.com,unfit,blank,Ada,2026-01-02T03:04:05.678Z")
+    (page,) = catalogue.labelled()
+
+    def labels():
+        found = catalogue.label_history(page.row.id).labels
+        return {by: label.reason or "fit" for by, label in found.items()}
+
+    return catalogue, "".join(export_labels(catalogue.labelled(), catalogue.label_history)), labels
+
+
+def test_an_old_export_takes_back_no_change(exported):
+    catalogue, text, labels = exported
+    assert load(catalogue, text.replace(".678000", "")).summary.startswith(
+        "0 added, 0 changed, 1 unch"
+    )
+    load(catalogue, "url,label,reason,by\na.com,unfit,overlap,Ada")
+    assert load(catalogue, text).problems == ["Line 2: Ada has labelled it otherwise since"]
+    assert labels() == {"Ada": "overlap"}
+    page_id = next(catalogue.labelled()).row.id
+    catalogue.change_labels(page_id, lambda history: history.with_entry(Entry(by="Ada")))
+    assert (load(catalogue, text).problems, labels()) == (
+        ["Line 2: Ada has removed that label since"],
+        {},
+    )
+
+
+def test_an_edited_row_is_the_importers_as_of_now(exported):
+    catalogue, text, labels = exported
+    edited = text.replace("unfit,blank", "fit,")
+    assert [load(catalogue, edited).summary[:18] for _ in range(2)] == [
+        "0 added, 1 changed",
+        "0 added, 0 changed",
+    ]
+    label = next(catalogue.labelled()).label
+    assert (labels(), label.by, label.time.date().isoformat() > "2026-01-02") == (
+        {"Ada": "blank", "me": "fit"},
+        "me",
+        True,
+    )
+
+
+def test_anothers_older_label_is_kept_beside_and_all_are_exported(exported):
+    catalogue, _, labels = exported
+    assert load(catalogue, "url,label,by,time\na.com,fit,Bob,2001-01-01").summary.startswith(
+        "1 added"
+    )
+    assert list(labels().items()) == [("Bob", "fit"), ("Ada", "blank")]
+    assert len(list(export_labels(catalogue.labelled(), catalogue.label_history))) == 3
+
+
+def test_contradictions_and_the_future_are_refused(exported):
+    catalogue, text, labels = exported
+    other = text.splitlines()[1].replace("a.com", "b.com")
+    content = (
+        f"{text.splitlines()[0]}\n,b.com,,fit\n,a.com,,fit,,Cy,2999-01-01\n{other}\n,b.com,,unfit"
+    )
+    assert load(catalogue, content).problems == [
+        "Line 2: lines 2 and 5 contradict each other",
+        "Line 3: the time 2999-01-01 lies in the future",
+        "Line 4: its id and its url are of different captures",
+        "Line 5: lines 2 and 5 contradict each other",
+    ]
+    assert (len(list(catalogue.labelled())), labels()) == (1, {"Ada": "blank"})

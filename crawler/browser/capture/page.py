@@ -65,7 +65,7 @@ async def capture_of(
     instant: Instant, tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
 ) -> Capture:
     is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
-    html = await page.top.call("renderedHtml")
+    forced, html = await page.top.call("renderedHtml")
     secrets = await tab.secrets()
     tab.stopwatch.lap("walk")
 
@@ -92,6 +92,7 @@ async def capture_of(
             flags=[flag for flag in Flag if flag in page.flags or found.get(flag)],
             consent=page.consent,
             popup=page.popup,
+            forced_styles=forced,
             links=links,
             nofollow=links if page.is_nofollow else sorted(set(links).difference(followable)),
             elements=check_against_pixels(list(walk.flattened()), image),

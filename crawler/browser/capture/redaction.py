@@ -43,6 +43,7 @@ def _without(secrets: list[str], text: str) -> str:
 
 def _clean(record: Record, text: Callable[[str], str]) -> None:
     record.title, record.final_url = text(record.title), text(record.final_url)
+    record.forced_styles = {where: text(css) for where, css in record.forced_styles.items()}
     record.links = [link for link in record.links if text(link) == link]
     record.nofollow = [link for link in record.nofollow if text(link) == link]
     for element in record.elements:

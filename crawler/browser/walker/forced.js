@@ -1,6 +1,6 @@
 // Styles that we force on elements. They show in the screenshot, but not in attributes or HTML.
 
-import { attributeOf, inlineStyleOf } from "./dom.js";
+import { attributeOf, childNodesOf, inlineStyleOf, localNameOf, selfAndAbove } from "./dom.js";
 import { toUndo } from "./undo.js";
 
 /**
@@ -87,6 +87,32 @@ export function withOwnStyles(read) {
   const result = read();
   for (const putBack of restorers) putBack();
   return result;
+}
+
+/** What we forced on the document's own elements, by a selector that finds each in its HTML. */
+export function forcedStyles() {
+  /** @type {Record<string, string>} */
+  const found = {};
+  for (const [element, { names }] of forced) {
+    const style = declarationsOf(element);
+    const kept = [...names].filter((name) => name !== "transition" && style.getPropertyValue(name));
+    if (kept.length && Node.prototype.getRootNode.call(element) === document)
+      found[pathTo(element)] = kept.map((n) => `${n}:${style.getPropertyValue(n)}`).join(";");
+  }
+  return found;
+}
+
+/** @param {Element} element */
+function pathTo(element) {
+  const steps = [...selfAndAbove(element)]
+    .filter((e) => Node.prototype.getRootNode.call(e) === document)
+    .map((step, depth, all) => {
+      const name = localNameOf(step);
+      const siblings = all[depth + 1] ? [...childNodesOf(all[depth + 1])] : [];
+      const like = siblings.filter((node) => node instanceof Element && localNameOf(node) === name);
+      return CSS.escape(name) + (like.length > 1 ? `:nth-of-type(${like.indexOf(step) + 1})` : "");
+    });
+  return steps.reverse().join(">").toWellFormed();
 }
 
 /** @param {HTMLElement | SVGElement} element */

@@ -1,7 +1,7 @@
 // What Python calls, in the isolated world of each frame. Large values cross as JSON text.
 
 /** @import { Opening } from "./tree/view.js" */
-import { withOwnStyles } from "./forced.js";
+import { forcedStyles, withOwnStyles } from "./forced.js";
 import { rectangle } from "./geometry/shapes.js";
 import { declineConsent, findConsent, removeConsent } from "./overlays/consent.js";
 import { isInOverlay } from "./overlays/layers.js";
@@ -58,7 +58,7 @@ export const calls = {
   measurePage,
   fingerprint,
   undoChanges,
-  renderedHtml: () => withoutCredentials(withOwnStyles(renderedHtml)),
+  renderedHtml: () => [forcedStyles(), withoutCredentials(withOwnStyles(renderedHtml))],
 
   /**
    * Learn of the closed shadow roots that hold these nodes. True if anything in them was moving.

@@ -1,50 +1,49 @@
-// The boxes over a screenshot, and the details of one. Crawled text is only ever set as text.
+// The boxes over a screenshot, and choosing one.
 
-/**
- * @typedef {object} Labelled
- * @property {string} tag
- * @property {string | null} category
- * @property {number[] | null} box
- * @property {number[] | null} visible_box
- * @property {number} visible_fraction
- * @property {string | null} hidden
- * @property {string | null} uncertain
- * @property {string} text
- * @property {number[][]} lines
- * @property {string} [role]
- * @property {string} [name]
- * @property {object} [state]
- * @property {number[]} [click]
- * @property {Record<string, string>} style
- */
+/** @import { Labelled } from "./details.js" */
+import { showDetails } from "./details.js";
+import { find, findAll, makeShape } from "./support.js";
 
-/** @typedef {{element: Labelled, boxes: number[][], group: SVGElement}} Mark */
+/** @typedef {{element: Labelled, boxes: number[][]}} Mark */
 
-const SVG = "http://www.w3.org/2000/svg";
-
-/** @param {string} selector */
-export const find = (selector) =>
-  /** @type {HTMLInputElement} */ (document.querySelector(selector));
+const FINGER_REACH = 12;
 
 export class BoxLayer {
+  onPin = (/** @type {Labelled} */ _element) => {};
   #svg = find("#boxes");
-  #toggles = [
-    .../** @type {NodeListOf<HTMLInputElement>} */ (document.getElementsByName("category")),
-  ];
+  #toggles = findAll("[name=category]");
+  #highlight = makeShape("path", { class: "chosen" });
   /** @type {Labelled[]} */
   #elements = [];
   /** @type {Mark[]} */
   #marks = [];
-  /** @type {Mark | undefined} */
-  #chosen;
+  /** @type {Labelled | undefined} */
+  #pinned;
   #width = 1;
+  /** Labelling starts without boxes, so it has a choice of its own. */
+  #storageKey = find("#stage").dataset.page ? "boxes" : "boxes-while-labelling";
 
   constructor() {
-    find(".toggles").addEventListener("change", () => this.#draw());
-    this.#svg.addEventListener("pointermove", (event) => this.#choose(this.#smallestAt(event)));
-    this.#svg.addEventListener("pointerleave", () => this.#choose(undefined));
-    find("#next").addEventListener("click", () => this.#step(1));
-    find("#previous").addEventListener("click", () => this.#step(-1));
+    this.#restoreChoice();
+    find(".toggles").addEventListener("change", () => this.#choiceChanged());
+    for (const button of findAll("[data-shown]")) {
+      button.addEventListener("click", () => {
+        const wanted = button.dataset.shown?.split(" ") ?? [];
+        for (const toggle of this.#toggles) toggle.checked = wanted.includes(toggle.value);
+        find("#show-boxes").checked = true;
+        this.#choiceChanged();
+      });
+    }
+    this.#svg.addEventListener("pointermove", (event) => {
+      if (!this.#pinned && event.pointerType === "mouse") this.#present(this.#smallestAt(event, 0));
+    });
+    this.#svg.addEventListener("pointerleave", () => this.#pinned || this.#present(undefined));
+    this.#svg.addEventListener("click", (event) =>
+      this.pin(this.#smallestAt(event, 0) ?? this.#smallestAt(event, FINGER_REACH)),
+    );
+    for (const button of findAll("[data-step]"))
+      button.addEventListener("click", () => this.#step(Number(button.dataset.step)));
+    find("#unpin").addEventListener("click", () => this.pin(undefined));
   }
 
   /** @param {{elements: Labelled[], screenshot: {width: number, height: number}}} record */
@@ -57,83 +56,105 @@ export class BoxLayer {
       const count = elements.filter((e) => e.category === toggle.value && e.visible_box).length;
       toggle.nextElementSibling?.replaceChildren(count ? String(count) : "");
     }
+    this.pin(undefined);
+    this.#draw();
+  }
+
+  /** @param {Labelled | undefined} element */
+  pin(element) {
+    this.#pinned = element;
+    this.#present(element);
+    if (element) this.onPin(element);
+  }
+
+  /**
+   * Only the picture moves, or on a phone the button that was pressed would leave the screen.
+   * @param {Labelled | undefined} element
+   */
+  pinAndReveal(element) {
+    this.pin(element);
+    if (!element || !boxesOf(element).length) return;
+    const stage = find("#stage");
+    const [own, frame] = [this.#highlight, stage].map((each) => each.getBoundingClientRect());
+    if (own.top < frame.top || own.bottom > frame.top + frame.height * 0.6)
+      stage.scrollTop += own.top - frame.top - frame.height / 4;
+  }
+
+  #restoreChoice() {
+    /** @type {Record<string, boolean>} */
+    const saved = JSON.parse(localStorage.getItem(this.#storageKey) ?? "{}");
+    for (const box of findAll(".toggles input"))
+      box.checked = saved[box.id || box.value] ?? box.checked;
+  }
+
+  #choiceChanged() {
+    const choice = findAll(".toggles input").map((box) => [box.id || box.value, box.checked]);
+    localStorage.setItem(this.#storageKey, JSON.stringify(Object.fromEntries(choice)));
     this.#draw();
   }
 
   #draw() {
-    const shown = find("#show-boxes").checked ? this.#toggles.filter((t) => t.checked) : [];
-    const colours = new Map(shown.map((toggle) => [toggle.value, toggle.dataset.colour ?? ""]));
+    const wanted = this.#toggles.filter((toggle) => toggle.checked);
+    const colours = new Map(wanted.map((toggle) => [toggle.value, toggle.dataset.colour ?? ""]));
     const withHidden = find("#show-hidden").checked;
-    this.#choose(undefined);
-    this.#marks = this.#elements.flatMap((element) => {
-      const colour = colours.get(element.category ?? "");
-      const box = element.visible_box ?? (withHidden ? element.box : null);
-      if (!colour || !box) return [];
-      const boxes = element.category === "text" && element.lines.length ? element.lines : [box];
-      const group = document.createElementNS(SVG, "g");
-      group.setAttribute("stroke", colour);
+    this.#marks = this.#elements
+      .filter((element) => colours.has(element.category ?? "") && (withHidden || !element.hidden))
+      .map((element) => ({ element, boxes: boxesOf(element) }))
+      .filter(({ boxes }) => boxes.length);
+    const drawn = find("#show-boxes").checked ? this.#marks : [];
+    // A pale rim keeps a box in sight on a ground of its own colour.
+    const rims = makeShape("path", { class: "rims", d: outlineOf(drawn.flatMap((m) => m.boxes)) });
+    this.#svg.replaceChildren(rims);
+    for (const { element, boxes } of drawn) {
+      const group = makeShape("g", { stroke: colours.get(element.category ?? "") ?? "" });
       group.classList.toggle("hidden", element.hidden !== null);
-      for (const [x, y, width, height] of boxes) {
-        const rect = group.appendChild(document.createElementNS(SVG, "rect"));
-        for (const [name, v] of Object.entries({ x, y, width, height }))
-          rect.setAttribute(name, `${v}`);
-      }
-      return { element, boxes, group };
-    });
-    this.#svg.replaceChildren();
-    for (const mark of this.#marks) this.#svg.append(mark.group);
+      for (const [x, y, width, height] of boxes)
+        group.append(makeShape("rect", { x, y, width, height }));
+      this.#svg.append(group);
+    }
+    this.#svg.append(this.#highlight);
   }
 
-  /** @param {PointerEvent} event */
-  #smallestAt({ clientX, clientY }) {
+  /** @type {(event: MouseEvent, reach: number) => Labelled | undefined} */
+  #smallestAt({ clientX, clientY, type }, reach) {
+    if (type !== "click" && !find("#show-boxes").checked) return undefined;
     const { left, top, width } = this.#svg.getBoundingClientRect();
-    const [px, py] = [clientX - left, clientY - top].map((v) => (v * this.#width) / width);
+    const [px, py, r] = [clientX - left, clientY - top, reach].map(
+      (v) => (v * this.#width) / width,
+    );
     /** @param {Mark} mark */
     const size = ({ boxes }) => boxes[0][2] * boxes[0][3];
     return this.#marks
       .filter((m) =>
-        m.boxes.some(([x, y, w, h]) => px >= x && px <= x + w && py >= y && py <= y + h),
+        m.boxes.some(
+          ([x, y, w, h]) => px >= x - r && px <= x + w + r && py >= y - r && py <= y + h + r,
+        ),
       )
-      .sort((a, b) => size(a) - size(b))[0];
+      .sort((a, b) => size(a) - size(b))[0]?.element;
   }
 
   /** @param {number} by */
   #step(by) {
-    const place = this.#chosen ? this.#marks.indexOf(this.#chosen) + by : Math.min(0, by);
-    this.#choose(this.#marks.at(place % this.#marks.length));
-    this.#chosen?.group.scrollIntoView({ block: "center" });
+    const ordered = by > 0 ? this.#marks : this.#marks.toReversed();
+    const from = this.#pinned?.id;
+    const next = ordered.find(({ element }) => from !== undefined && (element.id - from) * by > 0);
+    this.pinAndReveal((next ?? ordered[0])?.element);
   }
 
-  /** @param {Mark | undefined} mark */
-  #choose(mark) {
-    this.#chosen?.group.classList.remove("chosen");
-    this.#chosen = mark;
-    mark?.group.classList.add("chosen");
-    const details = find("#details");
-    details.hidden = !mark;
-    details.replaceChildren();
-    for (const [name, value] of Object.entries(mark ? factsOf(mark.element) : {})) {
-      if (!value) continue;
-      details.appendChild(document.createElement("dt")).append(name);
-      details.appendChild(document.createElement("dd")).append(value.slice(0, 200));
-    }
+  /** @param {Labelled | undefined} element */
+  #present(element) {
+    this.#highlight.setAttribute("d", outlineOf(element ? boxesOf(element) : []));
+    showDetails(element, Boolean(this.#pinned));
   }
 }
 
 /** @param {Labelled} element */
-function factsOf({ style, state, ...element }) {
-  return {
-    Element: `${element.tag} (${element.category})`,
-    Text: element.text,
-    Control: element.role && `${element.role} “${element.name}”`,
-    State: state && Object.keys(state).length ? JSON.stringify(state) : "",
-    Click: element.click?.join(", "),
-    Box: (element.visible_box ?? element.box)?.join(", "),
-    Seen: element.hidden
-      ? `no: ${element.hidden}`
-      : `${Math.round(element.visible_fraction * 100)}%`,
-    Uncertain: element.uncertain,
-    Font: `${style["font-size"]} ${style["font-weight"]} ${style["font-family"]}`,
-    Colours: `${style.color} on ${style["background-color"]}`,
-  };
+function boxesOf({ category, lines, visible_box, box }) {
+  const whole = visible_box ?? box;
+  return category === "text" && lines.length ? lines : whole ? [whole] : [];
+}
+
+/** @param {number[][]} boxes */
+function outlineOf(boxes) {
+  return boxes.map(([x, y, width, height]) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
 }

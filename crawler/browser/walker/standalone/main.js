@@ -1,10 +1,11 @@
 // Turning a rendered document into one that stands alone, with nothing that its picture lacks.
 
 /** @import { Declaration } from "./cascade.js" */
+import { splitValue } from "../css.js";
 import { allElements, openRoots } from "../dom.js";
 import { rectangle } from "../geometry/shapes.js";
 import { Assets } from "./assets.js";
-import { declarationsIn, winningRules } from "./cascade.js";
+import { declarationsIn, selected, winningRules } from "./cascade.js";
 import { Pruning } from "./hidden.js";
 import { shortenedTexts, stripAttributes } from "./markup.js";
 import { Rules } from "./rules.js";
@@ -23,8 +24,16 @@ import { blockOf, fontFacesOf, repairSelectors, sheetOf, variablesUsedBy } from 
 const SECTION_TOLERANCE = 3;
 
 export const calls = {
-  /** What an animation leaves behind is written into the element, and the rest is undone. */
-  async settle() {
+  /**
+   * As it was captured. What an animation leaves behind is written into the element.
+   * @param {Record<string, string>} forced
+   */
+  async settle(forced) {
+    for (const [selector, css] of Object.entries(forced)) {
+      const { style } = /** @type {HTMLElement} */ (selected(document, selector)[0] ?? {});
+      for (const declaration of style ? splitValue(css, ";") : [])
+        style.cssText += `;${declaration}!important`;
+    }
     for (const image of document.images) image.loading = "eager";
     for (const [root] of openRoots()) {
       for (const animation of root.getAnimations()) {

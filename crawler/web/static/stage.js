@@ -1,0 +1,56 @@
+// Putting a capture, or one of its states, on show.
+
+import { BoxLayer } from "./boxes.js";
+import { StateStrip } from "./states.js";
+import { call, find, WORDS } from "./support.js";
+import { ElementTree } from "./tree.js";
+
+/**
+ * @typedef {{fit: boolean, reason: string | null, by: string, time: string, held_out?: boolean}} Label
+ *
+ * @typedef {object} Page
+ * @property {{id: string, url: string, viewport: string, time: string, states: number | null}} row
+ * @property {{value: number, fit: boolean, model: string, reasons: string[]} | null} score
+ * @property {Label | null} label
+ */
+
+/** @type {BoxLayer} */
+export const layer = new BoxLayer();
+export const strip = new StateStrip();
+/** @type {ElementTree} */
+const tree = new ElementTree((element) => layer.pinAndReveal(element));
+layer.onPin = (element) => tree.reveal(element);
+
+export const isOnShow = () => !find("#sheet").hidden;
+
+/** @param {Page | null} page the one that is coming */
+export function clearStage(page) {
+  for (const selector of ["#sheet", "#files", "#empty"]) find(selector).hidden = true;
+  find("#address").textContent = page?.row.url ?? "";
+  find("#about").textContent = "";
+  layer.pin(undefined);
+  tree.show([]);
+}
+
+/** @type {(page: Page, state?: number) => Promise<void>} */
+export async function putOnStage(page, state = 0) {
+  clearStage(page);
+  const { row } = page;
+  const path = `/pages/${row.id}${state ? `/states/${state}` : ""}`;
+  find("#record-link").setAttribute("href", `${path}/record`);
+  find("#shot-link").setAttribute("href", `${path}/screenshot`);
+  find("#html-link").setAttribute("href", `/pages/${row.id}/html`);
+  find("#files").hidden = false;
+  const shot = /** @type {HTMLImageElement} */ (document.querySelector("#shot"));
+  shot.src = `${path}/screenshot`;
+  const [record] = await Promise.all([call("GET", `${path}/record`), shot.decode()]);
+  const flags = record.flags.map((/** @type {string} */ flag) => WORDS.flags[flag] ?? flag);
+  const facts = [row.viewport, new Date(row.time).toLocaleString(), ...flags];
+  find("#about").textContent = facts.join(" · ");
+  find("#stage").style.setProperty("--width", `${record.viewport.width}px`);
+  find("#sheet").hidden = false;
+  find("#stage").scrollTop = 0;
+  strip.mark(state);
+  layer.show(record);
+  tree.show(record.elements);
+}
