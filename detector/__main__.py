@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--minutes", type=positive, default=30, help="the budget (30)")
     train.add_argument("--steps", type=count, help="a budget in steps, for a run that repeats")
     train.add_argument("--batch", type=count, help="4 on a CPU and 32 on a GPU")
-    train.add_argument("--backbone", default="resnet18.a1_in1k", help="a convolutional timm model")
+    train.add_argument("--backbone", help="a convolutional timm model (mobilenetv4_conv_small)")
     train.add_argument("--weights", default="hub", help="the backbone's: hub, a file, or none")
     train.add_argument("--seed", type=int, default=0)
 

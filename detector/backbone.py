@@ -11,7 +11,7 @@ STRIDES = (4, 8, 16)
 _NMS = "(Tensor boxes, Tensor scores, float threshold) -> Tensor"
 
 
-def create_backbone(name: str, weights: str | None) -> Any:
+def create_backbone(name: str, weights: str | None, prunes: bool = False) -> Any:
     """`weights` is `hub`, a file, or None for none. It gives one map for each of STRIDES."""
     _import_torchvision()
     import timm
@@ -23,6 +23,8 @@ def create_backbone(name: str, weights: str | None) -> Any:
         whole: Any = timm.create_model(name, features_only=True)
         reductions = whole.feature_info.reduction()
         levels = [reductions.index(stride) for stride in STRIDES]
+        if prunes and hasattr(whole, "blocks"):  # such a model would run its unused stages too
+            source["feature_cls"] = "getter"
         return timm.create_model(
             name, pretrained=weights is not None, features_only=True, out_indices=levels, **source
         )

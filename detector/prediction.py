@@ -1,20 +1,24 @@
 """Finding the elements in a screenshot of any size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import torch
 from PIL import Image, ImageDraw, ImageFont
+from scipy.special import softmax
+from torch import Tensor
 from torch.nn import functional
 
 from detector.coco import Box
-from detector.cores import boxes_in
+from detector.cores import Core, cores_in
 from detector.network import STRIDE, ZOOM, Network, as_batch
 
+_LEAST_SHARE = 0.02
 _MULTIPLE = 32
 _BAND, _OVERLAP = 1024, 128
 _COLOURS = ["#1f77d0", "#1a9c3e", "#e5322d", "#7b3fe4", "#f07c00", "#00a0a8", "#d63aa5", "#795548"]
 _COLOURS += ["#6b9e00", "#b8860b", "#00695c", "#78909c", "#c2571a", "#9e5e9e", "#37474f", "#8a6d00"]
+_COLOURS += ["#c2185b", "#3949ab", "#00838f", "#827717", "#bf360c"]
 _LEGEND_ROW = 24
 
 
@@ -35,22 +39,44 @@ def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detec
     for top in range(0, padded.height, _BAND):  # in bands, so that a long page fits in memory
         start = max(0, top - _OVERLAP)
         logits = network(pixels[:, :, start : top + _BAND + _OVERLAP])
-        bands.append(logits[:, :, (top - start) // STRIDE :][:, :, : _BAND // STRIDE].cpu())
+        first, rows = (top - start) // network.stride, _BAND // network.stride
+        bands.append(logits[:, :, first : first + rows].cpu())
 
     found = []
-    for kind, coarse in enumerate(torch.cat(bands, 2).sigmoid().split(1, 1)):  # type: ignore[no-untyped-call]
-        chances = functional.interpolate(coarse, scale_factor=STRIDE, mode="bilinear")
-        for (x, y, w, h), score in boxes_in(chances[0, 0, :height, :width].numpy()):
-            left, top_edge = max(0, x / zoom), max(0, y / zoom)
-            right, bottom = min(image.width, (x + w) / zoom), min(image.height, (y + h) / zoom)
-            box = (
-                round(left, 1),
-                round(top_edge, 1),
-                round(right - left, 1),
-                round(bottom - top_edge, 1),
-            )
-            found.append(Detection(kind, box, round(score, 4)))
+    for kind, (x, y, w, h), score in _boxes(network, torch.cat(bands, 2), width, height):
+        left, top_edge = max(0, x / zoom), max(0, y / zoom)
+        right, bottom = min(image.width, (x + w) / zoom), min(image.height, (y + h) / zoom)
+        box = (
+            round(left, 1),
+            round(top_edge, 1),
+            round(right - left, 1),
+            round(bottom - top_edge, 1),
+        )
+        # A speck of doubt is no table.
+        for side, least in zip((w, h), network.least_sides[kind], strict=True):
+            score *= min(1, side / ZOOM / least)
+        found.append(Detection(kind, box, round(score, 4)))
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def _boxes(network: Network, logits: Tensor, width: int, height: int) -> Iterator[Detection]:
+    """In input pixels. A shared core is given once for each class that it may be."""
+
+    def cores(coarse: Tensor, stride: int) -> Iterator[Core]:
+        chances = functional.interpolate(coarse.sigmoid(), scale_factor=stride, mode="bilinear")
+        return cores_in(chances[0, 0, :height, :width].numpy())
+
+    stride = network.stride
+    for kind in network.alone:
+        yield from (Detection(kind, *core[:2]) for core in cores(logits[:, [kind]], stride))
+    if shared := network.shared:
+        kinds = logits[0, shared].numpy()
+        for box, score, (rows, columns), patch in cores(network.shared_cores(logits), STRIDE):
+            down, across = patch.nonzero()
+            votes = kinds[:, (down + rows.start) // stride, (across + columns.start) // stride]
+            for kind, share in zip(shared, softmax(votes.mean(axis=1)).tolist(), strict=True):
+                if share >= _LEAST_SHARE:
+                    yield Detection(kind, box, score * share)
 
 
 def draw(

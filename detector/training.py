@@ -16,10 +16,14 @@ from detector.coco import read_split
 from detector.crops import Crops
 from detector.errors import DetectorError
 from detector.network import CHECKPOINT, Network, load, save
+from detector.optimizer import Muon
 from detector.progress import Progress
+from detector.sharing import least_sides, shared_classes
 
+BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 _CHECKPOINT_SECONDS = 60
-_RATE, _BACKBONE_RATE = 3e-3, 1e-3
+_RATES = (1.5e-3, 3e-3)
+"""Of the backbone, and of the rest."""
 _WARM_UP = 0.03
 
 
@@ -29,7 +33,8 @@ class Recipe:
     steps: int | None
     """If given, it is the budget in place of `minutes`."""
     batch: int | None
-    backbone: str
+    backbone: str | None
+    """None for that of the checkpoint, or BACKBONE."""
     weights: str | None
     seed: int
     device: str | None
@@ -42,14 +47,16 @@ def train(export: Path, folder: Path, recipe: Recipe) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / CHECKPOINT).exists():
         network, saved = load(folder)
-        if (network.names, network.backbone_name) != (split.names, recipe.backbone):
+        if network.names != split.names or recipe.backbone not in {None, network.backbone_name}:
             raise DetectorError(f"{folder} holds a model of other classes or another backbone.")
     else:
-        network, saved = Network(split.names, recipe.backbone, recipe.weights), {}
+        backbone, saved = recipe.backbone or BACKBONE, {}
+        network = Network(split.names, backbone, recipe.weights, shared_classes(split))
+        network.least_sides = least_sides(split)
     network.placed(recipe.device).train()
-    optimizer = _optimizer(network)
-    if saved:
-        optimizer.load_state_dict(saved["optimizer"])
+    optimizers = _optimizers(network)
+    for optimizer, state in zip(optimizers, saved.get("optimizers", []), strict=False):
+        optimizer.load_state_dict(state)
     step, started = saved.get("step", 0), time.monotonic() - saved.get("seconds", 0)
 
     def spent() -> float:
@@ -57,14 +64,14 @@ def train(export: Path, folder: Path, recipe: Recipe) -> None:
         return float(step / recipe.steps if recipe.steps else seconds / (recipe.minutes * 60))
 
     def checkpoint() -> float:
-        state = optimizer.state_dict()
-        save(folder, network, optimizer=state, step=step, seconds=time.monotonic() - started)
+        states = [optimizer.state_dict() for optimizer in optimizers]
+        save(folder, network, optimizers=states, step=step, seconds=time.monotonic() - started)
         return time.monotonic()
 
     is_cpu = network.device.type == "cpu"
     batch, saved_at = recipe.batch or (4 if is_cpu else 32), time.monotonic()
     batches = DataLoader(
-        Crops(split, recipe.seed),
+        Crops(split, recipe.seed, network.shared),
         batch,
         sampler=itertools.count(step * batch),
         num_workers=0 if is_cpu else min(8, os.cpu_count() or 1),
@@ -75,14 +82,15 @@ def train(export: Path, folder: Path, recipe: Recipe) -> None:
             if (share := spent()) >= 1:
                 break
             rise, fall = min(1, share / _WARM_UP + 0.05), (1 + math.cos(math.pi * share)) / 2
-            for group, rate in zip(optimizer.param_groups, (_BACKBONE_RATE, _RATE), strict=True):
-                group["lr"] = rate * rise * fall
-            pixels, cores, weights = (tensor.to(network.device) for tensor in tensors)
-            loss = _loss(network(pixels.permute(0, 3, 1, 2)), cores, weights)
-            optimizer.zero_grad()
+            pixels, *truth = (tensor.to(network.device) for tensor in tensors)
+            loss = _loss(network, network(pixels.permute(0, 3, 1, 2)), truth)
+            network.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-            optimizer.step()
+            for optimizer in optimizers:
+                for group, rate in zip(optimizer.param_groups, _RATES, strict=True):
+                    group["lr"] = rate * rise * fall
+                optimizer.step()
             step += 1
             progress.show(spent(), f"step {step:,}, loss {loss.item():.3f}")
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
@@ -92,13 +100,34 @@ def train(export: Path, folder: Path, recipe: Recipe) -> None:
     print(f"Saved {folder / CHECKPOINT}: {step:,} steps in {minutes:.1f} minutes")
 
 
-def _optimizer(network: Network) -> torch.optim.Optimizer:
-    own = [p for name, p in network.named_parameters() if not name.startswith("backbone.")]
-    groups = [{"params": list(network.backbone.parameters())}, {"params": own}]
-    return torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
+    def groups(for_muon: bool) -> list[dict[str, list[Tensor]]]:
+        found: list[list[Tensor]] = [[], []]
+        for name, weight in network.named_parameters():
+            is_inner = weight.ndim == 4 and weight.shape[1] > 3 and not name.startswith("head.")
+            if is_inner == for_muon:
+                found[not name.startswith("backbone.")].append(weight)
+        return [{"params": weights} for weights in found]
+
+    return [Muon(groups(True)), torch.optim.AdamW(groups(False), weight_decay=0, fused=True)]
 
 
-def _loss(logits: Tensor, cores: Tensor, weights: Tensor) -> Tensor:
+def _loss(network: Network, logits: Tensor, truth: list[Tensor]) -> Tensor:
+    alone, shared = network.alone, network.shared
+    loss = (
+        _loss_of_cores(logits[:, alone].contiguous(), *truth[:2]) if alone else logits.new_zeros(())
+    )
+    if not shared:
+        return loss
+    cores, weights, kinds, kind_weights = truth[2:]
+    loss = loss + _loss_of_cores(network.shared_cores(logits), cores, weights)
+    is_core = kind_weights > 0
+    votes, counts = logits.permute(0, 2, 3, 1)[is_core][:, shared], kind_weights[is_core]
+    errors = functional.cross_entropy(votes, kinds[is_core], reduction="none")
+    return loss + (errors * counts).sum() / counts.sum().clamp(min=1e-6)
+
+
+def _loss_of_cores(logits: Tensor, cores: Tensor, weights: Tensor) -> Tensor:
     """Cross-entropy, and the Dice loss of each class, so that rare ones count.
 
     Dice over the batch punishes what is found where there is nothing. Dice over each crop keeps

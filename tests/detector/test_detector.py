@@ -13,8 +13,14 @@ from tests.support.web import ROOT
 
 pytest.importorskip("torch")
 
-from detector.coco import Labelled
+import torch
+
+from detector.coco import Labelled, Picture, Split
 from detector.cores import boxes_in, paint
+from detector.network import Network
+from detector.sharing import shared_classes
+
+RELEASED_PARTS = {"backbone", "sides", "context", "merges", "head"}
 
 
 def detector(*words, status=0):
@@ -53,7 +59,7 @@ def export(tmp_path):
 
 def test_it_learns_resumes_evaluates_and_predicts(export, tmp_path):
     model = tmp_path / "model"
-    detector("train", export, model, "--steps=2", "--batch=2")
+    detector("train", export, model, "--steps=2", "--batch=2", "--backbone=resnet18.a1_in1k")
     assert "from step 2" in detector("train", export, model, "--steps=50", "--batch=2")
     detector("evaluate", export, model)
     metrics = json.loads((model / "test" / "metrics.json").read_text())["classes"]
@@ -68,6 +74,31 @@ def test_it_learns_resumes_evaluates_and_predicts(export, tmp_path):
     assert (best["class"], best["box"]) == ("text", pytest.approx([100, 2036, 300, 24], abs=10))
     assert (tmp_path / "tall.detected.png").exists()
     assert "Cannot read the image" in detector("predict", __file__, model, status=1)
+
+
+def test_a_model_of_format_1_goes_on_training_and_predicts(export, tmp_path):
+    """Its network has a map for each class, and its optimizer was another."""
+    network, model = Network(["text", "image"], "resnet18.a1_in1k"), tmp_path / "model"
+    assert network.head.weight.shape == (8, 48, 1, 1)
+    assert {name.partition(".")[0] for name in network.state_dict()} == RELEASED_PARTS
+    about = {"format": 1, "names": network.names, "backbone": network.backbone_name, "step": 7}
+    model.mkdir()
+    torch.save(about | {"weights": network.state_dict(), "optimizer": {}}, model / "detector.pt")
+    assert "8 steps" in detector("train", export, model, "--steps=8", "--batch=2")
+    image = export / "images" / "test" / "0.png"
+    assert "Found" in detector("predict", image, model, "-o", tmp_path)
+
+
+def test_classes_share_a_map_unless_they_lie_under_others(tmp_path):
+    boxes = [
+        (0, (10, 10, 90, 12)),
+        (1, (10, 40, 60, 12)),
+        (2, (0, 0, 120, 60)),
+        (3, (0, 99, 400, 300)),
+    ]
+    picture = Picture(0, tmp_path, "", 1, [Labelled(*box) for box in boxes])
+    split = Split(tmp_path, ["text", "link", "list", "image"], [1, 2, 3, 4], [picture])
+    assert shared_classes(split) == [0, 1]
 
 
 def test_an_unfinished_export_is_refused(tmp_path):
