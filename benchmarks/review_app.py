@@ -1,10 +1,13 @@
-"""The review app's time for each kind of page, with a large index."""
+"""The review app's time for each kind of page, and its memory, with a large index."""
 
 import argparse
+import contextlib
 import random
+import resource
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,10 +26,16 @@ _PATHS = [
     "/?site=nowhere",
     "/?least=0.4&most=0.6&viewport=desktop&label=none",
     "/?label=disagrees&reason=overlap",
+    "/?order=lowest&before=5000",
+    "/?order=highest&verdict=unfit&flag=cut&reason=little text&column=topic&value=news",
+    "/?label=disputed",
+    "/?site=https://site-1.example/articles/20",
+    "/failures?site=nowhere.example",
     "/overview",
     f"/pages/{CaptureId.of('7', 'desktop')}",
     "/api/queue",
 ]
+_REASONS = ("still loading", "few elements besides header and footer", "little text")
 
 
 def pages(count: int) -> Iterator[IndexedPage]:
@@ -48,28 +57,40 @@ def pages(count: int) -> Iterator[IndexedPage]:
             record=f"data/{site}/{name}.json",
             screenshot=f"data/{site}/{name}.png",
             elements=rng.randrange(5000),
+            columns={"topic": rng.choice(["news", "shops"])},
+            flags=("cut",) if n % 9 == 0 else (),
         )
         label = Label(fit=True, by="benchmark", time=now) if n % 50 == 0 else None
-        yield IndexedPage(row, Score(value, value > 0.5, "model", ("still loading",)), label)
+        yield IndexedPage(row, Score(value, value > 0.5, "model", _REASONS), label)
+
+
+def measure(folder: Path) -> None:
+    index, started = SqliteIndex(folder / "index.sqlite"), time.monotonic()
+    client = create_app(Dataset(FolderStore(folder), Catalogue(index, folder))).test_client()
+    print(f"Started in {time.monotonic() - started:.1f} s")
+    for path in _PATHS:
+        times = []
+        for turn in range(10):
+            started, asked = time.monotonic(), {"turn": turn, "labeller": str(turn)}
+            answer = client.post(path, json=asked) if "api" in path else client.get(path)
+            times.append(time.monotonic() - started)
+        print(f"{answer.status_code} {max(times) * 1000:4.0f} ms at worst  {path}")
+    print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+
+
+def fill(folder: Path, count: int) -> None:
+    with contextlib.closing(SqliteIndex(folder / "index.sqlite")) as index:
+        index.copy_in(pages(count))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--captures", type=int, default=100_000)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        index = SqliteIndex(folder / "index.sqlite")
-        index.copy_in(pages(parser.parse_args().captures))
-        client = create_app(Dataset(FolderStore(folder), Catalogue(index, folder))).test_client()
-        for path in _PATHS:
-            times = []
-            for turn in range(10):
-                started = time.monotonic()
-                answer = (
-                    client.post(path, json={"turn": turn}) if "api" in path else client.get(path)
-                )
-                times.append(time.monotonic() - started)
-            print(f"{answer.status_code} {max(times) * 1000:4.0f} ms at worst  {path}")
+        # In another process, so that its memory does not count.
+        with ProcessPoolExecutor(1) as filler:
+            filler.submit(fill, Path(name), parser.parse_args().captures).result()
+        measure(Path(name))
 
 
 if __name__ == "__main__":

@@ -61,8 +61,7 @@ def requeue() -> ResponseReturnValue:
 
 
 def _chosen(filters: Filters) -> tuple[list[str], str]:
-    address = filters.address()
-    return _GROUPS[filters.choice("reason", _GROUPS, "failed")], address.site if address else ""
+    return _GROUPS[filters.choice("reason", _GROUPS, "failed")], filters.site()
 
 
 def _all(filters: Filters) -> Iterator[list[IndexedPage]]:
@@ -74,6 +73,8 @@ def _all(filters: Filters) -> Iterator[list[IndexedPage]]:
 
 def _queued_among(pages: list[IndexedPage]) -> set[str]:
     """The list is of use while the frontier is down, too."""
+    if not pages:
+        return set()
     try:
         frontier = job_service().frontier
         states = {page.row.id: frontier.state_of(page.row.capture_id.page) for page in pages}

@@ -30,9 +30,13 @@ class Filters:
     def address(self) -> PageUrl | None:
         """What `site` holds, which may be a whole URL."""
         try:
-            return parse_url(self.given["site"]) if "site" in self.given else None
-        except BadUrlError as error:
-            abort(400, f"The site or URL {error}.")
+            return parse_url(self.given.get("site", ""))
+        except BadUrlError:
+            return None
+
+    def site(self) -> str:
+        address = self.address()
+        return address.site if address else self.given.get("site", "")
 
     @property
     def before(self) -> int:

@@ -26,6 +26,8 @@ def create_app(dataset: Dataset, token: str = "", desk: JobService | None = None
     Access(token).guard(app)
     for module in (views, captures, labelling, failures, api, monitoring, openapi):
         app.register_blueprint(module.routes)
+    for name in app.jinja_env.list_templates():  # or the first visitor waits for them
+        app.jinja_env.get_template(name)
     app.register_error_handler(HTTPException, explain)
     app.register_error_handler(PagetruthError, explain)
     return app

@@ -46,7 +46,7 @@ def gallery() -> str:
     is_page = address and (address.rest != "/" or not address.scheme_guessed)
     rows = _rows_of(address) if address and is_page else None
     search = Search(
-        site=address.site if address and not is_page else "",
+        site="" if is_page else filters.site(),
         viewport=given.get("viewport", ""),
         least_score=filters.number("least"),
         most_score=filters.number("most"),
@@ -66,9 +66,9 @@ def gallery() -> str:
         disputed={
             p.row.id for p in pages if p.label and catalogue.label_history(p.row.id).is_disputed
         },
-        count=catalogue.count(search),
+        count=catalogue.count(search) if filters.before or len(found) > PAGE_SIZE else len(found),
         given=given,
-        site=address and address.site,
+        site=filters.site(),
         is_page=is_page,
         failed=[page for page in rows or [] if page.row.reason],
         paging=filters.paging(list(found), PAGE_SIZE),

@@ -10,7 +10,7 @@ UNFIT_NAMES = {
     Unfit.LOGIN_WALL: "Login wall",
     Unfit.PLACEHOLDER: "Parked or default",
     Unfit.BLANK: "Blank or loading",
-    Unfit.UNSTYLED: "Unstyled, assets missing",
+    Unfit.UNSTYLED: "Unstyled, no assets",
     Unfit.OVERLAP: "Boxes overlap",
     Unfit.OVERLAY: "Under an overlay",
     Unfit.TOO_LITTLE: "Too little information",

@@ -48,7 +48,9 @@ class Search:
 
     def condition(self) -> tuple[str, list[object]]:
         name, value = map(_json, self.column or ("", ""))
-        tests: list[tuple[object, str, list[object]]] = [
+        tests: list[tuple[object, str, list[object]]] = [  # the cheapest first
+            (True, _LABEL_CONDITIONS.get(self.label, "true"), []),
+            (True, _VERDICT_CONDITIONS.get(self.verdict, "true"), []),
             (self.site, "site = ?", [self.site.lower()]),
             (self.viewport, "viewport = ?", [self.viewport]),
             (self.least_score is not None, "score_value >= ?", [self.least_score]),
@@ -65,8 +67,6 @@ class Search:
                 f"position IN (SELECT position FROM pages WHERE id IN {_EACH})",
                 [_json(self.ids)],
             ),
-            (True, _LABEL_CONDITIONS.get(self.label, "true"), []),
-            (True, _VERDICT_CONDITIONS.get(self.verdict, "true"), []),
         ]
         given = [(test, values) for applies, test, values in tests if applies]
         return " AND ".join(test for test, _ in given), [v for _, values in given for v in values]
