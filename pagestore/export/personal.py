@@ -21,6 +21,7 @@ _PHONES = re.compile(
       | (?:1{_GAP})?(?:\(\d{{3}}\){_GAP}?|\d{{3}}[.\-\u2010-\u2013])\d{{3}}{_GAP}\d{{4}}
       | (?:1{_GAP})?[2-9]\d\d\ \d{{3}}\ \d{{4}}  # like the last, in North America
       | \(?[0٠](?:\)?(?:{_GAP}|\ ?/\ ?)?\d){{8,11}}  # with a trunk prefix
+      | (?:1{_GAP})?8\d\d[.-](?=[\d.-]*[A-Z])(?:[A-Z\d][.-]?){{6,10}}[A-Z\d]  # with letters
       | \(\d{{2,4}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{4}}
     ){_END}""",
     re.VERBOSE,

@@ -40,6 +40,11 @@ PAGE = """<!doctype html><meta charset=utf-8><style>
 <div id=chart style="width:300px"><svg width=300 height=40></svg></div>
 <div id=wrapper><button>Inner</button></div>
 <details><summary id=summary>More</summary>Text</details>
+<select id=several multiple size=2 title=Days><option>Monday<option>Friday</select>
+<a id=anchor onclick="0">Top</a><svg style=display:none><symbol id=dot><title>Video</title>
+<circle cx=9 cy=9 r=9 /></symbol></svg>
+<a id=sprite href=#><svg width=20 height=20><use href=#dot /></svg></a>
+<p id=mixed dir=rtl>שלום 12 עולם abc סוף</p>
 <div id=dialog role=dialog>Hello</div>
 <p style="width:90px">Some <a id=wrapped href=#>li nk</a> that goes on</p>
 <div style="position:relative"><button id=half-blocked style="width:200px">Half</button>
@@ -78,6 +83,9 @@ CONTROLS = {
     "styled": ("checkbox", "Remember me", {"checked": True}),
     "button": ("button", "Bold", {"pressed": True}),
     "listener": ("button", "Listens", {}),
+    "several": ("listbox", "Days", {}),
+    "anchor": ("link", "Top", {}),
+    "sprite": ("link", "Video", {}),
     "summary": ("button", "More", {"expanded": False}),
 }
 
@@ -114,6 +122,10 @@ def test_pseudo_elements_that_show_something_are_elements(by_id, captured):
     assert (star["tag"], star["category"], star["text"]) == ("::before", "icon", "★")
     assert (unit["tag"], unit["category"], unit["line_texts"]) == ("::after", "text", ["euros"])
     assert by_id["clearfix"]["id"] not in made
+
+
+def test_a_line_that_mixes_directions_is_in_the_order_of_reading(by_id):
+    assert by_id["mixed"]["line_texts"] == ["שלום 12 עולם abc סוף"]
 
 
 def test_a_link_is_as_large_as_its_picture(by_id):

@@ -172,6 +172,11 @@ class Phrases:
             and self._uses[name := plain(element.text)] == 1
             and name != plain(control.label)
             and len(name) > 2
+            and not (
+                element.style.display == "inline"
+                and (above := self._scene.parent(element))
+                and above.lines
+            )
             and len(element.lines) <= 2
             and len(self._scene.lines_in(element)) == len(element.lines)
             and share_within(union(element.lines), control.box) == 0

@@ -46,6 +46,7 @@ _WORDINGS = {
     ],
     "disabled": ["Click {}.", "Where should I click for {}?"],
 }
+_HINTS = {"hover": "Nothing is pressed.", "click": "Something is pressed."}
 _ANSWERS = {
     "absent": "It is not on this screen.",
     "hidden": "It is not on this screen.",
@@ -144,10 +145,16 @@ class Questions:
                 answer = self._notation.scroll("down" if action.delta[1] > 0 else "up")
                 yield Question("action", "scroll", prompt, answer, "easy", subject=answer)
             return
-        scene = self.screen.scene
+        # Two pictures cannot show whether a menu was pressed or only pointed at.
+        scene, prompt = self.screen.scene, f"{prompt} {_HINTS.get(action.type, _HINTS['click'])}"
         for control in self.screen.controls if action.point and after.appeared else []:
             assert action.point
-            if control.click and holds(control.element.visible_box or control.box, action.point):
+            is_large = control.look is Look.ICON or max(scene.size(control.box)) >= _SMALL
+            if (
+                control.click
+                and is_large
+                and holds(control.element.visible_box or control.box, action.point)
+            ):
                 box, point = self._own(control.box), self._own(control.click)
                 subject = f"{action.type} {plain(control.label) or scene.size(control.box)}"
                 answer = self._notation.action(action.type, point)

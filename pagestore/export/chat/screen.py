@@ -87,9 +87,13 @@ class Screen:
         return quotable(self.read(elements) or "")
 
     def _is_legible(self, element: Element, line: Box, text: str) -> bool:
+        """A lone letter that a style sheet adds is an icon, whose font may have failed."""
         return (
             element.uncertain in {None, Doubt.FALLBACK_FONT}
             and self.is_whole(line)
+            and not (element.tag in {"::before", "::after"} and len(text) == 1 and text.isalpha())
+            # Older records have the parts of a line that mixes directions in the order of painting.
+            and (text in element.text or not is_right_to_left(text))
             and (element.visible_fraction > 0.9 or text.lower() == element.text.lower())
             and line[3] >= 0.9 * self.scene.scale * float(element.style.font_size[:-2])
             and not (

@@ -146,5 +146,9 @@ function receiverOf(hit, wanted) {
   if (!receiver) return null;
   const isOwnInput =
     wanted.element instanceof HTMLLabelElement && wanted.element.control === receiver.element;
-  return !receiver.control || isOwnInput ? wanted : receiver;
+  const isOwnOption =
+    receiver.control?.role === "option" &&
+    wanted.control?.role === "listbox" &&
+    wanted.contains(receiver);
+  return !receiver.control || isOwnInput || isOwnOption ? wanted : receiver;
 }

@@ -45,7 +45,9 @@ export function findControls(items) {
   const aroundControl = new Set();
   for (const item of items.toReversed()) {
     const isFree = !item.control && !insideControl.has(item) && !aroundControl.has(item);
-    if (isFree && actsAsButton(item)) make(item, "button");
+    // To Chromium an anchor that listens for clicks is a link, though it has no address.
+    const isLink = item.tag === "a" && item.hasClickListener;
+    if (isFree && actsAsButton(item)) make(item, isLink ? "link" : "button");
     if (item.control || aroundControl.has(item)) aroundControl.add(item.parent);
   }
 }

@@ -94,6 +94,11 @@ function isLeftOut(part, parent) {
 /** @param {Item} item */
 function ownAlternative({ element, tag, children }) {
   if (tag === "svg") return children.find((child) => child.tag === "title")?.text ?? "";
+  if (element instanceof SVGUseElement) {
+    const root = /** @type {Document} */ (Node.prototype.getRootNode.call(element));
+    const symbol = root.getElementById(element.href.baseVal.trim().replace(/^#/, ""));
+    return symbol?.querySelector(":scope > title")?.textContent ?? "";
+  }
   if (matchesSelector(element, "img, area, input[type=image]"))
     return attributeOf(element, "alt") ?? "";
   if (!(element instanceof HTMLInputElement) || !/^(button|reset|submit)$/.test(element.type))

@@ -92,7 +92,11 @@ export function inkOf(item) {
  * The characters in the visible part of a line.
  * @type {(line: Line, seen: Shape, item: Item) => string}
  */
-export function visibleTextOf({ bounds, pieces }, seen, item) {
+export function visibleTextOf({ bounds, pieces: painted }, seen, item) {
+  // Where a line mixes directions, its pieces come from left to right and not as they are read.
+  const pieces = (
+    painted.length > 1 ? [...Map.groupBy(painted, ({ node }) => node).values()] : [painted]
+  ).flatMap((own) => own.sort((a, b) => a.start - b.start));
   if (
     widthOf(bounds) - widthOf(seen) < 2 ||
     !isUpright(item.inherited.transform) ||
