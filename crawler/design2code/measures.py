@@ -14,7 +14,7 @@ ESTIMATE = "estimate"
 _TOLERANCE = 8
 """In levels of 255, for each colour."""
 _PIECES = re.compile(r" ?([A-Za-z]+)| ?([0-9]+)| ?([!-/:-@\[-`{-~]+)|([^\x00-\x7f]+)|(\s)")
-_BYTES_PER_TOKEN = (6.4, 2.6, 2.6, 1.75, 1)
+_BYTES_PER_TOKEN = (6, 3, 4, 1.75, 1)
 """Of letters, digits, signs, other scripts and spaces. Fitted to GPT-2 on exported pages."""
 
 
