@@ -25,6 +25,7 @@ _PACKAGES: dict[tuple[str, str, str], str] = {
 
 def fetch_sites(folder: Path) -> Path:
     """Unpacks those that the folder lacks."""
+    folder.mkdir(exist_ok=True)
     registry = os.environ.get("NPM_CONFIG_REGISTRY", "https://registry.npmjs.org").rstrip("/")
     for (name, version, root), digest in _PACKAGES.items():
         site = folder / name.rpartition("/")[2]

@@ -1,22 +1,29 @@
 """The baseline: scrapy-playwright as it comes, and the boxes that the DOM itself reports.
 
-    scrapy runspider benchmarks/plain_walk.py -a csv=urls.csv -s STORE_URI=folder
+    scrapy runspider benchmarks/plain_walk.py -a csv=urls.csv -s STORE_URI=folder [-a archive=...]
 
 It has no guard, consent handling, scores or index. Run it only on pages of your own.
 """
 
 import asyncio
+import contextlib
+import functools
 import hashlib
 import json
+from collections import Counter
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
+from playwright.async_api import Error as PlaywrightError
 from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 
 from crawler.browser.process.chromium import find_chromium
+from crawler.network.archives.archive import Archive, Wanted
+from crawler.urls import parse_url
 
+_KINDS = {"xhr": "XHR", "fetch": "XHR"}
 _WALK = """() => Array.from(document.querySelectorAll("body *"), (element) => {
   const onPage = (rect) => [rect.left + scrollX, rect.top + scrollY, rect.width, rect.height];
   const computed = getComputedStyle(element);
@@ -48,15 +55,44 @@ def file_stem(url: str) -> str:
     return hashlib.sha256(url.encode()).hexdigest()[:24]
 
 
+async def _replay(archive: Archive, page: Any, request: Request) -> None:
+    """The archive takes the place of the route that scrapy-playwright is about to set."""
+    moment, served = archive.moment_of(parse_url(request.url)), Counter[tuple[int, int]]()
+
+    async def answer(route: Any) -> None:
+        asked = route.request
+        kind = _KINDS.get(asked.resource_type, asked.resource_type.title())
+        is_frame = asked.frame != page.main_frame
+        wanted = Wanted(
+            asked.url, asked.method, asked.post_data_buffer or b"", kind, None, is_frame
+        )
+        found = (await asyncio.to_thread(archive.find, wanted, moment, served)).answer
+        with contextlib.suppress(PlaywrightError):  # the page has gone
+            if found:
+                await route.fulfill(
+                    status=found.status, headers=dict(found.headers), body=found.body
+                )
+            else:
+                await route.abort()
+
+    route = page.route
+
+    async def route_to_archive(pattern: str, _: object) -> None:
+        await route(pattern, answer)
+
+    page.route = route_to_archive
+
+
 class PlainWalk(Spider):
     name = "plain"
     csv: str
+    archive: str | None = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         handler = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
         own = {
-            "DOWNLOAD_HANDLERS": {"http": handler},
+            "DOWNLOAD_HANDLERS": {"http": handler, "https": handler},
             "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": find_chromium()},
             "PLAYWRIGHT_CONTEXTS": {"default": {"viewport": {"width": 1280, "height": 800}}},
             "CONCURRENT_REQUESTS": 8,
@@ -65,11 +101,15 @@ class PlainWalk(Spider):
         settings.setdict(own, "spider")
 
     async def start(self) -> AsyncIterator[Request]:
-        meta = {
+        meta: dict[str, Any] = {
             "playwright": True,
             "playwright_include_page": True,
             "playwright_page_goto_kwargs": {"wait_until": "networkidle"},
         }
+        if self.archive:
+            meta["playwright_page_init_callback"] = functools.partial(
+                _replay, Archive(self.archive)
+            )
         for url in (await asyncio.to_thread(Path(self.csv).read_text)).split()[1:]:
             yield Request(url, self._walk, errback=self._give_up, meta=meta, cb_kwargs={"url": url})
 

@@ -1,4 +1,4 @@
-"""Pages a minute, memory, CPU and storage of the crawl, beside plain_walk.py on the same pages."""
+"""Pages a minute, memory, CPU and storage of the crawl, beside a baseline and a floor."""
 
 import argparse
 import contextlib
@@ -10,37 +10,48 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import platformdirs
 import psutil
 
-from benchmarks.pages import fetch_sites
-from benchmarks.support import in_turn, megabytes, pages_of, site_folders
-from classifier.recipe.sites import seal_network, serving
+from benchmarks.support import megabytes
+from benchmarks.workload import Workload, add_arguments, workload_of
 
-_CRAWL = ["crawl", "dom", "-adepth=0"]
-_RUNS = {
-    "baseline": ["runspider", str(Path(__file__).with_name("plain_walk.py"))],
-    "default": _CRAWL,
-    "slow": _CRAWL,
-    "compact": [*_CRAWL, "-sCOMPACT=True"],
+_CRAWLS = {
+    "default": [],
+    "unblocked": ["-sBLOCK_TRACKERS=False"],
+    "lossless": ["-sSCREENSHOT_FORMAT=webp", "-sSCREENSHOT_QUALITY=lossless"],
+    "compact": ["-sCOMPACT=True"],
 }
-_LATENCY = 0.15
-_SAMPLE_SECONDS = 0.5
-_SAMPLES_BETWEEN_WEIGHINGS = 6
+_RUNS = ["baseline", "floor", *_CRAWLS]
+_SAMPLE_SECONDS = 0.25
+_SAMPLES_BETWEEN_WEIGHINGS = 12
 
 
 def _kind(process: psutil.Process) -> str:
     words = " ".join(process.cmdline())
     if found := re.search(r"--type=(\w+)", words):
         return {"utility": "browser", "gpu": "drawing"}.get(found[1], "renderers")
-    return "driver" if "run-driver" in words else "python" if "scrapy" in words else "browser"
+    if "run-driver" in words:
+        return "driver"
+    return "python" if words.startswith(sys.executable) and " -m " in words else "browser"
 
 
-def _measure(name: str, urls: list[str]) -> None:
+def _command(name: str, workload: Workload, work: str) -> list[str]:
+    csv, archive = f"{work}/sites.csv", [workload.archive] if workload.archive else []
+    if name == "floor":
+        return ["benchmarks.floor", csv, work, *archive]
+    common = [f"-acsv={csv}", f"-sSTORE_URI={work}", "-sQUIET=True"]
+    common += [f"-aarchive={source}" for source in archive]
+    if name == "baseline":
+        return ["scrapy", "runspider", str(Path(__file__).with_name("plain_walk.py")), *common]
+    haste = [] if workload.is_live else ["-sDOWNLOAD_DELAY=0"]
+    return ["scrapy", "crawl", "dom", "-adepth=0", *common, *haste, *_CRAWLS[name]]
+
+
+def _measure(name: str, workload: Workload) -> None:
+    urls = workload.urls
     with tempfile.TemporaryDirectory() as work:
         Path(work, "sites.csv").write_text("\n".join(["url", *urls]))
-        command = [sys.executable, "-m", "scrapy", *_RUNS[name], f"-acsv={work}/sites.csv"]
-        command += [f"-sSTORE_URI={work}", "-sDOWNLOAD_DELAY=0", "-sQUIET=True"]
+        command = [sys.executable, "-m", *_command(name, workload, work)]
         started, peak, samples = time.monotonic(), 0.0, 0
         used: dict[int, tuple[str, float]] = {}
         with subprocess.Popen(command) as crawl:
@@ -54,7 +65,9 @@ def _measure(name: str, urls: list[str]) -> None:
                     peak = max(peak, megabytes(root))
                 time.sleep(_SAMPLE_SECONDS)
         seconds, files = time.monotonic() - started, list(Path(work).glob("data/*/*"))
-        pages = sum(".json" in file.name for file in files)
+        pages = sum(file.suffix in {".png", ".webp"} for file in files)
+        if not pages:
+            sys.exit(f"{name}: none of {len(urls)} pages was captured")
         stored = sum(file.stat().st_size for file in files) / pages / 1000
     cpu = Counter[str]()
     for kind, spent in used.values():
@@ -70,20 +83,18 @@ def _measure(name: str, urls: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=Path, help="a folder of your own with one for each site")
-    parser.add_argument("--per-site", type=int, default=10)
-    parser.add_argument(
-        "--run", action="append", choices=_RUNS, help="`slow` adds 150 ms to each answer"
-    )
+    add_arguments(parser, per_site=10)
+    usual = "by default the first three; for a list, the crawl alone"
+    parser.add_argument("--run", action="append", choices=_RUNS, help=usual)
+    parser.add_argument("--latency", type=float, default=0, help="seconds, for a folder's answers")
     args = parser.parse_args()
-    sites = args.sites or fetch_sites(platformdirs.user_cache_path("pagetruth", ensure_exists=True))
-    seal_network()
-    folders = site_folders(sites)
-    for name in args.run or _RUNS:
-        wait = (lambda *_: time.sleep(_LATENCY)) if name == "slow" else None
-        with serving(folders, on_request=wait) as origins:
-            by_site = [pages_of(f, origins[f.name], 10**6)[: args.per_site] for f in folders]
-            _measure(name, in_turn(by_site, sys.maxsize))
+    if args.latency and (args.archive or args.list):
+        parser.error("--latency is for folders of sites")
+    if args.list and not args.run:
+        args.run = ["default"]  # the baseline has no address guard, and neither reads robots.txt
+    with workload_of(args, args.latency) as workload:
+        for name in args.run or _RUNS[:3]:
+            _measure(name, workload)
 
 
 if __name__ == "__main__":

@@ -98,18 +98,23 @@ def archive_key(key: str) -> str:
     return key.removesuffix(".gz").removesuffix(".json") + ".warc.gz"
 
 
-def save_capture(store: FileStore, key: str, capture: Capture) -> None:
-    """Write the record last, so that whoever finds it also finds the files it names."""
-    for own, state in zip(state_keys(key, capture.record), capture.states, strict=False):
-        save_capture(store, own, state)
+def save_capture(store: FileStore, key: str, capture: Capture) -> int:
+    """Gives the bytes written. The record goes last, so whoever finds it finds its files."""
+    states = zip(state_keys(key, capture.record), capture.states, strict=False)
+    size = sum(save_capture(store, own, state) for own, state in states)
     if capture.recording:
         from pagestore.archives.storage import save_recording  # most commands never need warcio
 
-        save_recording(store, archive_key(key), capture.recording)
-    store.put(key_beside(key, capture.record.screenshot.file), capture.screenshot)
-    store.put(key_beside(key, capture.record.html), capture.packed_html)
+        size += save_recording(store, archive_key(key), capture.recording)
     record = encode_record(capture.record)
-    store.put(key, gzip.compress(record, 4, mtime=0) if key.endswith(".gz") else record)
+    files = {
+        key_beside(key, capture.record.screenshot.file): capture.screenshot,
+        key_beside(key, capture.record.html): capture.packed_html,
+        key: gzip.compress(record, 4, mtime=0) if key.endswith(".gz") else record,
+    }
+    for name, content in files.items():
+        store.put(name, content)
+    return size + sum(map(len, files.values()))
 
 
 def load_capture(store: FileStore, key: str) -> Capture:

@@ -137,6 +137,15 @@ class Replay(msgspec.Struct, kw_only=True):
     """The requests that got the answer to a similar one."""
 
 
+class Blocking(msgspec.Struct, kw_only=True):
+    """What became of a page's requests for analytics and advertising."""
+
+    hosts: dict[str, int]
+    """How many were blocked."""
+    lifted: bool = False
+    """The page was withheld without them, so it was loaded again with nothing blocked."""
+
+
 class Record(msgspec.Struct, kw_only=True):
     """One page at one viewport. Its screenshot and its HTML are files in the same folder."""
 
@@ -157,6 +166,7 @@ class Record(msgspec.Struct, kw_only=True):
     flags: list[Flag]
     consent: Consent | None
     popup: Popup | None = None
+    blocking: Blocking | None = None
     forced_styles: dict[str, str] = {}
     """By CSS selector, the styles that were set for the screenshot and are not in the HTML."""
     links: list[str]

@@ -11,7 +11,7 @@ from pagestore.errors import InputError
 
 class ImageOptions(TypedDict, total=False):
     screenshot_format: Literal["png", "jpeg", "webp"]
-    screenshot_quality: int
+    screenshot_quality: int | Literal["lossless"]
     screenshot_max_height: int | str
 
 
@@ -38,6 +38,8 @@ class Options(PageOptions, ImageOptions, total=False):
     page_memory_limit: int
     consent: Literal["decline", "keep"]
     popups: Literal["close", "keep"]
+    block_trackers: bool
+    block_lists: str | Sequence[str | os.PathLike[str]]
     robotstxt_obey: bool
     respect_opt_out: bool
     contact: str
@@ -58,6 +60,7 @@ DEFAULTS: Options = {
     "page_memory_limit": 1024,
     "consent": "decline",
     "popups": "close",
+    "block_trackers": True,
     "robotstxt_obey": True,
     "respect_opt_out": True,
     "contact": "",

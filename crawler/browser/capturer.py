@@ -19,6 +19,7 @@ from crawler.browser.process.supervisor import Supervisor
 from crawler.browser.states.claims import Claims
 from crawler.browser.states.explorer import Explorer
 from crawler.browser.states.gate import NetworkGate
+from crawler.browser.tab.blocker import TrackersNeededError
 from crawler.browser.tab.documents import RedirectCheck
 from crawler.browser.tab.files import fetch_in_tab
 from crawler.browser.tab.pool import TabKey, TabPool
@@ -26,18 +27,19 @@ from crawler.browser.tab.scripted import PageScript, open_scripted_tab
 from crawler.browser.tab.tab import Tab, open_tab
 from crawler.browser.tab.target import Stopwatch
 from crawler.config.capture import CaptureConfig
+from crawler.config.machine import MachineLoad
 from crawler.config.viewports import viewport_named
 from crawler.network.addresses import Policy
 from crawler.network.archives.archive import Archive
 from crawler.network.client import Answer
 from crawler.network.connector import Connector
-from crawler.network.failures import AttemptError, DeferPage, PageError
+from crawler.network.failures import AttemptError, DeferPage, OverloadError, PageError
 from crawler.network.proxy import PageProxy
 from crawler.urls import PageUrl, parse_url
 from pagestore.captures import Capture
 from pagestore.errors import PagetruthError
 from pagestore.outcomes import Reason
-from pagestore.records import Profile
+from pagestore.records import Blocking, Profile
 from pagestore.states import StatePlan
 
 logger = logging.getLogger("pagetruth.browser")
@@ -114,7 +116,10 @@ class Capturer:
             instance = await stack.enter_async_context(self._supervisor.browser(alone))
             self.chromium_version = instance.devtools.browser.version
             try:
-                captured = await self._capture(instance, visit, stack)
+                try:
+                    captured = await self._capture(instance, visit, stack)
+                except TrackersNeededError:
+                    captured = await self._capture(instance, visit, stack, is_lifted=True)
             except PageError as error:
                 if error.reason is Reason.BROWSER_CRASH and instance.memory.claim_killed_hog():
                     detail = f"over PAGE_MEMORY_LIMIT ({instance.memory.limit >> 20} MB)"
@@ -154,9 +159,12 @@ class Capturer:
         await self._tabs.close()
         await self._supervisor.close()
 
-    async def _capture(self, instance: Instance, visit: Visit, stack: AsyncExitStack) -> Captured:
-        deadline = visit.deadline or self._config.deadline
-        config = dataclasses.replace(self._config, deadline=deadline)
+    async def _capture(
+        self, instance: Instance, visit: Visit, stack: AsyncExitStack, is_lifted: bool = False
+    ) -> Captured:
+        deadline, load = visit.deadline or self._config.deadline, MachineLoad()
+        rules, is_starved = None if is_lifted else self._config.block_list, False
+        config = dataclasses.replace(self._config, deadline=deadline, block_list=rules)
         plan = visit.states if visit.states and visit.states.kinds else None
         try:
             async with (
@@ -164,7 +172,18 @@ class Capturer:
                 AsyncExitStack() as for_page,
             ):
                 explorer = Explorer(tab, visit.url, config, plan, visit.claims) if plan else None
-                capture, archived = await self._capture_page(tab, visit, config, explorer, for_page)
+                try:
+                    capture, archived = await self._capture_page(
+                        tab, visit, config, explorer, for_page
+                    )
+                except asyncio.CancelledError:
+                    # Waits take half the deadline at most, so such a page was short of CPU.
+                    was_at_work = timeout.expired() and tab.status and load.is_full()
+                    is_starved = bool(was_at_work) and await tab.is_responsive()
+                    raise
+                if tab.blocker or is_lifted:
+                    hosts = tab.blocker.blocked if tab.blocker else {}
+                    capture.record.blocking = Blocking(hosts=hosts, lifted=is_lifted)
                 await archived.page_captured(capture)
                 headers = tab.documents.headers
                 if explorer:
@@ -179,10 +198,13 @@ class Capturer:
             visit.stopwatch.lap("tab")
             return captured
         except TimeoutError:
-            raise PageError(Reason.TIMEOUT, f"not done in PAGE_DEADLINE ({deadline:g} s)") from None
+            detail = f"not done in PAGE_DEADLINE ({deadline:g} s)"
+            if is_starved:
+                raise OverloadError(Reason.TIMEOUT, f"{detail}, with no core to spare") from None
+            raise PageError(Reason.TIMEOUT, detail) from None
         except DevToolsError as error:
             raise from_browser_error(str(error)) from error
-        except (AttemptError, PagetruthError):
+        except (AttemptError, PagetruthError, TrackersNeededError):
             raise
         except Exception as error:  # one odd page must not end a crawl of a million
             if not instance.devtools.is_lost:
@@ -200,6 +222,7 @@ class Capturer:
         tab.stopwatch, tab.referrer = visit.stopwatch, visit.referrer
         tab.documents.check_redirect = visit.check_redirect
         tab.documents.on_answer = visit.on_answer
+        await tab.block(config.block_list)
         if visit.html is not None:
             tab.serve_next(visit.html)
         tab.stopwatch.lap("tab")

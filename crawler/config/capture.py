@@ -1,10 +1,12 @@
 """How a page is captured, whether by a crawl or by the library."""
 
+import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pagestore
 from crawler.config.values import choice, flag, number
+from crawler.network.blocklist import BlockList
 from crawler.politeness.opt_out import AGENT
 from pagestore.errors import InputError
 
@@ -27,6 +29,9 @@ class CaptureConfig:
     """Otherwise `max_height` is in image pixels."""
     records: bool = False
     """Each page's responses are kept."""
+    is_lossless: bool = False
+    """For WebP."""
+    block_list: BlockList | None = field(default=None, compare=False, repr=False)
 
     def height_limit(self, scale: float) -> float:
         """In CSS pixels, on a screen with this many pixels to each."""
@@ -39,16 +44,21 @@ def capture_config(**given: object) -> CaptureConfig:
 
     def named(name: str) -> tuple[str, object]:
         own = name if name in given else name.lower()
-        return own, given[own]
+        return own, given.get(own)
 
-    name, image_format = named("SCREENSHOT_FORMAT")
+    name, spelled = named("SCREENSHOT_FORMAT")
+    image_format = choice(
+        name, str(spelled).lower().replace("jpg", "jpeg"), ("png", "jpeg", "webp")
+    )
+    quality_name, quality = named("SCREENSHOT_QUALITY")
+    is_lossless = str(quality).lower() == "lossless"
+    if is_lossless and image_format != "webp":
+        raise InputError(f"{quality_name} can be lossless only when {name} is webp.")
     height_name, height = named("SCREENSHOT_MAX_HEIGHT")
     in_css = re.fullmatch(r"(\d+) ?css", str(height), re.IGNORECASE)
     return CaptureConfig(
-        image_format=choice(
-            name, str(image_format).lower().replace("jpg", "jpeg"), ("png", "jpeg", "webp")
-        ),
-        quality=number(*named("SCREENSHOT_QUALITY"), int, 1, 100),
+        image_format=image_format,
+        quality=100 if is_lossless else number(quality_name, quality, int, 1, 100),
         max_height=number(height_name, in_css[1] if in_css else height, int, 200, _WEBP_MAX_SIDE),
         deadline=number(*named("PAGE_DEADLINE"), float, 1, 3600),
         declines_consent=choice(*named("CONSENT"), ("decline", "keep")) != "keep",
@@ -56,7 +66,19 @@ def capture_config(**given: object) -> CaptureConfig:
         agent=_agent(*named("CONTACT")),
         closes_popups=choice(*named("POPUPS"), ("close", "keep")) != "keep",
         is_height_in_css=bool(in_css),
+        is_lossless=is_lossless,
+        block_list=_block_list(*named("BLOCK_TRACKERS"), *named("BLOCK_LISTS")),
     )
+
+
+def _block_list(name: str, blocks: object, lists_name: str, lists: object) -> BlockList | None:
+    several = lists if isinstance(lists, list | tuple) else str(lists or "").split(",")
+    paths = tuple(filter(None, (os.fspath(path).strip() for path in several)))
+    if blocks is None or flag(name, blocks):
+        return BlockList(paths, lists_name)
+    if paths:
+        raise InputError(f"{lists_name} has no effect while {name} is off.")
+    return None
 
 
 def _agent(name: str, contact: object) -> str:

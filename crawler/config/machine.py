@@ -10,6 +10,7 @@ import psutil
 
 CORES_PER_PROCESS = 4
 """A crawl's Python process does about a fifth of the work, so this leaves it some to spare."""
+_FULL = 0.1
 _CGROUP = Path("/sys/fs/cgroup")
 
 
@@ -50,6 +51,23 @@ def busy_seconds() -> float:
     own = [times[n] for n in _usable_cpus() if n < len(times)]
     # From the idle time, so that what a busy host steals counts as used.
     return sum(time.monotonic() - cpu.idle - getattr(cpu, "iowait", 0) for cpu in own)
+
+
+class MachineLoad:
+    """How busy the cores have been since this was made."""
+
+    def __init__(self) -> None:
+        self._started, self._busy = time.monotonic(), busy_seconds()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def idle_share(self) -> float:
+        return 1 - (busy_seconds() - self._busy) / self.seconds / cores()
+
+    def is_full(self) -> bool:
+        return self.idle_share() < _FULL
 
 
 def free_bytes() -> int:

@@ -52,6 +52,14 @@ class NoAnswerError(PageError):
     """The time was up before a host had said anything."""
 
 
+class OverloadError(PageError):
+    """The time was up while the page was working, on a machine with no core to spare."""
+
+    @property
+    def may_pass(self) -> bool:
+        return True
+
+
 class DeferPage(AttemptError):  # noqa: N818
     """The page goes back to the frontier at no cost, and its host rests for `pause` seconds."""
 

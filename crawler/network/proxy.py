@@ -119,6 +119,9 @@ class _End(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.pause_reading()
+        # asyncio sets this only on sockets that name their protocol, as accepted ones do not.
+        with contextlib.suppress(OSError):
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._proxy.ends.add(self)
 
     def data_received(self, data: bytes) -> None:

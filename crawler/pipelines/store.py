@@ -24,4 +24,4 @@ class StorePipeline(PagePipeline):
                 attempt.is_taken_over = True
                 raise DropItem("another worker has taken the page over", log_level="DEBUG")
             attempt.has_files = True
-            save_capture(self._store, key, page["capture"])
+            attempt.stored_bytes = save_capture(self._store, key, page["capture"])

@@ -27,6 +27,7 @@ class Attempt:
     """What a component raised on a page that was in order."""
     retry: Retry | None = None
     has_files: bool = False
+    stored_bytes: int = 0
     has_row: bool = False
     awaits_score: bool = False
     links: list[PageUrl] | None = None

@@ -1,8 +1,6 @@
 """How many pages this machine can carry at once."""
 
-import time
-
-from crawler.config.machine import busy_seconds, cores, free_bytes, own_cores
+from crawler.config.machine import MachineLoad, free_bytes, own_cores
 
 _FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
 _PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20
@@ -17,14 +15,17 @@ class Throttle:
         self._fewest = own_cores() * _FEWEST_PAGES_A_CORE
         self._most = own_cores() * _MOST_PAGES_A_CORE
         self.limit = max(1, min(self._fewest + 1, _pages_that_fit()))
-        self._sample = (time.monotonic(), busy_seconds())
+        self._load = MachineLoad()
 
     def update(self, open_pages: int) -> int:
-        if (seconds := time.monotonic() - self._sample[0]) >= _STEP_SECONDS:
-            earlier, self._sample = self._sample, (time.monotonic(), busy_seconds())
-            idle = 1 - (self._sample[1] - earlier[1]) / seconds / cores()
+        if self._load.seconds >= _STEP_SECONDS:
+            idle, self._load = self._load.idle_share(), MachineLoad()
             self.adjust(open_pages, idle, _pages_that_fit())
         return self.limit
+
+    def back_off(self) -> None:
+        """A page was short of CPU. Only idle cores raise the limit again."""
+        self.limit = max(1, self.limit // 2)
 
     def adjust(self, open_pages: int, idle_share: float, pages_that_fit: int) -> None:
         if pages_that_fit < 0:

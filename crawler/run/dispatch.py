@@ -42,6 +42,7 @@ class Dispatcher:
 
     def start(self, lease: Lease, make_request: Callable[[Lease], Request | None]) -> Attempt:
         attempt = self._leases.take(lease)
+        self._stats.note_work_begun()
         try:
             if request := make_request(lease):
                 request.meta.setdefault(ROW_ID, lease.entry.id)
@@ -91,6 +92,7 @@ class Dispatcher:
             self._stats.count_attempt(attempt.retry, attempt.fault, attempt.stopwatch.seconds)
             if page:
                 self._stats.count_page(page.row, page.score, page.reused)
+                self._stats.stored_bytes += attempt.stored_bytes
             _log_times(attempt, (page.row.reason or page.row.outcome) if page else "no outcome yet")
             self._on_end(attempt)
             if page and not page.reused:

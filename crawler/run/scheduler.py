@@ -17,6 +17,7 @@ from twisted.internet.defer import Deferred
 
 from crawler.downloader.messages import detach, lease_of
 from crawler.frontier import Lease
+from crawler.network.failures import OverloadError
 from crawler.run.attempt import Attempt
 from crawler.run.capacity import Throttle
 from crawler.run.dispatch import Dispatcher
@@ -198,6 +199,8 @@ class FrontierScheduler(BaseScheduler):
 
     def _ended(self, attempt: Attempt) -> None:
         lease = attempt.lease
+        if isinstance(attempt.error, OverloadError):
+            self._throttle.back_off()
         if (request := self._local.pop(lease.token, None)) and attempt.retry:
             self._own.retry(lease, request, attempt.retry)
         if (streak := self._streaks.pop(lease.token, 0) + 1) < _LONGEST_STREAK:

@@ -38,6 +38,11 @@ class RunStats:
     without_credentials: set[str] = field(default_factory=set)
     """Entries that were set aside, as they were listed with another run's login or headers."""
     step_seconds: dict[str, float] = field(default_factory=dict)
+    stored_bytes: int = 0
+    _work_began: float | None = None
+
+    def note_work_begun(self) -> None:
+        self._work_began = self._work_began or time.monotonic()
 
     def count_seeds(self, listed: int, rejections: list[Rejection]) -> None:
         self.listed += listed
@@ -89,6 +94,11 @@ class RunStats:
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
+
+    @property
+    def working_seconds(self) -> float:
+        """Since the first page was begun, so without start-up."""
+        return time.monotonic() - (self._work_began or time.monotonic())
 
     @property
     def pages_per_minute(self) -> float:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from crawler.config.arguments import Arguments
+from crawler.run.projection import projection
 from crawler.run.stats import REJECTIONS_LOGGED, RunStats
 from pagestore.outcomes import Outcome, Reason
 
@@ -40,6 +41,7 @@ def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) 
         "Errors": stats.faults and f"a component failed on {stats.faults:,}; the log has each",
         "Earlier": earlier > 0 and f"{earlier:,} already done by other runs",
         "Waiting": stats.waiting and f"{stats.waiting:,}; the same command resumes",
+        "Projected": projection(stats, arguments),
         "Set aside": set_aside
         and f"{set_aside:,}, for a run with the same storage_state, headers and archive",
         "Unscored": stats.unscored

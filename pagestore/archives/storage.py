@@ -31,8 +31,8 @@ def body_key(key: str, digest: str) -> str:
     return f"{bodies_folder(key)}{digest}{ENDING}"
 
 
-def save_recording(store: FileStore, key: str, recording: Recording) -> None:
-    """The bodies go first, so that whoever finds the page's WARC also finds them."""
+def save_recording(store: FileStore, key: str, recording: Recording) -> int:
+    """Gives the bytes written. The bodies go first, so whoever finds the WARC finds them."""
     records, bodies = [warc.info_record()], dict[str, Exchange]()
     for exchange in recording.exchanges:
         if exchange.body:
@@ -42,15 +42,18 @@ def save_recording(store: FileStore, key: str, recording: Recording) -> None:
             records.append(warc.packed(warc.response_record(exchange)))
         records.append(warc.packed(warc.request_record(exchange)))
 
-    def save_body(digest: str, exchange: Exchange) -> None:
-        if not store.has(own := body_key(key, digest)):
-            kind = dict(exchange.headers).get("content-type", "")
-            store.put(own, warc.packed(warc.response_record(exchange, digest), kind))
+    def save_body(digest: str, exchange: Exchange) -> int:
+        if store.has(own := body_key(key, digest)):
+            return 0
+        kind = dict(exchange.headers).get("content-type", "")
+        store.put(own, content := warc.packed(warc.response_record(exchange, digest), kind))
+        return len(content)
 
     # Unlike an executor's, its threads do not keep a process from ending while a store hangs.
     with ThreadPool(_WRITERS) as writers:
-        writers.starmap(save_body, bodies.items())
-    store.put(key, b"".join([*records, warc.notes_record(recording.notes)]))
+        size = sum(writers.starmap(save_body, bodies.items()))
+    store.put(key, outline := b"".join([*records, warc.notes_record(recording.notes)]))
+    return size + len(outline)
 
 
 def load_outline(store: FileStore, key: str) -> tuple[list[StoredExchange], PageNotes]:

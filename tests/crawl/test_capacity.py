@@ -3,17 +3,23 @@ import gzip
 import json
 import mmap
 import os
+import re
 from types import SimpleNamespace
 
 import psutil
+import pytest
 from PIL import Image
 
+import pagetruth
 from crawler.browser.process import supervisor
 from crawler.browser.process.memory import MemoryWatch
+from crawler.config.machine import MachineLoad
 from crawler.run.capacity import Throttle
 from pagestore.processes import is_running
 from tests.support.waiting import wait_until
 from tests.support.web import Answer, Site, rich_page
+
+SLOW_WORK = "onscroll = () => { for (const end = Date.now() + 900; Date.now() < end; ); }"
 
 
 def test_the_throttle_follows_idle_cores_and_free_memory():
@@ -141,3 +147,49 @@ def test_a_slow_page_does_not_hold_up_the_next_browser(monkeypatch):
     monkeypatch.setattr(supervisor, "PAGES_PER_BROWSER", 1)
     asyncio.run(use())
     assert running == []
+
+
+def test_the_throttle_backs_off_until_cores_are_idle():
+    throttle = Throttle()
+    throttle.limit = 6
+    throttle.back_off()
+    throttle.adjust(3, 0, 99)
+    assert throttle.limit == 3
+    throttle.adjust(3, 0.5, 99)
+    assert throttle.limit == 4
+
+
+@pytest.mark.parametrize(
+    ("is_full", "script", "is_tried_again"),
+    [(True, SLOW_WORK, True), (False, SLOW_WORK, False), (True, "for (;;);", False)],
+    ids=["short of CPU", "slow on an idle machine", "hung"],
+)
+def test_only_a_page_that_was_short_of_cpu_may_be_tried_again(
+    site, monkeypatch, is_full, script, is_tried_again
+):
+    monkeypatch.setattr(MachineLoad, "is_full", lambda _: is_full)
+    site["/"] = f"<div style='height:9000px'>Hello</div><script>{script}</script>"
+    with pytest.raises(pagetruth.CaptureError, match="timeout") as failure:
+        pagetruth.capture(site.url(), page_deadline=5)
+    assert failure.value.__cause__.may_pass is is_tried_again
+
+
+def test_a_budget_of_pages_ends_with_what_the_list_would_cost(project, site):
+    site.answers |= {f"/{n}": rich_page() for n in range(2000)}
+    said = project.crawl(*(site.url(f"/{n}") for n in range(2000)), max_pages=2).stderr
+    pattern = r"([\d.]+) core-hours and ([\d.]+) GB for the 2,000 pages known; at most .* links"
+    hours, gigabytes = map(float, re.search(pattern, said).groups())
+    stored = sum(file.stat().st_size for file in project.store.glob("data/*/*"))
+    assert gigabytes == pytest.approx(stored * 1000 / 1e9, rel=0.05)
+    assert hours > 0
+
+
+def test_lossless_webp_has_the_pixels_of_png_in_less_room():
+    plain = pagetruth.capture_html(rich_page())
+    packed = pagetruth.capture_html(
+        rich_page(), screenshot_format="webp", screenshot_quality="lossless"
+    )
+    assert packed.image.tobytes() == plain.image.tobytes()
+    assert len(packed.screenshot) < len(plain.screenshot) / 2
+    with pytest.raises(pagetruth.InputError, match="only when screenshot_format is webp"):
+        pagetruth.Capturer(screenshot_quality="lossless")

@@ -10,6 +10,8 @@ from crawler.browser.tab.target import Clip, Target
 from crawler.config.capture import CaptureConfig
 
 _QUICKLY = {"compress_level": 1, "method": 1}
+_LOSSLESS = {"lossless": True, "method": 1, "quality": 0}
+"""Here `quality` is effort."""
 
 
 class PageArea(msgspec.Struct, rename="camel"):
@@ -49,5 +51,7 @@ class Camera:
 
     def encode(self, image: Image.Image) -> bytes:
         file = io.BytesIO()
-        image.save(file, self._config.image_format, quality=self._config.quality, **_QUICKLY)
+        config = self._config
+        options = _LOSSLESS if config.is_lossless else _QUICKLY | {"quality": config.quality}
+        image.save(file, config.image_format, **options)
         return file.getvalue()

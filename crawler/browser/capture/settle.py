@@ -11,6 +11,7 @@ from crawler.browser.capture.waking import give_awaited_input
 from crawler.browser.consent.addon import Autoconsent
 from crawler.browser.consent.notices import handle_consent
 from crawler.browser.devtools.errors import DevToolsError
+from crawler.browser.tab.blocker import TrackersNeededError
 from crawler.browser.tab.tab import Tab
 from crawler.browser.tab.target import Target
 from crawler.browser.tab.world import World
@@ -78,6 +79,9 @@ async def settle(
             break
         await _let_content_arrive(tab, top, _AFTER_SCROLL_TIME)
     await _clear_view(tab, page, config, None, witness)  # some layers wait for a scroll
+    blocker = tab.blocker
+    if blocker and blocker.has_blocked_code and not tab.is_driven and await top.call("isWithheld"):
+        raise TrackersNeededError
     await top.call("finishMoves", _LAST_MOVES_TIME, _LAST_MOVES_TIMER)
     await loading.finish_requests()
     await loading.until(lambda: not loading.is_leaving, _LOAD_SECONDS)

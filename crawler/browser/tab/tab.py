@@ -11,6 +11,7 @@ from crawler.browser.devtools.connection import DevTools
 from crawler.browser.devtools.errors import DevToolsError, from_browser_error
 from crawler.browser.devtools.interception import Interceptors, Paused
 from crawler.browser.devtools.session import Session
+from crawler.browser.tab.blocker import Blocker
 from crawler.browser.tab.device import emulate, emulate_region
 from crawler.browser.tab.documents import DocumentGate
 from crawler.browser.tab.loading import Loading
@@ -18,6 +19,7 @@ from crawler.browser.tab.login import send_headers, set_cookies, set_local_stora
 from crawler.browser.tab.scripts import bundle
 from crawler.browser.tab.target import Target
 from crawler.browser.tab.world import WALKER
+from crawler.network.blocklist import BlockList
 from crawler.network.credentials import Credentials
 from crawler.network.failures import PageError
 from crawler.network.proxy import PageProxy
@@ -28,6 +30,7 @@ Result = TypeVar("Result")
 
 WINDOW_SIDE = 16
 _CLOSE_SECONDS = 10
+_ANSWER_SECONDS = 3
 _UNSEEN_WORK = re.compile(
     r"(?i:<script[^>]{0,999}\bsrc\b)|\b(import|await|then|Worker|indexedDB|WebSocket|EventSource"
     r"|FileReader|toBlob|postMessage)\b"
@@ -85,6 +88,21 @@ class Tab(Target):
         if self.credentials:
             await set_local_storage(self.session, self.credentials.login)
 
+    async def block(self, rules: BlockList | None) -> None:
+        """For the next page."""
+        if rules:
+            self.blocker = Blocker(rules, self.frame_id, self.interceptors)
+        await self.interceptors.enable()
+
+    async def is_responsive(self) -> bool:
+        """Whether the page's thread answers, as it does not in an endless script."""
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self.session.send("Runtime.evaluate", expression="0")
+        except (DevToolsError, TimeoutError):
+            return False
+        return True
+
     def serve_next(self, html: str) -> None:
         """The next document is this one, and is not asked of the network."""
 
@@ -118,6 +136,8 @@ class Tab(Target):
         self.proxy.start_afresh()
         self.loading.close()
         self.documents.close()
+        if self.blocker:
+            self.blocker.close()
         self._expect_page()
 
     async def navigate(self, url: str) -> None:
@@ -173,6 +193,7 @@ class Tab(Target):
         self.answered = asyncio.Event()
         self.walker = WALKER
         self.referrer: str | None = None
+        self.blocker: Blocker | None = None
         self.may_work_unseen = True
         """Its scripts may wait for something that is neither a timer nor a request."""
         self.loading = Loading(self.session, self.frame_id)

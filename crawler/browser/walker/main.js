@@ -20,7 +20,7 @@ import {
   letTimePass,
   outwaitLoader,
 } from "./settle/time.js";
-import { looksEmpty } from "./settle/veil.js";
+import { isWithheld, looksEmpty } from "./settle/veil.js";
 import { withoutCredentials } from "./strings.js";
 import { Survey } from "./survey.js";
 import { closedRoots } from "./tree/build.js";
@@ -38,6 +38,7 @@ export const calls = {
   followRefresh,
   idleMoment,
   looksEmpty,
+  isWithheld,
   letTimePass,
   outwaitLoader,
   finishMoves,

@@ -22,6 +22,10 @@ const LITTLE_TEXT = 200;
 const LOADER_TEXT = 80;
 const LOADER_ELEMENTS = 300;
 const VEILING_BLUR = 3;
+const NO_TEXT = 40;
+const WALL_TEXT = 1500;
+const AD_BLOCKER =
+  /\bad[ -]?block|werbeblocker|bloqueur de pub|bloqueador de (anuncios|anúncios|publicidad)|広告ブロ|广告拦截|блокировщик/i;
 
 // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
 export const pageTextLength = () => document.body?.innerText.length ?? 0;
@@ -34,6 +38,18 @@ export function isVeiled() {
   if (!isRendered(body) && getComputedStyle(body).display !== "contents") return holdsWords(body);
   const blocks = new Set([html, body, ...largeBlocks()]);
   return [...blocks].some(isConcealedBlock) || [html, body].some(hasPseudoVeil) || isUnderLoader();
+}
+
+/** Whether it shows nothing, or asks in the middle of the screen that ads be let through. */
+export function isWithheld() {
+  if (pageTextLength() < NO_TEXT || isVeiled()) return true;
+  const wall = [...selfAndAbove(elementsAt(innerWidth / 2, innerHeight / 2)[0])].findLast(
+    (above) => getComputedStyle(above).position === "fixed",
+  );
+  const block = wall ?? document.body;
+  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
+  const words = block instanceof HTMLElement ? block.innerText : "";
+  return words.length < WALL_TEXT && AD_BLOCKER.test(words);
 }
 
 /** @param {Element} element */

@@ -1,0 +1,60 @@
+"""Pages in bare tabs, behind the address guard but without a crawl around them."""
+
+import asyncio
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from benchmarks.workload import Workload
+from crawler.browser.archive.archiving import archiving
+from crawler.browser.devtools.errors import DevToolsError
+from crawler.browser.process.chromium import find_chromium
+from crawler.browser.process.instance import Instance
+from crawler.browser.process.launch import launch_options
+from crawler.browser.process.provider import Provider, ProviderConfig
+from crawler.browser.tab.tab import Tab, open_tab
+from crawler.config.viewports import viewport_named
+from crawler.network.addresses import Policy
+from crawler.network.archives.archive import Archive
+from crawler.network.archives.offline import NoConnector
+from crawler.network.connector import Connector
+from crawler.network.failures import AttemptError
+from crawler.network.proxy import PageProxy
+from crawler.politeness.opt_out import AGENT
+from crawler.urls import parse_url
+
+_PAGE_SECONDS = 180
+_PAGE_BYTES = 2 << 30
+
+
+async def for_each_page(
+    workload: Workload,
+    work: Callable[[Tab, str], Coroutine[Any, Any, None]],
+    at_once: int,
+    viewport: str = "desktop",
+) -> None:
+    """`work` is given a fresh tab and the URL to open in it."""
+    archive = Archive(workload.archive) if workload.archive else None
+    connector, places = NoConnector() if archive else Connector(), asyncio.Semaphore(at_once)
+    chromium = find_chromium(os.environ.get("PAGETRUTH_CHROMIUM_PATH", ""))
+    launch = ProviderConfig(launch_options(chromium, {}, sandbox=os.geteuid() != 0))
+
+    async def visit(url: str) -> None:
+        try:
+            async with (
+                places,
+                asyncio.timeout(_PAGE_SECONDS),
+                PageProxy(connector, Policy.trusting((), parse_url(url))) as proxy,
+                open_tab(browser.devtools, proxy, viewport_named(viewport), AGENT) as tab,
+                archiving(tab, url, archive, False, None),
+            ):
+                await tab.unless_lost(work(tab, url))
+        except (AttemptError, DevToolsError, TimeoutError) as error:
+            print(f"{url} failed: {error or 'out of time'}", file=sys.stderr)
+
+    async with contextlib.AsyncExitStack() as stack:
+        browser = await Instance(Provider, launch, _PAGE_BYTES).start()
+        stack.push_async_callback(browser.close)
+        await asyncio.gather(*map(visit, workload.urls))
