@@ -1,7 +1,8 @@
-"""Labels against pixels: each text or picture is switched off, and its label must hold what changes.
+"""Labels against pixels: a text or picture is switched off, and its label must hold what changes.
 
 Of the things that a label or the DOM says are there, a sample is drawn from each page's top frame.
-Precision is the share of labels that hold their thing's ink; recall, of things with ink that have one.
+Precision is the share of labels that hold their thing's ink. Recall is the share of things with ink
+that have such a label.
 """
 
 import argparse

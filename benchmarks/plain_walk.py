@@ -56,7 +56,7 @@ def file_stem(url: str) -> str:
 
 
 async def _replay(archive: Archive, page: Any, request: Request) -> None:
-    """The archive takes the place of the route that scrapy-playwright is about to set."""
+    """The route that is set last is asked first, so scrapy-playwright's own is never reached."""
     moment, served = archive.moment_of(parse_url(request.url)), Counter[tuple[int, int]]()
 
     async def answer(route: Any) -> None:
@@ -75,12 +75,7 @@ async def _replay(archive: Archive, page: Any, request: Request) -> None:
             else:
                 await route.abort()
 
-    route = page.route
-
-    async def route_to_archive(pattern: str, _: object) -> None:
-        await route(pattern, answer)
-
-    page.route = route_to_archive
+    await page.route("**", answer)
 
 
 class PlainWalk(Spider):

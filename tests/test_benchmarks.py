@@ -27,4 +27,4 @@ def test_accuracy_and_speed_are_measured_on_an_archive(project, site):
 
     said = run("benchmarks.speed", "--archive", project.store)
     assert re.findall(r"(\w+): 1 of 1 pages", said) == ["baseline", "floor", "default"]
-    assert len(site.log) == asked
+    assert site.log[asked:] == []

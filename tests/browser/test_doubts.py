@@ -15,7 +15,12 @@ body { margin:0 } #glyph::before { content:"\\e001" } i { font-family:"Material 
 <area id=circle href=/b shape=circle coords="90,30,20">
 <area id=triangle href=/c shape=poly coords="0,40 50,40 0,90"></map>
 <p id=plain>Words</p><p id=branded style="font-family:Brand,serif">Words</p>
-<i id=ligature>menu</i><i id=glyph></i><div style="height:9000px"></div>"""
+<i id=ligature>menu</i><i id=glyph></i>
+<div style="background:linear-gradient(red,blue)"><img id=spacer src=CLEAR width=90 height=90>
+<img id=framed src=CLEAR width=90 height=90 style="border:4px solid"></div>
+<div style="height:9000px"></div>""".replace(
+    "CLEAR", '"data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAIBRAA7"'
+)
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +62,8 @@ def test_a_speck_between_links_gets_no_label_but_a_bullet_does():
     speck, bullet, letter = (element(record, name) for name in ("speck", "bullet", "letter"))
     assert (speck.lines, speck.hidden) == ([], "no_ink")
     assert (len(bullet.lines), len(letter.lines)) == (1, 1)
+
+
+def test_a_clear_pixel_is_no_picture_however_large_it_is_drawn(record):
+    assert element(record, "spacer").hidden == "transparent"
+    assert element(record, "framed").visible_box

@@ -13,8 +13,8 @@ WALL = """<div id=wall hidden style="position:fixed;inset:0;background:#fff">
 Please turn off your ad blocker to read on.</div>
 <script src="THIRD/track/a.js" onerror="wall.hidden = false"></script>"""
 WITHHELD = {
-    "never drawn": '<script src="THIRD/track/a.js" onload="document.body.append(\'Bread \'.repeat(99))">'
-    "</script>",
+    "never drawn": '<script src="THIRD/track/a.js"'
+    """ onload="document.body.append('Bread '.repeat(99))"></script>""",
     "veiled": rich_page() + "<style>body { opacity: 0 }</style>"
     '<script src="THIRD/track/a.js" onload="document.body.style.opacity = 1"></script>',
     "walled": rich_page() + WALL,
@@ -72,7 +72,8 @@ def test_a_page_that_is_withheld_is_loaded_again_with_its_trackers(capturer, sit
 
 def test_a_veil_that_lifts_by_itself_needs_no_tracker(capturer, site, third):
     site["/"] = rich_page() + (
-        f'<script src="{third.url("/track/a.js")}"></script><script>const {{style}} = document.body;'
+        f'<script src="{third.url("/track/a.js")}"></script><script>'
+        "const {style} = document.body;"
         "style.opacity = 0; setTimeout(() => style.opacity = 1, 4000)</script>"
     )
     record = capturer.capture(site.url()).record

@@ -1,4 +1,4 @@
-"""Which requests are for analytics or advertising, by EasyList and EasyPrivacy or a user's lists."""
+"""Which requests are for analytics or advertising, by EasyList, EasyPrivacy or a user's lists."""
 
 import functools
 import gzip

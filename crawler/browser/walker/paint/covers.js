@@ -38,10 +38,14 @@ const THICK_BORDER = 3;
 const FROSTED_BLUR = 4;
 
 /** @param {Item} item */
-export function paintsOwnBox({ computed, tag, inSvg, content, isReplaced }) {
+export function paintsOwnBox(item) {
+  const { tag, inSvg, content, isReplaced } = item;
+  return isReplaced || (inSvg && !content.length && tag !== "g") || isDecorated(item);
+}
+
+/** @param {Item} item */
+export function isDecorated({ computed }) {
   return (
-    isReplaced ||
-    (inSvg && !content.length && tag !== "g") ||
     alphaOf(computed["background-color"]) > 0 ||
     computed["background-image"] !== "none" ||
     computed["box-shadow"] !== "none" ||

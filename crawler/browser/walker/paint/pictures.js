@@ -39,8 +39,25 @@ export function pictureOf(item) {
  * @type {(item: Item, content: Picture) => boolean}
  */
 function isPlaceholder({ element }, { region }) {
-  if (!(element instanceof HTMLImageElement)) return false;
-  return !region.length || (element.naturalWidth === 1 && element.naturalHeight === 1);
+  return element instanceof HTMLImageElement && (!region.length || isOnePixel(element));
+}
+
+/** @param {HTMLImageElement} image */
+const isOnePixel = (image) => image.naturalWidth === 1 && image.naturalHeight === 1;
+
+/**
+ * A spacer, or what stands in for a blocked advertisement.
+ * @param {Item} item
+ */
+export function isClearPixel({ element, tag }) {
+  if (tag !== "img" || !(element instanceof HTMLImageElement) || !isOnePixel(element)) return false;
+  try {
+    const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    context?.drawImage(element, 0, 0);
+    return context?.getImageData(0, 0, 1, 1).data[3] === 0;
+  } catch {
+    return true; // another origin's cannot be read, and is nearly always clear
+  }
 }
 
 /** @type {(item: Item) => Picture | null} */

@@ -15,9 +15,9 @@ import {
   within,
   without,
 } from "../geometry/shapes.js";
-import { coversOf, OPAQUE, paintsOwnBox, strengthAgainst } from "./covers.js";
+import { coversOf, isDecorated, OPAQUE, paintsOwnBox, strengthAgainst } from "./covers.js";
 import { inkOf, isSliver, linesOf } from "./lines.js";
-import { pictureOf } from "./pictures.js";
+import { isClearPixel, pictureOf } from "./pictures.js";
 
 const MAX_PIECES = 400;
 const THINNEST_PIECE = 0.75;
@@ -43,6 +43,7 @@ export function unpaintedReason({ bounds, computed, style, inherited, parent }) 
 export function findShape(item) {
   const { bounds } = item;
   item.hidden = unpaintedReason(item);
+  if (!item.hidden && isClearPixel(item) && !isDecorated(item)) item.hidden = "transparent";
   if (item.hidden) return;
   item.lines = item.inherited.skipsText ? [] : linesOf(item);
   if (item.lines.length) item.ink = inkOf(item);
