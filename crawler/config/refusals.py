@@ -57,6 +57,31 @@ _UNSUPPORTED = {
     "PLAYWRIGHT_RESTART_DISCONNECTED_BROWSER": "the browser is always restarted",
     "PLAYWRIGHT_DOWNLOAD_TIMEOUT": "downloads are refused",
 }
+_NOT_FOR_PAGES = {
+    "COOKIES_ENABLED": "the browser keeps a page's cookies until it is captured",
+    "DOWNLOAD_VERIFY_CERTIFICATES": "the browser checks their certificates",
+    "RETRY_EXCEPTIONS": "their outcome decides whether they are retried",
+    "DOWNLOAD_WARNSIZE": _BROWSER_DECIDES,
+    "DOWNLOAD_FAIL_ON_DATALOSS": _BROWSER_DECIDES,
+    **dict.fromkeys(
+        [
+            "JOBDIR",
+            "RETRY_PRIORITY_ADJUST",
+            "SCHEDULER_DISK_QUEUE",
+            "SCHEDULER_MEMORY_QUEUE",
+            "SCHEDULER_PRIORITY_QUEUE",
+        ],
+        "the frontier keeps and orders them",
+    ),
+    **dict.fromkeys(
+        ["DNS_RESOLVER", "DNS_TIMEOUT", "DNSCACHE_ENABLED", "TWISTED_DNS_RESOLVER"],
+        "the address guard resolves their names",
+    ),
+    **dict.fromkeys(
+        ["AWS_ACCESS_KEY_ID", "AWS_ENDPOINT_URL", "AWS_REGION_NAME"],
+        "their store takes it from boto3's own variables and files",
+    ),
+}
 _AS_WE_DO = {"PLAYWRIGHT_BROWSER_TYPE": "chromium", "PLAYWRIGHT_RESTART_DISCONNECTED_BROWSER": True}
 _PLAYWRIGHT = [
     "ABORT_REQUEST",
@@ -90,11 +115,14 @@ def mistyped_in_module(settings: BaseSettings, spider: type) -> dict[str, str]:
     }
 
 
+def not_for_pages(settings: BaseSettings) -> dict[str, str]:
+    """With the reason. They may be meant for feeds or other spiders, so they are not refused."""
+    return {name: why for name, why in _NOT_FOR_PAGES.items() if _is_changed(settings, name)}
+
+
 def refuse_unsupported(settings: BaseSettings) -> None:
     for name, reason in _UNSUPPORTED.items():
-        usual = _AS_WE_DO.get(name, vars(default_settings).get(name))
-        value = settings[name]
-        if value is not None and _spelled(value) != _spelled(usual):
+        if _is_changed(settings, name):
             raise InputError(f"{name} is not supported: {reason}.")
     if "proxy" in settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS"):
         raise InputError("proxy in PLAYWRIGHT_LAUNCH_OPTIONS is not supported: set UPSTREAM_PROXY.")
@@ -108,6 +136,11 @@ def refuse_unsupported(settings: BaseSettings) -> None:
     ]:
         if load_component(name, ours) not in getattr(load_component(name, given), "__mro__", ()):
             raise InputError(f"{name} is not supported, unless it names a subclass of {ours}.")
+
+
+def _is_changed(settings: BaseSettings, name: str) -> bool:
+    usual = _AS_WE_DO.get(name, vars(default_settings).get(name))
+    return settings[name] is not None and _spelled(settings[name]) != _spelled(usual)
 
 
 def _spelled(value: object) -> str:

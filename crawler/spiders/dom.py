@@ -18,7 +18,7 @@ from crawler.config.components import (
     install_defaults,
     translate_moved_components,
 )
-from crawler.config.refusals import mistyped_in_module, refuse_mistyped, refuse_unsupported
+from crawler.config.refusals import mistyped_in_module, not_for_pages, refuse_mistyped, refuse_unsupported
 from crawler.config.spider_arguments import arguments_of
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items, restrict_feeds_to_elements
@@ -157,6 +157,8 @@ class DomSpider(Spider):
         refuse_mistyped(settings, cls)
         for name, meant in mistyped_in_module(settings, cls).items():
             logger.warning("Nothing reads the setting %s. Did you mean %s?", name, meant)
+        for name, reason in not_for_pages(settings).items():
+            logger.warning("%s has no effect on pages: %s.", name, reason)
         refuse_unsupported(settings)
         restrict_feeds_to_elements(settings)
 

@@ -49,6 +49,13 @@ def test_a_run_that_captures_nothing_fails(project, site):
     assert "no address to crawl" in project.crawl("ftp://a.invalid", status=2).stderr
 
 
+def test_a_setting_that_does_not_reach_pages_is_named(project, site):
+    site["/"] = "Hello"
+    log = project.crawl(site.url(), COOKIES_ENABLED=False, DNSCACHE_ENABLED=True).stderr
+    assert "COOKIES_ENABLED has no effect on pages" in log
+    assert "DNSCACHE_ENABLED" not in log
+
+
 def test_a_browser_that_will_not_start_costs_no_url(project, site):
     site["/"] = "Hello"
     assert "did not start" in project.crawl(site.url(), CHROMIUM_PATH="false", status=1).stderr
