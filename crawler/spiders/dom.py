@@ -18,7 +18,12 @@ from crawler.config.components import (
     install_defaults,
     translate_moved_components,
 )
-from crawler.config.refusals import mistyped_in_module, not_for_pages, refuse_mistyped, refuse_unsupported
+from crawler.config.refusals import (
+    mistyped_in_module,
+    not_for_pages,
+    refuse_mistyped,
+    refuse_unsupported,
+)
 from crawler.config.spider_arguments import arguments_of
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items, restrict_feeds_to_elements

@@ -40,6 +40,7 @@ _STORAGE = "all"
 
 class Tab(Target):
     session: Session
+    blocker: Blocker | None
 
     def __init__(
         self,
@@ -193,7 +194,7 @@ class Tab(Target):
         self.answered = asyncio.Event()
         self.walker = WALKER
         self.referrer: str | None = None
-        self.blocker: Blocker | None = None
+        self.blocker = None
         self.may_work_unseen = True
         """Its scripts may wait for something that is neither a timer nor a request."""
         self.loading = Loading(self.session, self.frame_id)
