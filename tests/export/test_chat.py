@@ -11,10 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import pagetruth
 from pagestore.export import Options, export
 from pagestore.export.chat import resolver
 from pagestore.export.chat.phrases import Phrases
 from pagestore.export.chat.presets import PRESETS, Notation
+from pagestore.export.chat.reading import listing
 from pagestore.export.chat.resolver import Resolver
 from pagestore.export.chat.screen import Screen
 from pagestore.export.options import ChatOptions
@@ -197,3 +199,23 @@ def test_a_processor_would_keep_the_size(width, height, model):
 )
 def test_refusals(shop, words, message):
     assert message in shop.export(*words, status=2)
+
+
+def test_superscripts_are_read_in_place_and_only_a_dropdown_is_called_one():
+    shot = pagetruth.capture_html(
+        """<p id=words>Rye is a grass<sup style=font-size:60%>[1]</sup> and<br>a cereal
+        <span style=margin-left:60px>too</span></p><select id=one><option>Rye</select>
+        <select multiple><option>Rye<option>Spelt</select>
+        <div role=listbox style="height:300px;border:1px solid">A slide</div>"""
+    )
+    scene = Scene(shot.record, shot.image)
+    screen = Screen(scene, things_of(scene), (0, 0, 1280, 800))
+    words = next(e for e in scene.shown if e.tag == "p")
+    assert screen.read(scene.parts(words)) == "Rye is a grass[1] and\na cereal too"
+    assert [c.element.attributes.get("id") for c in screen.controls if c.click] == ["one"]
+    names = [name for name, _ in listing(screen)]
+    assert (names.count("dropdown"), names.count("list box")) == (1, 1)
+
+
+def test_an_action_is_asked_though_the_screen_before_has_no_row(rows):
+    assert [row["kind"] for row in rows(tasks=("action",))] == ["click"]

@@ -3,7 +3,7 @@
 import math
 
 from pagestore.export.chat.phrases import noun_of
-from pagestore.export.chat.screen import PRESSED, Screen, is_right_to_left
+from pagestore.export.chat.screen import PRESSED, Screen, is_list_box, is_right_to_left
 from pagestore.export.visual import Look, Thing
 from pagestore.export.visual.scene import has_words
 from pagestore.geometry import centre, holds, share_within, union
@@ -47,7 +47,8 @@ def listing(screen: Screen) -> list[tuple[str, Box]] | None:
             return None
         if thing.element.tag == "input" and thing.look is Look.BUTTON:
             words = labels.get(thing.element.id, "")
-        entries.append((noun_of(thing.look) + (f' "{words}"' if words else ""), thing.box))
+        noun = "list box" if is_list_box(thing) else noun_of(thing.look)
+        entries.append((noun + (f' "{words}"' if words else ""), thing.box))
     grounds = [
         e
         for e in entries

@@ -73,9 +73,7 @@ class Screen:
                         return None
                     runs.append((line, text))
         rows = []
-        for row in sorted(
-            joined_lines(line for line, _ in runs), key=lambda r: (centre(r)[1], r[0])
-        ):
+        for row in _rows(line for line, _ in runs):
             own = sorted(run for run in runs if share_within(run[0], row) > 0.9)
             if len(own) > 1 and any(map(is_right_to_left, (text for _, text in own))):
                 return None
@@ -132,6 +130,7 @@ class Screen:
         doubts = {part.uncertain for part in scene.parts(element)} - {None}
         is_fit = (
             not thing.is_doubtful
+            and not is_list_box(thing)
             and not (doubts and source == "icon")
             and self.is_whole(thing.box)
             and element.visible_fraction > 0.9
@@ -193,6 +192,22 @@ class Screen:
                 if all(gap <= most * self.scene.scale for gap, most in apart):
                     return self.label_of([element]).strip("*:： ")
         return ""
+
+
+def is_list_box(thing: Thing) -> bool:
+    """Nobody would call it a dropdown."""
+    return thing.element.tag == "select" and thing.element.role == "listbox"
+
+
+def _rows(runs: Iterable[Box]) -> list[Box]:
+    """From the top. A superscript, or what follows a gap, is on its neighbour's row."""
+    rows: list[Box] = []
+    for line in sorted(joined_lines(runs), key=lambda box: centre(box)[1]):
+        if rows and centre(line)[1] - centre(rows[-1])[1] < max(line[3], rows[-1][3]) / 2:
+            rows[-1] = union([rows[-1], line])
+        else:
+            rows.append(line)
+    return rows
 
 
 def plain(text: str) -> str:

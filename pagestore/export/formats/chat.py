@@ -37,7 +37,7 @@ class ChatWriter(Writer):
         self._mix = Mix(options.chat)
         self.cleanup.callback(self._mix.close)
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
-        self._chosen: tuple[Questions, Notation, list[Question]] | None = None
+        self._chosen: tuple[Notation, list[Question]] | None = None
         self._screens: dict[str, tuple[Questions, Sample]] = {}
         """Those of the present page, which a later state may follow."""
         self._saved: set[str] = set()
@@ -64,14 +64,14 @@ class ChatWriter(Writer):
         if state and state.before in self._screens and "action" in self._chat.tasks:
             actions = list(self._screens[state.before][0].action(state))
         chosen = self._mix.choose(source.site, questions, sample.page, actions, rng)
-        self._chosen = questions, notation, chosen
+        self._screens[source.id] = questions, sample  # even with no row of its own
+        self._chosen = notation, chosen
         return bool(chosen)
 
     def add(self, sample: Sample) -> str:
         assert self._chosen
-        questions, notation, chosen = self._chosen
+        notation, chosen = self._chosen
         source, rows = sample.source, []
-        self._screens[source.id] = questions, sample
         for number, question in enumerate(chosen):
             shown = [sample]
             if question.task == "action" and source.state and source.state.before:

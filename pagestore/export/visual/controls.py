@@ -45,6 +45,8 @@ def controls_in(scene: Scene) -> Iterator[Thing]:
 
 def _is_wrapper(scene: Scene, control: Element) -> bool:
     """One that is nothing but another, as a menu item around a link, counts once."""
+    if control.role == "listbox" and control.tag != "select":  # as carousels call themselves
+        return scene.size(box_of(control))[1] > _BUTTON_HEIGHTS[1]
     inner = [part for part in scene.parts(control) if part.role and part is not control]
     if not inner or control.tag == "select":
         return False
