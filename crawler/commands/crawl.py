@@ -1,5 +1,7 @@
 import argparse
 import asyncio
+import gc
+import importlib
 import logging
 from typing import Any
 
@@ -24,7 +26,16 @@ class Command(OwnCommand, crawl.Command):
         super().add_options(parser)
         parser.epilog = f"{listing('Arguments, as -a NAME=VALUE', ARGUMENTS)}\n\n{parser.epilog}"
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        # The spiders are imported next. What that makes is never garbage.
+        gc.disable()
+        # It searches all loaded modules for each frame of the stack, which is cheap only now.
+        importlib.import_module("scrapy.core.downloader.contextfactory")
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        gc.freeze()
+        gc.enable()
         assert self.crawler_process is not None
         known = self.crawler_process.spider_loader.list()
         if len(args) != 1 or args[0] not in known:

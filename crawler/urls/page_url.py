@@ -18,6 +18,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+-]*):(?!\d+(?:[/?#]|$))")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:/?#]*)(?::([^/?#]*))?([/?#].*)?", re.DOTALL)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]{0,200}){0,15}/?", re.ASCII)
+"""Most links are such, and need none of the costly escaping."""
 _TRACKING = re.compile(
     r"(utm_[^=]*|gclid|gclsrc|gad_source|gad_campaignid|dclid|gbraid|wbraid|srsltid|fbclid|igshid"
     r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|__hstc"
@@ -67,8 +69,8 @@ class PageUrl(NamedTuple):
     @property
     def key(self) -> str:
         """Equal for URLs that are the same page. It leaves out the scheme and is never fetched."""
-        if self.rest == "/":
-            return f"{self.host}/"
+        if self.rest and _PLAIN_PATH.fullmatch(self.rest):
+            return self.host + self.rest
         canonical = canonicalize_url("http://h" + self.without_noise().rest)
         return self.host + canonical.removeprefix("http://h")
 
@@ -196,8 +198,8 @@ def _port(text: str | None) -> int | None:
 
 
 def _ascii_rest(rest: str | None) -> str:
-    if not rest or rest == "/":
-        return "/"
+    if not rest or _PLAIN_PATH.fullmatch(rest):
+        return rest or "/"
     try:
         parts = urlsplit(safe_url_string("http://h" + rest))
     except ValueError:

@@ -17,10 +17,9 @@ _FLAGS = [
     # The last keeps tens of megabytes from each process.
     "--js-flags=--no-maglev --invocation-count-for-turbofan=60000"
     " --invocation-count-for-osr=10000 --max-semi-space-size=4",
-    # Together these save about 3% of the CPU: fewer messages, and less made anew for each page.
+    # Fewer messages, and less memory asked for anew.
     "--enable-features=NetworkServiceInProcess2,"
     "PartitionAllocLargeEmptySlotSpanRing,PartitionAllocLargeThreadCacheSize",
-    "--disable-features=RenderDocument",
     # Its beacons leave as a page does, and their answers would reach the tab's next page.
     "--disable-features=FetchLaterAPI",
     # Some firewalls refuse a request that names no language.
