@@ -19,6 +19,7 @@ _ROUNDS = 600
 _PARAMETERS = {
     "objective": "binary:logistic",
     "base_score": 0.5,
+    "nthread": 1,  # the table is small, and beside a crawl more threads only wait for each other
     "max_depth": 2,  # one fault is enough to spoil a page, so deeper trees add only noise
     "max_bin": 256,
     "eta": 0.1,
@@ -47,7 +48,11 @@ def train(examples: Sequence[Example]) -> Trained:
 
     def fitted(chosen: NDArray[np.bool_]) -> xgboost.Booster:
         matrix = xgboost.DMatrix(
-            rows[chosen], fit[chosen], weight=weights[chosen], feature_names=list(FEATURE_NAMES)
+            rows[chosen],
+            fit[chosen],
+            weight=weights[chosen],
+            feature_names=list(FEATURE_NAMES),
+            nthread=1,
         )
         return xgboost.train(_PARAMETERS, matrix, _ROUNDS)
 

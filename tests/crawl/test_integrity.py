@@ -127,6 +127,8 @@ def test_a_lost_index_is_noticed_and_rebuilt(stored):
         True,
     )
     after, lost = all_rows(stored), dict.fromkeys(["label", "score", "fit", "reasons", "model"])
+    lost["flags"] = None  # the old index did not have them
+    assert all(row["flags"] is not None for row in after.values())
     assert {i: row | lost for i, row in after.items()} == {
         i: row | lost for i, row in before.items() if row["record"]
     }

@@ -65,7 +65,7 @@ def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
         families = text_string_to_metric_families(requests.get(f"{origin}/metrics").text)
         gauges = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
         assert (gauges["pagetruth_failed", "http_error"], gauges["pagetruth_captured",]) == (1, 2)
-        assert "<td>http_error</td>" in requests.get(f"{origin}/status").text
+        assert "/failures?reason=http_error" in requests.get(f"{origin}/status").text
     assert (site.hits("/?a=1&b=2"), site.hits("/link"), site.hits("/queued")) == (2, 0, 0)
 
 

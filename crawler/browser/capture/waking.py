@@ -1,6 +1,7 @@
 """The first input of a visitor, which many pages wait for before they run their scripts."""
 
 from crawler.browser.tab.tab import Tab
+from crawler.browser.tab.touch import touch
 from crawler.browser.tab.world import World
 from crawler.config.viewports import is_handheld
 
@@ -16,11 +17,7 @@ async def give_awaited_input(tab: Tab, top: World) -> bool:
     awaited = await top.call("awaitedInput", devices)
     x, y = _POINT
     if "touch" in awaited:
-        for kind, points in (("Start", [y]), ("Move", [y + _PULL]), ("End", [])):
-            touches = [{"x": x, "y": at} for at in points]
-            await tab.session.send(
-                "Input.dispatchTouchEvent", type=f"touch{kind}", touchPoints=touches
-            )
+        await touch(tab.session, (x, y), (x, y + _PULL))
     elif awaited:
         # The first move is often ignored, since browsers send one by themselves.
         events = [{"type": "mouseMoved", "x": x - back} for back in (1, 0)]

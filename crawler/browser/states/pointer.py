@@ -2,6 +2,7 @@
 
 from crawler.browser.states.targets import Point
 from crawler.browser.tab.tab import WINDOW_SIDE, Tab
+from crawler.browser.tab.touch import touch
 from crawler.config.viewports import is_handheld
 
 _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -9,6 +10,7 @@ _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimatio
 
 class Pointer:
     def __init__(self, tab: Tab) -> None:
+        self._session = tab.session
         self._send = tab.session.send
         self._viewport = tab.viewport
         self.is_finger = is_handheld(tab.viewport)
@@ -48,6 +50,5 @@ class Pointer:
         view, send = self._viewport, self._send
         await send("Emulation.setVisibleSize", width=view.width, height=view.height)
         await send("Runtime.evaluate", expression=_TWO_FRAMES, awaitPromise=True)
-        for kind, touches in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
-            await send("Input.dispatchTouchEvent", type=kind, touchPoints=touches)
+        await touch(self._session, (x, y))
         await send("Emulation.setVisibleSize", width=WINDOW_SIDE, height=WINDOW_SIDE)

@@ -1,6 +1,6 @@
 // Styles that we force on elements. They show in the screenshot, but not in attributes or HTML.
 
-import { attributeOf, childNodesOf, inlineStyleOf, localNameOf, selfAndAbove } from "./dom.js";
+import { attributeOf, childNodesOf, elementAbove, inlineStyleOf, localNameOf } from "./dom.js";
 import { toUndo } from "./undo.js";
 
 /**
@@ -102,17 +102,14 @@ export function forcedStyles() {
   return found;
 }
 
-/** @param {Element} element */
+/** @type {(element: Element) => string} */
 function pathTo(element) {
-  const steps = [...selfAndAbove(element)]
-    .filter((e) => Node.prototype.getRootNode.call(e) === document)
-    .map((step, depth, all) => {
-      const name = localNameOf(step);
-      const siblings = all[depth + 1] ? [...childNodesOf(all[depth + 1])] : [];
-      const like = siblings.filter((node) => node instanceof Element && localNameOf(node) === name);
-      return CSS.escape(name) + (like.length > 1 ? `:nth-of-type(${like.indexOf(step) + 1})` : "");
-    });
-  return steps.reverse().join(">").toWellFormed();
+  const above = elementAbove(element);
+  if (!above) return ":root";
+  const name = localNameOf(element);
+  const like = childNodesOf(above).filter((n) => n instanceof Element && localNameOf(n) === name);
+  const place = like.length > 1 ? `:nth-of-type(${like.indexOf(element) + 1})` : "";
+  return `${pathTo(above)}>${CSS.escape(name)}${place}`.toWellFormed();
 }
 
 /** @param {HTMLElement | SVGElement} element */
