@@ -230,6 +230,8 @@ async def open_tab(
         target = await devtools.send(
             "Target.createTarget",
             url="about:blank",
+            left=WINDOW_SIDE,  # away from the pointer, which rests in the screen's corner
+            top=WINDOW_SIDE,
             width=WINDOW_SIDE,
             height=WINDOW_SIDE,
             **context,
