@@ -17,7 +17,7 @@ from crawler.browser.devtools.connection import DevTools
 from crawler.browser.devtools.errors import from_browser_error
 from crawler.browser.tab.device import emulate, user_agent
 from crawler.browser.tab.pool import TabKey
-from crawler.browser.tab.tab import Tab
+from crawler.browser.tab.tab import WINDOW_PLACE, Tab
 from crawler.config.viewports import is_handheld
 from crawler.network.credentials import Login
 from crawler.network.failures import PageError
@@ -111,6 +111,8 @@ async def open_scripted_tab(
             own = await context.new_cdp_session(page)
             target = (await own.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
             await own.detach()
+        window = (await devtools.send("Browser.getWindowForTarget", targetId=target))["windowId"]
+        await devtools.send("Browser.setWindowBounds", windowId=window, bounds=WINDOW_PLACE)
         session = await devtools.attach(target)
         tab = ScriptedTab(session, target, proxy, key.viewport, key.profile, key.credentials)
         tab.page, tab.script = page, script

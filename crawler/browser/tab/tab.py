@@ -29,6 +29,8 @@ from pagestore.records import Profile, Viewport
 Result = TypeVar("Result")
 
 WINDOW_SIDE = 16
+WINDOW_PLACE = {"left": 16, "top": 16}
+"""Away from the pointer, which rests in the screen's corner and would hover what is there."""
 _CLOSE_SECONDS = 10
 _ANSWER_SECONDS = 3
 _UNSEEN_WORK = re.compile(
@@ -230,8 +232,7 @@ async def open_tab(
         target = await devtools.send(
             "Target.createTarget",
             url="about:blank",
-            left=WINDOW_SIDE,  # away from the pointer, which rests in the screen's corner
-            top=WINDOW_SIDE,
+            **WINDOW_PLACE,
             width=WINDOW_SIDE,
             height=WINDOW_SIDE,
             **context,
