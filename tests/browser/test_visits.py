@@ -5,6 +5,7 @@ and `mobile` if it is also tried there.
 """
 
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -76,3 +77,22 @@ def test_a_capture_holds_what_a_visitor_sees(shots, name, viewport):
 def test_pop_ups_can_be_kept(urls):
     record = pagetruth.capture(urls["a button fails to close its box"], popups="keep").record
     assert (record.flags, record.popup) == (["overlay"], None)
+
+
+def test_a_page_that_always_repaints_keeps_getting_frames():
+    # An observer is told once in each real frame, which the hurried clock cannot stand in for.
+    page = """<p id=count>Hill</p><img src=/held><script>
+    let frames = 0;
+    new ResizeObserver(() => setTimeout(() => {
+      if (++frames === 40) return fetch("/drawn");
+      document.body.style.background = `hsl(${frames * 9} 50% 90%)`;
+      count.style.width = `${100 + frames}px`;
+    })).observe(count)</script>"""
+    drawn = threading.Event()
+    with Site() as site:
+        site["/"] = page
+        site["/drawn"] = lambda: drawn.set() or Answer()
+        site["/held"] = lambda: Answer(status=200 if drawn.wait(30) else 404)
+        record = pagetruth.capture(site.url("/")).record
+        assert drawn.is_set()
+    assert "load_unfinished" not in record.flags

@@ -29,8 +29,9 @@ from pagestore.records import Profile, Viewport
 Result = TypeVar("Result")
 
 WINDOW_SIDE = 16
-WINDOW_PLACE = {"left": 16, "top": 16}
-"""Away from the pointer, which rests in the screen's corner and would hover what is there."""
+WINDOW_PLACE = {"left": 1, "top": 1}
+"""Clear of the pointer, which rests in the screen's corner and would hover what is there. The page
+is shifted as far within its window; if none of it is drawn, it gets one frame a second."""
 _CLOSE_SECONDS = 10
 _ANSWER_SECONDS = 3
 _UNSEEN_WORK = re.compile(
