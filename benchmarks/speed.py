@@ -26,8 +26,7 @@ _SAMPLE_SECONDS = 0.25
 _SAMPLES_BETWEEN_WEIGHINGS = 12
 
 
-def _kind(process: psutil.Process) -> str:
-    words = " ".join(process.cmdline())
+def _kind(words: str) -> str:
     if found := re.search(r"--type=(\w+)", words):
         return {"utility": "browser", "gpu": "drawing"}.get(found[1], "renderers")
     if "run-driver" in words:
@@ -59,8 +58,8 @@ def _measure(name: str, workload: Workload) -> None:
             while crawl.poll() is None:
                 with contextlib.suppress(psutil.Error):
                     for process in [root, *root.children(recursive=True)]:
-                        if process.status() != psutil.STATUS_ZOMBIE:
-                            used[process.pid] = _kind(process), sum(process.cpu_times()[:2])
+                        if words := " ".join(process.cmdline()):  # one that is ending has none
+                            used[process.pid] = _kind(words), sum(process.cpu_times()[:2])
                 if (samples := samples + 1) % _SAMPLES_BETWEEN_WEIGHINGS == 0:
                     peak = max(peak, megabytes(root))
                 time.sleep(_SAMPLE_SECONDS)
