@@ -15,6 +15,9 @@ _ALWAYS, _NEVER = "(min-width: 0px)", "(max-width: 0px)"
 
 async def freeze(tab: Target, top: World) -> None:
     """A frozen page matches `@media (scripting: none)`. Few care, and only those pay."""
+    # The compositor hands its animations back in a frame, or draws them where they last were.
+    await tab.session.send("Animation.setPlaybackRate", playbackRate=0)
+    await top.call("nextFrame")
     before = await top.call("scriptingFingerprint")
     await tab.set_frozen(True)
     if await top.call("scriptingFingerprint") != before:

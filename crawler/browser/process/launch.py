@@ -35,8 +35,6 @@ _FLAGS = [
     "--disable-site-isolation-trials",
     # Otherwise large images may be decoded only after the screenshot.
     "--disable-checker-imaging",
-    # The compositor would go on drawing an animation where it was before the page was frozen.
-    "--disable-threaded-animation",
     # Without these Chromium talks to Google's servers on its own.
     "--disable-background-networking",
     "--disable-component-update",

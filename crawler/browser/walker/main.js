@@ -18,6 +18,7 @@ import {
   followRefresh,
   idleMoment,
   letTimePass,
+  nextFrame,
   outwaitLoader,
 } from "./settle/time.js";
 import { isWithheld, looksEmpty } from "./settle/veil.js";
@@ -37,6 +38,7 @@ export const calls = {
   inspect,
   followRefresh,
   idleMoment,
+  nextFrame,
   looksEmpty,
   isWithheld,
   letTimePass,
