@@ -74,6 +74,21 @@ def test_a_capture_holds_what_a_visitor_sees(shots, name, viewport):
     assert not re.search(r'style="[^"]*!important', shots[name, viewport].result().html)
 
 
+@pytest.mark.parametrize(
+    "restyling",
+    [
+        "<style>body { animation: a 30s infinite } @keyframes a { to { color: red } }</style>",
+        "<script>setInterval(() => document.body.style.setProperty('--t', Date.now()))</script>",
+    ],
+)
+def test_a_noscript_stays_unseen_when_a_frozen_page_is_restyled(restyling):
+    body = '<body style="margin:0"><noscript><img src=/pixel></noscript><div id=first>Hill</div>'
+    shot = pagetruth.capture_html(f"<!doctype html>{body}{restyling}")
+    assert [e.box[1] for e in shot.record.elements if e.tag == "div"] == [0]
+    assert "<noscript>" in shot.html
+    assert "noscript {" not in shot.html
+
+
 def test_pop_ups_can_be_kept(urls):
     record = pagetruth.capture(urls["a button fails to close its box"], popups="keep").record
     assert (record.flags, record.popup) == (["overlay"], None)

@@ -5,6 +5,7 @@ import { allElements, clientRectOf, isRendered, isShowing, openRoots } from "../
 import { keepChanges, toUndo } from "../undo.js";
 import { finishAnimations } from "./animations.js";
 import { placeFixed } from "./fixed.js";
+import { hideNoscripts } from "./noscript.js";
 import { keepRevealed } from "./revealed.js";
 import { isVeiled } from "./veil.js";
 
@@ -18,6 +19,7 @@ export function bringToRest(isTop, tour) {
   const roots = found.map(([root]) => root);
   const [left, top] = [scrollX, scrollY];
   keepChanges();
+  hideNoscripts(found);
   toUndo(() => scrollTo({ left, top, behavior: "instant" }));
   if (isTop) scrollTo({ left: 0, top: 0, behavior: "instant" });
   tour.end();

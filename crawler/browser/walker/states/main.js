@@ -6,6 +6,7 @@ import { calls, survey, tour } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
 import { finishAnimations } from "../settle/animations.js";
 import { turnWheel } from "../settle/glide.js";
+import { hideNoscripts } from "../settle/noscript.js";
 import { measurePage, pausePlayback } from "../settle/rest.js";
 import { askPage, finishMoves, letTimePass, nextFrame, queuedTasks } from "../settle/time.js";
 import { closedRoots } from "../tree/build.js";
@@ -29,6 +30,7 @@ const scrolled = () => Math.round(tour.glide?.scrolled ?? scrollY);
 
 function rest() {
   const roots = openRoots();
+  hideNoscripts(roots);
   finishAnimations([...roots.map(([root]) => root), ...closedRoots.values()]);
   for (const [, elements] of roots) elements.forEach(pausePlayback);
 }

@@ -1,4 +1,5 @@
 import { openRoots } from "../dom.js";
+import { noscriptSheet } from "../settle/noscript.js";
 import { toUndo } from "../undo.js";
 import { holdsSecret } from "./attributes.js";
 import { closedRoots } from "./build.js";
@@ -26,7 +27,7 @@ export function renderedHtml() {
         toUndo(() => copy.remove());
       }
     }
-    for (const sheet of root.adoptedStyleSheets) {
+    for (const sheet of root.adoptedStyleSheets.filter((each) => each !== noscriptSheet)) {
       const style = document.createElement("style");
       style.append(rulesOf(sheet));
       (root instanceof ShadowRoot ? root : html).append(style);
