@@ -61,7 +61,9 @@
       CSS.highlights.set("ablated", new Highlight(...(texts.get(element) ?? []).map(rangeOf)));
       if (element instanceof HTMLImageElement) {
         const away = "-99999px -99999px";
-        moved = element.animate({ objectPosition: [away, away] }, { duration: 1, fill: "both" });
+        // A broken picture shows an icon and its `alt`, which stay where they are.
+        const off = element.naturalWidth ? { objectPosition: [away, away] } : { opacity: [0, 0] };
+        moved = element.animate(off, { duration: 1, fill: "both" });
       }
     },
   };
