@@ -4,7 +4,6 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
-from scrapy.utils.python import global_object_name
 
 from crawler import settings as defaults
 from crawler.config.environment import PRIORITY, settings_in_environment
@@ -66,11 +65,9 @@ def install_defaults(settings: BaseSettings) -> None:
     settings.setdict(settings_in_environment(), PRIORITY)
 
 
-def translate_moved_components(settings: BaseSettings) -> None:
-    """An old path, or the class found at it, stands for the component that took its place."""
-    for name in _COMPONENTS:
-        given = {_current_key(name, key): order for key, order in settings.getdict(name).items()}
-        settings.set(name, given, settings.getpriority(name) or 0)
+def check_components(settings: BaseSettings) -> None:
+    """A path that cannot be loaded gets a one-line error, and not Scrapy's traceback."""
+    own_components(settings)
 
 
 def own_components(settings: BaseSettings) -> list[object]:
@@ -84,10 +81,3 @@ def load_component(setting: str, key: str | type) -> object:
         return load_object(key)
     except (ImportError, NameError, ValueError) as error:
         raise InputError(f"{setting} names {key}, which cannot be loaded: {error}") from None
-
-
-def _current_key(setting: str, key: str | type) -> str | type:
-    component = load_component(setting, key)
-    if isinstance(component, type) and component.__module__.startswith("crawler.compat."):
-        return global_object_name(component.__bases__[-1])
-    return key

@@ -10,7 +10,6 @@ import msgspec
 
 from crawler.urls import PageUrl, columns_of
 from crawler.urls.scope import Scope
-from pagestore.aliases import keep_old_names
 from pagestore.ids import CaptureId
 from pagestore.records import Profile
 from pagestore.states import StatePlan
@@ -171,6 +170,3 @@ class Counts:
     def finished(self) -> bool:
         """Not the same as having nothing to lease: a leased page may yet bring links."""
         return not (self.waiting or self.leased)
-
-
-keep_old_names(__name__)

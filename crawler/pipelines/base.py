@@ -8,7 +8,6 @@ from scrapy.exceptions import DropItem
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.parts import parts_of
-from pagestore.aliases import keep_old_names
 from pagestore.errors import PagetruthError
 
 
@@ -46,6 +45,3 @@ class PagePipeline(ABC):
 
     def _attempt(self, page: ItemAdapter) -> Attempt:
         return self._leases.attempt_of(page["lease"])
-
-
-keep_old_names(__name__)

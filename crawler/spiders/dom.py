@@ -1,6 +1,5 @@
 import functools
 import logging
-import pkgutil
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
@@ -12,12 +11,7 @@ from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
-from crawler.compat.ignorable import make_errors_ignorable
-from crawler.config.components import (
-    install_components,
-    install_defaults,
-    translate_moved_components,
-)
+from crawler.config.components import check_components, install_components, install_defaults
 from crawler.config.refusals import (
     mistyped_in_module,
     not_for_pages,
@@ -25,6 +19,7 @@ from crawler.config.refusals import (
     refuse_unsupported,
 )
 from crawler.config.spider_arguments import arguments_of
+from crawler.downloader.ignorable import make_errors_ignorable
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items, restrict_feeds_to_elements
 from crawler.frontier import Lease
@@ -145,20 +140,11 @@ class DomSpider(Spider):
     def _parses_pages(self) -> bool:
         return bool(self.start_urls) and type(self).parse is not Spider.parse
 
-    @functools.cached_property
-    def run(self) -> Any:
-        """The released view of `run_parts`."""
-        return pkgutil.resolve_name("crawler.run:Run").over(self.run_parts)
-
-    @functools.cached_property
-    def attempts(self) -> Any:
-        return pkgutil.resolve_name("crawler.attempts:Attempts")(self.run)
-
     @classmethod
     def _check_settings(cls, settings: BaseSettings) -> None:
         make_errors_ignorable()
         install_components(settings)  # Scrapy has applied the command line's settings again
-        translate_moved_components(settings)
+        check_components(settings)
         refuse_mistyped(settings, cls)
         for name, meant in mistyped_in_module(settings, cls).items():
             logger.warning("Nothing reads the setting %s. Did you mean %s?", name, meant)

@@ -12,7 +12,6 @@ from crawler.urls.page_url import (
     is_within,
     parse_url,
 )
-from pagestore.aliases import keep_old_names
 
 __all__ = [
     "BadUrlError",
@@ -26,5 +25,3 @@ __all__ = [
     "is_within",
     "parse_url",
 ]
-
-keep_old_names(__name__)

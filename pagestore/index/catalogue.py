@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pagestore.aliases import keep_old_names
 from pagestore.ids import CaptureId
 from pagestore.index.base import Index
 from pagestore.index.label_queue import LabelQueue
@@ -176,6 +175,3 @@ class Catalogue:
     def _change(self, statement: str, *values: object) -> None:
         with self._local.database.writing() as connection:
             connection.execute(statement, values)
-
-
-keep_old_names(__name__)

@@ -8,7 +8,6 @@ import sys
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.release.test_api import IN_DETECTOR, RELEASES, broken_names
 from tests.support.web import ROOT
 
 pytest.importorskip("torch")
@@ -110,8 +109,3 @@ def test_touching_and_nested_boxes_come_back_from_their_cores():
     cores, _ = paint([Labelled(0, box) for box in boxes], 1, 256, 1)
     found = [box for box, _ in boxes_in(cores[0])]
     assert found == [pytest.approx(box, abs=4) for box in boxes]
-
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
-def test_every_released_name_takes_what_it_took(release):
-    assert broken_names(release, lambda module: module.startswith(IN_DETECTOR)) == {}

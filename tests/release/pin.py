@@ -1,4 +1,4 @@
-"""`python -m tests.release.pin CHECKOUT NAME` has a release write what the tests hold us to."""
+"""`python -m tests.release.pin CHECKOUT NAME` has a release write a store for the tests to open."""
 
 import json
 import os
@@ -15,9 +15,6 @@ from tests.support.project import Project
 from tests.support.redis import Redis
 
 HERE = Path(__file__).absolute().parent
-_PRINT_SURFACE = """import json, pathlib, runpy, sys
-found = runpy.run_path(sys.argv[1])["surface"](pathlib.Path.cwd())
-print(json.dumps(found, indent=0))"""
 _READERS = {"hash": "hgetall", "set": "smembers"}
 
 
@@ -53,8 +50,6 @@ def write_store(checkout, folder, urls):
 def main():
     checkout, name = Path(sys.argv[1]).absolute(), sys.argv[2]
     os.environ["PYTHONPATH"] = str(checkout)
-    command = [sys.executable, "-c", _PRINT_SURFACE, HERE / "surface.py"]
-    (HERE / f"{name}.json").write_bytes(subprocess.check_output(command, cwd=checkout))
     with tempfile.TemporaryDirectory() as folder, example_sites() as sites:
         store = write_store(checkout, Path(folder), [site.url() for site in sites])
         with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as archive:

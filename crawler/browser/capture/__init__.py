@@ -1,5 +1,1 @@
 """From a loaded page to its screenshot and labels."""
-
-from pagestore.aliases import keep_old_names
-
-keep_old_names(__name__)

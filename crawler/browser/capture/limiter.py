@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from crawler.config.machine import own_cores
-from pagestore.aliases import keep_old_names
 
 _LONGEST_WAIT = 5
 
@@ -23,6 +22,3 @@ class ScreenshotLimiter:
                     await self._places.acquire()
                     stack.callback(self._places.release)
             yield
-
-
-keep_old_names(__name__)

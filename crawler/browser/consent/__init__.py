@@ -1,5 +1,1 @@
 """Declining consent notices."""
-
-from pagestore.aliases import keep_old_names
-
-keep_old_names(__name__)

@@ -9,6 +9,3 @@ def make_errors_ignorable() -> None:
     """They cannot be declared so, since capturing must work without Scrapy."""
     for error in (PageError, DeferPage):
         error.__bases__ = (AttemptError, IgnoreRequest)
-
-
-make_errors_ignorable()

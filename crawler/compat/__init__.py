@@ -1,1 +1,0 @@
-"""Released signatures, kept working on today's parts. `pagestore/moved.py` leads here."""
