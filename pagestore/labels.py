@@ -46,6 +46,7 @@ class Doubt(StrEnum):
     FAINT = auto()
     NOT_LOADED = auto()
     FALLBACK_FONT = auto()
+    MISSING_GLYPHS = auto()
 
 
 class Flag(StrEnum):
@@ -63,6 +64,8 @@ class Flag(StrEnum):
     PINNED = auto()
     VIRTUAL_LIST = auto()
     STATES_UNFINISHED = auto()
+    INCOMPLETE = auto()
+    MISSING_GLYPHS = auto()
 
 
 class Consent(StrEnum):

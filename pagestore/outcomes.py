@@ -27,6 +27,7 @@ class Reason(StrEnum):
     COMPONENT_ERROR = "component_error"
     DAMAGED = "damaged"
     NOT_ARCHIVED = "not_archived"
+    SIGNED_OUT = "signed_out"
 
     ROBOTS_DISALLOWED = "robots_disallowed"
     OPTED_OUT = "opted_out"
@@ -34,6 +35,7 @@ class Reason(StrEnum):
     LEFT_SITE = "left_site"
     DUPLICATE = "duplicate"
     OUT_OF_SCOPE = "out_of_scope"
+    ACTION_LINK = "action_link"
     DROPPED = "dropped"
 
     @property
@@ -48,5 +50,6 @@ _DELIBERATE = {
     Reason.LEFT_SITE,
     Reason.DUPLICATE,
     Reason.OUT_OF_SCOPE,
+    Reason.ACTION_LINK,
     Reason.DROPPED,
 }

@@ -171,6 +171,10 @@ class Record(msgspec.Struct, kw_only=True):
     """By CSS selector, the styles that were set for the screenshot and are not in the HTML."""
     links: list[str]
     nofollow: list[str]
+    action_links: list[str] = []
+    """Those of the links that would change something, such as deleting or signing out."""
+    missing_parts: list[str] = []
+    """The first of the URLs that the page needed and that failed for a passing reason."""
     state_plan: StatePlan | None = None
     states: list[str] = []
     """The names of its states' records, without `.json`."""
