@@ -53,6 +53,8 @@ FLAGS = {
     Flag.PINNED: "Changes in place as one scrolls",
     Flag.VIRTUAL_LIST: "Drops rows that leave the screen",
     Flag.STATES_UNFINISHED: "Its states ended early",
+    Flag.INCOMPLETE: "Lacks styles, pictures or scripts that failed to load",
+    Flag.MISSING_GLYPHS: "Has text that no font could draw",
 }
 HIDDEN = {
     Hidden.NOT_RENDERED: "Not displayed at all",
@@ -73,4 +75,5 @@ DOUBTS = {
     Doubt.FAINT: "It is very faint",
     Doubt.NOT_LOADED: "It did not load",
     Doubt.FALLBACK_FONT: "Its font did not load",
+    Doubt.MISSING_GLYPHS: "No font could draw some of its characters",
 }
