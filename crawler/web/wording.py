@@ -32,12 +32,14 @@ REASONS = {
     Reason.COMPONENT_ERROR: "One of your own components failed on it",
     Reason.DAMAGED: "Its files or its archive are damaged",
     Reason.NOT_ARCHIVED: "The archive does not have it",
+    Reason.SIGNED_OUT: "It asks for a sign-in, though the login works elsewhere",
     Reason.ROBOTS_DISALLOWED: "robots.txt forbids it",
     Reason.OPTED_OUT: "It refuses use for training",
     Reason.FORGOTTEN: "Its domain is kept out",
     Reason.LEFT_SITE: "The link redirects to another site",
     Reason.DUPLICATE: "The link redirects to a known page",
     Reason.OUT_OF_SCOPE: "The link is out of scope",
+    Reason.ACTION_LINK: "The link would change something, or sign out",
     Reason.DROPPED: "One of your own components dropped it",
 }
 FLAGS = {
