@@ -27,6 +27,7 @@ class _Option(NamedTuple):
 _OPTIONS = {
     "classes": _Option(_BOXED, "basic, full, visual, or a JSON file"),
     "viewport": _Option(FORMATS, "may be repeated", {"action": "append"}),
+    "login": _Option(FORMATS, "signed-in captures: include, exclude or only"),
     "per_site": _Option(_DATASETS, "the most pages of one site (50)"),
     "split": _Option(_DATASETS, "shares of train, val and test (80,10,10)"),
     "seed": _Option(_DATASETS, "deals the sites out differently", {"type": int}),
@@ -71,7 +72,7 @@ def given_options(opts: argparse.Namespace) -> dict[str, Any]:
 
 def export_options(kind: str, given: dict[str, Any]) -> "Options":
     from pagestore.export.classes import read_classes
-    from pagestore.export.options import TASKS, ChatOptions, Options, PairOptions
+    from pagestore.export.options import LOGINS, TASKS, ChatOptions, Options, PairOptions
 
     def counts(*names: str, least: int = 1) -> dict[str, Any]:
         return {n: number(_flag(n), given[n], int, least) for n in names if n in given}
@@ -91,6 +92,7 @@ def export_options(kind: str, given: dict[str, Any]) -> "Options":
         format=kind,
         classes=read_classes(given.get("classes", "basic")),
         viewports=tuple(given.get("viewport", ())),
+        login=choice("--login", given["login"], LOGINS) if "login" in given else None,
         shares=_shares(given.get("split", "80,10,10")),
         shard_megabytes=number("--shard-size", given.get("shard_size", 256), float, 0.001),
         chat=ChatOptions(model=given["model"].lower(), tasks=tuple(tasks), **chat)

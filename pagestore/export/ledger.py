@@ -21,6 +21,7 @@ SUMMARY = "export.json"
 class Filter(StrEnum):
     EARLIER = auto()
     VIEWPORT = auto()
+    LOGIN = auto()
     LABELLED_UNFIT = auto()
     UNSCORED = auto()
     UNFIT = auto()
@@ -41,6 +42,7 @@ class Filter(StrEnum):
 LIFTED_BY = {
     Filter.EARLIER: "--include-earlier",
     Filter.VIEWPORT: "--viewport",
+    Filter.LOGIN: "--login",
     Filter.LABELLED_UNFIT: "--include-unfit",
     Filter.UNSCORED: "`scrapy rescore`",
     Filter.UNFIT: "--include-unfit",

@@ -5,9 +5,15 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from pagestore.export.classes import BASIC, Classes
+from pagestore.records import Profile
 
+LOGINS = ("include", "exclude", "only")
 SPLITS = ("train", "val", "test")
 TASKS = ("point", "box", "name", "read", "list", "action", "absent")
+
+
+def is_signed_in(profile: Profile | None) -> bool:
+    return bool(profile and profile.has_credentials)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +40,8 @@ class Options:
     classes: Classes = field(default_factory=lambda: BASIC)
     tiles: bool = False
     viewports: tuple[str, ...] = ()
+    login: str | None = None
+    """One of LOGINS, for signed-in captures. None leaves it to the format."""
     include_unfit: bool = False
     include_earlier: bool = False
     include_hidden: bool = False
@@ -60,6 +68,10 @@ class Options:
             adult_filter=is_chat or is_pairs if self.adult_filter is None else self.adult_filter,
             pairs=self.pairs or (PairOptions() if is_pairs else None),
         )
+
+    def admits(self, profile: Profile | None) -> bool:
+        """Whether `login` lets a capture with that profile in."""
+        return self.login != ("exclude" if is_signed_in(profile) else "only")
 
     def split_of(self, site: str) -> str:
         """It depends on nothing but the site, so no later crawl can move one."""

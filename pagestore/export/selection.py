@@ -45,6 +45,8 @@ class Selection:
             return Filter.EARLIER
         if options.viewports and page.row.viewport not in options.viewports:
             return Filter.VIEWPORT
+        if not options.admits(page.row.profile):
+            return Filter.LOGIN
         if options.include_unfit:
             return None
         if page.label:
