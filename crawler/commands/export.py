@@ -44,8 +44,7 @@ def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> 
     from crawler.config.places import open_dataset
     from pagestore.export.wacz import export_wacz
 
-    viewports = tuple(given.get("viewport", ()))
-    done = export_wacz(*open_dataset(settings), target, viewports, "include_earlier" in given)
+    done = export_wacz(*open_dataset(settings), target, export_options("wacz", given))
     print(f"Wrote {done.pages:,} pages in {done.packages:,} packages to {target}.")
     if done.without_archive or done.damaged:
         print(f"Left out: no archive {done.without_archive:,}, damaged {done.damaged:,}")

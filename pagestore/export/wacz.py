@@ -21,6 +21,7 @@ from pagestore.archives.storage import load_outline, with_body
 from pagestore.batch import in_threads, with_progress
 from pagestore.captures import archive_key
 from pagestore.errors import DamagedCaptureError, InputError
+from pagestore.export.options import Options
 from pagestore.export.staging import staged
 from pagestore.files import FileStore, MissingFileError
 from pagestore.index import Index
@@ -37,9 +38,8 @@ class Packed:
     damaged: int = 0
 
 
-def export_wacz(
-    store: FileStore, index: Index, target: Path, viewports: tuple[str, ...], include_earlier: bool
-) -> Packed:
+def export_wacz(store: FileStore, index: Index, target: Path, options: Options) -> Packed:
+    viewports, include_earlier = options.viewports, options.include_earlier
     done, pages = (
         Packed(),
         index.pages() if include_earlier else newest_versions(index, captured=True),
@@ -50,6 +50,8 @@ def export_wacz(
     with staged(target) as folder, contextlib.closing(sqlite3.connect("")) as scratch:
         scratch.execute("CREATE TABLE captures (site, time, key)")
         for row in rows:
+            if not options.admits(row.profile):
+                continue
             if store.has(key := archive_key(row.record or "")):
                 found = basename(dirname(key)), row.time.timestamp(), key
                 scratch.execute("INSERT INTO captures VALUES (?, ?, ?)", found)
