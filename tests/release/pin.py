@@ -25,17 +25,22 @@ def write_store(checkout, folder, urls):
         return subprocess.check_output(project.command(*words, **options), cwd=checkout, text=True)
 
     crawl = {"csv": project.seeds(urls), "viewports": VIEWPORTS, "FOLLOW_THRESHOLD": 0.01}
-    run("crawl", "dom", **crawl, max_pages=14)
+    run("crawl", "dom", **crawl, max_pages=14, states="all", states_per_page=2, ARCHIVE=True)
     run("crawl", "dom", url=urls[0], depth=0, refresh="0s", max_pages=12, COMPACT=True)
     captured = [json.loads(line) for line in run("pages", "--outcome", "captured").splitlines()]
     verdicts = [f"{p['id']},{'unfit' if '.84.2' in p['url'] else 'fit'},model" for p in captured]
     (folder / "labels.csv").write_text("\n".join(["id,label,by", *verdicts]))
     run("labels", "import", folder / "labels.csv")
     run("train", "--only-mine")
+    second = f"{captured[0]['id']},{'unfit' if verdicts[0].endswith(',fit,model') else 'fit'},other"
+    (folder / "labels.csv").write_text(f"id,label,by\n{second}")
+    run("labels", "import", folder / "labels.csv")
+    run("labels", "export", project.store / "labels.csv")
     (project.store / "pages.jsonl").write_text(run("pages", "--all"))
     (project.store / "status.json").write_text(run("status", "--json"))
 
-    with Redis(folder) as server, redis.Redis(port=server.port, decode_responses=True) as client:
+    as_text = {"decode_responses": True, "encoding": "latin-1"}  # finished URLs are packed bytes
+    with Redis(folder) as server, redis.Redis(port=server.port, **as_text) as client:
         run("crawl", "dom", **crawl, max_pages=1, FRONTIER_URI=server.uri, STORE_URI=folder / "x")
         keys = {}
         for key in client.scan_iter():

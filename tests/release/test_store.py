@@ -1,5 +1,6 @@
-"""A store that a release left in mid-crawl, with labels and a trained model."""
+"""A store that a release left in mid-crawl, with labels and a trained model. `pin.py` writes it."""
 
+import csv
 import json
 import tarfile
 from pathlib import Path
@@ -8,13 +9,14 @@ import pytest
 import redis
 from msgspec.structs import replace
 
+import pagetruth
 from pagestore.dataset import Dataset
 from pagestore.index.catalogue import Catalogue, Search
-from tests.release.sites import VIEWPORTS, example_sites
+from tests.release.sites import example_sites
 from tests.support.redis import Redis
 from tests.support.waiting import wait_until
 
-PAGES = 10 * len(VIEWPORTS.split(","))
+HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +25,7 @@ def sites():
         yield served
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(HERE.glob("*.tar.xz")), ids=lambda path: path.name)
 def released(request, project):
     with tarfile.open(request.param) as archive:
         archive.extractall(project.folder, filter="data")
@@ -33,6 +35,11 @@ def released(request, project):
 
 def lines_of(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def verdicts_in(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return {(row["id"], row["by"], row["label"]) for row in csv.DictReader(file)}
 
 
 def test_it_opens_whole_and_resumes(released, sites):
@@ -54,7 +61,9 @@ def test_it_opens_whole_and_resumes(released, sites):
     for row in before:
         assert after.pop(row["id"]).items() >= row.items()
     assert {row["model"] for row in after.values() if row["record"]} == {model.stem}
-    assert len(released.rows()) == PAGES
+    left = json.loads((store / "status.json").read_text())
+    assert left["waiting"] > 10
+    assert len(released.rows()) == left["done"] + left["waiting"]
     assert {path: path.read_bytes() for path in stored} == stored
     assert released.run("train", "--only-mine").returncode == 0
 
@@ -75,7 +84,7 @@ def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
 
 def test_its_redis_frontier_resumes(released, sites):
     keys = json.loads((released.store / "redis.json").read_text())
-    with Redis(released.folder) as server, redis.Redis(port=server.port) as client:
+    with Redis(released.folder) as server, redis.Redis(port=server.port, encoding="latin-1") as client:
         for key, (kind, value) in keys.items():
             if kind == "hash":
                 client.hset(key, mapping=value)
@@ -89,3 +98,21 @@ def test_its_redis_frontier_resumes(released, sites):
     assert status["done"] >= 4
     assert status["done"] + status["waiting"] > 35
     assert len(released.rows()) == 3
+
+
+@pytest.mark.parametrize("released", [HERE / "816e1d3.tar.xz"], indirect=True, ids=["816e1d3"])
+def test_its_states_archives_and_second_labels_are_whole(released):
+    store, folder = released.store, released.folder
+    assert released.run("verify").returncode == 0
+    with Dataset.at(store) as dataset:
+        states = [state for shot in dataset for state in shot.states if state.image and state.html]
+    assert len(states) == len(list(store.glob("data/*/*.s??.json*"))) > 10
+
+    assert released.run("labels", "export", folder / "now.csv").returncode == 0
+    assert verdicts_in(folder / "now.csv") == verdicts_in(store / "labels.csv")
+
+    assert released.run("export", "wacz", folder / "packages").returncode == 0
+    assert len(list(folder.glob("packages/*.wacz"))) == len(list(store.glob("bodies/*")))
+    with Dataset.at(store) as dataset:
+        shot = next(s for s in dataset.captures(viewport="desktop") if s.record.archive)
+        assert pagetruth.capture(shot.row.url, archive=store).record.title == shot.record.title
