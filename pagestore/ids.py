@@ -43,7 +43,7 @@ class CaptureId:
 
     def unique_name(self) -> str:
         """For files that no other attempt at this capture can write to."""
-        return f"{self}{_MARK}{secrets.token_hex(4)}"
+        return marked_name(str(self), secrets.token_hex(4))
 
     @property
     def page(self) -> str:
@@ -60,6 +60,10 @@ class CaptureId:
 
     def __str__(self) -> str:
         return self.page if self.version == 1 else f"{self.page}-{self.version}"
+
+
+def marked_name(name: str, mark: str) -> str:
+    return f"{name}{_MARK}{mark}"
 
 
 def has_unique_name(key: str) -> bool:

@@ -1,21 +1,20 @@
 """A capture as a program or a notebook uses it."""
 
 import functools
-import gzip
 import io
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-import msgspec
 from PIL import Image
 
 from pagestore.captures import Capture, decode_image, key_beside, load_html, state_keys
 from pagestore.files import FileStore
 from pagestore.labels import Category
 from pagestore.overlay import draw_overlay
-from pagestore.records import Record, StateRecord, decode_record, encode_record
+from pagestore.records import Record, StateRecord, decode_record
 from pagestore.rows import IndexedPage, Label, PageRow, Score
+from pagestore.saving import save_shot
 from pagestore.states import ScreenState
 
 _LONGEST_URL_SHOWN = 80
@@ -24,8 +23,10 @@ _LONGEST_URL_SHOWN = 80
 class Shot:
     """A screenshot with its labels."""
 
-    def __init__(self, capture: Capture) -> None:
+    def __init__(self, capture: Capture, whole_page: "Shot | None" = None) -> None:
+        """A state is given the page that it is of."""
         self._capture = capture
+        self._whole_page = whole_page
 
     @functools.cached_property
     def record(self) -> Record:
@@ -48,7 +49,7 @@ class Shot:
     @functools.cached_property
     def states(self) -> list["Shot"]:
         """The page's states, if they were asked for."""
-        return [Shot(state) for state in self._capture.states]
+        return [Shot(state, self) for state in self._capture.states]
 
     @property
     def state(self) -> ScreenState | None:
@@ -60,16 +61,11 @@ class Shot:
         return draw_overlay(Capture(self.record, self.screenshot), map(Category, categories))
 
     def save(self, folder: str | PathLike[str]) -> Path:
-        """Write its three files and its states', as a crawl would. Gives the record's path."""
-        record, place = self.record, Path(folder)
-        place.mkdir(parents=True, exist_ok=True)
-        for state in self.states:
-            state.save(folder)
-        (place / record.screenshot.file).write_bytes(self.screenshot)
-        (place / record.html).write_bytes(gzip.compress(self.html.encode(), mtime=0))
-        path = (place / record.screenshot.file).with_suffix(".json")
-        path.write_bytes(encode_record(msgspec.structs.replace(record, archive=None)))
-        return path
+        """Write its three files and its states', as a crawl would. Gives the record's path.
+
+        If another capture has its name there, a mark is added to it.
+        """
+        return save_shot(self, self._whole_page, Path(folder))
 
     def __repr__(self) -> str:
         return _described(self.record.url, self.record.viewport.name, len(self.record.elements))
@@ -87,6 +83,7 @@ class StoredShot(Shot):
         """A state has its page's row, score and label."""
         self._store = store
         self._page = page
+        self._whole_page = StoredShot(store, page) if state_key else None
         self._key = state_key or page.row.record or ""
         self.row: PageRow = page.row
         self.score: Score | None = page.score
