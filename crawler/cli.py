@@ -12,12 +12,12 @@ from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.misc import walk_modules_iter
-from scrapy.utils.project import get_project_settings
 
 import pagestore
 from crawler import settings as defaults
 from crawler.config.components import install_defaults
 from crawler.config.environment import PRIORITY, settings_in_environment
+from crawler.config.project import project_settings
 from crawler.config.reference import SETTINGS
 from crawler.config.refusals import refuse_mistyped
 from crawler.config.values import near_miss
@@ -114,10 +114,8 @@ class ProjectCommand(OwnCommand):
 
 
 def main() -> None:
-    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "crawler.settings")
-    if (
-        not sys.flags.safe_path
-    ):  # as Scrapy does for a project, so that the user's modules are found
+    # As Scrapy does for a project, so that the user's modules are found.
+    if not sys.flags.safe_path:
         sys.path.append(str(Path.cwd()))
     sys.argv[0], words = str(Path(sys.argv[0]).with_name("pagetruth")), sys.argv[1:]
     if words[:1] in (["--version"], ["-V"], ["version"]):
@@ -125,7 +123,10 @@ def main() -> None:
     elif not words or words[0] in {"-h", "--help", "help"}:
         print(_overview())
     else:
-        settings = get_project_settings()
+        try:
+            settings = project_settings()
+        except InputError as error:
+            sys.exit(report(error))
         _refuse_unknown(words[0], settings)
         order = json.loads(os.environ.pop(ORDER, "{}"))
         for name, (value, priority) in order.get("settings", {}).items():
