@@ -10,8 +10,8 @@ from typing import Self
 import platformdirs
 
 from pagestore.files import FileStore, FolderStore, open_store
+from pagestore.filters import Filters
 from pagestore.index import Index, open_index
-from pagestore.records import Profile
 from pagestore.rows import IndexedPage
 from pagestore.shot import StoredShot
 from pagestore.versions import newest_versions
@@ -19,8 +19,11 @@ from pagestore.versions import newest_versions
 
 def state_folder(store: FileStore) -> Path:
     """Where the SQLite files of a store lie unless settings say otherwise."""
-    if isinstance(store, FolderStore):
-        return store.root
+    return store.root if isinstance(store, FolderStore) else users_folder(store)
+
+
+def users_folder(store: FileStore) -> Path:
+    """A folder for it that is outside the store."""
     readable = re.sub(r"\W+", "-", store.location)[:80]
     unique = hashlib.sha256(store.location.encode()).hexdigest()[:8]
     return platformdirs.user_state_path("pagetruth") / f"{readable}-{unique}"
@@ -54,23 +57,17 @@ class Dataset:
         where: Callable[[StoredShot], bool] | None = None,
     ) -> Iterator[StoredShot]:
         """All of them, or those that pass every filter given. Only `where` can read a file."""
-
-        def passes(page: IndexedPage) -> bool:
-            row, profile = page.row, page.row.profile or Profile()
-            pairs = [
-                (fit, page.fit),
-                (labelled, page.label is not None),
-                (site, row.site),
-                (viewport, row.viewport),
-                (locale, profile.locale),
-                (color_scheme, profile.color_scheme or "light"),
-                (login, profile.login),
-                *((str(v), (row.columns or {}).get(name)) for name, v in (columns or {}).items()),
-            ]
-            return all(wanted is None or wanted == found for wanted, found in pairs) and (
-                min_score is None or bool(page.score and page.score.value >= min_score)
-            )
-
+        passes = Filters(
+            fit=fit,
+            min_score=min_score,
+            labelled=labelled,
+            site=site,
+            viewport=viewport,
+            locale=locale,
+            color_scheme=color_scheme,
+            login=login,
+            columns=columns or {},
+        ).passes
         pages = newest_versions(self.index, captured=True) if latest else self.index.pages()
         shots = (StoredShot(self.store, p) for p in pages if p.row.record and passes(p))
         return filter(where, shots) if where else shots

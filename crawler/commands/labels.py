@@ -28,7 +28,7 @@ class Command(ProjectCommand):
         from pagestore.files.fetch import open_file
 
         action = choice("The action", opts.action, ("export", "import"))
-        catalogue = open_catalogue(*open_dataset(settings))
+        catalogue = open_catalogue(*open_dataset(settings), only_reads=action == "export")
         if action == "import":
             with open_file(opts.file, "labels file") as file:
                 result = import_labels(file, catalogue, opts.by or getpass.getuser())

@@ -55,7 +55,9 @@ def _record_key(settings: Settings, url: str, viewport: str) -> str:
     except BadUrlError as error:
         raise InputError(f"The page is not a record's path, and as an address it {error}") from None
     store, index = open_dataset(settings)
-    page = latest_capture(index, plain.page) or open_catalogue(store, index).capture_of(plain)
+    page = latest_capture(index, plain.page) or (
+        open_catalogue(store, index, only_reads=True).capture_of(plain)
+    )
     if not (page and page.row.record):
         raise InputError(f"{url} has no {viewport} capture. `scrapy pages` lists those there are.")
     return page.row.record

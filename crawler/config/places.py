@@ -4,10 +4,11 @@ from scrapy.settings import BaseSettings
 
 from crawler.config.settings import read_politeness
 from crawler.frontier import Frontier, open_frontier
-from pagestore.dataset import Dataset, state_folder
+from pagestore.dataset import Dataset, state_folder, users_folder
 from pagestore.files import FileStore
 from pagestore.index import Index
 from pagestore.index.catalogue import Catalogue
+from pagestore.index.sqlite import SqliteIndex
 
 
 def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:
@@ -15,8 +16,12 @@ def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:
     return dataset.store, dataset.index
 
 
-def open_catalogue(store: FileStore, index: Index) -> Catalogue:
-    catalogue = Catalogue(index, state_folder(store) / "index-copy.sqlite")
+def open_catalogue(store: FileStore, index: Index, *, only_reads: bool = False) -> Catalogue:
+    """If it `only_reads`, the copy of a DynamoDB index is kept outside the store."""
+    if isinstance(index, SqliteIndex) and not only_reads:
+        index.check()  # opens it for writing, so that counting holds up no search
+    folder = users_folder(store) if only_reads else state_folder(store)
+    catalogue = Catalogue(index, folder / "index-copy.sqlite")
     catalogue.sync()
     return catalogue
 

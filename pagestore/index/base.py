@@ -21,6 +21,9 @@ class Index(Protocol):
     def put(self, row: PageRow) -> bool:
         """Add or replace a row. False if it is that of a capture, which is never replaced."""
 
+    def replace(self, row: PageRow) -> None:
+        """Add or replace any row, as a repair does. Its labels stay, and its score goes."""
+
     def put_score(self, page_id: str, score: Score) -> None:
         """Set the score of a row that exists."""
 

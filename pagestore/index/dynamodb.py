@@ -88,6 +88,20 @@ class DynamoIndex:
             return True
         return False
 
+    def replace(self, row: PageRow) -> None:
+        values = _serialize(row)["M"] | _bookkeeping(row.id)
+        key = {"id": values.pop("id")}
+        absent = {"score", *PageRow.__struct_fields__} - {"id", *values}
+        with self._explained("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key=key,
+                UpdateExpression=f"SET {', '.join(f'#{name} = :{name}' for name in values)} "
+                f"REMOVE {', '.join(f'#{name}' for name in absent)}",
+                ExpressionAttributeNames={f"#{name}": name for name in (*values, *absent)},
+                ExpressionAttributeValues={f":{name}": value for name, value in values.items()},
+            )
+
     def put_score(self, page_id: str, score: Score) -> None:
         with self._conditional("dynamodb:UpdateItem"):
             self._client.update_item(

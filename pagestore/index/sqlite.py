@@ -1,7 +1,6 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -17,6 +16,9 @@ _COPY = f"""
     INSERT INTO pages ({", ".join(_FIELDS)}) VALUES ({", ".join(f":{name}" for name in _FIELDS)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""
 _PUT = f"{_COPY} WHERE outcome != 'captured'"
+_HISTORY = "SELECT history, label FROM pages WHERE id = ?"
+_UNSCORE = """UPDATE pages SET score = NULL, score_value = NULL, score_fit = NULL,
+    score_reason = NULL, score_reasons = NULL WHERE id = ?"""
 _AS_JSON = ("profile", "columns", "state_plan", "flags")
 _BATCH = 1000
 
@@ -24,14 +26,11 @@ _BATCH = 1000
 class SqliteIndex:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.database = Database(path, MIGRATIONS, [is_drawn], is_lazy=True)
 
     @property
     def location(self) -> str:
         return str(self._path)
-
-    @cached_property
-    def database(self) -> Database:
-        return Database(self._path, MIGRATIONS, [is_drawn])
 
     def provision(self) -> bool:
         missing = not self._path.exists()
@@ -46,6 +45,11 @@ class SqliteIndex:
         with self.database.writing() as connection:
             return bool(connection.execute(_PUT, _values(row)).rowcount)
 
+    def replace(self, row: PageRow) -> None:
+        with self.database.writing() as connection:
+            connection.execute(_COPY, _values(row))
+            connection.execute(_UNSCORE, (row.id,))
+
     def put_score(self, page_id: str, score: Score) -> None:
         with self.database.writing() as connection:
             _set_score(connection, page_id, score)
@@ -54,8 +58,7 @@ class SqliteIndex:
         self.change_labels(page_id, lambda history: history.with_label(label))
 
     def label_history(self, page_id: str) -> LabelHistory:
-        with self.database.reading() as connection:
-            return _history(connection, page_id)
+        return _history_from(self.database.query(_HISTORY, page_id))
 
     def change_labels(
         self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
@@ -97,11 +100,12 @@ class SqliteIndex:
                     _set_history(connection, page.row.id, history)
                 if page.score:
                     _set_score(connection, page.row.id, page.score)
+                elif not page.row.record:
+                    connection.execute(_UNSCORE, (page.row.id,))
 
     def get(self, page_id: str) -> IndexedPage | None:
-        with self.database.reading() as connection:
-            found = connection.execute("SELECT * FROM pages WHERE id = ?", (page_id,)).fetchone()
-        return page_from(found) if found else None
+        found = self.database.query("SELECT * FROM pages WHERE id = ?", page_id)
+        return page_from(found[0]) if found else None
 
     def pages(self, condition: str = "true") -> Iterator[IndexedPage]:
         if not self._path.exists():
@@ -112,17 +116,12 @@ class SqliteIndex:
         query = f"SELECT * FROM pages WHERE position > ? AND {condition} ORDER BY position LIMIT ?"
         position = 0
         # In batches, so that a slow reader never keeps a crawl's log from being checkpointed.
-        while True:
-            with self.database.reading() as connection:
-                batch = connection.execute(query, (position, _BATCH)).fetchall()
-            if not batch:
-                return
+        while batch := self.database.query(query, position, _BATCH):
             yield from map(page_from, batch)
             position = batch[-1]["position"]
 
     def close(self) -> None:
-        if "database" in vars(self):
-            self.database.close()
+        self.database.close()
 
 
 def page_from(found: sqlite3.Row) -> IndexedPage:
@@ -149,8 +148,11 @@ def _set_score(connection: sqlite3.Connection, page_id: str, score: Score) -> No
 
 
 def _history(connection: sqlite3.Connection, page_id: str) -> LabelHistory:
-    found = connection.execute("SELECT history, label FROM pages WHERE id = ?", (page_id,))
-    text, label = found.fetchone() or (None, None)
+    return _history_from(connection.execute(_HISTORY, (page_id,)).fetchall())
+
+
+def _history_from(found: list[sqlite3.Row]) -> LabelHistory:
+    text, label = found[0] if found else (None, None)
     return LabelHistory.stored(text, msgspec.json.decode(label, type=Label) if label else None)
 
 

@@ -48,3 +48,35 @@ def test_a_folder_that_is_no_dataset_is_refused_at_once(tmp_path):
     with pytest.raises(pagetruth.InputError, match="no index"):
         pagetruth.open_dataset(tmp_path / "nothing")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("filters", "count"),
+    [
+        ({"locale": "en-US"}, 24),
+        ({"locale": "en_us.UTF-8"}, 24),
+        ({"locale": "DE_ch"}, 1),
+        ({"color_scheme": "Light"}, 25),
+        ({"viewport": "Desktop", "site": "https://www.Bücher.example/"}, 1),
+        ({"site": "shop.bücher.example"}, 1),
+        ({"login": True}, 1),
+        ({"columns": {"sector": ""}}, 25),
+    ],
+)
+def test_filters_know_defaults_and_spellings(store, filters, count):
+    with pagetruth.open_dataset(store) as dataset:
+        own = {
+            "id": "new-desktop",
+            "viewport": "desktop",
+            "site": "xn--bcher-kva.example",
+            "final_url": "https://shop.xn--bcher-kva.example/",
+            "profile": pagetruth.Profile(locale="de-CH", headers=("authorization",)),
+        }
+        dataset.index.put(msgspec.structs.replace(next(dataset.captures()).row, **own))
+        assert len(list(dataset.captures(**filters))) == count
+
+
+@pytest.mark.parametrize("filters", [{"color_scheme": "drak"}, {"fit": "yes"}])
+def test_a_filter_that_nothing_could_pass_is_refused(store, filters):
+    with pytest.raises(pagetruth.InputError, match="must be"):
+        pagetruth.open_dataset(store).captures(**filters)
