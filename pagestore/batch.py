@@ -31,7 +31,9 @@ def over_captures(
 
     def attempt(page: IndexedPage) -> list[Result]:
         try:
-            return [work(page, load_capture(store, page.row.record or ""))]
+            if not page.row.record:
+                raise DamagedCaptureError("Its capture was damaged, and has been set aside.")
+            return [work(page, load_capture(store, page.row.record))]
         except (DamagedCaptureError, MissingFileError) as error:
             print(f"Skipped {page.row.url}: {error}", file=sys.stderr)
             return []

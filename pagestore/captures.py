@@ -1,6 +1,7 @@
 """A capture's files, and where they lie in a store."""
 
 import gzip
+import hashlib
 import io
 import re
 import zlib
@@ -12,9 +13,10 @@ from PIL import Image
 
 from pagestore.archives.recording import Recording
 from pagestore.errors import DamagedCaptureError
-from pagestore.files import FileStore
+from pagestore.files import FileStore, MissingFileError
 from pagestore.records import Record, decode_record, encode_record
 
+SET_ASIDE = "set-aside/"
 _OVERVIEW_WIDTH = 320
 
 
@@ -144,7 +146,24 @@ def load_html(store: FileStore, key: str, record: Record) -> str:
         raise DamagedCaptureError("The HTML is damaged.") from error
 
 
+def files_of(store: FileStore, key: str) -> list[str]:
+    """Whatever there is of the capture with this record, the record first."""
+    return list(dict.fromkeys([key, *store.keys(key.removesuffix(".gz").removesuffix("json"))]))
+
+
 def delete_capture(store: FileStore, key: str) -> None:
-    """Whatever there is of it, the record first."""
-    for name in dict.fromkeys([key, *store.keys(key.removesuffix(".gz").removesuffix("json"))]):
+    for name in files_of(store, key):
         store.delete(name)
+
+
+def set_aside(store: FileStore, key: str) -> None:
+    """Move a file, if it is there, to where it replaces no other and nothing reads it."""
+    try:
+        content = store.get(key)
+    except MissingFileError:
+        return
+    place = SET_ASIDE + key
+    if store.has(place) and store.get(place) != content:
+        place += f".{hashlib.sha256(content).hexdigest()[:8]}"
+    store.put(place, content)
+    store.delete(key)

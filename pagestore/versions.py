@@ -8,12 +8,15 @@ from collections.abc import Iterator
 
 from pagestore.ids import CaptureId
 from pagestore.index import Index
+from pagestore.outcomes import Reason
 from pagestore.rows import IndexedPage
 
 
 def next_id(page_id: str, newest: IndexedPage | None) -> str:
     """Where the outcome of a new attempt goes."""
-    version = newest.row.capture_id.version + bool(newest.row.record) if newest else 1
+    # The row of a damaged capture keeps its labels, which are not those of the next one.
+    is_taken = bool(newest and (newest.row.record or newest.row.reason is Reason.DAMAGED))
+    version = newest.row.capture_id.version + is_taken if newest else 1
     return str(CaptureId.parse(page_id).at_version(version))
 
 

@@ -8,6 +8,7 @@ from crawler.cli import ProjectCommand
 from pagestore.errors import InputError
 
 if TYPE_CHECKING:
+    from pagestore.files import FileStore
     from pagestore.rows import IndexedPage
 
 _SHOWN = 10
@@ -28,7 +29,13 @@ class Command(ProjectCommand):
         from crawler.config.places import frontier_of, open_catalogue, open_dataset
         from crawler.politeness.forgotten import FOLDER
         from pagestore.archives.storage import bodies_folder, delete_unshared_bodies
-        from pagestore.captures import archive_key, claims_folder, delete_capture, site_folder
+        from pagestore.captures import (
+            SET_ASIDE,
+            archive_key,
+            claims_folder,
+            delete_capture,
+            site_folder,
+        )
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
         catalogue = open_catalogue(store, index)
@@ -54,15 +61,29 @@ class Command(ProjectCommand):
                 delete_capture(store, page.row.record)
             if page.row.states:
                 store.delete(claims_folder(page.row.site) + page.row.capture_id.page)
+            if page.row.reason == "damaged":
+                _delete_set_aside(store, page)
             index.delete(page.row.id)
         if opts.undo:
             store.delete(FOLDER + domain)
             print(f"{domain} can be crawled again.")
             return
         folders = site_folder(domain), claims_folder(domain), bodies_folder(site_folder(domain))
-        for key in [key for folder in folders for key in store.keys(folder)]:
+        prefixes = [*folders, *(SET_ASIDE + folder for folder in folders)]
+        for key in [key for prefix in prefixes for key in store.keys(prefix)]:
             store.delete(key)
         print(f"Forgot {domain}. Exports and models made earlier still hold its pages.")
+
+
+def _delete_set_aside(store: "FileStore", page: "IndexedPage") -> None:
+    """With its site's bodies there, since nothing says any longer whose they were."""
+    from pagestore.archives.storage import bodies_folder
+    from pagestore.captures import SET_ASIDE, site_folder
+
+    folder = site_folder(page.row.site)
+    for prefix in (f"{folder}{page.row.id}.", f"{folder}{page.row.id}~", bodies_folder(folder)):
+        for key in list(store.keys(SET_ASIDE + prefix)):
+            store.delete(key)
 
 
 def _domain(text: str) -> str:

@@ -1,11 +1,12 @@
 import argparse
+import itertools
 from collections import Counter
 
 from scrapy.settings import Settings
 
 from crawler.cli import ProjectCommand, program
 from crawler.run.exit_status import ExitStatus
-from pagestore.errors import InputError
+from pagestore.errors import InputError, StorageError
 
 _SHOWN = 20
 
@@ -19,32 +20,49 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--repair",
             action="store_true",
-            help="rebuild rows from records, delete what is damaged, and queue it again",
+            help="rebuild rows from records, set aside what is damaged, and queue it again",
+        )
+        parser.add_argument(
+            "--force", action="store_true", help="repair even if most captures are damaged"
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from classifier.scorer import open_scorer
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
-        from crawler.frontier.tokens import worker_has_died
         from crawler.verify.findings import Fault, Inspection
         from crawler.verify.repair import Repair
+        from pagestore.captures import SET_ASIDE
 
+        if opts.force and not opts.repair:
+            raise InputError("--force is for --repair.")
         store, index = open_dataset(settings)
         if not any(next(store.keys(folder), None) for folder in ("meta/", "data/")):
             raise InputError(f"No crawl has written to {store.location}. Give its STORE_URI.")
-        index.check()
         frontier = frontier_of(settings, store)
-        frontier.recover()
-        if opts.repair and any(not worker_has_died(worker.name) for worker in frontier.workers()):
-            raise InputError("A crawl is running, whose files may look stray. Stop it to repair.")
+        inspection = Inspection(store, index, frontier)
+        if opts.repair:
+            if inspection.is_crawl_running():
+                raise InputError(
+                    "A crawl is running, whose files may look stray. Stop it to repair."
+                )
+            index.check()
+            frontier.recover()
         scorer = open_scorer(settings["SCORER_URI"], store) if opts.repair else None
         repair = Repair(store, index, frontier, scorer, read_config(settings).follow_threshold)
 
-        inspection, found, labels = Inspection(store, index, frontier), Counter[Fault](), 0
-        for finding in inspection:
+        damaged = list(inspection.damaged_captures())
+        doubt = inspection.is_mostly_missing(len(damaged)) and (
+            f"{len(damaged):,} of {inspection.captures:,} captures lack files or are damaged. "
+            f"Check that all of {store.location} is mounted or copied, and that the index is its "
+            f"own. If they are lost, `{program()} verify --repair --force` queues them again."
+        )
+        if doubt and opts.repair and not opts.force:
+            raise StorageError(f"Nothing was repaired. {doubt}")
+
+        found = Counter[Fault]()
+        for finding in itertools.chain(damaged, inspection.other_faults()):
             found[finding.fault] += 1
-            labels += bool(finding.page and finding.page.label)
             if found[finding.fault] <= _SHOWN:
                 print(f"{finding.fault.name.lower():<10}  {finding}")
             if opts.repair:
@@ -55,10 +73,12 @@ class Command(ProjectCommand):
             print(f"  {count:>9,} {fault}")
         if unknown := inspection.unknown_to_frontier:
             print(f"The frontier lacks {unknown:,} of them. List their URLs to refresh them.")
-        if labels:
-            print(f"A repair deletes the labels of {labels:,} damaged captures with them.")
+        if labels := sum(finding.is_labelled for finding in damaged):
+            print(f"{labels:,} of the damaged captures have labels, which are kept.")
+        if opts.repair and (found[Fault.DAMAGED] or found[Fault.STRAY]):
+            print(f"Their files are in {store.location}/{SET_ASIDE}")
         if found and opts.repair:
             print(f"Repaired. {frontier.counts().waiting:,} URLs wait for `{program()} crawl dom`.")
         elif found:
-            print(f"`{program()} verify --repair` mends this.")
+            print(doubt or f"`{program()} verify --repair` mends this.")
             self.exitcode = ExitStatus.FAILED

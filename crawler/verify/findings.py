@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from crawler.frontier import Frontier
+from crawler.frontier.tokens import worker_has_died
 from crawler.verify.archives import ArchiveCheck
 from pagestore.batch import in_threads, with_progress
-from pagestore.captures import key_beside, load_whole_capture
+from pagestore.captures import key_beside, load_capture, load_whole_capture
 from pagestore.errors import DamagedCaptureError
 from pagestore.files import FileStore, MissingFileError
 from pagestore.ids import CaptureId
@@ -36,11 +37,12 @@ class Finding:
     id: CaptureId
     keys: tuple[str, ...] = ()
     """Its files. For a capture without a row, only the record."""
-    page: IndexedPage | None = None
+    url: str = ""
+    is_labelled: bool = False
     detail: str = ""
 
     def __str__(self) -> str:
-        what = self.page.row.url if self.page else self.keys[0] if self.keys else self.id
+        what = self.url or (self.keys[0] if self.keys else self.id)
         return f"{what}: {self.detail}" if self.detail else str(what)
 
 
@@ -52,36 +54,49 @@ class Inspection:
         self._index = index
         self._frontier = frontier
         self._archives = ArchiveCheck(store)
-        self.rows = self.unknown_to_frontier = 0
+        self.rows = self.captures = self.unknown_to_frontier = 0
 
-    def __iter__(self) -> Iterator[Finding]:
+    def damaged_captures(self) -> Iterator[Finding]:
         rows = with_progress(self._index.pages(), "Checking rows")
-        for is_known, finding in in_threads(self._check_row, rows):
+        for page, is_known, finding in in_threads(self._check_row, rows):
             self.rows += 1
+            self.captures += bool(page.row.record)
             self.unknown_to_frontier += not is_known
             yield from filter(None, [finding])
+
+    def is_mostly_missing(self, damaged: int) -> bool:
+        """More likely than such damage is a disk that is not mounted, or a copy that broke off."""
+        if damaged * 2 <= self.captures:
+            return False
+        return damaged > 1 or not next(self._store.keys("data/"), None)
+
+    def is_crawl_running(self) -> bool:
+        return any(not worker_has_died(worker.name) for worker in self._frontier.workers())
+
+    def other_faults(self) -> Iterator[Finding]:
         # Both kinds of store list a capture's files together.
         keys = filter(_OWN_FILE.fullmatch, self._store.keys("data/"))
         groups = (tuple(files) for _, files in itertools.groupby(keys, _stem))
         yield from filter(
             None, in_threads(self._check_files, with_progress(groups, "Checking files"))
         )
-        if not self._frontier.counts().leased:  # a page's bodies are written before it names them
+        # A page's bodies are written before it names them.
+        if not (self._frontier.counts().leased and self.is_crawl_running()):
             for key in self._archives.stray_bodies():
                 yield Finding(Fault.STRAY, CaptureId.of_file(key), (key,))
         finished = with_progress(self._frontier.due(math.inf), "Checking the frontier")
         yield from filter(None, in_threads(lambda due: self._check_entry(due.id), finished))
 
-    def _check_row(self, page: IndexedPage) -> tuple[bool, Finding | None]:
+    def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
         own = page.row.capture_id
         damage = self._damage(page.row.record) if page.row.record else None
-        finding = Finding(Fault.DAMAGED, own, page=page, detail=damage) if damage else None
-        return self._frontier.state_of(own.page) is not None, finding
+        finding = damage and Finding(Fault.DAMAGED, own, (), page.row.url, bool(page.label), damage)
+        return page, self._frontier.state_of(own.page) is not None, finding or None
 
     def _check_files(self, keys: tuple[str, ...]) -> Finding | None:
         own = CaptureId.of_file(keys[0])
         # Before the row, so that a worker that finishes in between is seen one way or the other.
-        if self._frontier.state_of(own.page) == "leased":
+        if self._frontier.state_of(own.page) == "leased" and self.is_crawl_running():
             return None
         page = self._index.get(str(own))
         if page and page.row.record:
@@ -93,9 +108,15 @@ class Inspection:
         record = next(
             (key for key in keys if key.removeprefix(_stem(key)) in _RECORD_ENDINGS), None
         )
-        if record and not self._damage(record):
+        if record and not self._damage(record) and self._may_take_row(record, page):
             return Finding(Fault.UNINDEXED, own, (record,))
         return Finding(Fault.STRAY, own, keys)
+
+    def _may_take_row(self, key: str, page: IndexedPage | None) -> bool:
+        """Not if that has the labels of another capture."""
+        if not (page and page.label):
+            return True
+        return load_capture(self._store, key).record.captured_at == page.row.time
 
     def _check_entry(self, page_id: str) -> Finding | None:
         return (

@@ -1,4 +1,4 @@
-"""Mending what an inspection finds. Each step can be repeated after an interruption."""
+"""Mending what an inspection finds. It deletes no file and no label, and can be repeated."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from crawler.network.failures import PageError
 from crawler.run.rows import capture_row, failure_row
 from crawler.urls import Seed, parse_url
 from crawler.verify.findings import Fault, Finding
-from pagestore.captures import delete_capture, load_capture
+from pagestore.captures import files_of, load_capture, set_aside
 from pagestore.files import FileStore
 from pagestore.ids import CaptureId
 from pagestore.index import Index
@@ -29,13 +29,14 @@ class Repair:
     threshold: float
 
     def mend(self, finding: Finding) -> None:
-        if finding.fault is Fault.DAMAGED and finding.page:
-            self._replace_damaged(finding.page.row, finding.detail)
+        if finding.fault is Fault.DAMAGED:
+            if page := self.index.get(str(finding.id)):
+                self._replace_damaged(page.row, finding.detail)
         elif finding.fault is Fault.UNINDEXED:
             self._rebuild_row(finding.id, finding.keys[0])
         elif finding.fault is Fault.STRAY:
             for key in finding.keys:
-                self.store.delete(key)
+                set_aside(self.store, key)
         else:
             self.frontier.requeue([finding.id.page])
 
@@ -43,13 +44,14 @@ class Repair:
         """Only the newest version can be captured again. A row says what became of the others."""
         entry = self._entry(row.capture_id, row.url, row.profile)
         newest = newest_version(self.index, entry.id)
-        failure = failure_row(entry, row.id, row.url, PageError(Reason.DAMAGED, detail))
-        self.index.delete(row.id)
-        self.index.put(msgspec.structs.replace(failure, time=row.time, columns=row.columns))
-        delete_capture(self.store, row.record or "")
         if newest and newest.row.id == row.id and not self.frontier.requeue([entry.id]):
             plan = Plan(0, 0, (entry.viewport,), rules=entry.rules, states=row.state_plan)
             self.frontier.add([Seed.of(entry.address, row.columns)], plan)
+        failure = failure_row(entry, row.id, row.url, PageError(Reason.DAMAGED, detail))
+        kept = {name: getattr(row, name) for name in ("site", "final_url", "time", "columns")}
+        self.index.replace(msgspec.structs.replace(failure, **kept))
+        for key in files_of(self.store, row.record) if row.record else ():
+            set_aside(self.store, key)
 
     def _rebuild_row(self, own: CaptureId, key: str) -> None:
         capture = load_capture(self.store, key)
@@ -62,7 +64,8 @@ class Repair:
             self.index.put(failure_row(entry, earlier, capture.record.url, lost))
         row = capture_row(entry, str(own), capture.record, key.endswith(".gz"))
         score = self.scorer.score(capture, self.threshold) if self.scorer else None
-        if self.index.put(row) and score:
+        self.index.replace(row)  # it may be a damaged capture's, whose files have come back
+        if score:
             self.index.put_score(row.id, score)
 
     def _entry(self, own: CaptureId, url: str, profile: Profile | None) -> Entry:

@@ -26,6 +26,7 @@ from pagestore.errors import InputError
 from pagestore.ids import CaptureId
 from pagestore.index.catalogue import Catalogue
 from pagestore.label_history import LabelHistory
+from pagestore.outcomes import Reason
 from pagestore.rows import IndexedPage, Unfit
 
 COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out"]
@@ -186,7 +187,7 @@ def _find(cells: dict[str, str], catalogue: Catalogue) -> IndexedPage:
         if page and named and page.row.capture_id.hash != named.row.capture_id.hash:
             raise ValueError("its id and its url are of different captures")
         page = page or named
-    if not (page and page.row.record):
+    if not (page and (page.row.record or page.row.reason is Reason.DAMAGED)):
         raise ValueError("this store has no such capture")
     return page
 

@@ -164,6 +164,7 @@ def test_damage_stops_no_command_and_is_queued_again(stored):
     assert stray.exists()
     assert "29 URLs wait" in stored.run("verify", "--repair").stdout
     assert (stray.exists(), cut.exists(), notes.exists()) == (False, False, True)
+    assert (stored.store / "set-aside" / stray.relative_to(stored.store)).exists()
     assert all_rows(stored)[rows[0]["id"]]["reason"] == "damaged"
     assert stored.run("verify").returncode == 0
 
