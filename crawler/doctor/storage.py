@@ -32,7 +32,10 @@ def try_store(store: FileStore) -> str:
 def try_index(settings: BaseSettings, store: FileStore) -> str:
     def use(uri: str) -> str:
         with contextlib.closing(open_index(uri)) as index:
-            index.check()
+            if scheme_of(uri) or not Path(index.location).exists():
+                index.check()
+            else:  # that would migrate it
+                next(index.pages(), None)
             return index.location
 
     uri = str(settings["INDEX_URI"] or state_folder(store) / "index.sqlite")
@@ -52,7 +55,10 @@ def _try_database(uri: str, setting: str, use: Callable[[str], str]) -> str:
     path = Path(uri).expanduser().absolute()
     if scheme_of(uri) or os.path.exists(path):  # noqa: PTH110  Path's raises when denied
         try:
-            return use(uri)
+            location = use(uri)
+            if not (scheme_of(uri) or os.access(path, os.W_OK)):
+                raise StorageError(f"Cannot use {path} for a crawl: it can only be read")
+            return location
         except StorageError as error:
             cause = str(error).rstrip(".")
             if not cause.startswith("Cannot use"):  # only those come without advice

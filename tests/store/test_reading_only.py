@@ -75,6 +75,8 @@ def test_the_commands_that_read_leave_an_old_store_as_it_is(project, store):
     url = next(pagetruth.open_dataset(store).captures(viewport="desktop")).row.url
     for words in (
         ["pages"],
+        ["status"],
+        ["verify"],
         ["export", "coco", out / "set"],
         ["overlay", url, "-o", out / "overlay.png"],
         ["labels", "export", out / "labels.csv"],

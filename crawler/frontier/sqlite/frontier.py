@@ -49,13 +49,11 @@ class SqliteFrontier:
     def __init__(
         self, path: Path, politeness: Politeness, clock: Callable[[], float] = time.time
     ) -> None:
-        self._database = Database(path, MIGRATIONS)
+        # A power cut may undo the last commits. That only repeats steps that are safe to repeat.
+        setup = ["PRAGMA synchronous = NORMAL", f"CREATE TEMP TABLE offers ({OFFERED})"]
+        self._database = Database(path, MIGRATIONS, setup=setup, is_lazy=True)
         self._politeness = politeness
         self._clock = clock
-        # A power cut may undo the last commits. That only repeats steps that are safe to repeat.
-        with self._database.reading() as connection:
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute(f"CREATE TEMP TABLE offers ({OFFERED})")
 
     @property
     def location(self) -> str:
