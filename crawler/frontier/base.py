@@ -93,6 +93,8 @@ class Entry:
     rules: Rules = field(default_factory=Rules)
     columns: dict[str, str] | None = field(default=None, hash=False)
     states: StatePlan | None = None
+    action: str | None = None
+    """Why the link acts, or "" if it does not. None if it is listed, or was queued unexamined."""
 
     @classmethod
     def listed(

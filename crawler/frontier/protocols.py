@@ -56,7 +56,11 @@ class Leases(Protocol):
         score: float = 0,
         ending: Ending = Ending(),
     ) -> None:
-        """End the lease and, in the same step, queue the links that the entry's plan allows."""
+        """End the lease and, in the same step, queue the links that the entry's plan allows.
+
+        An ActionLink is queued with its reason, outside `pages_per_site`. It loses that when it is
+        listed or, unless it is firm, when an ordinary link leads to it.
+        """
 
     def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
         """Count a failure or a crash, and queue the entry again once its host has had `pause`."""

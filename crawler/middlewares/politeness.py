@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 
 from crawler.downloader.messages import CRAWL_DELAY, REDIRECT_CHECK, lease_of, policy_of
 from crawler.frontier import Lease
+from crawler.middlewares.action_links import ActionCheck
 from crawler.network.addresses import Network, Policy
 from crawler.network.failures import DeferPage, PageError
 from crawler.politeness.forgotten import Forgotten
@@ -18,7 +19,6 @@ from crawler.politeness.robots import DEFERRALS, Robots
 from crawler.run.parts import parts_of
 from crawler.urls import PageUrl, parse_url
 from crawler.urls.scope import Scope
-from crawler.urls.sign_out import is_sign_out
 from pagestore.outcomes import Reason
 
 logger = logging.getLogger("pagetruth")
@@ -28,12 +28,18 @@ class PolitenessMiddleware:
     """`scope` is this run's, whose `deny` also holds for links that an earlier run queued."""
 
     def __init__(
-        self, robots: Robots, forgotten: Forgotten, networks: tuple[Network, ...], scope: Scope
+        self,
+        robots: Robots,
+        forgotten: Forgotten,
+        networks: tuple[Network, ...],
+        scope: Scope,
+        actions: ActionCheck,
     ) -> None:
         self._robots = robots
         self._forgotten = forgotten
         self._networks = networks
         self._scope = scope
+        self._actions = actions
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -45,7 +51,11 @@ class PolitenessMiddleware:
             respects_opt_out=parts.config.capture.respects_opt_out,
         )
         return cls(
-            robots, parts.forgotten, parts.config.allowed_networks, parts.arguments.plan.rules.scope
+            robots,
+            parts.forgotten,
+            parts.config.allowed_networks,
+            parts.arguments.plan.rules.scope,
+            ActionCheck(parts.store, parts.index, parts.outages),
         )
 
     async def process_request(self, request: Request) -> None:
@@ -64,7 +74,7 @@ class PolitenessMiddleware:
         if domain := await self._forgotten.covering(page.hostname):
             raise PageError(Reason.FORGOTTEN, f"see `scrapy forget {domain} --undo`")
         if lease and lease.entry.depth:
-            self._check_link(lease, page)
+            await self._check_link(lease, page)
         while True:
             try:
                 return await self._robots.check(policy, page)
@@ -75,9 +85,8 @@ class PolitenessMiddleware:
                     raise PageError(Reason.ROBOTS_UNAVAILABLE, "it asks for a long wait") from None
                 await asyncio.sleep(deferral.pause)
 
-    def _check_link(self, lease: Lease, page: PageUrl) -> None:
+    async def _check_link(self, lease: Lease, page: PageUrl) -> None:
         rules = lease.entry.rules
         if self._scope.denies(page) or rules.scope.denies(page):
             raise PageError(Reason.OUT_OF_SCOPE, "-a deny matches it, or where it redirects")
-        if rules.profile and rules.profile.has_credentials and is_sign_out(page):
-            raise PageError(Reason.OUT_OF_SCOPE, "it leads to signing out")
+        await self._actions.check(lease.entry, page)

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import logging
 import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -18,9 +19,11 @@ from crawler.politeness.forgotten import Forgotten
 from crawler.politeness.host_delay import host_delay
 from crawler.seeds.sitemaps import MAX_BYTES, read_sitemaps
 from crawler.urls import PageUrl
+from crawler.urls.acting import action_in_address
 from crawler.urls.scope import Scope
-from crawler.urls.sign_out import is_sign_out
 from pagestore.outcomes import Reason
+
+logger = logging.getLogger("pagetruth.seeds")
 
 _SECONDS = 120
 
@@ -42,7 +45,11 @@ class Sitemaps:
             yield await asyncio.to_thread(lambda found: list(filter(self._is_wanted, found)), pages)
 
     def _is_wanted(self, page: PageUrl) -> bool:
-        return self.scope.holds(page) and not (self.visitor.has_secrets and is_sign_out(page))
+        if not self.scope.holds(page):
+            return False
+        if detail := action_in_address(page.url, self.visitor.has_secrets):
+            logger.info("Left out a sitemap's URL on %s, because %s", page.host, detail)
+        return not detail
 
     async def _fetch(self, source: str | PageUrl, is_trusted: bool, file: PageUrl) -> bytes:
         listed = file if isinstance(source, str) else source

@@ -9,7 +9,7 @@ import re
 from enum import IntEnum
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from crawler.urls.action_words import any_of, words_of
+from crawler.urls.action_words import pattern_of, words_of
 
 _MOST_WORDS = 4
 _PROSE = re.compile(
@@ -61,6 +61,13 @@ class Force(IntEnum):
     """Remove background: a command with a record's id, or with a login."""
     ALWAYS = 4
     """Delete, or Cancel subscription."""
+
+
+_GROUPS = {
+    Force.ALWAYS: ("signOut", "always"),
+    Force.ON_RECORD: ("onRecord", "onRecordInAddress"),
+    Force.NOUN: ("nouns", "nounsInAddress"),
+}
 
 
 def address_acts(url: str) -> bool:
@@ -117,8 +124,8 @@ def names_record(url: str) -> bool:
 def force_of(phrase: str) -> Force:
     words = words_of(phrase)
     text = " ".join(words)
-    for force, pattern in _commands() if len(words) <= 2 * _MOST_WORDS else ():
-        if not (found := pattern.search(text)):
+    for force, groups in _GROUPS.items() if len(words) <= 2 * _MOST_WORDS else ():
+        if not (found := pattern_of(*groups).search(text)):
             continue
         before, after = text[: found.start()], text[found.end() :]
         if _THINGS.fullmatch(f"{before} {after}") and (force is Force.ALWAYS or not before):
@@ -134,7 +141,7 @@ def force_of(phrase: str) -> Force:
 def says_sign_out(phrase: str) -> bool:
     """Anywhere in a short phrase, since one such link would end the whole crawl's login."""
     text = " ".join(words_of(phrase))
-    return len(text) <= 60 and bool(_sign_out().search(text)) and not text.startswith("how ")
+    return len(text) <= 60 and bool(pattern_of("signOut").search(text)) and text[:4] != "how "
 
 
 def _action_in_query(parameters: list[tuple[str, str]], is_signed_in: bool) -> str | None:
@@ -180,17 +187,3 @@ def _room_beside(word: str) -> int:
 
 def _says(words: str) -> str:
     return f'its address says "{words[:60]}"'
-
-
-@functools.cache
-def _commands() -> list[tuple[Force, re.Pattern[str]]]:
-    return [
-        (Force.ALWAYS, re.compile(any_of("signOut", "always"))),
-        (Force.ON_RECORD, re.compile(any_of("onRecord", "onRecordInAddress"))),
-        (Force.NOUN, re.compile(any_of("nouns", "nounsInAddress"))),
-    ]
-
-
-@functools.cache
-def _sign_out() -> re.Pattern[str]:
-    return re.compile(any_of("signOut"))

@@ -16,10 +16,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_RUN_TOGETHER.sub(" ", _folded(_CAMEL_HUMP.sub(" ", text))))
 
 
-def any_of(*groups: str) -> str:
+@functools.cache
+def pattern_of(*groups: str) -> re.Pattern[str]:
     """A pattern for the groups' words, in text that `words_of` has split and spaces have joined."""
     spaced, joined = (_alternatives(groups, script) for script in ("spaced", "joined"))
-    return rf"(?:(?<!\S)(?:{spaced})(?!\S){f'|{joined}' if joined else ''})"
+    return re.compile("|".join(filter(None, [rf"(?<!\S)(?:{spaced})(?!\S)", joined])))
 
 
 def _alternatives(groups: tuple[str, ...], script: str) -> str:

@@ -4,8 +4,8 @@ from posixpath import splitext
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
+from crawler.urls.action_links import ActionLink, actions_of
 from crawler.urls.page_url import PageUrl, parse_url
-from crawler.urls.sign_out import captioned_sign_out, is_sign_out
 from pagestore.records import Record
 
 # The endings left out are as often the end of a page's title, as in /wiki/Node.js.
@@ -13,16 +13,22 @@ _FILE_ENDINGS = {f".{ending}" for ending in IGNORED_EXTENSIONS} - {".ai", ".js",
 _FILE_ENDINGS |= {".avif", ".csv", ".deb", ".epub", ".gz", ".ics", ".tgz", ".txt", ".xml"}
 
 
-def links_to_follow(record: Record) -> list[PageUrl]:
-    refused = set(record.nofollow)
-    links = (parse_url(link) for link in record.links if link not in refused)
-    pages = list(filter(_may_be_page, links))
-    if not (record.profile and record.profile.has_credentials):
-        return pages
-    if parse_url(record.url).site != parse_url(record.final_url).site:
+def links_to_follow(record: Record, is_new: bool = False) -> list[PageUrl]:
+    """Those that act are among them as ActionLink, so that they end with a named outcome.
+
+    Only a record that `is_new` is known to have been examined for those.
+    """
+    has_credentials = record.profile and record.profile.has_credentials
+    if has_credentials and parse_url(record.url).site != parse_url(record.final_url).site:
         return []  # they would inherit credentials that are meant for the listed site
-    captioned = captioned_sign_out(record)
-    return [page for page in pages if not (page.key in captioned or is_sign_out(page))]
+    actions = {} if is_new and not record.action_links else actions_of(record)
+    refused = set(record.nofollow)
+    links = [
+        ActionLink.of(parse_url(link), actions[link]) if link in actions else parse_url(link)
+        for link in record.links
+        if link in actions or link not in refused
+    ]
+    return list(filter(_may_be_page, links))
 
 
 def _may_be_page(link: PageUrl) -> bool:

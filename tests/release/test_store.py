@@ -84,7 +84,10 @@ def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
 
 def test_its_redis_frontier_resumes(released, sites):
     keys = json.loads((released.store / "redis.json").read_text())
-    with Redis(released.folder) as server, redis.Redis(port=server.port, encoding="latin-1") as client:
+    with (
+        Redis(released.folder) as server,
+        redis.Redis(port=server.port, encoding="latin-1") as client,
+    ):
         for key, (kind, value) in keys.items():
             if kind == "hash":
                 client.hset(key, mapping=value)

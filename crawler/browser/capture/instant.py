@@ -11,7 +11,7 @@ from PIL import Image
 from crawler.browser.capture.camera import Camera, PageArea
 from crawler.browser.capture.settle import SettledPage
 from crawler.browser.capture.snapshot import take_snapshot
-from crawler.browser.capture.walk import Walk, Walker
+from crawler.browser.capture.walk import Walk, Walker, confirming_links
 from crawler.browser.tab.documents import HTML_TYPES
 from crawler.browser.tab.target import Target
 from crawler.config.capture import CaptureConfig
@@ -73,4 +73,6 @@ async def _photograph_and_walk(
     worlds = {tab.frame_id: page.top, **page.frames}
     walk = await Walker(camera, image, worlds, snapshots).walk_page(tab.frame_id)
     walk.drifted |= await page.top.call("fingerprint") != before
+    if not screen:
+        walk.confirming = await confirming_links(tab.session)
     return Instant(time, address, file, image, walk, camera)

@@ -14,11 +14,13 @@ from crawler.browser.capture.difference import unchanged_parts
 from crawler.browser.capture.ink import Paint
 from crawler.browser.capture.snapshot import DocumentSnapshot
 from crawler.browser.devtools.errors import DevToolsError
+from crawler.browser.devtools.session import Commands
 from crawler.browser.tab.world import World
 from pagestore.labels import Category, Doubt, Hidden
 from pagestore.records import Box, Element, State, Style
 
 _PROBE_ROUNDS = 2
+_CONFIRMING = 'window[Symbol.for("pagetruth.confirming")]()'
 
 
 class _Control(msgspec.Struct, gc=False):
@@ -67,6 +69,8 @@ class Walk(msgspec.Struct):
     frames: list[_Frame]
     overlay: bool
     drifted: bool
+    confirming: list[str] = []
+    """The links whose scripts ask for confirmation."""
 
     def flattened(self, first_id: int = 0, owner: int | None = None) -> Iterator[Paint]:
         """The elements, with those of each frame below the frame's own element."""
@@ -102,6 +106,13 @@ def _element(walked: WalkedElement, number: int, parent: int | None, style: Styl
         style=style,
         **(msgspec.structs.asdict(walked.control) if walked.control else {}),
     )
+
+
+async def confirming_links(session: Commands) -> list[str]:
+    """Only the page's own world sees its listeners, and it may answer with anything."""
+    answer = await session.send("Runtime.evaluate", expression=_CONFIRMING, returnByValue=True)
+    found = answer["result"].get("value")
+    return [link for link in found if isinstance(link, str)] if isinstance(found, list) else []
 
 
 class Walker:

@@ -22,6 +22,11 @@ _FLAGS = [
     "PartitionAllocLargeEmptySlotSpanRing,PartitionAllocLargeThreadCacheSize",
     # Its beacons leave as a page does, and their answers would reach the tab's next page.
     "--disable-features=FetchLaterAPI",
+    # Speculation rules would fetch a page's links, even those that act, unseen by DevTools.
+    # They have no switch, so their queue gets no room, and a prerender may not fall back on it.
+    "--enable-features=PrefetchMultipleActiveSetSizeLimitForBase:"
+    "prefetch_multiple_active_set_size_limit_for_base_value/0",
+    "--disable-features=Prerender2FallbackPrefetchSpecRules",
     # Some firewalls refuse a request that names no language.
     "--accept-lang=en-US,en",
     "--hide-scrollbars",

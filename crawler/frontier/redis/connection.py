@@ -16,13 +16,13 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from crawler.frontier.base import BUSY_POLL_SECONDS, LEASE_SECONDS
-from crawler.urls.traps import LINKS_PER_PATTERN
 from pagestore.errors import InputError, PagetruthError, StorageError
 
 logger = logging.getLogger("pagetruth.frontier")
 
-FORMAT = 2
-"""Format 1 has no rules, and keeps finished entries whole. It is upgraded on opening."""
+FORMAT = 3
+"""Format 1 has no rules, and keeps finished entries whole. Format 2 has no links that act, and its
+workers would fetch them. Both are upgraded on opening."""
 _SCRIPT = ("keys", "finished", "state", "operations")
 PREFIX = "pagetruth:"
 
@@ -66,7 +66,6 @@ class Connection:
             "format": FORMAT,
             "lease_seconds": LEASE_SECONDS,
             "busy_poll": BUSY_POLL_SECONDS,
-            "links_per_pattern": LINKS_PER_PATTERN,
         } | ({"now": self._clock()} if self._clock else {})
         with self.explained():
             return self._script([PREFIX], list(map(msgspec.json.encode, (message, links))))

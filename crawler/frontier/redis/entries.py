@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import msgspec
 
 from crawler.frontier.base import LISTED_PRIORITY, Entry, Lease, Plan, Rules, columns_text
+from crawler.frontier.caps import own_caps
 from crawler.urls import PageUrl, parse_url
-from crawler.urls.traps import endless_pattern
+from crawler.urls.action_links import ActionLink
 from pagestore.ids import page_hash
 from pagestore.states import StatePlan
 
@@ -39,6 +40,7 @@ class Stored(msgspec.Struct, kw_only=True, omit_defaults=True):
     rules: str | None = None
     columns: str | None = None
     states: str | None = None
+    action: str | None = None
 
 
 class _Link(msgspec.Struct, omit_defaults=True):
@@ -47,8 +49,10 @@ class _Link(msgspec.Struct, omit_defaults=True):
     host: str
     site: str
     cap: str
-    pattern: str | None = None
+    own_caps: dict[str, int]
     scheme_guessed: bool = False
+    action: str = ""
+    is_firm: bool = False
 
 
 decode_stored = msgspec.json.Decoder(Stored).decode
@@ -74,7 +78,6 @@ def listed_entry(address: PageUrl, viewport: str, plan: Plan) -> Stored:
 
 
 def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
-    patterns = ((link, endless_pattern(link)) for link in links if rules.scope.holds(link))
     return [
         _Link(
             page_hash(a.key),
@@ -82,10 +85,11 @@ def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
             a.host,
             a.site,
             rules.cap_of(a.site),
-            p and rules.cap_of(p),
+            own_caps(a, rules),
             a.scheme_guessed,
+            *(a.action if isinstance(a, ActionLink) else ("", False)),
         )
-        for a, p in patterns
+        for a in filter(rules.scope.holds, links)
     ]
 
 
@@ -101,6 +105,7 @@ def lease_of(stored: Stored, rules: Rules) -> Lease:
         rules,
         json.loads(stored.columns or "null"),
         StatePlan.from_text(stored.states),
+        stored.action,
     )
     return Lease(
         entry,

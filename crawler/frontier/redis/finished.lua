@@ -11,7 +11,7 @@ local FIELDS = ">c7I5I4BB"
 local SHARED = {
   "parent", "base", "site", "seed", "viewport", "depth", "priority", "steps_left", "pages_per_site",
   "viewports", "scheme_guessed", "trusts_loopback", "rules", "columns", "stale_before", "failures",
-  "crashes", "leftover", "writer", "result", "states",
+  "crashes", "leftover", "writer", "result", "states", "action", "is_firm",
 }
 local USUAL_RESULTS = { "fit", "unfit", "unscored", fit = 1, unfit = 2, unscored = 3 }
 

@@ -109,7 +109,7 @@ function operations.lease(most, token, delay, pages_per_host, only_urgent, reaps
       local entry = entry_of(id)
       entry.token = token .. "-" .. #leases
       run("HINCRBY", "visits", entry.site, 1)
-      if delay > 0 then rest_until(host, now + delay) end
+      if delay > 0 and not acts(entry) then rest_until(host, now + delay) end
       move(id, entry, "leased", host)
       entry.id = id
       leases[#leases + 1] = cjson.encode(entry)

@@ -121,6 +121,10 @@ local function move(id, entry, state, host)
   save_host(host)
 end
 
+local function acts(entry)
+  return (entry.action or "") ~= ""
+end
+
 -- A known page keeps the furthest reach it has been offered, and if it was finished with links
 -- that this reach could now follow, it waits again. So it does if other states are asked of it.
 local function offer(id, new)
@@ -138,8 +142,12 @@ local function offer(id, new)
     or (new.steps_left > 0 and new.pages_per_site > entry.pages_per_site)
   local gains_trust = new.trusts_loopback and not entry.trusts_loopback
   local moves_up = entry.state == "waiting" and new.priority > entry.priority
-  if not (reaches_further or has_new_columns or has_new_states or gains_trust or moves_up) then return end
+  local is_listed_now = new.depth == 0 and (acts(entry) or entry.result == "action_link")
+  if not (reaches_further or has_new_columns or has_new_states or gains_trust or moves_up or is_listed_now) then
+    return
+  end
 
+  if new.depth == 0 then entry.action = nil end
   if has_new_rules then entry.rules = new.rules end
   if has_new_columns then entry.columns = new.columns end
   if has_new_states then entry.states = new.states end
@@ -151,7 +159,9 @@ local function offer(id, new)
   entry.steps_left = math.max(entry.steps_left, new.steps_left)
   entry.trusts_loopback = entry.trusts_loopback or new.trusts_loopback
   if new.steps_left > 0 then entry.viewports = new.viewports end
-  if moves_up or (entry.state == "done" and (entry.has_links and reaches_further or has_new_states)) then
+  local is_due = entry.has_links and reaches_further or has_new_states
+    or is_listed_now and entry.result == "action_link"
+  if moves_up or (entry.state == "done" and is_due) then
     move(id, entry, "waiting")
   else
     save(id, entry)
@@ -170,22 +180,46 @@ end
 local function follow_links(parent_id, parent, suffix, links_json, score)
   if parent.steps_left <= 0 then return end
   local all_viewports = run("SMEMBERS", "viewports")
-  local function at_any_viewport(test, link)
+  local function at_any_viewport(look_up, link)
+    local found = {}
     for _, viewport in ipairs(all_viewports) do
-      if test(link.page .. "-" .. viewport .. suffix) then return true end
+      local id = link.page .. "-" .. viewport .. suffix
+      found[id] = look_up(id) or nil
     end
+    return found
   end
   local function spend_from_caps(link)
-    if not has_room(link.cap, parent.pages_per_site) then return false end
-    if link.pattern then
-      if not has_room(link.pattern, call.links_per_pattern) then return false end
-      run("HINCRBY", "followed", link.pattern, 1)
+    local caps = link.own_caps
+    if not link.action then caps[link.cap] = parent.pages_per_site end
+    for name, cap in pairs(caps) do
+      if not has_room(name, cap) then return false end
     end
-    return run("HINCRBY", "followed", link.cap, 1)
+    for name in pairs(caps) do run("HINCRBY", "followed", name, 1) end
+    return true
+  end
+  local function is_to_offer(link)
+    if next(at_any_viewport(is_claimed, link)) then return false end
+    local known, skipped = at_any_viewport(entry_of, link), {}
+    if not next(known) then return spend_from_caps(link) end
+    for id, entry in pairs(known) do
+      if link.is_firm and entry.depth > 0 and (entry.state == "waiting" or acts(entry)) then
+        entry.action, entry.is_firm = link.action, true
+        save(id, entry)
+      elseif acts(entry) then
+        if entry.is_firm then return false end
+        skipped[id] = entry
+      end
+    end
+    if link.action or (next(skipped) and not spend_from_caps(link)) then return false end
+    for id, entry in pairs(skipped) do
+      entry.action = ""
+      move(id, entry, "waiting")
+    end
+    return true
   end
 
   for _, link in ipairs(cjson.decode(links_json)) do
-    if not at_any_viewport(is_claimed, link) and (at_any_viewport(is_known, link) or spend_from_caps(link)) then
+    if is_to_offer(link) then
       for viewport in string.gmatch(parent.viewports, "[^,]+") do
         offer(link.page .. "-" .. viewport .. suffix, {
           url = link.url,
@@ -203,6 +237,8 @@ local function follow_links(parent_id, parent, suffix, links_json, score)
           rules = parent.rules,
           columns = parent.columns,
           states = parent.states,
+          action = link.action or "",
+          is_firm = link.is_firm,
           trusts_loopback = parent.trusts_loopback and link.host == parent.host or nil,
         })
       end

@@ -305,7 +305,7 @@ class SqliteFrontier:
             "UPDATE entries SET state = 'leased', token = ?, expires_at = ? WHERE position = ?",
             (token, now + LEASE_SECONDS, row["position"]),
         )
-        if self._politeness.delay:
+        if self._politeness.delay and not row["action"]:
             _rest(connection, row["host"], now + self._politeness.delay)
         entry = _entry(connection, row)
         return Lease(
@@ -331,6 +331,7 @@ def _entry(connection: sqlite3.Connection, row: sqlite3.Row) -> Entry:
         rules_of(connection, row),
         json.loads(row["columns"] or "null"),
         StatePlan.from_text(row["states"]),
+        row["action"],
     )
 
 

@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 
 from crawler.frontier.base import LISTED_PRIORITY, Plan, Rules, columns_text
+from crawler.frontier.caps import own_caps
 from crawler.urls import PageUrl
-from crawler.urls.traps import LINKS_PER_PATTERN, endless_pattern
+from crawler.urls.action_links import ActionLink
 from pagestore.ids import CaptureId, page_hash
 from pagestore.states import StatePlan
 
@@ -17,17 +18,21 @@ _HAS_NEW_COLUMNS = """(excluded.columns IS NOT NULL AND excluded.columns IS NOT 
     AND (excluded.depth = 0 OR columns IS NULL AND depth > 0))"""
 _HAS_NEW_STATES = """(excluded.states IS NOT NULL AND excluded.states IS NOT states
     AND (excluded.depth = 0 OR depth > 0))"""
+_IS_LISTED_NOW = "(excluded.depth = 0 AND (action != '' OR result = 'action_link'))"
 _REACHES_FURTHER = f"""(
     excluded.steps_left > steps_left OR {_HAS_NEW_RULES}
     OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
 OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, seed, priority,
-    steps_left, pages_per_site, viewports, trusts_loopback, rules, columns, states"""
+    steps_left, pages_per_site, viewports, trusts_loopback, rules, columns, states,
+    action, is_firm"""
 _OFFER = f"""
     INSERT INTO entries ({OFFERED}) SELECT * FROM offers WHERE true
     ON CONFLICT (id) DO UPDATE SET
         state = iif(
-            state = 'done' AND (has_links AND {_REACHES_FURTHER} OR {_HAS_NEW_STATES}),
+            state = 'done' AND (has_links AND {_REACHES_FURTHER} OR {_HAS_NEW_STATES}
+                OR {_IS_LISTED_NOW} AND result = 'action_link'),
             'waiting', state),
+        action = iif(excluded.depth = 0, NULL, action),
         states = iif({_HAS_NEW_STATES}, excluded.states, states),
         parent = iif(excluded.depth < depth, excluded.parent, parent),
         depth = min(depth, excluded.depth),
@@ -41,12 +46,17 @@ _OFFER = f"""
         rules = iif({_HAS_NEW_RULES}, excluded.rules, rules),
         columns = iif({_HAS_NEW_COLUMNS}, excluded.columns, columns)
     WHERE {_REACHES_FURTHER} OR {_HAS_NEW_COLUMNS} OR excluded.trusts_loopback > trusts_loopback
+        OR {_IS_LISTED_NOW}
         OR {_HAS_NEW_STATES} OR (state = 'waiting' AND excluded.priority > priority)"""
+
+_HOLD_BACK = """UPDATE entries SET action = ?, is_firm = 1
+    WHERE id = ? AND depth > 0 AND (state = 'waiting' OR action != '')"""
+_LET_GO = "UPDATE entries SET action = '', state = 'waiting' WHERE id = ?"
 
 
 def offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
     # Through a table, because one statement for all rows takes half the time of one for each.
-    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 17)})", offers)
+    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 19)})", offers)
     connection.execute(_OFFER)
     connection.execute("DELETE FROM offers")
 
@@ -66,6 +76,7 @@ def offers_of(
     where = (address.url, address.scheme_guessed, address.host, address.site)
     reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
     carried = (plan.rules.key, parent["columns"] if parent else columns_text(address))
+    action = address.action if isinstance(address, ActionLink) else ("" if parent else None, False)
     for own in plan.ids_of(address):
         yield (
             own.page,
@@ -78,6 +89,7 @@ def offers_of(
             plan.trusts_loopback,
             *carried,
             plan.states and plan.states.text,
+            *action,
         )
 
 
@@ -103,22 +115,30 @@ def follow_links(
         states=StatePlan.from_text(parent["states"]),
     )
 
-    def is_in(table: str, column: str, link: PageUrl) -> bool:
+    def rows_of(table: str, column: str, link: PageUrl) -> list[sqlite3.Row]:
         """At any viewport."""
-        query = f"SELECT {column} FROM {table} WHERE {column} BETWEEN ?1 AND ?1 || '~'"
+        query = f"SELECT * FROM {table} WHERE {column} BETWEEN ?1 AND ?1 || '~'"
         found = connection.execute(query, (page_hash(link.key),)).fetchall()
-        return any(CaptureId.parse(row[0]).profile == profile for row in found)
+        return [row for row in found if CaptureId.parse(row[column]).profile == profile]
 
     def is_within_caps(link: PageUrl) -> bool:
-        caps = {rules.cap_of(link.site): plan.pages_per_site}
-        if pattern := endless_pattern(link):
-            caps[rules.cap_of(pattern)] = LINKS_PER_PATTERN
+        caps = own_caps(link, rules)
+        if not isinstance(link, ActionLink):
+            caps[rules.cap_of(link.site)] = plan.pages_per_site
         return _spend_from_caps(connection, caps)
 
     for link in filter(rules.scope.holds, links if parent["steps_left"] > 0 else ()):
-        if not is_in("redirects", "target", link) and (
-            is_in("entries", "id", link) or is_within_caps(link)
+        if rows_of("redirects", "target", link):
+            continue
+        known = rows_of("entries", "id", link)
+        skipped = [row for row in known if row["action"]]
+        if isinstance(link, ActionLink) and known:
+            if link.action.is_firm:
+                connection.executemany(_HOLD_BACK, [(link.action.detail, r["id"]) for r in known])
+        elif not any(row["is_firm"] for row in skipped) and (
+            (known and not skipped) or is_within_caps(link)
         ):
+            connection.executemany(_LET_GO, [(row["id"],) for row in skipped])
             is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
             own = dataclasses.replace(plan, trusts_loopback=is_trusted)
             offer(connection, offers_of(link, own, parent, score))

@@ -99,4 +99,8 @@ MIGRATIONS = [
         "CREATE TABLE rules (key TEXT PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID",
     ],
     ["ALTER TABLE entries ADD COLUMN states TEXT"],
+    [
+        "ALTER TABLE entries ADD COLUMN action TEXT",
+        "ALTER TABLE entries ADD COLUMN is_firm INTEGER NOT NULL DEFAULT 0",
+    ],
 ]

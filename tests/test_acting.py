@@ -1,4 +1,4 @@
-"""Which links act, going by their address and by the page that holds them."""
+"""Which links act, going by their address."""
 
 import pytest
 
@@ -9,7 +9,8 @@ ACTING = """
     /shop/?add-to-cart=12 /cart/?remove_item=9f&x=1 /cart/add/12 /delete-account /todo/done/3
     /posts/7/archive /posts/7/like /orders/1?_method=DELETE /todo?del=3 /toggle/3 /del.php?id=3
     /logout /a/Sign-Out.aspx /?action=logoff /api/userLogout /déconnexion /cerrar-sesion /выйти
-    /会員/ログアウト /kunden/3/löschen /docs/12/delete /vote?id=1&how=up /notifications/mark-all-read
+    /会員/ログアウト /kunden/3/löschen /docs/12/delete /vote?id=1&how=up
+    /notifications/mark-all-read
     /admin/auth/user/3/delete/ /users/sign_out /services/nginx/restart /cache/clear-cache
     /wp-admin/post.php?post=1&action=trash /wp-admin/plugins.php?plugin=a&_wpnonce=1f
     /secure/DeleteIssue!default.jspa?id=10 /secure/WorkflowUIDispatcher.jspa?id=1&atl_token=x

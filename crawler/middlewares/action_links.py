@@ -1,0 +1,48 @@
+"""Links that act are never asked for, and nor is a redirect to an address that acts."""
+
+import functools
+
+from crawler.frontier import Entry
+from crawler.network.failures import PageError
+from crawler.run.outages import Outages
+from crawler.urls import PageUrl, parse_url
+from crawler.urls.acting import action_in_address
+from crawler.urls.action_links import actions_of
+from pagestore.errors import DamagedCaptureError
+from pagestore.files import FileStore, MissingFileError
+from pagestore.index import Index
+from pagestore.outcomes import Reason
+from pagestore.records import decode_record
+from pagestore.versions import latest_capture
+
+
+class ActionCheck:
+    def __init__(self, store: FileStore, index: Index, outages: Outages) -> None:
+        self._store = store
+        self._index = index
+        self._outages = outages
+        self._actions_on = functools.lru_cache(maxsize=256)(self._read_actions)
+
+    async def check(self, entry: Entry, page: PageUrl) -> None:
+        """`page` is the address of a followed link, or one that it redirects to."""
+        profile = entry.rules.profile
+        detail = action_in_address(page.url, bool(profile and profile.has_credentials))
+        if page.key != entry.address.key:
+            detail = detail and f"it redirects, and {detail.replace('its', 'the new', 1)}"
+        elif not detail:
+            detail = entry.action
+            if detail is None and entry.parent:  # queued by a version that did not examine links
+                parent = entry.id_at(parse_url(entry.parent))
+                detail = (await self._outages.call(self._actions_on, parent)).get(page.key)
+        if detail:
+            raise PageError(Reason.ACTION_LINK, detail)
+
+    def _read_actions(self, page_id: str) -> dict[str, str]:
+        page = latest_capture(self._index, page_id)
+        if not (page and page.row.record):
+            return {}
+        try:
+            record = decode_record(self._store.get(page.row.record))
+        except (MissingFileError, DamagedCaptureError):
+            return {}
+        return {parse_url(url).key: action.detail for url, action in actions_of(record).items()}
