@@ -17,6 +17,6 @@ class FollowPipeline(PagePipeline):
 
     def process_page(self, page: ItemAdapter) -> None:
         is_fit = page["capture"] and page["score"] and page["score"].fit
-        links = links_to_follow(page["capture"].record) if is_fit else []
+        links = links_to_follow(page["capture"].record, not page["reused"]) if is_fit else []
         archive = self._archive
         self._attempt(page).links = list(filter(archive.has_page, links)) if archive else links

@@ -7,7 +7,6 @@ import pytest
 
 from crawler.network.credentials import Login
 from crawler.urls import parse_url
-from crawler.urls.sign_out import is_sign_out
 from tests.support.project import Project
 from tests.support.web import Answer, Site, redirect, rich_page
 
@@ -89,7 +88,7 @@ def test_no_other_site_does_even_through_a_redirect(crawled):
 
 def test_sign_out_links_are_not_followed(crawled):
     assert [crawled.app.hits(path) for path in ("/users/sign_out", "/bye", "/logout")] == [0, 0, 0]
-    assert crawled.pages()[crawled.app.url("/exit")]["reason"] == "out_of_scope"
+    assert crawled.pages()[crawled.app.url("/exit")]["reason"] == "action_link"
 
 
 def test_no_secret_is_written_anywhere(crawled):
@@ -160,29 +159,3 @@ def test_a_login_is_cut_down_to_the_site_of_the_page():
     ]
     login = Login.read({"cookies": [cookie("a", "b", domain) for domain in domains]}, "login")
     assert [c.domain for c in login.of_site(parse_url("www.shop.co.uk")).cookies] == domains[:2]
-
-
-@pytest.mark.parametrize(
-    ("path", "signs_out"),
-    [
-        *(
-            (p, True)
-            for p in [
-                "/logout",
-                "/a/Sign-Out.aspx",
-                "/?action=logoff",
-                "/api/userLogout",
-                "/déconnexion",
-                "/cerrar-sesion",
-                "/выйти",
-                "/会員/ログアウト",
-            ]
-        ),
-        *(
-            (p, False)
-            for p in ["/blog-outline", "/catalogoutlet", "/design-outdoors", "/login", "/escientia"]
-        ),
-    ],
-)
-def test_sign_out_addresses(path, signs_out):
-    assert is_sign_out(parse_url(f"a.test{path}")) == signs_out

@@ -16,6 +16,7 @@ from crawler.browser.tab.tab import Tab
 from crawler.browser.tab.target import Target
 from crawler.config.capture import CaptureConfig
 from crawler.urls import PageUrl, internal_links
+from crawler.urls.action_links import note_action_links
 from pagestore.captures import Capture, overview_of
 from pagestore.labels import Flag
 from pagestore.records import Record, Screenshot
@@ -100,6 +101,7 @@ async def capture_of(
         screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
         redactor = Redactor(secrets)
         redactor.clean(record)
+        note_action_links(record, walk.confirming)
         is_as_shot = config.image_format == "png" and not is_retouched
         file = instant.file if is_as_shot else instant.camera.encode(image)
         decoded = image.crop(screen), overview_of(image)

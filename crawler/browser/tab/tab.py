@@ -16,6 +16,7 @@ from crawler.browser.tab.device import emulate, emulate_region
 from crawler.browser.tab.documents import DocumentGate
 from crawler.browser.tab.loading import Loading
 from crawler.browser.tab.login import send_headers, set_cookies, set_local_storage
+from crawler.browser.tab.prefetch import refuse_prefetches
 from crawler.browser.tab.scripts import bundle
 from crawler.browser.tab.target import Target
 from crawler.browser.tab.world import WALKER
@@ -59,6 +60,7 @@ class Tab(Target):
         self.profile = profile
         self.credentials = credentials
         self.interceptors = Interceptors(session)
+        refuse_prefetches(self.interceptors)
         if credentials and credentials.headers:
             send_headers(self.interceptors, credentials)
         self._expect_page()
