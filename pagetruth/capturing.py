@@ -7,11 +7,12 @@ from typing import Any, Self, Unpack
 
 import msgspec
 
-from crawler.browser.capturer import Capturer, Visit
+from crawler.browser.capturer import Captured, Capturer, Visit
 from crawler.browser.process.chromium import find_chromium
 from crawler.browser.process.instance import Instance
 from crawler.browser.process.launch import checks_certificates, launch_options
 from crawler.browser.process.provider import Provider, ProviderConfig
+from crawler.browser.signed_in import SignedInVisits, has_login
 from crawler.browser.tab.pool import TabKey
 from crawler.config.capture import capture_config
 from crawler.config.profiles import Visitor
@@ -71,6 +72,7 @@ class AsyncCapturer:
         self._capturer = Capturer(
             config, self._connector, new_browser, lambda: [""] * most, archive=archive
         )
+        self._signed_in = SignedInVisits(self._capturer)
         agent = given.get("user_agent")
         in_browser = functools.partial(self._capturer.fetch, user_agent=agent)
         self._robots = Robots(
@@ -144,7 +146,7 @@ class AsyncCapturer:
                 try:
                     if html is None:
                         await self._robots.check(visit.key.policy, page)
-                    return Shot((await self._capturer.capture(visit)).capture)
+                    return Shot((await self._load(visit)).capture)
                 except DeferPage as deferral:
                     if deferral.pause:  # otherwise the browser was lost, and another will do
                         detail = "robots.txt answers with an error"
@@ -159,17 +161,29 @@ class AsyncCapturer:
                         ) from error
         raise InputError("This Capturer has been closed.")
 
+    async def _load(self, visit: Visit) -> Captured:
+        if not has_login(visit):
+            return await self._capturer.capture(visit)
+        result = await self._signed_in.visit(visit)
+        if result.demand:
+            detail = f"it {result.demand}. If the login has expired, renew storage_state or headers"
+            raise PageError(Reason.SIGNED_OUT, detail)
+        return result.captured()
+
     def _visit(self, page: PageUrl, html: str | None, options: dict[str, Any]) -> Visit:
         given, visitor = self._options | options, self._visitor_for(options)
         viewport, profile = viewport_named(given["viewport"], "viewport"), visitor.profile_for(page)
         if agent := given.get("user_agent"):
             profile = msgspec.structs.replace(profile or Profile(), user_agent=agent)
+        visitor.check_account()
+        credentials = visitor.credentials_for(page)
         policy = Policy.trusting(self._networks, page)
         source = page.key + (html or "").encode(errors="replace").decode()
         return Visit(
             url=page.url,
             name=CaptureId.of(source, viewport.name, profile.id if profile else "").page,
-            key=TabKey(viewport, policy, profile, visitor.credentials_for(page)),
+            key=TabKey(viewport, policy, profile, credentials),
+            given=credentials,
             html=html,
             check_redirect=functools.partial(self._robots.check, policy),
             states=state_plan(given, has_login=visitor.has_secrets),

@@ -24,6 +24,7 @@ class PageOptions(TypedDict, total=False):
     color_scheme: Literal["light", "dark"]
     headers: Mapping[str, str]
     storage_state: str | os.PathLike[str] | Mapping[str, Any]
+    account: str
     user_agent: str
     states: str | Sequence[str]
     states_per_page: int

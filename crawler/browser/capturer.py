@@ -22,6 +22,7 @@ from crawler.browser.states.gate import NetworkGate
 from crawler.browser.tab.blocker import TrackersNeededError
 from crawler.browser.tab.documents import RedirectCheck
 from crawler.browser.tab.files import fetch_in_tab
+from crawler.browser.tab.login_watch import LoginWatch
 from crawler.browser.tab.pool import TabKey, TabPool
 from crawler.browser.tab.scripted import PageScript, open_scripted_tab
 from crawler.browser.tab.tab import Tab, open_tab
@@ -33,6 +34,7 @@ from crawler.network.addresses import Policy
 from crawler.network.archives.archive import Archive
 from crawler.network.client import Answer
 from crawler.network.connector import Connector
+from crawler.network.credentials import Credentials
 from crawler.network.failures import AttemptError, DeferPage, OverloadError, PageError
 from crawler.network.proxy import PageProxy
 from crawler.urls import PageUrl, parse_url
@@ -59,6 +61,9 @@ class Visit:
     name: str
     """Of its files."""
     key: TabKey
+    given: Credentials | None = None
+    """What the user gave. The key's may have more, from the earlier pages of a named context."""
+    watch: LoginWatch | None = None
     html: str | None = field(default=None, repr=False)
     """The document to show at the URL, in place of its own."""
     referrer: str | None = None
@@ -169,6 +174,7 @@ class Capturer:
         try:
             async with (
                 self._tab(instance, visit, deadline, stack) as (tab, timeout),
+                visit.watch.watching(tab) if visit.watch else contextlib.nullcontext(),
                 AsyncExitStack() as for_page,
             ):
                 explorer = Explorer(tab, visit.url, config, plan, visit.claims) if plan else None
@@ -181,6 +187,8 @@ class Capturer:
                     was_at_work = timeout.expired() and tab.status and load.is_full()
                     is_starved = bool(was_at_work) and await tab.is_responsive()
                     raise
+                if visit.watch:
+                    visit.watch.check(capture.record)
                 if tab.blocker or is_lifted:
                     hosts = tab.blocker.blocked if tab.blocker else {}
                     capture.record.blocking = Blocking(hosts=hosts, lifted=is_lifted)
@@ -249,8 +257,10 @@ class Capturer:
     ) -> AsyncIterator[tuple[Tab, asyncio.Timeout]]:
         """Raises TimeoutError at the deadline. A Playwright page is closed with `stack`."""
         key, script = visit.key, visit.script
-        if key.credentials and any(origin.indexed_db for origin in key.credentials.login.origins):
-            script = script or PageScript()  # only Playwright can restore that
+        if key.credentials and visit.watch:
+            key = key._replace(credentials=visit.watch.credentials)
+        if key.credentials and key.credentials.login.needs_playwright:
+            script = script or PageScript()
         if not script:
             host = parse_url(visit.url).host
             timeout = asyncio.timeout(deadline)

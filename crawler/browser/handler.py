@@ -69,6 +69,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         )
         self.config, self._capturer = needs.browser.playwright, needs.capturer
         self._redirects = RedirectPacing(needs.frontier, config.politeness.delay)
+        self._logins = needs.logins
         self._claims = SiteClaims(needs.store)
 
     @classmethod
@@ -121,7 +122,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
                 lease, parse_url(request.url), visit.check_redirect
             ) as turns:
                 visit.check_redirect, visit.on_answer = turns.before_redirect, turns.answered
-                captured = await self._capturer.capture(visit)
+                captured = await self._logins.capture(visit, lease)
         finally:
             if version := self._capturer.chromium_version:
                 self.stats.set_value("pagetruth/chromium_version", version)

@@ -25,6 +25,7 @@ _SEED_OPTIONS = [field.name for field in dataclasses.fields(SeedOptions)]
 NAMES = list(ARGUMENTS)
 _SWITCHES = {"true", "false", "1", "0"}
 _MAX_HEADER_BYTES = 100_000
+_INLINE_HEADERS = re.compile(r"\s*(\{|[\w-]+:(?!//))")
 _MOST = 1_000_000_000
 
 
@@ -85,7 +86,10 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
         if text.get(name, "never") != "never"
     }
     most = text.get("max_pages")
-    visitor = Visitor.from_options({**given, "headers": _headers(given.get("headers"))}, "-a ")
+    headers = given.get("headers")
+    file = headers if isinstance(headers, str) and not _INLINE_HEADERS.match(headers) else None
+    read = {"headers": _headers(headers), "headers_file": file}
+    visitor = Visitor.from_options({**given, **read}, "-a ")
     if visitor.archive and (switch in {"true", "1"} or any(map(is_on_the_web, sitemaps))):
         raise InputError("-a sitemap needs the network, and a run with -a archive has none.")
     return Arguments(
@@ -151,7 +155,7 @@ def _headers(value: object) -> object:
     if not isinstance(value, str) or not value.strip():
         return value
     try:
-        if not re.match(r"\s*(\{|[\w-]+:(?!//))", value):
+        if not _INLINE_HEADERS.match(value):
             if not (scheme_of(value) or Path(value).expanduser().exists()):
                 raise ValueError  # it may be a mistyped header, which no message may repeat
             with open_file(value, "file of headers") as file:

@@ -1,5 +1,6 @@
 """The locale, time zone, colour scheme, headers and login that pages are visited with."""
 
+import dataclasses
 import functools
 import hashlib
 import os
@@ -14,6 +15,7 @@ import msgspec
 
 from crawler.config.values import choice
 from crawler.network.credentials import Credentials, Login, checked_headers
+from crawler.network.login.accounts import account_in
 from crawler.urls import PageUrl
 from pagestore.errors import InputError
 from pagestore.ids import PROFILE_DIGITS
@@ -37,6 +39,12 @@ class Visitor:
     """What tells this login from others: for a file its path, so that it can be renewed."""
     archive: str = ""
     """Its location. What is captured from it is told from the live page and from other archives."""
+    account: str = ""
+    """The user's name for it. It stands for the login and for the secrets in the headers."""
+    header_files: dict[str, str] = field(default_factory=dict)
+    """By a header's name, the file that it was read from."""
+    earlier_ids: Mapping[str, str] = field(default_factory=dict)
+    """For a profile that a store already knows by another id, that one."""
 
     @classmethod
     def from_options(cls, options: Mapping[str, object], prefix: str = "") -> Self:
@@ -44,11 +52,16 @@ class Visitor:
         state, headers, locale, zone, scheme = (options.get(name) or None for name in OPTIONS)
         login = Login.read(state, f"{prefix}storage_state") if state else Login()
         scheme = scheme and choice(f"{prefix}color_scheme", scheme, ("light", "dark"))
+        account = str(options.get("account") or "").strip()
+        added = checked_headers(headers, f"{prefix}headers") if headers else {}
+        file = options.get("headers_file")
         return cls(
+            account=account,
+            header_files=dict.fromkeys(added, _place(str(file))) if file else {},
             locale=_locale(f"{prefix}locale", str(locale)) if locale else None,
             timezone=_timezone(f"{prefix}timezone", str(zone)) if zone else None,
             color_scheme="dark" if scheme == "dark" else None,
-            headers=checked_headers(headers, f"{prefix}headers") if headers else {},
+            headers=added,
             login=login,
             login_name=_login_name(state, login) if state else "",
             archive=_location(options["archive"]) if options.get("archive") is not None else "",
@@ -72,6 +85,8 @@ class Visitor:
             source.login,
             source.login_name,
             other.archive or self.archive,
+            other.account or self.account,
+            other.header_files,
         )
 
     def profile_for(self, page: PageUrl) -> Profile | None:
@@ -93,19 +108,39 @@ class Visitor:
         plain = self._profile("")
         return plain, self._profile(self.login_name) if self.login else plain
 
+    def check_account(self, prefix: str = "") -> None:
+        if self.account and not self.has_secrets:
+            raise InputError(f"{prefix}account has no effect without storage_state or headers.")
+
+    def known_by_value(self) -> "Visitor":
+        """As it was told from others before accounts were."""
+        return _ByValue(**{f.name: getattr(self, f.name) for f in dataclasses.fields(self)})
+
+    def _identity(self, login_name: str) -> list[object]:
+        headers = [
+            (name, account_in(name, value, self.header_files.get(name, ""), self.account))
+            for name, value in sorted(self.headers.items())
+        ]
+        return [headers, {"account": self.account} if login_name and self.account else login_name]
+
     def _profile(self, login_name: str) -> Profile | None:
         shown = (self.locale, self.timezone, self.color_scheme)
         if not (any(shown) or self.headers or login_name or self.archive):
             return None
         source = [self.archive] if self.archive else []
-        identity = identity_of([*shown, sorted(self.headers.items()), login_name, *source])
+        identity = identity_of([*shown, *self._identity(login_name), *source])
         return Profile(
-            identity,
+            self.earlier_ids.get(identity, identity),
             *shown,
             headers=tuple(sorted(self.headers)),
             login=bool(login_name),
             from_archive=bool(source),
         )
+
+
+class _ByValue(Visitor):
+    def _identity(self, login_name: str) -> list[object]:
+        return [sorted(self.headers.items()), login_name]
 
 
 def identity_of(parts: object) -> str:
@@ -121,7 +156,10 @@ def _slow_hash(content: bytes) -> str:
 def _login_name(source: object, login: Login) -> str:
     if not isinstance(source, str | os.PathLike):
         return hashlib.sha256(msgspec.json.encode(login)).hexdigest()
-    place = os.fspath(source)
+    return _place(os.fspath(source))
+
+
+def _place(place: str) -> str:
     return place if scheme_of(place) else os.path.normpath(Path(place).expanduser().absolute())
 
 

@@ -15,6 +15,7 @@ ARGUMENTS = {
     "open_signed_in": "press controls even with a login (false)",
     "storage_state": "a login, as Playwright saves it",
     "headers": 'for the listed sites: {"Name": "value"}, or a file that holds this',
+    "account": "a name for whose login or token it is, so that a renewed one resumes",
     "locale": "such as de-CH",
     "timezone": "such as Europe/Zurich",
     "color_scheme": "light or dark",

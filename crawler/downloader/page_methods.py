@@ -59,6 +59,7 @@ def script_for(request: Request, spider: Spider, settings: BaseSettings) -> Page
         script.before.append(_step("PLAYWRIGHT_ABORT_REQUEST", Page.route, "**", route))
     if callback := meta.get("playwright_page_init_callback"):
         script.before.append(_step("playwright_page_init_callback", load_object(callback), request))
+        script.may_sign_in = True
     methods = meta.get("playwright_page_methods") or ()
     script.after = list(
         map(_page_method, methods.values() if isinstance(methods, dict) else methods)

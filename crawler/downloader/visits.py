@@ -74,9 +74,11 @@ class Visits:
         headers = dict(visitor.headers)
         agent, referrer = headers.pop("user-agent", None), headers.pop("referer", None)
         kept = self._contexts.state_of(meta.get("playwright_context", ""), page.site)
-        login = visitor.login if kept is None else kept
-        login = Login(login.cookies + _cookies(request, page), login.origins)
-        credentials = Credentials.for_page(page, headers, login)
+        cookies = _cookies(request, page)
+        given, credentials = (
+            Credentials.for_page(page, headers, Login(login.cookies + cookies, login.origins))
+            for login in (visitor.login, visitor.login if kept is None else kept)
+        )
         profile = Profile(
             listed.id,
             visitor.locale,
@@ -96,6 +98,7 @@ class Visits:
                 None if profile == Profile() else profile,
                 credentials,
             ),
+            given=given,
             referrer=referrer,
             check_redirect=meta.get(REDIRECT_CHECK),
             script=self._script(request, context, page),

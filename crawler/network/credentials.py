@@ -1,5 +1,6 @@
 """A saved login and added headers: reading them, and telling whose they are."""
 
+import hashlib
 import json
 import os
 import re
@@ -59,6 +60,8 @@ class Origin(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     origin: str
     local_storage: tuple[Stored, ...]
     indexed_db: list[Any] | None = msgspec.field(default=None, name="indexedDB")
+    opfs: list[Any] | None = None
+    """The files of its private file system."""
 
     def belongs_to(self, page: PageUrl) -> bool:
         try:
@@ -78,17 +81,32 @@ class Login(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """From a path, an s3:// address or a dictionary. `name` is the option that gave it."""
         try:
             if not isinstance(source, str | os.PathLike):
-                return msgspec.convert(source, cls)
+                return cls._from(source)
             with open_file(os.fspath(source), "saved login") as file:
                 content = file.read(MAX_LOGIN_BYTES + 1)
             if len(content) > MAX_LOGIN_BYTES:
                 raise ValueError(f"it is over {MAX_LOGIN_BYTES // 10**6} MB")
-            return msgspec.convert(json.loads(content), cls)
+            return cls._from(json.loads(content))
         except (ValueError, RecursionError) as error:
             cause = "it is not text" if isinstance(error, UnicodeError) else error
             raise InputError(
                 f"{name} must be a login as Playwright's storage_state() saves it: {cause}"
             ) from None
+
+    @classmethod
+    def _from(cls, state: object) -> Self:
+        """Its `credentials` are passkeys. They serve only to sign in anew, so they are dropped."""
+        if not (isinstance(state, Mapping) and "credentials" in state):
+            return msgspec.convert(state, cls)
+        login = msgspec.convert({k: v for k, v in state.items() if k != "credentials"}, cls)
+        if state["credentials"] and not login:
+            raise ValueError("it has only passkeys, so sign in before saving it")
+        return login
+
+    @property
+    def needs_playwright(self) -> bool:
+        """Only that can restore databases and files."""
+        return any(origin.indexed_db or origin.opfs for origin in self.origins)
 
     def of_site(self, page: PageUrl) -> "Login":
         """Without what it holds for other sites, such as a sign-in provider or a tracker."""
@@ -120,6 +138,11 @@ class Credentials(msgspec.Struct, frozen=True):
         login = Login(login.cookies + cookies, login.origins)
         others = tuple(sorted(pair for pair in headers.items() if pair[0] != "cookie"))
         return cls(page.site, others, login) if others or login else None
+
+    @property
+    def id(self) -> str:
+        """Of the site and its saved login. It is for the user's own eyes only."""
+        return hashlib.sha256(msgspec.json.encode([self.site, self.login])).hexdigest()[:32]
 
     def headers_for(self, page: PageUrl) -> dict[str, str]:
         """For a request made without the browser."""

@@ -29,8 +29,10 @@ from crawler.network.archives.offline import ArchivedSiteFiles, NoConnector
 from crawler.network.connector import Connector
 from crawler.politeness.forgotten import Forgotten
 from crawler.politeness.site_files import SiteFiles
+from crawler.run.accounts import as_known_to
 from crawler.run.control import RunControl
 from crawler.run.leases import LeaseOwner
+from crawler.run.logins import Logins
 from crawler.run.outages import Outages, logger
 from crawler.run.retries import RetryPolicy
 from crawler.run.seeding import Seeder
@@ -38,6 +40,8 @@ from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
 from crawler.run.summary import Places
 from crawler.run.tuning import ended_by_signals, tune_process
+from crawler.run.waiting import WaitingForLogin
+from crawler.run.witnesses import Witnesses
 from crawler.seeds import SeedList
 from pagestore.errors import InputError, StorageError
 from pagestore.files import FileStore
@@ -85,7 +89,9 @@ class RunParts:
         self.places = Places(
             self.store.location, self.index.location, self.frontier.location, self.manifest_key
         )
-        self.visitor = self.contexts.visitor.overridden_by(self.arguments.visitor)
+        visitor = self.contexts.visitor.overridden_by(self.arguments.visitor)
+        visitor.check_account("-a ")
+        self.visitor = as_known_to(self.store, visitor)
         self.outages = Outages(self.control, self.config.patience)
         self.leases = LeaseOwner(
             frontier=self.frontier,
@@ -111,6 +117,8 @@ class RunParts:
             self.autoconsent,
             self.archive,
         )
+        self.waiting = WaitingForLogin(self.arguments, self.visitor, self.leases, self.stats)
+        self.logins = Logins(self.capturer, Witnesses(self.index, self.store), self.waiting)
         self.site_files = (
             ArchivedSiteFiles(self.archive)
             if self.archive

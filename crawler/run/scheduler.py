@@ -23,6 +23,7 @@ from crawler.run.capacity import Throttle
 from crawler.run.dispatch import Dispatcher
 from crawler.run.own_requests import OwnRequests
 from crawler.run.parts import parts_of
+from crawler.run.waiting import LoginNeeded
 from crawler.run.watch import ComponentWatch
 from crawler.spiders.dom import DomSpider
 
@@ -47,6 +48,7 @@ class FrontierScheduler(BaseScheduler):
         self._engine, self._frontier, self._leases = crawler.engine, parts.frontier, parts.leases
         self._control, self._outages, self._stats = parts.control, parts.outages, parts.stats
         self._arguments, self._visitor, self._seeder = parts.arguments, parts.visitor, parts.seeder
+        self._waiting = parts.waiting
         self._concurrency, seconds = parts.config.concurrency, parts.config.seconds_per_component
         self._watch = ComponentWatch(crawler, parts.leases, parts.control, seconds)
         self._dispatcher = Dispatcher(crawler, parts.leases, parts.stats, seconds, self._ended)
@@ -171,6 +173,8 @@ class FrontierScheduler(BaseScheduler):
         for lease in await self._outages.call(self._frontier.lease, room, only_urgent, list(warm)):
             if self._closed:
                 await self._leases.release([lease])
+            elif await self._waiting.holds_back(lease):
+                self._changed.set()
             elif self._visitor.can_be(lease.entry.rules.profile):
                 self._streaks[lease.token] = warm.pop(lease.entry.address.host, 0)
                 self._dispatcher.start(lease, self._request_for)
@@ -195,13 +199,17 @@ class FrontierScheduler(BaseScheduler):
     async def _is_frontier_finished(self) -> bool:
         if self._arguments.only_requested:
             return not await self._outages.call(self._frontier.urgent)
+        if self._stats.frontier.finished and self._waiting.begin_second_round():
+            await self._outages.call(self._frontier.resume_postponed)
+            return False
         return self._stats.frontier.finished
 
     def _ended(self, attempt: Attempt) -> None:
         lease = attempt.lease
         if isinstance(attempt.error, OverloadError):
             self._throttle.back_off()
-        if (request := self._local.pop(lease.token, None)) and attempt.retry:
+        request = self._local.pop(lease.token, None)
+        if request and attempt.retry and not isinstance(attempt.error, LoginNeeded):
             self._own.retry(lease, request, attempt.retry)
         if (streak := self._streaks.pop(lease.token, 0) + 1) < _LONGEST_STREAK:
             self._warm[lease.entry.address.host] = streak
@@ -225,3 +233,5 @@ class FrontierScheduler(BaseScheduler):
             )
         except Exception as error:
             self._control.abort(error)
+        if (lost := self._waiting.close()) and reason != "shutdown":
+            self._control.abort(lost)

@@ -37,6 +37,8 @@ class RunStats:
     """Pages on which a component raised."""
     without_credentials: set[str] = field(default_factory=set)
     """Entries that were set aside, as they were listed with another run's login or headers."""
+    signed_out: set[str] = field(default_factory=set)
+    """Entries that were set aside until their login is renewed."""
     step_seconds: dict[str, float] = field(default_factory=dict)
     stored_bytes: int = 0
     _work_began: float | None = None
@@ -89,7 +91,7 @@ class RunStats:
 
     @property
     def unscored(self) -> int:
-        return max(0, self.frontier.postponed - len(self.without_credentials))
+        return max(0, self.frontier.postponed - len(self.without_credentials | self.signed_out))
 
     @property
     def seconds(self) -> float:

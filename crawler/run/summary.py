@@ -44,6 +44,8 @@ def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) 
         "Projected": projection(stats, arguments),
         "Set aside": set_aside
         and f"{set_aside:,}, for a run with the same storage_state, headers and archive",
+        "No login": stats.signed_out
+        and f"{len(stats.signed_out):,} waiting; renew it, and the same command resumes",
         "Unscored": stats.unscored
         and f"{stats.unscored:,}, as the scorer was down; the same command scores them",
         "Bad rows": _bad_rows(stats),
@@ -55,7 +57,7 @@ def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) 
     if stats.all_failed:
         lines.append("Nothing was captured. `scrapy pages` gives the reason for each URL.")
     elif reason == "finished" and not (
-        stats.done or set_aside or (stats.had_work and not stats.reused)
+        stats.done or set_aside or stats.signed_out or (stats.had_work and not stats.reused)
     ):
         lines.append(f"Nothing to do: {_why_idle(stats, arguments, places)}")
     return lines

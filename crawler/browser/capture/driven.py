@@ -3,7 +3,7 @@
 import contextlib
 import io
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 import msgspec
@@ -16,14 +16,16 @@ from crawler.browser.capture.settle import SettledPage, bring_to_rest
 from crawler.browser.devtools.errors import DevToolsError, from_browser_error
 from crawler.browser.devtools.session import Answer, Commands
 from crawler.browser.devtools.wire import decode
+from crawler.browser.tab.step_login import session_secrets
 from crawler.browser.tab.target import Clip, Target
 from crawler.browser.tab.world import World
 from crawler.config.capture import CaptureConfig
 from crawler.config.viewports import viewport_of
+from crawler.network.login.signs import signs_of
 from pagestore.captures import Capture, decode_image
 from pagestore.errors import InputError
 from pagestore.ids import CaptureId
-from pagestore.records import Viewport
+from pagestore.records import Profile, Viewport
 
 Call = Callable[[Callable[[], Any]], Awaitable[Any]]
 """Makes one call to Playwright and gives its result, whichever of the two APIs the page is of."""
@@ -61,6 +63,9 @@ class _DrivenPage(Target):
     @property
     def status(self) -> int | None:
         return self.http_status
+
+    async def secrets(self) -> Iterable[tuple[str, str]]:
+        return [*await super().secrets(), *await session_secrets(self.session, own_only=True)]
 
     async def screenshot(self, clip: Clip) -> bytes:
         """Playwright's own: one from another session would undo the page's emulated device."""
@@ -107,6 +112,11 @@ async def _label(session: Commands, page: Any, call: Call, config: CaptureConfig
         await Camera(target, area, config).shoot()
         # Its scripts are stopped only if it moves, since timers that fall due meanwhile are lost.
         name = CaptureId.of(page.url, target.viewport.name).page
-        return await capture_settled(target, settled, page.url, name, config)
+        capture = await capture_settled(target, settled, page.url, name, config)
+        signs = signs_of(capture.record)
+        has_session = await session_secrets(session, own_only=True)
+        if signs.offers_sign_out or (has_session and not signs.offers_sign_in):
+            capture.record.profile = Profile(login=True)
+        return capture
     finally:
         await settled.resume(target)

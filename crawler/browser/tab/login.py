@@ -1,18 +1,20 @@
 """Giving a tab a site's cookies, local storage and headers."""
 
-import contextlib
 import json
 
 import msgspec
 
 from crawler.browser.devtools.interception import Interceptors, Pattern, Paused
-from crawler.browser.devtools.session import Session
-from crawler.network.credentials import Credentials, Login
+from crawler.browser.devtools.session import Commands, Session
+from crawler.network.credentials import Cookie, Credentials, Login
 from crawler.urls import BadUrlError, parse_url
 
-# It runs for each document, and must not undo what an earlier one has changed.
-_FILL_STORAGE = """for (const [name, value] of %s[origin] ?? [])
-  if (localStorage.getItem(name) === null) localStorage.setItem(name, value)"""
+ALL_COOKIES = "Network.getAllCookies"
+# It runs for each document, and must not undo what an earlier one has changed: a page that drops
+# its expired token would otherwise go back and forth between itself and the sign-in page.
+_FILL_STORAGE = """if (!frameElement && !navigation.activation?.from)
+  for (const [name, value] of %s[origin] ?? [])
+    if (localStorage.getItem(name) === null) localStorage.setItem(name, value)"""
 
 
 async def set_cookies(session: Session, login: Login) -> None:
@@ -21,6 +23,17 @@ async def set_cookies(session: Session, login: Login) -> None:
     ]
     if cookies:
         await session.send("Network.setCookies", cookies=cookies)
+
+
+async def read_cookies(session: Commands, command: str = ALL_COOKIES) -> tuple[Cookie, ...]:
+    return msgspec.convert((await session.send(command))["cookies"], tuple[Cookie, ...])
+
+
+def is_of_site(url: str, site: str) -> bool:
+    try:
+        return parse_url("/".join(url.split("/")[:3])).site == site  # the whole may be too long
+    except BadUrlError:
+        return False
 
 
 async def set_local_storage(session: Session, login: Login) -> None:
@@ -36,12 +49,10 @@ def send_headers(interceptors: Interceptors, credentials: Credentials) -> None:
     """DevTools' own extra headers would go to every host. Each hop of a redirect is asked anew."""
 
     async def add(paused: Paused) -> None:
-        with contextlib.suppress(BadUrlError):
-            origin = "/".join(paused.url.split("/")[:3])  # the whole may be too long to parse
-            if not paused.is_response and parse_url(origin).site == credentials.site:
-                # An Accept header that is meant for pages would spoil the answers for images.
-                paused.add_headers(
-                    {n: v for n, v in credentials.headers if n != "accept" or paused.is_document}
-                )
+        if not paused.is_response and is_of_site(paused.url, credentials.site):
+            # An Accept header that is meant for pages would spoil the answers for images.
+            paused.add_headers(
+                {n: v for n, v in credentials.headers if n != "accept" or paused.is_document}
+            )
 
     interceptors.add(add, Pattern(url=f"*{credentials.site}*"))

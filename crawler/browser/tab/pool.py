@@ -11,7 +11,7 @@ from crawler.browser.devtools.errors import DevToolsError
 from crawler.browser.tab.tab import Tab, open_tab
 from crawler.network.addresses import Policy
 from crawler.network.connector import Connector
-from crawler.network.credentials import Credentials
+from crawler.network.credentials import Credentials, Login
 from crawler.network.failures import DeferPage, PageError
 from crawler.network.proxy import PageProxy
 from pagestore.records import Profile, Viewport
@@ -30,6 +30,14 @@ class TabKey(NamedTuple):
     profile: Profile | None = None
     credentials: Credentials | None = None
     """They name their site, so a tab that has any serves no other."""
+    login_id: str = ""
+    """Tabs with the same one may differ in their cookies, which each page is given anew."""
+
+    def without_cookies(self) -> "TabKey":
+        if not (self.login_id and (own := self.credentials)):
+            return self
+        login = Login((), own.login.origins)
+        return self._replace(credentials=Credentials(own.site, own.headers, login))
 
 
 @dataclass
@@ -113,7 +121,7 @@ class TabPool:
 def _suits(pooled: PooledTab, devtools: DevTools, key: TabKey) -> bool:
     tab = pooled.tab
     is_whole = tab and tab.session.devtools is devtools and not tab.is_lost
-    return bool(is_whole) and pooled.key == key
+    return bool(is_whole) and pooled.key.without_cookies() == key.without_cookies()
 
 
 async def _cleared(tab: Tab, key: TabKey) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import inspect
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,10 +14,12 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from crawler.browser.devtools.connection import DevTools
-from crawler.browser.devtools.errors import from_browser_error
+from crawler.browser.devtools.errors import DevToolsError, from_browser_error
 from crawler.browser.tab.device import emulate, user_agent
 from crawler.browser.tab.pool import TabKey
+from crawler.browser.tab.step_login import Secrets, SentSecrets, session_secrets
 from crawler.browser.tab.tab import WINDOW_PLACE, Tab
+from crawler.browser.tab.target import Target
 from crawler.config.viewports import is_handheld
 from crawler.network.credentials import Login
 from crawler.network.failures import PageError
@@ -51,6 +53,8 @@ class PageScript:
     before: list[Step] = field(default_factory=list)
     goto_options: dict[str, Any] = field(default_factory=dict)
     after: list[Step] = field(default_factory=list)
+    may_sign_in: bool = False
+    """Some of the steps before the page loads are the user's own."""
     on_close: Callable[[Login], None] | None = None
     """It is given the context's cookies and storage."""
 
@@ -66,10 +70,19 @@ def check_context_options(options: Mapping[str, object], source: str) -> None:
 class ScriptedTab(Tab):
     page: Page
     script: PageScript
+    _gained: Secrets | None = None
+    """The secrets of a login that the steps have made."""
 
     @property
     def is_driven(self) -> bool:
-        return bool(self.script.after)
+        return bool(self.script.after) or self._gained is not None
+
+    async def secrets(self) -> Iterable[tuple[str, str]]:
+        given = await super().secrets()
+        if self._gained is None:
+            return given
+        cookies = await Target.secrets(self)
+        return [*given, *self._gained, *cookies, *await session_secrets(self.session)]
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
         """Playwright has set the login and region. Our screenshots need the device set here too."""
@@ -79,18 +92,40 @@ class ScriptedTab(Tab):
         )
 
     async def navigate(self, url: str) -> None:
+        sent = SentSecrets(self.session, self.frame_id)
+        basic = self.script.context_options.get("http_credentials")
+        gained = {("password", basic.get("password", ""))} if basic else set()
         with _explained():
-            for step in self.script.before:
-                await step(self.page)
+            gained |= await self._run(self.script.before, self.script.may_sign_in)
             usual: dict[str, Any] = {"wait_until": "commit", "referer": self.referrer}
             await self.page.goto(url, **usual | self.script.goto_options)
             self.answered.set()
             await self.loading.reach("load", _LOAD_SECONDS)
             self.stopwatch.lap("load")
-            for step in self.script.after:
-                await step(self.page)
-                await self.loading.reach("load", _LOAD_SECONDS)
+            if self.script.may_sign_in:  # an init script acts only now
+                gained |= {s for s in await self._session_secrets() if s[0] == "token"}
+            gained |= await self._run(self.script.after, bool(self.script.after), waits=True)
             self.stopwatch.lap("page_methods")
+        given = dict(self.credentials.headers).values() if self.credentials else ()
+        if gained := gained | {secret for secret in sent.found if secret[1] not in given}:
+            self._gained = gained
+            self.profile = msgspec.structs.replace(self.profile or Profile(), login=True)
+
+    async def _run(self, steps: list[Step], may_sign_in: bool, waits: bool = False) -> Secrets:
+        """Gives the session cookies and tokens that came of them."""
+        earlier = await self._session_secrets() if may_sign_in else set()
+        for step in steps:
+            await step(self.page)
+            if waits:
+                await self.loading.reach("load", _LOAD_SECONDS)
+        return await self._session_secrets() - earlier if may_sign_in else set()
+
+    async def _session_secrets(self) -> Secrets:
+        try:
+            return await session_secrets(self.session)
+        except DevToolsError:  # the page is being replaced
+            await self.loading.reach("load", _LOAD_SECONDS)
+            return await session_secrets(self.session)
 
     async def _close_dialog(self, event: dict[str, Any]) -> None:
         """Playwright does, unless the user listens for dialogs."""

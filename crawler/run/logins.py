@@ -1,0 +1,142 @@
+"""Finding out whether a page that asks for a sign-in means that the login is lost."""
+
+import asyncio
+import dataclasses
+from collections import Counter, defaultdict
+from enum import Enum, auto
+
+from crawler.browser.capturer import Captured, Capturer, Visit
+from crawler.browser.signed_in import Hint, Result, SignedInVisits, has_login
+from crawler.browser.tab.scripted import PageScript
+from crawler.browser.tab.target import Stopwatch
+from crawler.frontier import Lease
+from crawler.network.failures import PageError
+from crawler.run.waiting import LoginNeeded, WaitingForLogin, login_of
+from crawler.run.witnesses import SiteLogin, Witness, Witnesses
+from crawler.urls import parse_url
+
+MAX_DOUBTS = 25
+"""After this many pages in a row that ask for a sign-in, the site's others are not tried."""
+_HINTS_CHECKED, _THEN_ONE_IN = 3, 20
+
+
+class Verdict(Enum):
+    WORKS = auto()
+    LOST = auto()
+    UNKNOWN = auto()
+
+
+class Logins:
+    """A page that needs the login, and that worked before, is loaded again to decide."""
+
+    def __init__(self, capturer: Capturer, witnesses: Witnesses, waiting: WaitingForLogin) -> None:
+        self._capturer = capturer
+        self._visits = SignedInVisits(capturer)
+        self._witnesses = witnesses
+        self._waiting = waiting
+        self._deciding = defaultdict[SiteLogin, asyncio.Lock](asyncio.Lock)
+        self._doubts = Counter[SiteLogin]()
+        self._hints = Counter[tuple[SiteLogin, Hint]]()
+        self._homes_tried: set[SiteLogin] = set()
+
+    async def capture(self, visit: Visit, lease: Lease) -> Captured:
+        """Raises PageError or DeferPage. After LoginNeeded the page waits for another run."""
+        if not has_login(visit):
+            return await self._capturer.capture(visit)
+        if await self._waiting.holds_back(lease):
+            raise LoginNeeded
+        login, result = login_of(lease), await self._visits.visit(visit)
+        if result.is_in_order:
+            del self._doubts[login]
+            if not (visit.script and visit.script.after):
+                self._witnesses.add(login, Witness(visit.url, result.offers_sign_out))
+        elif result.demand or self._is_worth_checking(login, result.hint):
+            await self._decide(visit, lease, result)
+        return result.captured()
+
+    def _is_worth_checking(self, login: SiteLogin, hint: Hint | None) -> bool:
+        """Some sites give a hint on every other page."""
+        if not hint:
+            return False
+        self._hints[login, hint] += 1
+        return (count := self._hints[login, hint]) <= _HINTS_CHECKED or not count % _THEN_ONE_IN
+
+    async def _decide(self, visit: Visit, lease: Lease, result: Result) -> None:
+        login = login_of(lease)
+        async with self._deciding[login]:
+            is_known = self._waiting.is_lost(login)
+            verdict = Verdict.LOST if is_known else await self._verdict(visit, login, result)
+            if verdict is Verdict.WORKS or (verdict is Verdict.UNKNOWN and not result.demand):
+                return
+            self._doubts[login] += 1
+            is_lost = verdict is Verdict.LOST or self._doubts[login] >= MAX_DOUBTS
+            if verdict is Verdict.LOST:
+                self._visits.start_afresh(visit)
+            sign = result.demand or "and a page that worked before are now refused"
+            await self._waiting.add(lease, sign, is_lost)
+        raise LoginNeeded
+
+    async def _verdict(self, visit: Visit, login: SiteLogin, result: Result) -> Verdict:
+        verdict = Verdict.UNKNOWN
+        for witness in await self._witnesses.of(login):
+            now = await self._visits.visit(_probe(visit, witness.url))
+            # A record does not say whether the page's scripts were refused all along.
+            is_news = now.hint is not Hint.SCRIPT_REFUSED or not witness.is_from_index
+            has_changed = now.hint and now.hint is result.hint and is_news
+            if now.demand or has_changed or (witness.offers_sign_out and _is_anonymous(now)):
+                verdict = Verdict.LOST
+            elif await self._shows_login(visit, witness, now):
+                return Verdict.WORKS
+        if verdict is Verdict.UNKNOWN and result.demand and login not in self._homes_tried:
+            home = Witness(f"{parse_url(visit.url).origin}/", offers_sign_out=False)
+            if await self._home_shows_login(visit, home):
+                self._witnesses.add(login, home)
+                verdict = Verdict.WORKS
+            self._homes_tried.add(login)
+        return verdict
+
+    async def _home_shows_login(self, visit: Visit, home: Witness) -> bool:
+        try:
+            if visit.check_redirect:  # it has not passed robots.txt yet
+                await visit.check_redirect(parse_url(home.url))
+        except PageError:
+            return False
+        if home.url == visit.url:
+            return False
+        return await self._shows_login(
+            visit, home, await self._visits.visit(_probe(visit, home.url))
+        )
+
+    async def _shows_login(self, visit: Visit, witness: Witness, now: Result) -> bool:
+        """A public page works whether the login does or not."""
+        if not isinstance(now.outcome, Captured):
+            return False
+        if witness.needs_login is None:
+            without = await self._visits.visit_anonymously(_probe(visit, witness.url))
+            error = without.outcome if isinstance(without.outcome, PageError) else None
+            if error and not without.demand and error.status not in {403, 404}:
+                return False
+            is_different = (without.hint, without.offers_sign_out) != (
+                now.hint,
+                now.offers_sign_out,
+            )
+            witness.needs_login = bool(error) or is_different
+        return witness.needs_login
+
+
+def _is_anonymous(result: Result) -> bool:
+    return result.hint in {Hint.OFFERS_SIGN_IN, Hint.FORBIDDEN}
+
+
+def _probe(visit: Visit, url: str) -> Visit:
+    """Without the states, the user's steps and the referrer, which are for the page itself."""
+    script = visit.script and PageScript(visit.script.context_options)
+    return dataclasses.replace(
+        visit,
+        url=url,
+        referrer=None,
+        script=script,
+        keep_open=None,
+        states=None,
+        stopwatch=Stopwatch(),
+    )

@@ -1,0 +1,131 @@
+"""The pages that wait for their login to be renewed, and the error that says so."""
+
+import contextlib
+import logging
+import os
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from crawler.config.arguments import Arguments
+from crawler.config.profiles import Visitor
+from crawler.frontier import Lease
+from crawler.network.failures import DeferPage
+from crawler.network.login.kept import private_folder
+from crawler.run.leases import LeaseOwner
+from crawler.run.stats import RunStats
+from crawler.run.witnesses import SiteLogin
+from pagestore.errors import PagetruthError
+
+logger = logging.getLogger("pagetruth")
+
+_SITES_NAMED = 5
+
+
+class LoginNeeded(DeferPage):
+    """The page has been set aside."""
+
+
+class _Note(msgspec.Struct):
+    entry_id: str
+    site: str
+    cause: str
+    is_final: bool
+    """Nothing would come of trying it again in this run."""
+
+
+def login_of(lease: Lease) -> SiteLogin:
+    profile = lease.entry.rules.profile
+    return SiteLogin(lease.entry.address.site, profile.id if profile else "")
+
+
+class WaitingForLogin:
+    """The other processes of PROCESSES tell the first through a file, since that one reports."""
+
+    def __init__(
+        self, arguments: Arguments, visitor: Visitor, leases: LeaseOwner, stats: RunStats
+    ) -> None:
+        self._is_helper, self._first = arguments.is_helper, arguments.parent
+        self._visitor = visitor
+        self._leases = leases
+        self._stats = stats
+        self._notes: list[_Note] = []
+        self._lost: dict[SiteLogin, str] = {}
+        self._is_second_round = False
+
+    def is_lost(self, login: SiteLogin) -> bool:
+        return login in self._lost
+
+    async def holds_back(self, lease: Lease) -> bool:
+        """Sets the page aside if its login is known to be lost."""
+        if cause := self._lost.get(login_of(lease)):
+            await self._set_aside(lease, cause, is_final=True)
+        return bool(cause)
+
+    async def add(self, lease: Lease, sign: str, is_lost: bool) -> None:
+        login, cause = login_of(lease), f"{lease.entry.address.url} {sign}"
+        if is_lost and login not in self._lost:
+            self._lost[login] = cause
+            logger.warning("The login for %s is lost, so its pages wait: %s.", login.site, cause)
+        await self._set_aside(lease, cause, is_lost or lease.is_local)
+
+    def begin_second_round(self) -> bool:
+        """True once, if pages captured since may show that the login works after all."""
+        self._collect()
+        is_open = not all(note.is_final for note in self._notes) and self._stats.frontier.done
+        if self._is_second_round or self._is_helper or not is_open:
+            return False
+        self._is_second_round = True
+        self._notes = [note for note in self._notes if note.is_final]
+        return True
+
+    def close(self) -> PagetruthError | None:
+        """Gives the error for the run, if any page waits."""
+        self._collect()
+        self._stats.signed_out = {note.entry_id for note in self._notes}
+        if not self._notes:
+            return None
+        sites = list(dict.fromkeys(note.site for note in self._notes))
+        named = ", ".join(sites[:_SITES_NAMED]) + (" and more" * (len(sites) > _SITES_NAMED))
+        return PagetruthError(
+            f"The login for {named} has expired or is not accepted: {self._notes[0].cause}. "
+            f"{remedy(self._visitor)} Then the same command captures the URLs that wait."
+        )
+
+    async def _set_aside(self, lease: Lease, cause: str, is_final: bool) -> None:
+        note = _Note(lease.entry.id, lease.entry.address.site, cause, is_final)
+        if self._is_helper:
+            self._tell_first(note)
+        else:
+            self._notes.append(note)
+        await self._leases.set_aside(lease)
+
+    def _tell_first(self, note: _Note) -> None:
+        with open(self._file, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(msgspec.json.encode(note) + b"\n")
+
+    def _collect(self) -> None:
+        if not self._is_helper and self._stats.frontier.postponed:
+            with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):
+                lines = self._file.read_bytes()
+                self._file.unlink()
+                self._notes += msgspec.json.Decoder(_Note).decode_lines(lines)
+
+    @property
+    def _file(self) -> Path:
+        first = psutil.Process(self._first if self._is_helper else None)
+        return private_folder() / f"run-{first.pid}-{first.create_time():.0f}.waiting"
+
+
+def remedy(visitor: Visitor) -> str:
+    if visitor.login and not visitor.login_name.isalnum():
+        path = visitor.login_name
+        return f"Sign in again and save it, as with `playwright codegen --save-storage={path}`."
+    if file := next(iter(visitor.header_files.values()), None):
+        return f"Put a new token in {file}."
+    own = visitor.profiles[-1]
+    is_by_value = visitor.profiles == visitor.known_by_value().profiles and not visitor.earlier_ids
+    if own and visitor.has_secrets and is_by_value:
+        return f"Give a new token or login, and add -a account={own.id} to keep this profile."
+    return "Give a new token or login."
