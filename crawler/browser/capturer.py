@@ -174,9 +174,11 @@ class Capturer:
         try:
             async with (
                 self._tab(instance, visit, deadline, stack) as (tab, timeout),
-                visit.watch.watching(tab) if visit.watch else contextlib.nullcontext(),
                 AsyncExitStack() as for_page,
             ):
+                if visit.watch:
+                    until_closed = stack if visit.keep_open else for_page
+                    await until_closed.enter_async_context(visit.watch.watching(tab))
                 explorer = Explorer(tab, visit.url, config, plan, visit.claims) if plan else None
                 try:
                     capture, archived = await self._capture_page(

@@ -52,13 +52,18 @@ async def fetch(
     max_bytes: int = MAX_BYTES,
     seconds: float = _SECONDS,
     credentials: Callable[[PageUrl], dict[str, str]] = lambda _: {},
+    on_answer: Callable[[PageUrl, Answer], None] = lambda *_: None,
 ) -> File | None:
     """Its first `max_bytes`. None if its redirects lead nowhere. Raises PageError."""
 
     async def get(page: PageUrl) -> Answer:
         secrets = credentials(page)
         client = HttpClient(connector, policy, max_bytes, verifies=bool(secrets))
-        return await client.request(page, (USUAL_HEADERS | {"user-agent": agent} | secrets).items())
+        answer = await client.request(
+            page, (USUAL_HEADERS | {"user-agent": agent} | secrets).items()
+        )
+        on_answer(page, answer)
+        return answer
 
     try:
         async with asyncio.timeout(seconds):

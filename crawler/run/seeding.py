@@ -12,6 +12,7 @@ from crawler.config.arguments import Arguments
 from crawler.config.profiles import Visitor
 from crawler.frontier import Plan, Queue, Rules, Upkeep
 from crawler.network.archives.archive import Archive
+from crawler.network.login.files import SignedOutError
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
 from crawler.run.sitemaps import Sitemaps
@@ -143,7 +144,7 @@ class Seeder:
         async def work() -> None:
             for seed in waiting:
                 room, root = plan.pages_per_site, seed._replace(rest="/")
-                with contextlib.suppress(SitemapError):
+                with contextlib.suppress(SitemapError, SignedOutError):  # its pages will tell
                     async for found in self.sitemaps.pages(root, plan.trusts_loopback):
                         pages = [Seed.of(page, columns_of(seed)) for page in found[:room]]
                         await self.add(pages, plan, listed)

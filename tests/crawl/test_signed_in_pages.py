@@ -103,10 +103,10 @@ def test_a_refreshed_token_is_passed_on_and_kept_out_of_the_record(capturer, sit
     site["/"] = lambda: (
         f"""<body><script>const auth = JSON.parse(localStorage.auth);
         document.write(auth.refresh_token.at(-1), localStorage.view);
-        auth.refresh_token = document.body.dataset.next = "r3fresh-" + {next(numbers)};
+        auth.refresh_token = document.body.dataset.next = "r3fresh-t0ken-numb3r-" + {next(numbers)};
         localStorage.auth = JSON.stringify(auth); localStorage.view = "grid"</script>"""
     )
-    state = stored(site, auth=json.dumps({"refresh_token": "r3fresh-0"}), view="list")
+    state = stored(site, auth=json.dumps({"refresh_token": "r3fresh-t0ken-numb3r-0"}), view="list")
     shots = [capturer.capture(site.url(), storage_state=state) for _ in range(3)]
     assert list(map(words, shots)) == ["0list", "1list", "2list"]
     assert 'data-next="[redacted]"' in shots[-1].html
