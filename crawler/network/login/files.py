@@ -25,6 +25,7 @@ class FileLogin:
     def __init__(self, given: Credentials | None, kept: KeptLogin | None) -> None:
         self._given = given
         self._kept = kept
+        self._first: PageUrl | None = None
 
     def headers_for(self, page: PageUrl) -> dict[str, str]:
         return self._current(self._given).headers_for(page) if self._given else {}
@@ -37,13 +38,15 @@ class FileLogin:
             sent = parse_ns_headers([v for name, v in answer.headers if name == "set-cookie"])
             cookies = [own for pairs in sent if (own := _cookie(page, pairs)).belongs_to(page)]
             fresh = [cookie for cookie in cookies if not cookie.has_expired]
-            changes = Changes.between(self._current(self._given).login, fresh, {})
-            self._kept.add(changes.without_removals())
-        if answer.status == 401 or is_sign_in_address(page):
+            login = self._current(self._given).login
+            self._kept.add(Changes.between(login, [*login.cookies, *fresh], {}))
+        self._first = self._first or page
+        was_sent_away = is_sign_in_address(page) and not is_sign_in_address(self._first)
+        if answer.status == 401 or was_sent_away:
             sign = "answers HTTP 401" if answer.status == 401 else leads_to(page)
             raise SignedOutError(
-                f"The login for {self._given.site} has expired or is not accepted: a sitemap {sign}. "
-                "Renew storage_state or headers, and run the same command."
+                f"The login for {self._given.site} has expired or is not accepted: "
+                f"a sitemap {sign}. Renew storage_state or headers, and run the same command."
             )
 
     def _current(self, given: Credentials) -> Credentials:
