@@ -373,3 +373,10 @@ def test_many_finished_entries_come_back_as_they_were(frontier):
             frontier.finish(lease, [] if entry.depth else links, 0.9, Ending("fit", 10))
     assert frontier.requeue([due.id for due in frontier.due(20)], 20) == len(before) == 400
     assert {lease.entry.id: lease.entry for lease in frontier.lease(400)} == before
+
+
+def test_setting_entries_aside_does_not_wait_for_the_hosts_delay(open_frontier):
+    frontier = open_frontier(delay=60)
+    frontier.add(addresses("a.test/1", "a.test/2"), PLAN)
+    frontier.postpone(*frontier.lease(2))
+    assert keys(frontier.lease(2)) == ["a.test/2"]

@@ -69,7 +69,10 @@ class Leases(Protocol):
         """Queue the entry again, at no cost to it."""
 
     def postpone(self, lease: Lease) -> None:
-        """End the lease, and set the entry aside until `resume_postponed`."""
+        """End the lease, and set the entry aside until `resume_postponed`.
+
+        Unless its host was visited, the next of its entries can be leased at once.
+        """
 
 
 class HostPacing(Protocol):

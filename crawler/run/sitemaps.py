@@ -15,6 +15,7 @@ from crawler.network.connector import Connector
 from crawler.network.failures import DeferPage, PageError
 from crawler.network.fetch import fetch
 from crawler.network.guessing import next_guess
+from crawler.network.login.files import login_for_file
 from crawler.politeness.forgotten import Forgotten
 from crawler.politeness.host_delay import host_delay
 from crawler.seeds.sitemaps import MAX_BYTES, read_sitemaps
@@ -71,8 +72,11 @@ class Sitemaps:
         policy = Policy.trusting(self.config.allowed_networks, listed if is_trusted else None)
         turn = Lease.local(Entry.listed(file, "desktop", Rules()))
         try:
-            async with host_delay(
-                self.hosts, turn, self.config.politeness.delay, asyncio.Event(), math.inf
+            async with (
+                login_for_file(credentials) as login,
+                host_delay(
+                    self.hosts, turn, self.config.politeness.delay, asyncio.Event(), math.inf
+                ),
             ):
                 found = await fetch(
                     file,
@@ -81,7 +85,8 @@ class Sitemaps:
                     self.config.plain_agent,
                     max_bytes=MAX_BYTES + 1,
                     seconds=_SECONDS,
-                    credentials=lambda page: credentials.headers_for(page) if credentials else {},
+                    credentials=login.headers_for,
+                    on_answer=login.note,
                 )
         except DeferPage:
             raise PageError(Reason.CONNECTION_ERROR, "the frontier does not answer") from None

@@ -163,3 +163,16 @@ def test_an_opaque_token_is_renewed_as_the_error_says(project):
         project.crawl(*urls, headers=header, account=account, **options)
     assert [row["profile"]["id"] for row in project.rows()] == [account] * 3
     assert site.served == 3
+
+
+def test_a_sitemap_passes_the_login_on_and_tells_when_it_is_lost(project):
+    with Product(rotates_every=1) as site:
+        site.private("/sitemap.txt", Answer(site.url("/1"), kind="text/plain"))
+        site.private("/1")
+        site["/login?next=x"] = SIGN_IN
+        options = {"storage_state": save_login(project.folder / "me.json", site.sign_in())}
+        project.crawl(sitemap=site.url("/sitemap.txt"), **options, **OPTIONS)
+        assert outcomes(project, site) == {"/1": "captured"}
+        site.sessions.clear()
+        error = project.crawl(sitemap=site.url("/sitemap.txt"), status=1, **options).stderr
+    assert "Renew storage_state" in error

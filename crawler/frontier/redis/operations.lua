@@ -186,7 +186,10 @@ end
 
 function operations.give_back(id, token, state)
   local entry = held(id, token)
-  if entry then move(id, entry, state) end
+  if not entry then return end
+  local host = host_of(entry)
+  if state == "postponed" then rest_until(host, math.max(host.next_visit, host.busy_until or 0)) end
+  move(id, entry, state, host)
 end
 
 function operations.resume_postponed()

@@ -184,9 +184,13 @@ class SqliteFrontier:
 
     def postpone(self, lease: Lease) -> None:
         with self._database.writing() as connection:
-            connection.execute(
+            if connection.execute(
                 f"UPDATE entries SET state = 'postponed', {_CALMED} WHERE {_HELD}", lease.proof
-            )
+            ).rowcount:
+                connection.execute(
+                    "UPDATE hosts SET rests_until = max(next_visit, busy_until) WHERE host = ?",
+                    (lease.entry.address.host,),
+                )
 
     def resume_postponed(self) -> None:
         with self._database.writing() as connection:
