@@ -47,6 +47,7 @@ class Doubt(StrEnum):
     NOT_LOADED = auto()
     FALLBACK_FONT = auto()
     MISSING_GLYPHS = auto()
+    REDACTED = auto()
 
 
 class Flag(StrEnum):

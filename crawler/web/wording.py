@@ -78,4 +78,5 @@ DOUBTS = {
     Doubt.NOT_LOADED: "It did not load",
     Doubt.FALLBACK_FONT: "Its font did not load",
     Doubt.MISSING_GLYPHS: "No font could draw some of its characters",
+    Doubt.REDACTED: "It held a secret, which is covered",
 }
