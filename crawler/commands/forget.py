@@ -27,6 +27,7 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_catalogue, open_dataset
+        from crawler.feeds.journal import Journal
         from crawler.politeness.forgotten import FOLDER
         from pagestore.archives.storage import bodies_folder, delete_unshared_bodies
         from pagestore.captures import (
@@ -36,6 +37,7 @@ class Command(ProjectCommand):
             delete_capture,
             site_folder,
         )
+        from pagestore.dataset import state_folder
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
         catalogue = open_catalogue(store, index)
@@ -56,6 +58,7 @@ class Command(ProjectCommand):
         frontier, ids = frontier_of(settings, store), {page.row.capture_id.page for page in pages}
         frontier.forget("" if opts.undo else domain, ids)  # what is waiting may now be crawled
         delete_unshared_bodies(store, [archive_key(p.row.record) for p in pages if p.row.record])
+        Journal(state_folder(store)).forget([page.row.id for page in pages])
         for page in pages:
             if page.row.record:
                 delete_capture(store, page.row.record)

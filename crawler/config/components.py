@@ -25,7 +25,10 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     },
-    "SPIDER_MIDDLEWARES": {"crawler.middlewares.callbacks.CallbackMiddleware": 10},
+    "SPIDER_MIDDLEWARES": {
+        "crawler.middlewares.callbacks.CallbackMiddleware": 10,
+        "crawler.feeds.keeper.SourceMiddleware": 20,
+    },
     "ITEM_PIPELINES": {
         "crawler.pipelines.store.StorePipeline": 100,
         "crawler.pipelines.index.IndexPipeline": 200,
@@ -39,6 +42,8 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawler.extensions.drop_folder.DropFolderWatcher": 400,
         "crawler.extensions.stats.OutcomeStats": 500,
         "crawler.extensions.helpers.Helpers": 600,
+        "crawler.feeds.exporter.StoreFeeds": 700,
+        "scrapy.extensions.feedexport.FeedExporter": None,
         "scrapy.extensions.logstats.LogStats": None,
     },
 }

@@ -22,6 +22,7 @@ from crawler.config.spider_arguments import arguments_of
 from crawler.downloader.ignorable import make_errors_ignorable
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items, restrict_feeds_to_elements
+from crawler.feeds.keeper import ItemKeeper
 from crawler.frontier import Lease
 from crawler.items import ElementItem, PageItem
 from crawler.network.failures import PageError
@@ -31,6 +32,7 @@ from crawler.run.rows import capture_row, failure_row
 from crawler.run.workers import helper_count
 from crawler.urls import PageUrl, parse_url
 from pagestore.outcomes import Reason
+from pagestore.rows import PageRow
 
 logger = logging.getLogger("pagetruth")
 
@@ -43,6 +45,8 @@ class DomSpider(Spider):
     name = "dom"
     run_parts: RunParts
     given_arguments: dict[str, Any]
+    item_keeper: ItemKeeper | None = None
+    """Set if there is a feed."""
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -86,15 +90,19 @@ class DomSpider(Spider):
         lease: Lease = response.meta[LEASE]
         capture, record, config = response.capture, response.capture.record, self.run_parts.config
         if response.stored:
-            yield PageItem(lease, response.stored.row, capture, True, response.stored.score)
+            page = PageItem(lease, response.stored.row, capture, True, response.stored.score)
+            is_parsed = not await self._lacks_items(lease, page.row)
         elif refusal := await self._refuse_redirect(lease, parse_url(record.final_url)):
-            yield PageItem(
-                lease, failure_row(lease.entry, response.meta[ROW_ID], record.url, refusal)
-            )
+            row = failure_row(lease.entry, response.meta[ROW_ID], record.url, refusal)
+            page, is_parsed = PageItem(lease, row), True
         else:
             row = capture_row(lease.entry, response.meta[ROW_ID], record, config.packs_records)
-            yield PageItem(lease, row, capture)
-            for item in element_items(row, record) if self._yields_elements else ():
+            page, is_parsed = PageItem(lease, row, capture), False
+        if self.item_keeper and not is_parsed:
+            await self.item_keeper.begin(self.run_parts.leases.attempt_of(lease), page.row)
+        yield page
+        if not is_parsed:
+            for item in element_items(page.row, record) if self.yields_elements else ():
                 yield item
             output = await ensure_awaitable(iterate_spider_output(self.parse_page(response)))
             async for result in as_async_generator(output):
@@ -131,10 +139,14 @@ class DomSpider(Spider):
         return own
 
     @functools.cached_property
-    def _yields_elements(self) -> bool:
+    def yields_elements(self) -> bool:
         """A feed gets them, unless the subclass has items of its own for it."""
-        has_own = type(self).parse_page is not DomSpider.parse_page or self._parses_pages
-        return self.run_parts.config.yields_elements or bool(self.settings["FEEDS"] and not has_own)
+        is_for_feed = bool(self.settings["FEEDS"]) and not self.has_own_items
+        return self.run_parts.config.yields_elements or is_for_feed
+
+    @property
+    def has_own_items(self) -> bool:
+        return type(self).parse_page is not DomSpider.parse_page or self._parses_pages
 
     @property
     def _parses_pages(self) -> bool:
@@ -152,6 +164,13 @@ class DomSpider(Spider):
             logger.warning("%s has no effect on pages: %s.", name, reason)
         refuse_unsupported(settings)
         restrict_feeds_to_elements(settings)
+
+    async def _lacks_items(self, lease: Lease, row: PageRow) -> bool:
+        """Whether the run that stored the page may have ended before its items were through."""
+        was_cut_off = lease.leftover == row.record
+        if not self.item_keeper:
+            return was_cut_off
+        return (was_cut_off or lease.is_local) and not await self.item_keeper.has(row)
 
     async def _refuse_redirect(self, lease: Lease, final: PageUrl) -> PageError | None:
         """A listed URL may lead anywhere; a followed link only to a new page within the scope."""

@@ -1,0 +1,243 @@
+"""Scrapy's feed exporter, fed from the store when the run ends."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import logging
+from collections.abc import AsyncIterator, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
+
+from crawler.feeds import files
+from crawler.feeds.journal import Journal, Kept
+from crawler.feeds.keeper import ItemKeeper
+from crawler.feeds.kinds import Feed, Takes, batch_numbers_from, feed_of
+from crawler.feeds.packing import packed
+from crawler.items import PageItem
+from crawler.run.parts import parts_of
+from crawler.spiders.dom import DomSpider
+from pagestore.dataset import state_folder
+from pagestore.errors import PagetruthError, StorageError
+from pagestore.outcomes import Reason
+from pagestore.rows import PageRow
+from pagestore.threads import in_own_thread
+from pagestore.versions import newest_versions
+
+logger = logging.getLogger("pagetruth")
+
+Value = TypeVar("Value")
+_SCRAPYS = "scrapy.extensions.feedexport.FeedExporter"
+_BATCHES_EVERY_SECONDS = 60
+
+
+class StoreFeeds(FeedExporter):
+    """It hands its base one feed at a time, through `slots`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        if _SCRAPYS in crawler.settings.getdict("EXTENSIONS"):  # the user has chosen an exporter
+            raise NotConfigured
+        super().__init__(crawler)
+        for scheme, storage in self.storages.items():
+            if storage is FileFeedStorage:
+                self.storages[scheme] = files.StagedFile
+        parts, self._spider = parts_of(crawler), cast(DomSpider, crawler.spider)
+        self._index, self._control = parts.index, parts.control
+        self._waits = parts.arguments.waits
+        components = self._users_components()
+        maker = self._spider.name if self._spider.has_own_items else json.dumps(components)
+        self._journal = Journal(state_folder(parts.store), maker)
+        self._keeper = self._spider.item_keeper = ItemKeeper(
+            journal=self._journal,
+            store=parts.store,
+            outages=parts.outages,
+            takes_elements=self._spider.yields_elements,
+            changes_elements=bool(components),
+        )
+        self._own: list[Feed] = []
+        self._closing = asyncio.Event()
+        self._batches: asyncio.Future[None] | None = None
+
+    async def open_spider(self, spider: Spider) -> None:  # type: ignore[override]
+        super().open_spider(spider)
+        try:
+            job = self._spider.given_arguments.get("_job")
+            self._own = [feed_of(slot, self._journal, job) for slot in self.slots]
+            self._keeper.series = [feed.name for feed in self._own if feed.takes is Takes.UNSENT]
+            if any(feed.is_stream for feed in self._own):
+                self._keeper.streamed = set()
+            if len(self._keeper.series) < len(self._own):
+                await self._pass_earlier_elements_through_pipelines()
+        except Exception as error:
+            self._own = []
+            self._control.abort(error)
+        if self._waits:
+            self._batches = self._control.in_background(self._write_batches_until_closing())
+
+    async def item_scraped(self, item: Any, response: Any) -> None:  # type: ignore[override]
+        if not isinstance(item, PageItem):
+            self._export([item], [feed for feed in self._own if feed.is_stream])
+            try:
+                await self._keeper.keep(item, getattr(response, "request", None))
+            except PagetruthError as error:
+                self._control.abort(error)
+
+    async def close_spider(self, spider: Spider) -> None:
+        self._closing.set()
+        try:
+            if self._batches:
+                await asyncio.wait([self._batches])
+            if self._own and not isinstance(self._control.error, StorageError):
+                await self._write(self._own, is_last=True)
+        except Exception as error:
+            self._control.abort(StorageError(f"The feed was not written; run again. {error}"))
+        finally:
+            self._keeper.close()
+
+    async def _write_batches_until_closing(self) -> None:
+        """A run that waits for work may never end."""
+        series = (feed for feed in self._own if feed.takes is Takes.UNSENT)
+        batched = [feed for feed in series if feed.slot.feed_options["batch_item_count"]]
+        while not self._closing.is_set():
+            if due := [feed for feed in batched if next(self._journal.unsent(feed.name), None)]:
+                await self._write(due, is_last=False)
+                for feed in due:
+                    feed.slot.feed_options["store_empty"] = False
+                    feed.slot = self._first_slot(feed, 1)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), _BATCHES_EVERY_SECONDS)
+
+    async def _write(self, feeds: list[Feed], is_last: bool) -> None:
+        with contextlib.ExitStack() as stack:
+            await in_own_thread(stack.enter_context, self._journal.turn())
+            stack.callback(_discard_unfinished, feeds)
+            sent = {feed: await self._fill(feed) for feed in feeds}
+            for item in self._keeper.loose_items() if is_last else ():
+                self._export([item], [feed for feed in feeds if not feed.is_stream])
+            self.slots = [feed.slot for feed in feeds]
+            await super().close_spider(self._spider)
+            if any(name.startswith("feedexport/failed") for name in self.crawler.stats.get_stats()):
+                raise StorageError("The log says why.")
+            for feed, pages in sent.items():
+                self._journal.mark_sent(feed.name, pages)
+                self._delete_batches_beyond(feed)
+
+    async def _fill(self, feed: Feed) -> list[str]:
+        """Gives the pages that were unsent, and are no longer once it is stored."""
+        options = feed.slot.feed_options
+        if feed.is_numbered_on:
+            self._number_on(feed)
+        elif feed.takes is Takes.ALL and files.COMBINE not in options:
+            options[files.COMBINE] = self._note_as_own
+        unsent = await in_own_thread(list, self._journal.unsent(feed.name))
+        if feed.takes is Takes.UNSENT:
+            rows: Iterable[PageRow] = (p.row for p in map(self._index.get, unsent) if p)
+        else:
+            rows = self._rows(feed.takes)
+        passed = (self._keeper.streamed if feed.is_stream else None) or set()
+        pages = ((row.id, self._keeper.items_of(row)) for row in rows if row.id not in passed)
+        waiting = set(unsent)
+        async for page, items in _in_thread(pages):
+            self._export(items, [feed])
+            waiting.discard(page)
+        self._keeper.check_what_was_read()
+        return [page for page in unsent if page not in waiting]
+
+    def _rows(self, takes: Takes) -> Iterator[PageRow]:
+        """Failures too: a page that a pipeline dropped may have items of the user's own."""
+        newest = newest_versions(self._index, captured=True) if takes is Takes.LATEST else ()
+        ids = (page.row.capture_id for page in newest)
+        latest = {own.page: own.version for own in ids if own.version > 1}
+        for page in self._index.pages():
+            own = page.row.capture_id
+            if own.version >= latest.get(own.page, 1) and page.row.reason is not Reason.DAMAGED:
+                yield page.row
+
+    def _export(self, items: list[Any], feeds: list[Feed]) -> None:
+        for feed in feeds:
+            self.slots = [feed.slot]
+            for item in items:
+                try:
+                    super().item_scraped(item, self._spider)
+                except OSError:
+                    raise
+                except Exception:  # as in Scrapy, one bad item does not cost the feed
+                    logger.exception("An item cannot be written to the feed")
+            (feed.slot,) = self.slots
+
+    def _note_as_own(self, _: Path, new: Path) -> None:
+        """A later run may replace it, if that would write all of its items again."""
+        if not self._keeper.has_loose_items:
+            self._journal.put_note(self._journal.name_for(files.digest_of(new)), 1)
+
+    def _number_on(self, feed: Feed) -> None:
+        """After the files that are there, or over those of a run that was killed writing them."""
+        free = (n for n in itertools.count(1) if not self._path_of_batch(feed, n).exists())
+        first = self._journal.note(feed.name) or next(free)
+        self._journal.put_note(feed.name, first)
+        feed.slot.feed_options["store_empty"] &= first == 1
+        feed.slot = self._first_slot(feed, first)
+
+    def _delete_batches_beyond(self, feed: Feed) -> None:
+        """They would repeat captures in a feed that has been replaced by a shorter one."""
+        slot = feed.slot
+        if feed.file and feed.takes is Takes.LATEST and slot.feed_options["batch_item_count"]:
+            is_written = slot.itemcount or (slot.batch_id == 1 and slot.store_empty)
+            numbers = itertools.count(slot.batch_id + bool(is_written))
+            paths = (self._path_of_batch(feed, number) for number in numbers)
+            for path in itertools.takewhile(Path.exists, paths):
+                path.unlink()
+
+    def _path_of_batch(self, feed: Feed, number: int) -> Path:
+        return cast(files.StagedFile, self._first_slot(feed, number).storage).path
+
+    def _first_slot(self, feed: Feed, number: int) -> FeedSlot:
+        options = feed.slot.feed_options
+        own = options.setdefault("own_uri_params", options["uri_params"])
+        options["uri_params"] = batch_numbers_from(number, own)
+        everything, self.feeds, self.slots = self.feeds, {feed.slot.uri_template: options}, []
+        super().open_spider(self._spider)
+        self.feeds = everything
+        return self.slots[0]
+
+    async def _pass_earlier_elements_through_pipelines(self) -> None:
+        """Those of captures that were made without a feed, or without these pipelines."""
+        if self._spider.has_own_items or not self._keeper.changes_elements:
+            return
+        rows = (page.row for page in self._index.pages() if page.row.record)
+        unseen = (row for row in rows if not self._journal.kept(row.id))
+        async for row, items in _in_thread((row, self._keeper.elements_of(row)) for row in unseen):
+            if self._control.is_stopping:
+                self._own = []  # the feeds are left as they were
+                return
+            kept = b"".join([await self._through_pipelines(item) for item in items])
+            if items:
+                await in_own_thread(self._journal.finish, row.id, Kept(kept, True))
+
+    async def _through_pipelines(self, item: Any) -> bytes:
+        try:
+            return packed(await self.crawler.engine.scraper.itemproc.process_item_async(item))
+        except DropItem:
+            return b""
+
+    def _users_components(self) -> list[str]:
+        """Those that an element passes on its way to a feed."""
+        kinds = (self.settings.getdict(kind) for kind in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES"))
+        used = (key for kind in kinds for key, order in kind.items() if order is not None)
+        return [key if isinstance(key, str) else key.__qualname__ for key in used]
+
+
+def _discard_unfinished(feeds: list[Feed]) -> None:
+    for feed in feeds:
+        if feed.file:
+            feed.file.discard()
+
+
+async def _in_thread(values: Iterator[Value]) -> AsyncIterator[Value]:
+    while (value := await in_own_thread(next, values, None)) is not None:
+        yield value

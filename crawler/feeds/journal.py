@@ -1,0 +1,109 @@
+"""What feeds need and the store lacks: the user's own items, and which captures are unsent."""
+
+import contextlib
+import fcntl
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pagestore.database import Database
+
+_SCHEMA = [
+    # `maker` names the code that made the items, so that spiders can share a store.
+    "CREATE TABLE pages (id, maker, has_elements, PRIMARY KEY (id, maker)) WITHOUT ROWID",
+    "CREATE TABLE items (id, maker, content)",
+    "CREATE INDEX items_by_page ON items (id, maker)",
+    "CREATE TABLE unsent (feed, id, PRIMARY KEY (feed, id)) WITHOUT ROWID",
+    "CREATE TABLE notes (name PRIMARY KEY, value)",
+]
+_ADD = "INSERT INTO items VALUES (?, ?, ?)"
+_BATCH = 1000
+
+
+class Kept(NamedTuple):
+    items: bytes
+    has_elements: bool
+
+
+class Journal:
+    """Pages go by the ids of their rows."""
+
+    def __init__(self, folder: Path, maker: str = "") -> None:
+        self._database = Database(folder / "feeds.sqlite", [_SCHEMA], is_lazy=True)
+        self._maker = maker
+
+    def begin(self, page: str, feeds: Iterable[str]) -> None:
+        """Forget what an earlier attempt left, and note the feeds that must get the page."""
+        with self._database.writing() as connection:
+            for table in ("pages", "items"):
+                query = f"DELETE FROM {table} WHERE id = ? AND maker = ?"
+                connection.execute(query, (page, self._maker))
+            unsent = [(feed, page) for feed in feeds]
+            connection.executemany("INSERT OR IGNORE INTO unsent VALUES (?, ?)", unsent)
+
+    def finish(self, page: str, kept: Kept) -> None:
+        own, content = (page, self._maker), zlib.compress(kept.items, 1)
+        with self._database.writing() as connection:
+            query = "INSERT OR IGNORE INTO pages VALUES (?, ?, ?)"
+            if connection.execute(query, (*own, kept.has_elements)).rowcount and kept.items:
+                connection.execute(_ADD, (*own, content))
+
+    def add(self, page: str, items: bytes) -> None:
+        with self._database.writing() as connection:
+            connection.execute(_ADD, (page, self._maker, zlib.compress(items, 1)))
+
+    def kept(self, page: str) -> Kept | None:
+        """None unless the page was finished."""
+        own = "WHERE id = ? AND maker = ?"
+        found = self._database.query(f"SELECT has_elements FROM pages {own}", page, self._maker)
+        if not found:
+            return None
+        query = f"SELECT content FROM items {own} ORDER BY rowid"
+        parts = self._database.query(query, page, self._maker)
+        return Kept(b"".join(zlib.decompress(part) for (part,) in parts), bool(found[0][0]))
+
+    def unsent(self, feed: str) -> Iterator[str]:
+        """The finished pages that it has yet to get."""
+        query = """SELECT id FROM unsent JOIN pages USING (id)
+            WHERE feed = ? AND maker = ? AND id > ? ORDER BY id LIMIT ?"""
+        last = ""
+        while batch := self._database.query(query, feed, self._maker, last, _BATCH):
+            yield from (page for (page,) in batch)
+            last = batch[-1][0]
+
+    def mark_sent(self, feed: str, pages: Iterable[str]) -> None:
+        """It also drops the note under the feed's name."""
+        with self._database.writing() as connection:
+            sent = ((feed, page) for page in pages)
+            connection.executemany("DELETE FROM unsent WHERE feed = ? AND id = ?", sent)
+            connection.execute("DELETE FROM notes WHERE name = ?", (feed,))
+
+    def name_for(self, digest: str) -> str:
+        """Of the note that this maker has written a file with that content."""
+        return f"{self._maker} {digest}"
+
+    def note(self, name: str) -> int | None:
+        found = self._database.query("SELECT value FROM notes WHERE name = ?", name)
+        return int(found[0][0]) if found else None
+
+    def put_note(self, name: str, value: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def forget(self, pages: list[str]) -> None:
+        if self._database.path.exists():
+            with self._database.writing() as connection:
+                for table in ("pages", "items", "unsent"):
+                    connection.executemany(f"DELETE FROM {table} WHERE id = ?", zip(pages))
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        """Runs that end together write their feeds one after the other."""
+        self._database.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._database.path.with_suffix(".lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def close(self) -> None:
+        self._database.close()
