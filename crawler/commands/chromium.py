@@ -7,7 +7,7 @@ from crawler.cli import ProjectCommand
 
 class Command(ProjectCommand):
     def short_desc(self) -> str:
-        return "Find Chromium, and install it if there is none"
+        return "Find Chromium, and install it and its fonts if they are missing"
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.browser.process.chromium import ensure_chromium

@@ -1,13 +1,13 @@
 """`doctor`, on a sound machine and with each part really broken."""
 
 import os
-from pathlib import Path
 
 import pytest
 from scrapy.settings import Settings
 
 from crawler.doctor import examine
 from crawler.doctor.browser import check_browser
+from tests.browser.fonts import only_fonts
 from tests.support.programs import Programs
 from tests.support.redis import Redis
 from tests.support.waiting import free_port
@@ -61,21 +61,15 @@ def test_every_failure_is_shown_with_what_to_do(project, aws):
 @pytest.mark.parametrize(
     ("families", "missing"),
     [
-        ([], "Latin, Chinese, Japanese, Korean, Arabic, emoji"),
+        ([], "Latin, Chinese, Japanese, Korean, Arabic, Devanagari, Thai, emoji"),
         (
             ["LiberationSans-Regular.ttf", "NotoSansArabic-Regular.ttf"],
-            "Chinese, Japanese, Korean, emoji",
+            "Chinese, Japanese, Korean, Devanagari, Thai, emoji",
         ),
     ],
 )
 def test_scripts_without_a_font_are_named(tmp_path, monkeypatch, families, missing):
-    for name in families:
-        (tmp_path / name).symlink_to(next(Path("/usr/share/fonts").rglob(name)))
-    config = tmp_path / "fonts.conf"
-    config.write_text(
-        f"<fontconfig><dir>{tmp_path}</dir><cachedir>{tmp_path}/c</cachedir></fontconfig>"
-    )
-    monkeypatch.setenv("FONTCONFIG_FILE", str(config))
+    monkeypatch.setenv("FONTCONFIG_FILE", only_fonts(tmp_path, *families))
     found = said(check_browser(settings_with()))
     assert found["browser"].startswith("ok")
     assert found["fonts"].startswith(f"FAILED No font draws {missing}. ")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -13,9 +14,11 @@ from classifier.model import Model
 from crawler.browser.process import chromium
 from crawler.browser.process.instance import _why_not_started
 from pagestore.errors import InputError, PagetruthError
+from tests.browser.fonts import only_fonts
 from tests.support.programs import Programs
 from tests.support.web import ROOT
 
+FC_LIST = shutil.which("fc-list")
 REFUSAL = "Pagetruth does not run on Windows. Use Linux, for instance in WSL 2.\n"
 STUB = '[ -x /snap/bin/chromium ] || { echo "Install the snap" >&2; exit 1; }'
 
@@ -101,6 +104,38 @@ def test_installing_takes_what_a_box_has_and_nothing_recommended(programs, monke
     setup = (ROOT / "deploy" / "setup.sh").read_text()
     on_a_box = set(re.findall(r"\b(?:chromium-|font)[\w-]+", setup))
     assert installed_by(programs) == on_a_box > {"chromium-sandbox", "fonts-noto-cjk"}
+
+
+@pytest.fixture
+def latin_machine(programs, tmp_path, monkeypatch):
+    """It has Chromium, and fontconfig with one font."""
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setenv("FONTCONFIG_FILE", only_fonts(tmp_path, "LiberationSans-Regular.ttf"))
+    programs.add("chromium")
+    (programs.folder / "fc-list").symlink_to(FC_LIST)
+    return programs
+
+
+def test_fonts_are_installed_once_where_chromium_is_there_already(latin_machine, capsys):
+    all_fonts = "<fontconfig><include>/etc/fonts/fonts.conf</include></fontconfig>"
+    latin_machine.add("apt-get", f'echo "{all_fonts}" >"$FONTCONFIG_FILE"')
+    chromium.ensure_chromium()
+    calls = latin_machine.calls()
+    chromium.ensure_chromium()
+    assert "fonts-noto-cjk" in installed_by(latin_machine)
+    assert "chromium-headless-shell" not in installed_by(latin_machine)
+    assert latin_machine.calls() == calls
+    assert "Warning" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("has_apt", [False, True])
+def test_fonts_that_cannot_be_installed_are_named(latin_machine, capsys, has_apt):
+    if has_apt:
+        latin_machine.add("apt-get", "exit 100")
+    assert chromium.ensure_chromium() == str(latin_machine.folder / "chromium")
+    warning = capsys.readouterr().err
+    assert "No font draws Chinese, Japanese, Korean" in warning
+    assert "apt-get install fonts-noto-cjk" in warning
 
 
 def test_packages_are_installed_though_the_lists_are_locked(programs):

@@ -1,4 +1,4 @@
-"""Finding Chromium, and installing it if there is none."""
+"""Finding Chromium, and installing it and its fonts where they are missing."""
 
 import contextlib
 import functools
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
+from crawler.browser.process.fonts import FONT_PACKAGES, font_advice, scripts_without_font
 from pagestore.errors import InputError
 
 # The headless shell comes first: it starts pages faster and in less memory.
@@ -24,14 +25,6 @@ _PROGRAMS = [
 ]
 # The second is the sandbox for a kernel that gives a user no namespaces.
 _PACKAGES = ["chromium-headless-shell", "chromium-sandbox"]
-# Without these, most of the world's scripts are drawn as empty boxes.
-_FONTS = [
-    "fontconfig",
-    "fonts-liberation",
-    "fonts-noto-core",
-    "fonts-noto-cjk",
-    "fonts-noto-color-emoji",
-]
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _PLAYWRIGHT_COPIES = [
     "chromium_headless_shell-*/*/chrome-headless-shell",
@@ -105,39 +98,51 @@ def _playwright_copy() -> str | None:
     return None
 
 
-def _install() -> None:
-    if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
-        sudo = ["sudo"] if os.geteuid() else []
-        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-        subprocess.run([*apt, "update"], check=False)
-        # Chromium's recommended packages are a desktop's, down to a printer manager.
-        install = [
-            *apt,
-            "-o",
-            "DPkg::Lock::Timeout=300",
-            "install",
-            "-y",
-            "--no-install-recommends",
-        ]
-        subprocess.run([*install, *_FONTS], check=False)
+def _can_use_apt() -> bool:
+    return bool(shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")))
+
+
+def _apt_install(packages: list[str]) -> bool:
+    sudo = ["sudo"] if os.geteuid() else []
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.run([*apt, "update"], check=False)
+    # Chromium's recommended packages are a desktop's, down to a printer manager.
+    install = [*apt, "-o", "DPkg::Lock::Timeout=300", "install", "-y", "--no-install-recommends"]
+    return subprocess.run([*install, *packages], check=False).returncode == 0
+
+
+def _install_chromium() -> None:
+    playwright = [sys.executable, "-m", "playwright"]
+    if _can_use_apt():
         # Debian has these packages. Ubuntu has only a snap, so it gets Playwright's copy.
-        if subprocess.run([*install, *_PACKAGES], check=False).returncode == 0:
+        if _apt_install(_PACKAGES):
             return
-        subprocess.run(
-            [sys.executable, "-m", "playwright", "install-deps", "chromium"], check=False
+        subprocess.run([*playwright, "install-deps", "chromium"], check=False)
+    subprocess.run([*playwright, "install", "--only-shell", "chromium"], check=False)
+
+
+def _ensure_fonts() -> None:
+    """A crawl can do without them, since it flags the pages that needed one."""
+    if (missing := scripts_without_font()) and _can_use_apt():
+        print(f"Installing fonts: {' '.join(FONT_PACKAGES)}", file=sys.stderr)
+        _apt_install(FONT_PACKAGES)
+        missing = scripts_without_font()
+    if missing:
+        print(
+            f"Warning: {font_advice(missing)}\nUntil then, pages in these scripts are flagged "
+            "missing_glyphs and left out of exports. `pagetruth doctor` checks the result.",
+            file=sys.stderr,
         )
-    subprocess.run(
-        [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"], check=False
-    )
 
 
 def ensure_chromium(setting: str = "") -> str:
-    try:
+    """With its fonts."""
+    if setting:
+        find_chromium(setting)  # a mistake in it is told before anything is installed
+    _ensure_fonts()
+    with contextlib.suppress(InputError):
         return find_chromium(setting)
-    except InputError:
-        if setting:
-            raise
-    _install()
+    _install_chromium()
     try:
         return find_chromium()
     except InputError:
