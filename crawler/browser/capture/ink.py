@@ -67,7 +67,9 @@ def _check_lines(element: Element, ink: str | None, screen: "_Screen") -> None:
     lines, texts, strongest = [], [], 0
     for line, text in zip(element.lines, element.line_texts, strict=True):
         inked, contrast = screen.inked_part(line)
-        if contrast > _UNSEEN and not (ink and screen.is_background(line, ink)):
+        # Many web fonts draw nothing for a missing glyph, where a visitor would see words.
+        is_due = element.uncertain is Doubt.MISSING_GLYPHS and ink
+        if (contrast > _UNSEEN or is_due) and not (ink and screen.is_background(line, ink)):
             lines.append(inked)
             texts.append(text)
             strongest = max(strongest, contrast)

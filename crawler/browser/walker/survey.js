@@ -12,6 +12,7 @@ import { linksAmong } from "./meaning/links.js";
 import { placeMapAreas } from "./paint/areas.js";
 import { findVisibleBounds } from "./paint/bounds.js";
 import { doubtFailedFonts } from "./paint/fonts.js";
+import { doubtMissingGlyphs } from "./paint/glyphs.js";
 import { findInherited } from "./paint/inherited.js";
 import { visibleTextOf } from "./paint/lines.js";
 import { findPaintOrder } from "./paint/order.js";
@@ -21,6 +22,7 @@ import { isLeftUnpainted } from "./settle/frames.js";
 import { shortened } from "./strings.js";
 import { describeAttributes } from "./tree/attributes.js";
 import { TreeBuilder } from "./tree/build.js";
+import { showsSecret } from "./tree/secrets.js";
 import { StyleTable } from "./tree/style.js";
 import { View } from "./tree/view.js";
 
@@ -54,6 +56,8 @@ export class Survey {
     for (const item of items) item.category = categoryOf(item);
     for (const item of items.toReversed()) findVisibleBounds(item, visibility.doubts.has(item));
     doubtFailedFonts(items);
+    doubtMissingGlyphs(items);
+    for (const item of items.filter(showsSecret)) item.uncertain = "redacted";
     const clicks = items.length ? new Clicks(items) : null;
     for (const item of items) {
       if (item.control)

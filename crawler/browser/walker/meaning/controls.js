@@ -4,7 +4,7 @@
 import { attributeOf, matchesSelector } from "../dom.js";
 import { heightOf, widthOf } from "../geometry/shapes.js";
 import { shortened } from "../strings.js";
-import { holdsSecret } from "../tree/attributes.js";
+import { drawsDots, holdsSecret, isField } from "../tree/secrets.js";
 import { Names } from "./names.js";
 import { INTERACTIVE_ROLES, roleOf } from "./roles.js";
 
@@ -115,12 +115,25 @@ function stateOf(element) {
   return state;
 }
 
+/**
+ * The words that a form control draws, and has no lines for.
+ * @param {Item} item
+ */
+export function textInControl(item) {
+  const { element } = item;
+  if (element instanceof HTMLOptionElement) return element.label;
+  if (!isField(element)) return shownValueOf(element);
+  if (/^(checkbox|color|file|image|radio|range)$/.test(element.type)) return "";
+  if (!element.value) return element.placeholder;
+  return drawsDots(item) ? "" : element.value;
+}
+
 /** @param {Element} element */
 function shownValueOf(element) {
   if (element instanceof HTMLSelectElement) {
     return [...element.selectedOptions].map((option) => option.label).join(", ");
   }
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return "";
+  if (!isField(element)) return "";
   const isTyped = !/^(button|checkbox|file|image|radio|reset|submit)$/.test(element.type);
   return isTyped && !holdsSecret(element) ? element.value : "";
 }

@@ -3,10 +3,11 @@
 // the same order as the tree that is rendered, so the two are read side by side.
 
 /** @import { View } from "./view.js" */
-import { childNodesOf, localNameOf, openShadowRootOf } from "../dom.js";
+import { childNodesOf, localNameOf, openRoots, openShadowRootOf } from "../dom.js";
 import { boundsMeet, boundsOf, hasArea } from "../geometry/shapes.js";
 import { Item, Run } from "./item.js";
 import { screenFilter } from "./on-screen.js";
+import { holdsSecret } from "./secrets.js";
 
 /**
  * @typedef {object} Snapshot
@@ -31,6 +32,13 @@ export const closedRoots = new Map();
 
 /** @param {Element} element */
 export const shadowRootOf = (element) => openShadowRootOf(element) ?? closedRoots.get(element);
+
+/** The document and its shadow roots, open or closed, each with its elements. */
+export function knownRoots() {
+  const roots = openRoots();
+  for (const root of closedRoots.values()) roots.push([root, [...root.querySelectorAll("*")]]);
+  return roots;
+}
 
 /** @param {number[]} owners */
 function positionsByValue(owners) {
@@ -123,13 +131,14 @@ export class TreeBuilder {
     const nodes = assigned.length ? assigned : childNodesOf(root ?? element);
     const elements = numbers.filter((n) => types[n] === Node.ELEMENT_NODE && !pseudos[n]).reverse();
     const texts = numbers.filter((n) => types[n] === Node.TEXT_NODE).reverse();
+    const isSecret = item.tag === "textarea" && holdsSecret(element);
     for (const node of nodes) {
       if (!(node instanceof Text || node instanceof Element)) continue;
       const n = (node instanceof Text ? texts : elements).pop() ?? -1;
       if (n < 0 && numbers.length) this.drifted = true;
-      if (node instanceof Text)
-        content.push(this.#run(item, node.data, node, this.layoutsOf[n]?.[0]));
-      else if (this.layoutsOf[n] || !UNPAINTED_TAGS.has(localNameOf(node))) {
+      if (node instanceof Text) {
+        if (!isSecret) content.push(this.#run(item, node.data, node, this.layoutsOf[n]?.[0]));
+      } else if (this.layoutsOf[n] || !UNPAINTED_TAGS.has(localNameOf(node))) {
         const isWanted = this.isWanted?.(node, n) ?? true;
         content.push(isWanted ? this.#item(node, null, item, n) : new Run(" ", null));
       }
