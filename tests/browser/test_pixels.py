@@ -65,6 +65,7 @@ def shots(tmp_path_factory):
             serve_pictures(server)
             for n in (1, 2, 3):
                 server[f"/framed/{n}"] = coloured(FRAMED.format(n), first=100 + 2 * n)
+        site["/half.jpg"] = site.answers["/half.png"]
         site["/slow?1"] = site["/slow?2"] = Answer(delay=0.3)
         for name, html in pages.items():
             site[f"/{name}"] = START + coloured(html).replace("OTHER", other.url(""))

@@ -82,6 +82,7 @@ export function coversOf(item) {
   if (item.stacks && (filterAmount(item.style.backdropFilter, "blur") ?? 0) >= FROSTED_BLUR) {
     add(item.shape, 1, "unknown");
   }
+  add(opaqueOutline(item), 1);
   if (!item.paints) return covers;
 
   const alpha = addBackground(item, add);
@@ -151,6 +152,22 @@ function opaqueBorders(item) {
     const points = [outer[a], outer[a + 1], outer[b], outer[b + 1]];
     return item.boxes.onPage(convex([...points, inner[b], inner[b + 1], inner[a], inner[a + 1]]));
   });
+}
+
+/**
+ * Only of a positioned box, as in a spotlight. Other outlines are painted out of their box's turn.
+ * @param {Item} item
+ */
+function opaqueOutline(item) {
+  const { computed, style } = item;
+  if (computed.position === "static" || item.isInline || style.outlineStyle !== "solid") return [];
+  const [near, thickness] = [style.outlineOffset, style.outlineWidth].map((v) => pixelsOf(v, 0));
+  if (thickness < THICK_BORDER || alphaOf(style.outlineColor) < OPAQUE) return [];
+  if (computed["border-radius"] !== "0px") return [];
+  const { width, height } = item.boxes;
+  /** @param {number} reach */
+  const around = (reach) => [rectangle(-reach, -reach, width + reach, height + reach)];
+  return item.boxes.onPage(without(around(near + thickness), around(near)));
 }
 
 /** @param {Item} item */

@@ -13,7 +13,8 @@ import { heightOf, rectangle, widthOf, within } from "../geometry/shapes.js";
  * @property {boolean} opaque true only if its format has no transparency
  */
 
-const JPEG = /^data:image\/jpeg|^[^?#]*\.jpe?g([?#]|$)/i;
+/** A name says nothing: many a `.jpg` is served as WebP or PNG, with holes. */
+const JPEG = /^data:image\/jpeg;base64,\/9j\//;
 
 /**
  * @param {Item} item
