@@ -20,7 +20,8 @@ from tests.support.web import Answer, Site
 PAGES = read_pages(Path(__file__).with_name("visits"))
 CASES = cases_in(PAGES)
 SCRIPTING = """.with { display:none } @media screen and (scripting) { .with { display:block } }
-.without { display:none } @media (scripting:none) { .without { display:block } }"""
+.without { display:none } @media (scripting:none) { .without { display:block } }
+@media (scripting:none) { .inked { color:#fff !important } }"""
 
 
 def events():
@@ -111,3 +112,8 @@ def test_a_page_that_always_repaints_keeps_getting_frames():
         record = pagetruth.capture(site.url("/")).record
         assert drawn.is_set()
     assert "load_unfinished" not in record.flags
+
+
+def test_a_noscript_is_stored_as_markup():
+    fallback = '<noscript class="x"><img src="/a?b=1&amp;c=$&"> Turn scripts on</noscript>'
+    assert fallback in pagetruth.capture_html(f"<!doctype html><p>Hill</p>{fallback}").html

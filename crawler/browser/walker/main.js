@@ -10,7 +10,8 @@ import { Probe } from "./paint/probe.js";
 import { finishAnimations } from "./settle/animations.js";
 import { showFrame } from "./settle/frames.js";
 import { inspect } from "./settle/inspect.js";
-import { bringToRest, fingerprint, measurePage, scriptingFingerprint } from "./settle/rest.js";
+import { bringToRest, fingerprint, measurePage } from "./settle/rest.js";
+import { scriptingFingerprint } from "./settle/scripting.js";
 import { Tour } from "./settle/scroll.js";
 import {
   awaitedInput,
@@ -20,12 +21,14 @@ import {
   letTimePass,
   nextFrame,
   outwaitLoader,
+  outwaitSections,
 } from "./settle/time.js";
 import { isWithheld, looksEmpty } from "./settle/veil.js";
 import { withoutCredentials } from "./strings.js";
 import { Survey } from "./survey.js";
-import { closedRoots } from "./tree/build.js";
+import { closedRoots, knownRoots } from "./tree/build.js";
 import { renderedHtml } from "./tree/html.js";
+import { typedSecrets } from "./tree/secrets.js";
 import { undoChanges } from "./undo.js";
 
 /** @type {Survey} */
@@ -46,7 +49,10 @@ export const calls = {
   finishMoves,
   awaitedInput,
   /** @param {number} limit as a multiple of the page's width */
-  scrollThrough: (limit) => tour.scrollThrough(limit * (visualViewport?.width ?? innerWidth)),
+  async scrollThrough(limit) {
+    await tour.scrollThrough(limit * (visualViewport?.width ?? innerWidth));
+    await outwaitSections();
+  },
   revisit: () => tour.revisit(),
   noteLayers,
   closePopups,
@@ -61,6 +67,7 @@ export const calls = {
   measurePage,
   fingerprint,
   undoChanges,
+  typedSecrets: () => typedSecrets(knownRoots().flatMap(([, elements]) => elements)),
   renderedHtml: () => [forcedStyles(), withoutCredentials(withOwnStyles(renderedHtml))],
 
   /**

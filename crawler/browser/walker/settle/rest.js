@@ -1,7 +1,7 @@
 // Bringing a page to rest once its scripts are off, and measuring it.
 
 /** @import { Tour } from "./scroll.js" */
-import { allElements, clientRectOf, isRendered, isShowing, openRoots } from "../dom.js";
+import { allElements, clientRectOf, isRendered, openRoots } from "../dom.js";
 import { keepChanges, toUndo } from "../undo.js";
 import { finishAnimations } from "./animations.js";
 import { placeFixed } from "./fixed.js";
@@ -90,19 +90,4 @@ export function fingerprint() {
     hash = (Math.imul(hash, 31) + Math.round(x * 3 + y * 5 + width * 7 + height * 11) + loaded) | 0;
   }
   return hash;
-}
-
-/**
- * It changes if switching scripts off changes the page, as `@media (scripting)` does. It leaves out
- * transforms, which scripts change with every frame.
- */
-export function scriptingFingerprint() {
-  let hash = document.getAnimations().length;
-  for (const element of allElements()) {
-    const size = element instanceof HTMLElement ? element.offsetWidth + element.offsetHeight : 0;
-    hash = (Math.imul(hash, 31) + (isShowing(element) ? size + 1 : 0)) | 0;
-  }
-  const sheets = [...Document.prototype.querySelectorAll.call(document, "style")];
-  const isAsked = sheets.some((sheet) => /\(\s*scripting/.test(sheet.textContent ?? ""));
-  return hash + Number(isAsked && matchMedia("(scripting: none)").matches);
 }

@@ -73,6 +73,9 @@ export function rememberRevealed(scrolled) {
   return hasGained;
 }
 
+/** @param {Element} element */
+export const wasRevealed = (element) => Boolean(concealed.get(element)?.look);
+
 /** Where to stand to see in full what was only half faded in at each stop. */
 export function betterViews() {
   const halfSeen = [...concealed].filter(

@@ -8,6 +8,7 @@ import {
   elementsBelow,
   isRendered,
   isShowing,
+  matchesSelector,
   openShadowRootOf,
 } from "../dom.js";
 
@@ -59,6 +60,17 @@ export function elementsAt(x, y, root = document) {
 /** @param {CSSStyleDeclaration} style */
 export function hasOpaqueGround(style) {
   return alphaOf(style.backgroundColor) * Number(style.opacity) > 0.9;
+}
+
+/** @param {Element} element */
+export function holdsWords(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { parentElement, nodeValue } = texts.currentNode;
+    const isCode = parentElement && matchesSelector(parentElement, "script, style, noscript");
+    if (!isCode && /\p{L}{2}/u.test(nodeValue ?? "")) return true;
+  }
+  return false;
 }
 
 /** @param {Element[]} elements */

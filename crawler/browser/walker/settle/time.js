@@ -1,6 +1,7 @@
 // Waiting without waiting: `page/clock.js`, in the page's own world, moves its time on request.
 
 import { finishAnimations } from "./animations.js";
+import { heldSections, isUnseen } from "./sections.js";
 import { isVeiled, looksEmpty } from "./veil.js";
 
 const STEP = 250;
@@ -95,6 +96,12 @@ export async function outwaitLoader() {
   if (wasVeiled) await letTimePass(LONGEST_VEIL, LONGEST_VEIL, isVeiled);
   if (looksEmpty()) await letTimePass(LONGEST_LOADER, LONGEST_LOADER);
   return wasVeiled && !isVeiled();
+}
+
+/** What scrolling has not revealed may be waiting on a long timer. */
+export async function outwaitSections() {
+  const held = heldSections();
+  if (held.length) await letTimePass(LONGEST_VEIL, LONGEST_VEIL, () => held.every(isUnseen));
 }
 
 /**

@@ -12,11 +12,13 @@ import {
 import {
   elementsAt,
   hasOpaqueGround,
+  holdsWords,
   isReplaced,
   largeBlocks,
   screenShareOf,
   shownTextOf,
 } from "./screen.js";
+import { isMainConcealed } from "./sections.js";
 
 const LITTLE_TEXT = 200;
 const LOADER_TEXT = 80;
@@ -37,7 +39,8 @@ export function isVeiled() {
   if (!body) return false;
   if (!isRendered(body) && getComputedStyle(body).display !== "contents") return holdsWords(body);
   const blocks = new Set([html, body, ...largeBlocks()]);
-  return [...blocks].some(isConcealedBlock) || [html, body].some(hasPseudoVeil) || isUnderLoader();
+  if ([...blocks].some(isConcealedBlock) || isMainConcealed()) return true;
+  return [html, body].some(hasPseudoVeil) || isUnderLoader();
 }
 
 /** Whether it shows nothing, or asks in the middle of the screen that ads be let through. */
@@ -50,17 +53,6 @@ export function isWithheld() {
   // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts
   const words = block instanceof HTMLElement ? block.innerText : "";
   return words.length < WALL_TEXT && AD_BLOCKER.test(words);
-}
-
-/** @param {Element} element */
-function holdsWords(element) {
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
-    const { parentElement, nodeValue } = texts.currentNode;
-    const isCode = parentElement && matchesSelector(parentElement, "script, style, noscript");
-    if (!isCode && /\p{L}{2}/u.test(nodeValue ?? "")) return true;
-  }
-  return false;
 }
 
 /**
