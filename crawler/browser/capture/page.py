@@ -7,7 +7,7 @@ from crawler.browser.capture.frames import fill_in_frames
 from crawler.browser.capture.ink import check_against_pixels
 from crawler.browser.capture.instant import Instant, take_instant
 from crawler.browser.capture.limiter import ScreenshotLimiter
-from crawler.browser.capture.redaction import Redactor
+from crawler.browser.capture.redaction import Redactor, typed_secrets
 from crawler.browser.capture.settle import SettledPage, Witness, settle
 from crawler.browser.capture.walk import Walk
 from crawler.browser.consent.addon import Autoconsent
@@ -18,7 +18,7 @@ from crawler.config.capture import CaptureConfig
 from crawler.urls import PageUrl, internal_links
 from crawler.urls.action_links import note_action_links
 from pagestore.captures import Capture, overview_of
-from pagestore.labels import Flag
+from pagestore.labels import Doubt, Flag
 from pagestore.records import Record, Screenshot
 
 _NEW_DOCUMENT_SECONDS = 1
@@ -66,13 +66,15 @@ async def capture_of(
     instant: Instant, tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
 ) -> Capture:
     is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
+    secrets = [*await tab.secrets(), *await typed_secrets([page.top, *page.frames.values()])]
     forced, html = await page.top.call("renderedHtml")
-    secrets = await tab.secrets()
     tab.stopwatch.lap("walk")
 
     def assemble() -> Capture:
         walk, image = instant.walk, instant.image
+        elements = check_against_pixels(list(walk.flattened()), image)
         found = {
+            Flag.MISSING_GLYPHS: any(e.uncertain is Doubt.MISSING_GLYPHS for e in elements),
             Flag.CUT: instant.camera.is_cut,
             Flag.DRIFT: walk.drifted,
             Flag.OVERLAY: walk.overlay,
@@ -96,13 +98,13 @@ async def capture_of(
             forced_styles=forced,
             links=links,
             nofollow=links if page.is_nofollow else sorted(set(links).difference(followable)),
-            elements=check_against_pixels(list(walk.flattened()), image),
+            elements=elements,
         )
         screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
         redactor = Redactor(secrets)
-        redactor.clean(record)
+        image = redactor.clean(record, image)
         note_action_links(record, walk.confirming)
-        is_as_shot = config.image_format == "png" and not is_retouched
+        is_as_shot = config.image_format == "png" and not is_retouched and image is instant.image
         file = instant.file if is_as_shot else instant.camera.encode(image)
         decoded = image.crop(screen), overview_of(image)
         return Capture.packed(record, file, redactor.text(html), *decoded)
