@@ -5,12 +5,15 @@ Each starts with a comment: its name and, after a bar, the widgets that its stat
 """
 
 import itertools
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import pagetruth
+from benchmarks import true_states
 from tests.support.cases import cases_in, filled_in, read_pages
 from tests.support.targets import TARGET, Shot, coloured, serve_pictures
 from tests.support.web import Answer, Site
@@ -58,6 +61,46 @@ def test_states_show_what_actions_reveal_with_true_labels(shots, name, viewport)
     assert sorted(widgets) == sorted(word for word in words if word != "mobile")
     for one, other in itertools.combinations(page.states, 2):
         assert one.screenshot != other.screenshot
+
+
+def records_of(page):
+    records = (json.loads(msgspec.json.encode(state.record)) for state in page.states)
+    return dict(zip(page.record.states, records, strict=True))
+
+
+@pytest.mark.parametrize(("name", "viewport"), CASES)
+def test_actions_lead_from_the_state_before(shots, name, viewport):
+    assert true_states.check(records_of(shots[name, viewport].result())) == {}
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"actions": []}, "has no actions"),
+        ({"scroll": 300}, "`scroll` differs by 300"),
+        ({"before": None}, "has no before"),
+        ({"actions": [{"type": "click", "point": [900, 700], "element": 2}]}, "misses its element"),
+        ({}, "its elements rose by 120"),
+    ],
+)
+def test_the_checker_finds_a_wrong_state(shots, change, fault):
+    records = records_of(shots["a header that pushes the page down", "desktop"].result())
+    name, record = list(records.items())[-1]
+    record["state"] |= change
+    for element in (e for e in record["elements"] if e["box"]):
+        element["box"][1] -= 120 + 100
+    assert fault in "; ".join(true_states.check(records)[name])
+
+
+def test_the_wheel_is_turned_beside_a_box_that_would_take_it(shots):
+    second = shots["a box that scrolls in the middle of a long page", "desktop"].result().states[1]
+    assert second.state.actions[0].point == (26, 400)
+
+
+def test_a_press_that_gave_no_state_is_among_the_actions_of_the_next(shots):
+    states = shots["a press that only takes a row away", "desktop"].result().states
+    actions = [[action.type for action in shot.state.actions] for shot in states]
+    assert actions == [[], ["click"], ["click"]]
 
 
 def test_a_state_names_its_action_and_what_changed(shots):

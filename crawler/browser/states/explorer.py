@@ -81,7 +81,7 @@ class Explorer:
         stage, trail, tab, kinds = self._stage, self._trail, self._tab, self._kinds
         if tab.profile and tab.profile.has_credentials and not self._plan.opens_signed_in:
             kinds.discard(StateKind.OPEN)
-        await gate.close()
+        await gate.close(stage.shows_picture)
         of_page = await stage.targets_in([tab.frame_id, *stage.page.frames])
         tab.loading.limit_waiting(self._deadline)
         await stage.take_over()
@@ -103,6 +103,6 @@ class Explorer:
         async with asyncio.timeout(_RECOVERY_SECONDS):
             await self._tab.session.send("Runtime.terminateExecution")
             with contextlib.suppress(DevToolsError):  # if no script was running, this one is ended
-                await self._stage.top.call("scrolled")
+                await self._stage.scrolled()
             await self._stage.release()
         return False

@@ -1,4 +1,4 @@
-"""Letting nothing but GET out of a page that is being acted on.
+"""Letting out of a page that is being acted on only what can change nothing.
 
 DevTools does not see the requests of shared and service workers, nor any socket's messages. So the
 tab's proxy, its only way out, is sealed, and the GET requests that DevTools pauses are made for it.
@@ -7,32 +7,45 @@ tab's proxy, its only way out, is sealed, and the GET requests that DevTools pau
 import asyncio
 import contextlib
 import re
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from crawler.browser.devtools.errors import DevToolsError
 from crawler.browser.devtools.interception import Pattern, Paused
 from crawler.browser.tab.tab import Tab
 from crawler.network.client import HttpClient
 from crawler.network.connector import Connector
 from crawler.network.failures import AttemptError
 from crawler.urls import BadUrlError, parse_url
+from crawler.urls.acting import address_acts
 from pagestore.archives.recording import without_transport
+
+PictureCheck = Callable[[str, str], Awaitable[bool]]
+"""Whether a frame has an element that shows the picture at a URL."""
 
 _MAX_BYTES = 20_000_000
 _ANSWER_SECONDS = 10
 _AT_ONCE = 6
-_FILES = {"Font", "Script", "Stylesheet"}
-_CONTENT = {"Document", "Fetch", "Image", "XHR", *_FILES}
-_STATIC_FILE = re.compile(r"\.(svg|png|jpe?g|gif|webp|avif|ico)$")
-_CHANGES_SOMETHING = re.compile(
-    r"(?<![a-z])((log|sign)[-_]?(out|off)|delete|destroy|remove|(un)?subscribe|(up|down)?vote"
-    r"|(un)?like|(un)?follow|add[-_]?to[-_]?(cart|basket|bag)|cart/add|purchase|_method)(?![a-z])"
-)
+_CONTENT = {"Document", "Fetch", "Font", "Image", "Script", "Stylesheet", "XHR"}
+# A GIF is the usual answer to a request that is no picture's, so it is not among these.
+_PICTURE = re.compile(r"\.(svg|png|jpe?g|webp|avif|ico)$")
+_FILE_ENDINGS = {
+    "Font": re.compile(r"\.(woff2?|[ot]tf)$"),
+    "Script": re.compile(r"\.m?js$"),
+    "Stylesheet": re.compile(r"\.css$"),
+    **dict.fromkeys(("Fetch", "Image", "XHR"), _PICTURE),
+}
+_JSONP = re.compile(r"(^|&)(\w*callback|cb|jsonp)=")
 _ASKED_FOR_BY_INPUT = {"anchorClick", "formSubmissionGet", "formSubmissionPost"}
 
 
 class NetworkGate:
-    """Once it is closed, the tab is of no use for another page."""
+    """Once it is closed, the tab is of no use for another page.
+
+    Pictures, styles, fonts and script files always load. A script's own requests, which are all
+    the others, go out only until `stop_scripts`, and not inside `pausing_scripts`.
+    """
 
     def __init__(
         self, tab: Tab, connector: Connector, checks_certificates: bool, is_replay: bool = False
@@ -45,10 +58,18 @@ class NetworkGate:
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._staying = {tab.frame_id}
         """The frames that have a document, and may get no other."""
+        self._shows_picture: PictureCheck
+        self._let_out: set[str] = set()
+        """The ids of requests, which stay the same through their redirects."""
+        self._held_back: set[tuple[str, str]] = set()
+        """Hosts and paths, so that a retry gets no further than the first try."""
+        self._is_paused = False
+        self.serves_scripts = True
         self.refused = 0
+        self.script_requests = 0
 
-    async def close(self) -> None:
-        tab = self._tab
+    async def close(self, shows_picture: PictureCheck) -> None:
+        tab, self._shows_picture = self._tab, shows_picture
         tab.proxy.seal()
         tab.documents.close()
         tab.interceptors.add(self._answer, Pattern())
@@ -64,6 +85,21 @@ class NetworkGate:
             trees += tree.get("childFrames", [])
             self._note(tree["frame"])
 
+    def stop_scripts(self) -> None:
+        """For good: nothing tells which press a later timer, queue or worker is acting for."""
+        self.serves_scripts = False
+
+    @contextlib.contextmanager
+    def pausing_scripts(self) -> Iterator[None]:
+        self._is_paused = True
+        try:
+            yield
+        except BaseException:
+            self.stop_scripts()  # the page has not come to rest
+            raise
+        finally:
+            self._is_paused = False
+
     def _note(self, frame: dict[str, Any]) -> None:
         if frame["url"].startswith("http"):
             self._staying.add(frame["id"])
@@ -76,7 +112,7 @@ class NetworkGate:
         headers = paused.headers or paused.event["request"]["headers"]
         if paused.is_response and (paused.body is not None or not paused.is_document):
             return
-        if paused.is_response or not self._is_harmless(paused, headers):
+        if paused.is_response or not await self._is_harmless(paused, headers):
             paused.fail()
             self.refused += 1
         elif not self._is_replay:
@@ -91,14 +127,36 @@ class NetworkGate:
             if answer.is_whole:
                 paused.fulfil(answer.body, without_transport(answer.headers), answer.status)
 
-    def _is_harmless(self, paused: Paused, headers: dict[str, str]) -> bool:
-        event, address = paused.event, urlsplit(paused.url.lower())
-        is_file = event["resourceType"] in _FILES or _STATIC_FILE.search(address.path)
-        return (
+    async def _is_harmless(self, paused: Paused, headers: dict[str, str]) -> bool:
+        event = paused.event
+        is_harmless = (
             event["request"]["method"] == "GET"
             and event["resourceType"] in _CONTENT
             and self._tab.proxy.bytes_left > 0
             and not (paused.is_document and event["frameId"] in self._staying)
             and not any("method" in name.lower() for name in headers)  # an override
-            and bool(is_file or not _CHANGES_SOMETHING.search(f"{address.path}?{address.query}"))
+            and await self._may_get(paused)
         )
+        if is_harmless and "networkId" in event:
+            self._let_out.add(event["networkId"])
+        return is_harmless
+
+    async def _may_get(self, paused: Paused) -> bool:
+        kind, address = paused.event["resourceType"], urlsplit(paused.url.lower())
+        ending = _FILE_ENDINGS.get(kind)
+        if ending and ending.search(address.path) and not _JSONP.search(address.query):
+            # A file may be called delete.svg, so only its query counts.
+            return not address_acts(urlsplit(paused.url)._replace(path="/").geturl())
+        if address_acts(paused.url):
+            return False
+        if kind in {"Font", "Stylesheet"} or paused.event.get("networkId") in self._let_out:
+            return True
+        place = address.netloc, address.path
+        self.script_requests += kind != "Image"
+        if self.serves_scripts and not self._is_paused and place not in self._held_back:
+            return True
+        with contextlib.suppress(DevToolsError):
+            if kind == "Image" and await self._shows_picture(paused.event["frameId"], paused.url):
+                return True
+        self._held_back.add(place)
+        return False

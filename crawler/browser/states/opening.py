@@ -10,9 +10,9 @@ from crawler.browser.states.pointer import Pointer
 from crawler.browser.states.screens import Screen
 from crawler.browser.states.scrolling import Attempt
 from crawler.browser.states.stage import Stage
-from crawler.browser.states.targets import Node, Opener, Point, Target, Targets
+from crawler.browser.states.targets import Node, Opener, Point, Targets
 from crawler.browser.states.trail import Trail
-from crawler.browser.states.widgets import widget_of
+from crawler.browser.states.widgets import awaits_content, widget_of
 from pagestore.states import Action, StateKind, Widget
 
 logger = logging.getLogger("pagetruth.states")
@@ -20,7 +20,8 @@ logger = logging.getLogger("pagetruth.states")
 _HOVER_TIME, _PRESS_TIME, _CLOSING_TIME = 1000, 1000, 750
 _MAX_MISSES = 14
 _MAX_SPARE_SCREENS = 3
-_JUMP = 100
+_SMALL_LAYER = 0.1
+"""As a share of the screen."""
 _IN_FLOW = {Widget.TAB, Widget.ACCORDION}
 _WITH_PARTS = {Widget.DIALOG, Widget.DRAWER}
 
@@ -44,17 +45,31 @@ class Opening:
         self._shown, self._missed = Counter[str](), Counter[str]()
         """By the guesses and by the groups of the openers."""
         self._misses = 0
+        self._asking: set[str] = set()
+        """The groups whose scripts have asked the server for what they show."""
 
     def states_expected(self, of_page: Targets) -> int:
         groups = Counter(o.group for o in self._untried(of_page.openers) if o.odds)
         return sum(min(2, size) for size in groups.values()) + min(2, len(of_page.openers))
 
     async def run(self, of_page: Targets, attempt: Attempt) -> None:
-        while self._trail.room and self._misses < _MAX_MISSES:
-            plain = (o for s in self._trail.screens if not s.widget for o in s.targets.openers)
-            if not (opener := self._best([*of_page.openers, *plain])):
+        trail = self._trail
+        others = {o.group for o in self._untried(of_page.openers) if o.odds and not o.is_declared}
+        reserved = min(trail.room // 2, len(others))
+        while trail.room and self._misses < _MAX_MISSES:
+            plain = (o for s in trail.screens if not s.widget for o in s.targets.openers)
+            openers = [*of_page.openers, *plain]
+            if not (opener := self._best(openers)):
                 return
+            # The first control that is not declared ends the requests of scripts, so it waits.
+            if self._gate.serves_scripts and not opener.is_declared and trail.room > reserved:
+                opener = self._best([o for o in openers if self._may_need_server(o)]) or opener
             await attempt(partial(self._explore, opener))
+
+    def _may_need_server(self, opener: Opener) -> bool:
+        is_first = not (self._shown[opener.group] or self._missed[opener.group])
+        is_asking = opener.group in self._asking and self._missed[opener.group] < 2
+        return opener.is_declared and (is_asking or (is_first and self._misses < _MAX_MISSES / 2))
 
     def _untried(self, openers: list[Opener]) -> list[Opener]:
         return [
@@ -77,18 +92,23 @@ class Opening:
     async def _explore(self, opener: Opener) -> bool:
         trail = self._trail
         self._tried.add(opener.node)
-        self._claims.claim(opener.site_key)
         may_capture = trail.room > 1 and trail.spares < _MAX_SPARE_SCREENS + opener.odds
-        before = await trail.reach(opener.node, may_capture)
+        before = await trail.reach(opener, may_capture)
         if not before or trail.room < (1 if before in trail.kept else 2):
             logger.debug("Out of reach: %r", opener.name[:40])
             return False
+        if not self._claims.is_free(opener.site_key):
+            return False
+        self._claims.claim(opener.site_key)  # what is out of reach is left to other pages
         if not before.is_watched:
             before.is_watched = True
             await self._stage.ask_each(before.frames, "noteRestless")
         self._misses += 1
         self._missed[opener.group] += 1
+        asked = self._gate.script_requests
         after = await self._act(opener, before)
+        if self._gate.script_requests > asked:
+            self._asking.add(opener.group)
         logger.debug("%r may open a %s: %s", opener.name[:40], opener.guess, after and after.widget)
         if after:
             self._misses -= 1
@@ -107,8 +127,10 @@ class Opening:
     async def _act(self, opener: Opener, before: Screen) -> Screen | None:
         stage, pointer, hovered = self._stage, self._pointer, None
         target = before.targets.find(opener.node)
-        if not target or not await self._is_at(target):
+        if not target or not await stage.is_at(target):
             return None
+        if not opener.is_declared:
+            self._gate.stop_scripts()
         point, self._gate.refused = _in_css(target.point, before), 0
         if not pointer.is_finger:
             await pointer.move_to(point)
@@ -121,18 +143,15 @@ class Opening:
                 return hovered
         if not (opener.presses and self._may_press and self._trail.room):
             return hovered
-        if not await self._is_at(target):  # the pointer alone may have moved things
+        if not await stage.is_at(target):  # the pointer alone may have moved things
             return hovered
-        start = await self._whereabouts(opener)
-        await pointer.press(point)
+        action = await self._press(target.point, before, opener.node)
         await stage.let_settle(_PRESS_TIME, opener.frame)
         if any(await stage.ask_each(before.frames, "triedToLeave")):
+            self._trail.take_back()  # for a visitor it would lead to another page
             await self._stay(opener, before)
             return hovered
-        end = await self._whereabouts(opener)
-        if min(abs(a - b) for a, b in zip(start, end, strict=True)) > _JUMP:
-            return hovered  # it only scrolls
-        action = Action("tap" if pointer.is_finger else "click", target.point)
+        await stage.top.call("finishScrolling")
         return await self._keep(StateKind.OPEN, action, opener, hovered or before) or hovered
 
     async def _keep(
@@ -143,67 +162,77 @@ class Opening:
             return None
         if not (after := await self._stage.photograph(trail.is_new)):
             return None
-        trail.keep(before)
-        trail.start_from(before)
-        trail.note(action, opener.node)
-        trail.place(after)
         after.kind, after.refused_requests = kind, self._gate.refused
         after.widget = widget_of(opener, before, after)
-        trail.keep(after)
-        trail.start_from(after)
+        if after.refused_requests and awaits_content(before, after):
+            return None
+        if not trail.branch_from(before, action, opener.node, after):
+            return None
         self._shown.update([opener.group, opener.guess])
         return after
 
     async def _close(self, opener: Opener, before: Screen, after: Screen | None) -> None:
-        """Tabs and accordions stay as they are. A layer that will not close is hidden."""
-        stage, pointer, trail = self._stage, self._pointer, self._trail
+        """Tabs and accordions stay as they are."""
+        if not after:  # the press may have moved the page
+            await self._trail.scroll_page(before.scroll)
+        if await self._is_closed(opener, before, after):
+            if after:
+                self._trail.step_back(after)
+        elif not (after and after.widget in _IN_FLOW):
+            with self._gate.pausing_scripts():  # a cross or Escape may dismiss a thing for good
+                await self._dismiss(opener, before, after)
+                if self._gate.serves_scripts:
+                    await self._stage.ask_each(before.frames, "dropTimers")
 
-        async def is_closed() -> bool:
-            await pointer.leave()
-            await stage.let_settle(_CLOSING_TIME if after else 250, opener.frame)
-            return not await stage.has_news(before, opener.node)
-
-        if await is_closed() or (after and after.widget in _IN_FLOW):
-            return
+    async def _dismiss(self, opener: Opener, before: Screen, after: Screen | None) -> None:
+        """A layer that will not close is hidden."""
+        stage, trail = self._stage, self._trail
+        is_closed = partial(self._is_closed, opener, before, after)
         last = trail.kept[-1] if after else before
         closers = [c for c in last.targets.closers if c.node not in before.nodes][:1]
         again = before.targets.find(opener.node) if after and after.kind is StateKind.OPEN else None
         for target in filter(None, [*closers, again]):
-            if await self._is_at(target):
+            if self._may_press and await stage.is_at(target):
                 await self._press(target.point, last, target.node)
                 if await is_closed():
                     return
-        await pointer.escape()
         trail.note(Action("escape"))
+        await self._pointer.escape()
         if await is_closed():
             return
         if self._may_press and (spot := await stage.top.call("emptySpot")):
             await self._press((round(spot[0] * last.scale), round(spot[1] * last.scale)), last)
             if await is_closed():
                 return
-        await stage.ask_each(before.frames, "hideNewLayers", before.serial)
+        # If nothing was seen to open, a small layer is the page's own, such as a ticker's line.
+        least = 0 if after else _SMALL_LAYER
+        if any(await stage.ask_each(before.frames, "hideNewLayers", before.serial, least)):
+            trail.lose_way()
+            lost = await stage.ask_each(before.frames, "hasLostMuch", before.serial)
+            if not any(lost) and await is_closed():
+                trail.start_from(before)  # it is as if the layer had never been opened
 
-    async def _press(self, point: Point, screen: Screen, node: Node | None = None) -> None:
-        if self._may_press:
-            await self._pointer.press(_in_css(point, screen))
-            self._trail.note(Action("tap" if self._pointer.is_finger else "click", point), node)
+    async def _is_closed(self, opener: Opener, before: Screen, after: Screen | None) -> bool:
+        await self._pointer.leave()
+        await self._stage.let_settle(_CLOSING_TIME if after else 250, opener.frame)
+        return not await self._stage.has_news(before, opener.node)
+
+    async def _press(self, point: Point, screen: Screen, node: Node | None = None) -> Action:
+        action = Action("tap" if self._pointer.is_finger else "click", point)
+        self._trail.note(action, node)
+        await self._pointer.press(_in_css(point, screen))
+        return action
 
     async def _stay(self, opener: Opener, before: Screen) -> None:
         """A router may draw the page that it was not let go to."""
         stage = self._stage
         if await stage.has_news(before, opener.node):
+            if await stage.ask(opener.frame, "hasLostMuch", before.serial):
+                self._trail.lose_way()
             await stage.ask(opener.frame, "recallRoute")
             await stage.let_settle(_PRESS_TIME, opener.frame)
             if await stage.ask(opener.frame, "hasLostMuch", before.serial):
                 raise PageChangedError
-
-    async def _is_at(self, target: Target) -> bool:
-        return bool(await self._stage.ask(target.frame, "isAt", target.number, target.client))
-
-    async def _whereabouts(self, opener: Opener) -> tuple[float, float]:
-        """How far the page is scrolled, and where on the screen the control is."""
-        top = await self._stage.ask(opener.frame, "topOf", opener.number)
-        return await self._stage.top.call("scrolled"), top or 0
 
 
 def _in_css(point: Point, screen: Screen) -> Point:

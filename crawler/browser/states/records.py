@@ -26,9 +26,9 @@ def with_states(page: Capture, screens: list[Screen], plan: StatePlan) -> Captur
             before=names[before] if before else None,
             actions=[
                 msgspec.structs.replace(step.action, element=step.node and ids.get(step.node))
-                for step in screen.steps
+                for step in screen.steps or ()
             ],
-            scroll=round(screen.scroll * screen.scale),
+            scroll=round(screen.scroll * screen.scale + screen.turned),
             refused_requests=screen.refused_requests,
             **(changes_between(before, screen) if before else Changes([], [], []))._asdict(),
         )

@@ -24,6 +24,13 @@ class Step:
 
     action: Action
     node: Node | None = None
+    turns_slide: bool = False
+    """It is a turn of the wheel that no scroll position follows."""
+
+    @property
+    def down(self) -> float:
+        """In the screenshot's pixels."""
+        return self.action.delta[1] if self.action.delta else 0
 
 
 @dataclass(eq=False, kw_only=True)
@@ -39,10 +46,13 @@ class Screen:
     """Screenshot pixels to a CSS pixel."""
     scroll: float
     """In CSS pixels."""
+    turned: float = 0
+    """How far the wheel has turned slides, in the screenshot's pixels."""
     is_watched: bool = False
     """What moves on it by itself is known."""
     before: "Screen | None" = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] | None = field(default_factory=list)
+    """None if the way to it is not known."""
     kind: StateKind = StateKind.SCROLL
     widget: Widget | None = None
     refused_requests: int = 0

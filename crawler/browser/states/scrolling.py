@@ -36,6 +36,7 @@ class Scrolling:
         self._stage = stage
         self._trail = trail
         self._attempt = attempt
+        self._has_moved = False
 
     async def run(self, most: int, of_page: Targets) -> None:
         trail = self._trail
@@ -51,22 +52,26 @@ class Scrolling:
         for n, scroller in enumerate(scrollers):
             # The first, which is the largest, leaves two screens for each of the others.
             await self._go_through(scroller, full - 2 * len(scrollers[n + 1 :]) * (most > 8))
-        if not (extent.end or scrollers):
+        if not (self._has_moved or scrollers):
             while len(trail.kept) < full and await self._attempt(self._turn_wheel):
                 pass
 
     async def _page_at(self, top: float) -> bool:
-        await self._trail.scroll_page(top)
-        return await self._keep(is_first=not top)
+        has_moved = await self._trail.scroll_page(top)
+        self._has_moved |= has_moved
+        return (has_moved or not top) and await self._keep(is_first=not top)
 
     async def _go_through(self, scroller: Scroller, full: int) -> None:
         trail, dropped, is_moving = self._trail, 0, True
 
         async def start() -> bool:
-            if screen := await trail.reach(scroller.node, may_capture=True):
-                trail.keep(screen)
-                trail.start_from(screen)
-            return screen is not None
+            screen = await trail.reach(scroller, may_capture=True)
+            # A closed menu may lie over the page and let the wheel through.
+            target = screen and screen.targets.find(scroller.node)
+            if not (screen and target and await self._stage.is_at(target) and trail.keep(screen)):
+                return False
+            trail.start_from(screen)
+            return True
 
         async def step(count: int) -> bool:
             nonlocal is_moving
@@ -92,12 +97,14 @@ class Scrolling:
         return True
 
     async def _turn_wheel(self) -> bool:
-        """Some pages do not scroll at all, but show their next slide."""
+        """Some pages move only for the wheel, or show their next slide."""
         stage, trail = self._stage, self._trail
-        distance = stage.tab.viewport.height
+        distance, start = stage.tab.viewport.height, await stage.scrolled()
         await stage.top.call("turnWheel", distance)
         await stage.let_settle(_WHEEL_TIME)
-        trail.note(Action("scroll", trail.middle, delta=(0, distance * trail.scale)))
+        moved = await stage.scrolled() - start
+        delta = 0, round((moved or distance) * trail.scale)
+        trail.note(Action("scroll", trail.middle, delta=delta), turns_slide=not moved)
         return not await trail.locate() and await self._keep()
 
     async def _keep(self, is_first: bool = False) -> bool:
@@ -107,11 +114,12 @@ class Scrolling:
             is_blank = trail.kept and adds_nothing(thumbnail, trail.kept[-1].thumbnail)
             return trail.is_new(thumbnail) and (is_first or not is_blank)
 
-        if screen := await self._stage.photograph(is_wanted):
-            trail.place(screen)
-            trail.keep(screen)
+        if not (screen := await self._stage.photograph(is_wanted)):
+            return False
+        trail.place(screen)
+        if is_kept := trail.keep(screen):
             trail.start_from(screen)
-        return screen is not None
+        return is_kept
 
 
 def _stops(extent: _Extent, most: int, wanted: list[float], is_virtual: bool) -> list[float]:

@@ -15,7 +15,7 @@ from crawler.browser.capture.settle import SettledPage
 from crawler.browser.capture.walk import Walk
 from crawler.browser.devtools.errors import DevToolsError
 from crawler.browser.states.screens import Screen, Thumbnail, thumbnail_of
-from crawler.browser.states.targets import Node, Targets
+from crawler.browser.states.targets import Node, Target, Targets
 from crawler.browser.tab.tab import Tab
 from crawler.browser.tab.world import World
 from crawler.config.capture import CaptureConfig
@@ -71,8 +71,18 @@ class Stage:
             duration = _REQUEST_TIME
         await self.ask_each(frames, "comeToRest", _LAST_MOVES_TIMER)
 
+    async def scrolled(self) -> float:
+        """How far down the page is, in CSS pixels."""
+        return float(await self.top.call("scrolled"))
+
+    async def is_at(self, target: Target) -> bool:
+        """Whether the pointer would reach it at its point."""
+        return bool(await self.ask(target.frame, "isAt", target.number, target.client))
+
     async def shown_among(self, screens: list[Screen]) -> Screen | None:
         """The one that the page looks most like now, if any does."""
+        top = await self.scrolled()
+        screens = [screen for screen in screens if abs(screen.scroll - top) <= 1]
         frames = {frame for screen in screens for frame in screen.frames}
         answers = await self.ask_each(frames, "lookDistances")
         alike = {}
@@ -92,6 +102,9 @@ class Stage:
             for frame in before.frames
         )
         return any(await asyncio.gather(*asked))
+
+    async def shows_picture(self, frame: str, url: str) -> bool:
+        return bool(await self.ask(frame, "showsPicture", url))
 
     async def targets_in(self, frames: Iterable[str]) -> Targets:
         """Of the last walk."""
@@ -133,7 +146,7 @@ class Stage:
             thumbnail=thumbnail_of(instant.image),
             frames=list(walks),
             scale=instant.camera.scale,
-            scroll=await self.top.call("scrolled"),
+            scroll=await self.scrolled(),
         )
 
     async def _enter_new_frames(self) -> None:

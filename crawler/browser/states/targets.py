@@ -37,6 +37,8 @@ class Opener(Target, kw_only=True, rename="camel"):
     """2 if it says that it opens something, 1 if it looks so, 0 if it merely might."""
     hovers: bool
     presses: bool
+    is_declared: bool
+    """Its markup says that it opens something, so its script may ask the server."""
     group: str
     """What it has in common with its like, such as the other questions of a list."""
     site_key: str | None
@@ -46,6 +48,8 @@ class Opener(Target, kw_only=True, rename="camel"):
 class Scroller(Target, kw_only=True, rename="camel"):
     goes_down: bool
     area: float
+    top: float
+    """How far down it is scrolled, in CSS pixels."""
 
 
 class Targets(msgspec.Struct):

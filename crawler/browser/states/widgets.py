@@ -1,5 +1,7 @@
 """Naming what an action has opened, by its role if it has one, and else by its look."""
 
+import re
+
 from crawler.browser.states.changes import changes_between
 from crawler.browser.states.screens import Screen
 from crawler.browser.states.targets import Opener
@@ -9,6 +11,21 @@ from pagestore.states import StateKind, Widget
 
 _DAYS = {str(day) for day in range(1, 29)}
 _BY_ROLE = {"tooltip": Widget.TOOLTIP, "listbox": Widget.SELECT, "tabpanel": Widget.TAB}
+_WAITING = re.compile(
+    r"spinner|skeleton|\bloading\b|progressbar|\b(alert|error|failed)\b", re.IGNORECASE
+)
+_FEW_WORDS = 12
+
+
+def awaits_content(before: Screen, after: Screen) -> bool:
+    """Whether what opened is empty, or has little but a spinner or a complaint."""
+    changes = changes_between(before, after)
+    new = [after.capture.record.elements[n] for n in changes.appeared or changes.changed]
+    words = " ".join(element.text for element in new)
+    if not re.search(r"\w", words) and not any(e.category or e.role for e in new):
+        return True
+    names = (e.attributes.get(name, "") for e in new for name in ("class", "role"))
+    return len(words.split()) < _FEW_WORDS and bool(_WAITING.search(" ".join([words, *names])))
 
 
 def widget_of(opener: Opener, before: Screen, after: Screen) -> Widget:

@@ -17,7 +17,7 @@ const REVEALS_ON_HOVER = /^(.*[^\s>+~(]):hover(?:\s*[\s>+~]\s*\S|::?(?:after|bef
 const TIP_NAME = /tool-?tip|tippy|balloon|\bhint\b|data-tip\b/i;
 
 /** @param {Element} element */
-function isFolded(element) {
+export function isFolded(element) {
   if (matchesSelector(element, NO_PANELS)) return false;
   if (FOR_SCREEN_READERS.test(attributeOf(element, "class") ?? "")) return false;
   if (!element.childElementCount && !/\p{L}{2}/u.test(element.textContent ?? "")) return false;

@@ -5,9 +5,10 @@ import { forceStyle } from "../forced.js";
 import { calls, survey, tour } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
 import { finishAnimations } from "../settle/animations.js";
-import { turnWheel } from "../settle/glide.js";
+import { findGlide, turnWheel } from "../settle/glide.js";
 import { hideNoscripts } from "../settle/noscript.js";
 import { measurePage, pausePlayback } from "../settle/rest.js";
+import { screenShareOf } from "../settle/screen.js";
 import { askPage, finishMoves, letTimePass, nextFrame, queuedTasks } from "../settle/time.js";
 import { closedRoots } from "../tree/build.js";
 import { keepChanges, undoChanges } from "../undo.js";
@@ -24,9 +25,23 @@ import {
 } from "./look.js";
 import { nodeAt, numberOf } from "./nodes.js";
 import { findOpeners } from "./openers.js";
-import { findScrollers, pageStep, scrollInside } from "./scrollers.js";
+import { showsPicture } from "./pictures.js";
+import { findScrollers, pageStep, scrollInside, wheelSpot } from "./scrollers.js";
 
-const scrolled = () => Math.round(tour.glide?.scrolled ?? scrollY);
+const STILL_FRAMES = 3;
+const LONGEST_SMOOTH_SCROLL = 3000;
+
+/** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
+const ownGlide = () => (tour.glide?.followsScrollBar ? null : tour.glide);
+
+function scrolled() {
+  // A dialog may lock the page where it is by fixing the body there.
+  const isLocked =
+    !tour.glide && document.body && getComputedStyle(document.body).position === "fixed";
+  return Math.round(
+    ownGlide()?.scrolled ?? (isLocked ? Math.max(0, -clientRectOf(document.body).top) : scrollY),
+  );
+}
 
 function rest() {
   const roots = openRoots();
@@ -40,6 +55,7 @@ function isAt(node, [x, y]) {
   const element = nodeAt(node);
   noteAtRest(element);
   const hit = /** @type {Document} */ (element.getRootNode()).elementFromPoint?.(x, y);
+  if (element === document.body || element === document.documentElement) return Boolean(hit);
   /** @param {any} e */
   const isOwn = (e) => e === element || e.control === element || element.contains(e.assignedSlot);
   return hit
@@ -51,10 +67,13 @@ Object.assign(calls, {
   /** From here on the page is ours: it stays where it is, and its slow timers are dropped. */
   takeOver() {
     guardPage();
+    if (tour.glide?.content.isConnected === false) tour.glide = findGlide(); // it was drawn anew
     // It fades in real time, so a screenshot would catch it.
     forceStyle(document.documentElement, { "-webkit-tap-highlight-color": "transparent" });
     askPage("calm");
   },
+  dropTimers: () => askPage("calm"),
+  showsPicture,
   isAt,
   hasLostMuch,
   noteRestless,
@@ -64,6 +83,7 @@ Object.assign(calls, {
   recallRoute,
   emptySpot,
   turnWheel,
+  wheelSpot,
   scrolled,
 
   /** @param {number} duration */
@@ -71,6 +91,15 @@ Object.assign(calls, {
     await nextFrame(); // scroll events are sent in this frame
     await queuedTasks(); // and observers are told after it
     await letTimePass(duration);
+  },
+
+  /** Chromium's smooth scrolling takes real time, and starts late on a busy machine. */
+  async finishScrolling() {
+    let still = 0;
+    const [noteMove, end] = [() => (still = 0), performance.now() + LONGEST_SMOOTH_SCROLL];
+    addEventListener("scroll", noteMove, true);
+    while (still++ < STILL_FRAMES && performance.now() < end) await nextFrame();
+    removeEventListener("scroll", noteMove, true);
   },
 
   /** @param {number} longestTimer */
@@ -92,8 +121,9 @@ Object.assign(calls, {
     askPage("release");
   },
 
-  /** @param {number} serial */
-  hideNewLayers: (serial) => newLayers(serial).forEach(hideLayer),
+  /** @type {(serial: number, leastShare: number) => number} how many it hid */
+  hideNewLayers: (serial, leastShare) =>
+    [...newLayers(serial)].filter((e) => screenShareOf(e) >= leastShare).map(hideLayer).length,
 
   measureScreen() {
     const { pageTop, offsetTop, height } = /** @type {VisualViewport} */ (visualViewport);
@@ -127,7 +157,7 @@ Object.assign(calls, {
   measureScroll: () => ({
     end: Math.max(
       0,
-      (tour.glide?.height ?? document.scrollingElement?.scrollHeight ?? 0) - innerHeight,
+      (ownGlide()?.height ?? document.scrollingElement?.scrollHeight ?? 0) - innerHeight,
     ),
     step: pageStep(),
     screen: innerHeight,
@@ -142,9 +172,4 @@ Object.assign(calls, {
 
   /** @type {(node: number, goesDown: boolean, steps: number) => number} */
   scrollInside: (node, goesDown, steps) => scrollInside(nodeAt(node), goesDown, steps),
-
-  /** @param {number} node */
-  bringIntoView(node) {
-    nodeAt(node).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  },
 });

@@ -6,6 +6,7 @@ import { allWithin, attributeOf, clientRectOf, matchesSelector, selfAndAbove } f
 import { heightOf, widthOf } from "../geometry/shapes.js";
 import { AD_NAME, CLOSER_NAME, CLOSES } from "../overlays/popup-words.js";
 import { anyFolded, folded } from "../overlays/words.js";
+import { declaresOpening, MENU_WORDS } from "./declared.js";
 import { isUnfitToPress, mayHarm, namingWordsOf } from "./harm.js";
 import { listens, namesTip, panelOf, revealsOnHover } from "./hints.js";
 import { numberOf } from "./nodes.js";
@@ -18,9 +19,7 @@ const LANDMARKS = "header, nav, footer, [role=banner], [role=navigation], [role=
 const FURNITURE_NAME = /\b(header|masthead|nav|navbar|topbar|footer)\b/;
 const SLIDE_CONTROL =
   /\b(prev|previous|next|slick|swiper|owl|splide|carousel|slide|pagination|play|pause|mute|scroll|to top|skip)\b/;
-const MENU_WORD = anyFolded(
-  "menu, burger, ☰, ≡, меню, μενού, メニュー, 菜单, 選單, 메뉴, قائمة, תפריט, เมนู",
-);
+const MENU_WORD = anyFolded(MENU_WORDS);
 const TEXT_FIELD = "input:is(:not([type]), [type=text], [type=search], [type=tel]), [role=textbox]";
 const NATIVE = `select, option, textarea, [type=date], [type=time], [type=month], [type=color], [type=range],
   [type=number], [type=email], [type=password], [type=url]`;
@@ -115,6 +114,7 @@ function asControl(item) {
     odds: Math.max(presses ? (sure ? SURE : isLikely ? LIKELY : POSSIBLE) : 0, hovers ?? 0),
     hovers: hovers !== null,
     presses,
+    isDeclared: declaresOpening(field, name),
   });
 }
 
@@ -154,6 +154,7 @@ function asHoverSpot(item) {
     odds,
     hovers: true,
     presses: false,
+    isDeclared: declaresOpening(element, item.text),
   });
 }
 

@@ -27,7 +27,7 @@ export function findScrollers(survey, screenArea) {
       whole > shown * (1 + LEAST_TRAVEL);
     const goesDown = scrolls(style.overflowY, box.scrollHeight, box.clientHeight);
     if (!goesDown && !scrolls(style.overflowX, box.scrollWidth, box.clientWidth)) return [];
-    return { node: numberOf(element), ...placeOf(item), goesDown, area };
+    return { node: numberOf(element), ...placeOf(item), goesDown, area, top: box.scrollTop };
   });
 }
 
@@ -62,4 +62,22 @@ export function pageStep() {
   return Math.round(
     Math.min(innerHeight * 0.85, innerHeight * (1 - OVERLAP / 2) - bars[0] - bars[1]),
   );
+}
+
+/** Where the wheel moves the page, if in the middle it would move a box or a frame instead. */
+export function wheelSpot() {
+  /** @param {Element} e */
+  const takesWheel = (e) =>
+    e instanceof HTMLIFrameElement ||
+    (e !== document.body &&
+      e !== document.documentElement &&
+      e.scrollHeight > e.clientHeight + 1 &&
+      /auto|scroll/.test(getComputedStyle(e).overflowY));
+  const spots = [0.5, 0.1, 0.9].flatMap((y) =>
+    [0.5, 0.02, 0.98].map((x) => [x * innerWidth, y * innerHeight]),
+  );
+  const free = spots.findIndex(
+    ([x, y]) => ![...selfAndAbove(elementsAt(x, y)[0])].some(takesWheel),
+  );
+  return free > 0 ? spots[free] : null;
 }
