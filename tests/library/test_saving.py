@@ -9,6 +9,7 @@ from msgspec.structs import replace
 import pagetruth
 from pagestore.captures import Capture, load_whole_capture
 from pagestore.files import FolderStore
+from tests.support.web import Site
 
 PAGE = "<title>{0}</title><div style='height:1500px;background:#{0:03}'>{0}</div><p>The end"
 
@@ -16,8 +17,15 @@ PAGE = "<title>{0}</title><div style='height:1500px;background:#{0:03}'>{0}</div
 @pytest.fixture(scope="module")
 def shots():
     """Of one URL, each with states."""
-    with pagetruth.Capturer(states="scroll") as capturer:
-        return [capturer.capture_html(PAGE.format(n * 300)) for n in range(3)]
+    with pagetruth.Capturer(states="scroll") as capturer, Site() as site:
+
+        def shot(colour):
+            site["/"] = PAGE.format(colour)
+            return capturer.capture(site.url())
+
+        taken = [shot(colour) for colour in (0, 300, 600)]
+    assert len({each.record.screenshot.file for each in taken}) == 1
+    return taken
 
 
 def assert_is_saved(shot, path):
