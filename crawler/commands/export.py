@@ -53,6 +53,9 @@ def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> 
 def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagestore.export import export
+    from pagestore.export.formats.cards import privacy_warning
+    from pagestore.export.formats.chat import swift_command
+    from pagestore.export.formats.yolo import ultralytics_command
 
     options = export_options(kind, given)
     if kind == "design2code":
@@ -70,8 +73,13 @@ def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target:
             )
     if summary.filtered:
         print("Left out:", ", ".join(f"{why} {n:,}" for why, n in summary.filtered.items()))
+    if summary.signed_in:
+        print(privacy_warning(summary))
     if options.chat:
-        print("For LLaMA-Factory add the lines of llamafactory.yaml, or it shrinks the images.")
+        print("For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:")
+        print(f"  {swift_command(target, summary)}")
+    if kind == "yolo":
+        print(f"To train with Ultralytics:\n  {ultralytics_command(target, summary)}")
     print(f"Wrote {target}. Look at its contact-sheet.png.")
 
 

@@ -32,13 +32,15 @@ _OPTIONS = {
     "split": _Option(_DATASETS, "shares of train, val and test (80,10,10)"),
     "seed": _Option(_DATASETS, "deals the sites out differently", {"type": int}),
     "shard_size": _Option(_BOXED, "megabytes of images (256)"),
-    "tiles": _Option(_BOXED | _CHAT, "viewport-sized tiles in place of whole pages", _SWITCH),
+    "tiles": _Option(_BOXED | _CHAT, "viewport-sized tiles in place of whole pages", _EITHER),
     "states": _Option(FORMATS - _PAIRS, "also the pages' states", _SWITCH),
     "include_unfit": _Option(FORMATS, "also unfit and unscored pages", _SWITCH),
     "include_earlier": _Option(FORMATS, "also the captures since refreshed", _SWITCH),
+    "include_incomplete": _Option(_DATASETS, "also pages that lack parts", _SWITCH),
+    "include_drifted": _Option(_DATASETS, "also pages that moved when captured", _SWITCH),
     "include_hidden": _Option(_BOXED, "also hidden elements, in parquet and webdataset", _SWITCH),
     "keep_duplicates": _Option(FORMATS, "keep near-duplicates, within one split", _SWITCH),
-    "redact": _Option(_DATASETS, "mask e-mail addresses, phone and card numbers", _EITHER),
+    "redact": _Option(_DATASETS, "mask e-mail addresses, phone and card numbers, keys", _EITHER),
     "adult_filter": _Option(_DATASETS, "leave out adult pages", _EITHER),
     "model": _Option(_CHAT, "chat: qwen2-vl, qwen2.5-vl, qwen3-vl, pixels or normalized"),
     "tasks": _Option(_CHAT, "chat: some of point,box,name,read,list,action,absent"),
@@ -67,6 +69,8 @@ def given_options(opts: argparse.Namespace) -> dict[str, Any]:
             raise InputError(
                 f"{_flag(name)} is not for {kind}, but for {', '.join(sorted(formats))}."
             )
+    if kind in _CHAT and given.get("tiles") is False:
+        raise InputError("--no-tiles is not for chat, whose rows are about single screens.")
     return given
 
 
@@ -101,7 +105,8 @@ def export_options(kind: str, given: dict[str, Any]) -> "Options":
         pairs=pairs if kind in _PAIRS else None,
         **counts("per_site")
         | taken("seed", "tiles", "states", "keep_duplicates", "redact", "adult_filter")
-        | taken("include_unfit", "include_earlier", "include_hidden"),
+        | taken("include_unfit", "include_earlier", "include_hidden")
+        | taken("include_incomplete", "include_drifted"),
     )
 
 

@@ -9,11 +9,13 @@ import sqlite3
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 from w3lib.url import parse_data_uri
 
 from crawler.design2code.renderer import Standalone
 from crawler.design2code.responses import Responses
+from pagestore.export.markup import masked_html
+from pagestore.export.personal import Masker
 
 _GREY = (
     b'<svg xmlns="http://www.w3.org/2000/svg"><rect width="100%" height="100%" fill="#bbb"/></svg>'
@@ -82,6 +84,28 @@ def files_of(made: Standalone, responses: Responses, screenshot: Image.Image) ->
 def as_placeholder(file: File | None) -> File | None:
     """Fonts stay, since icons are drawn with them."""
     return file if not file or file.ending in _FONTS.values() else File(_GREY, ".svg")
+
+
+def masked_file(masker: Masker, file: File | None) -> File | None:
+    """A drawing's text is masked. A picture whose metadata is private is written without any."""
+    if not file or file.ending in _FONTS.values():
+        return file
+    if file.ending == ".svg":
+        text = masked_html(masker, file.content.decode(errors="surrogateescape"))
+        return File(text.encode(errors="surrogateescape"), ".svg")
+    try:
+        image = Image.open(io.BytesIO(file.content))
+        exif = image.getexif()
+        notes = [value for name, value in image.info.items() if name != "icc_profile"]
+        text = " ".join(n.decode("latin-1") if isinstance(n, bytes) else str(n) for n in notes)
+        if not (ExifTags.IFD.GPSInfo in exif or masker.spans(text, is_prose=False)):
+            return file
+        bare, content = ImageOps.exif_transpose(image).convert("RGBA"), io.BytesIO()
+        bare.info = {}
+        bare.save(content, "png", compress_level=2)
+    except Exception:  # Pillow raises whatever its decoders do
+        return file
+    return File(content.getvalue(), ".png")
 
 
 def _file(

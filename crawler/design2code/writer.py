@@ -5,20 +5,21 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from crawler.design2code.assets import AssetFolder, as_placeholder, files_of
+from crawler.design2code.assets import AssetFolder, as_placeholder, files_of, masked_file
 from crawler.design2code.measures import ESTIMATE, likeness_of, token_counter
 from crawler.design2code.renderer import Renderer, RenderError
 from crawler.design2code.responses import Responses
 from crawler.design2code.sections import sections_of
 from crawler.design2code.sheet import Shown, draw_pairs, shown_pair
+from pagestore.captures import load_html
 from pagestore.errors import DamagedCaptureError
 from pagestore.export import Options, export
 from pagestore.export.contact_sheet import PLACES, lot_of
 from pagestore.export.formats import Writer
 from pagestore.export.formats.cards import pairs_card
 from pagestore.export.ledger import Filter, Summary, write_line
+from pagestore.export.markup import masked_html
 from pagestore.export.options import SPLITS, PairOptions
-from pagestore.export.personal import MASK
 from pagestore.export.samples import Sample
 from pagestore.files import FileStore, MissingFileError
 from pagestore.index import Index
@@ -43,7 +44,8 @@ def export_pairs(
 
 
 class PairWriter(Writer):
-    needs_html = needs_scene = True
+    needs_scene = True
+    """It reads the HTML itself, since with its URLs masked a page would lose its pictures."""
 
     def __init__(
         self, folder: Path, options: Options, store: FileStore, launch_options: dict[str, Any]
@@ -66,6 +68,9 @@ class PairWriter(Writer):
         is_divided = self._wanted.sections and page.scene.record.archive
         return (sections_of(page) if is_divided else []) or [page]
 
+    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
+        return sample.shows_any(sample.unreadable)
+
     def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
         try:
             refusal = self._attempt(sample)
@@ -86,16 +91,20 @@ class PairWriter(Writer):
             return Filter.NO_ARCHIVE, None
         section = sample.elements[0] if source.height < record.screenshot.height else None
         responses, file = self._responses(source.record), self.path(f"{source.id}.html")
-        made = self._renderer.standalone(
-            record, sample.html, responses, section, wanted.placeholders
-        )
+        stored = load_html(self._store, source.record, record)
+        made = self._renderer.standalone(record, stored, responses, section, wanted.placeholders)
         copied = sum(math.prod(a["box"][2:]) for a in made.assets if "box" in a) * made.zoom**2
         if copied > _MOST_COPIED * source.width * source.height:
             raise RenderError("It is mostly frames, canvases and videos.")
         screenshot = Image.fromarray(
             scene.pixels_in((0, 0, source.width, record.screenshot.height))
         )
-        files = files_of(made, responses, screenshot)
+        files, is_masked = files_of(made, responses, screenshot), sample.shows_any(sample.bars)
+        if masker := sample.masker:
+            plain = made.html, files
+            made = made._replace(html=masked_html(masker, made.html))
+            files = [masked_file(masker, each) for each in files]
+            is_masked = is_masked or plain != (made.html, files)
         html = self._assets.link(made, files)
         if (tokens := self._count_tokens(html)) > (wanted.max_tokens or math.inf):
             return Filter.TOO_LONG, f"{tokens} tokens"
@@ -115,7 +124,7 @@ class PairWriter(Writer):
             rendering, tokens = render(html), self._count_tokens(html)
             if tokens > (wanted.max_tokens or math.inf):
                 return Filter.TOO_LONG, f"{tokens} tokens"
-        is_changed = wanted.placeholders or (self.options.redact and MASK in html)
+        is_changed = wanted.placeholders or is_masked
         self._pair = _Pair(rendering if is_changed else picture, rendering, likeness, tokens)
         return None
 

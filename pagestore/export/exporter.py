@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
-
 from pagestore.batch import in_threads, with_progress
-from pagestore.captures import Capture, load_capture, load_html, state_keys
+from pagestore.captures import load_capture, load_html, state_keys
 from pagestore.errors import DamagedCaptureError, InputError, StorageError
 from pagestore.export.adult import is_adult
 from pagestore.export.formats import Writer, writer_for
 from pagestore.export.ledger import LIFTED_BY, Filter, Ledger, Summary
+from pagestore.export.missing_glyphs import without_unreadable
 from pagestore.export.near_duplicates import (
     Seen,
     Signature,
@@ -23,12 +22,15 @@ from pagestore.export.near_duplicates import (
     picture_signature,
 )
 from pagestore.export.options import Options
-from pagestore.export.redaction import masked_html, redacted
-from pagestore.export.samples import Sample, page_image, samples_of
+from pagestore.export.personal import Masker
+from pagestore.export.phones import regions_of
+from pagestore.export.redaction import redacted
+from pagestore.export.samples import Loaded, Sample, page_image, samples_of
 from pagestore.export.selection import Selection
 from pagestore.export.staging import staged
 from pagestore.files import FileStore, MissingFileError
 from pagestore.index import Index
+from pagestore.labels import Flag
 from pagestore.rows import IndexedPage
 
 
@@ -112,28 +114,46 @@ class _Pass:
         page, options, key = read.page, self._options, read.page.row.record or ""
         with_scene = self._writer.needs_scene
         try:
-            capture, image, html = self._load(key, with_html=bool(options.adult_filter))
-            if options.adult_filter and is_adult(capture.record, html):
+            loaded = self._load(key, with_html=bool(options.adult_filter))
+            record = loaded.record
+            if options.adult_filter and is_adult(record, loaded.html):
                 return read._replace(refusal=Filter.ADULT)
-            samples = list(samples_of(page, capture, image, html, options, key, with_scene))
-            whole = picture_signature(image) if len(samples) > 1 else samples[0].signature
-            for own in state_keys(key, capture.record) if options.states else []:
-                samples += samples_of(page, *self._load(own), options, own, with_scene)
+            masker = Masker(regions_of(record)) if options.masks_text else None
+            loaded = self._cleaned(page, loaded, masker)
+            samples = list(samples_of(page, loaded, options, masker, key, with_scene))
+            whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
+            for own in state_keys(key, record) if options.states else []:
+                state = self._cleaned(page, self._load(own), masker)
+                samples += samples_of(page, state, options, masker, own, with_scene)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
         samples = self._writer.prepare(samples)
         return read._replace(
-            signatures=tuple(filter(None, [whole, layout_signature(capture.record)])),
+            signatures=tuple(filter(None, [whole, layout_signature(record)])),
             samples=tuple(sample for sample in samples if not sample.source.state),
             states=tuple(sample for sample in samples if sample.source.state),
         )
 
-    def _load(self, key: str, with_html: bool = False) -> tuple[Capture, Image.Image, str]:
+    def _load(self, key: str, with_html: bool = False) -> Loaded:
         capture, needs_html = load_capture(self._store, key), self._writer.needs_html
         html = load_html(self._store, key, capture.record) if needs_html or with_html else ""
-        if not self._options.redact:
-            return capture, page_image(capture), html
-        return *redacted(capture, page_image(capture)), masked_html(html) if needs_html else html
+        return Loaded(capture.record, page_image(capture), capture.screenshot, html)
+
+    def _cleaned(self, page: IndexedPage, loaded: Loaded, masker: Masker | None) -> Loaded:
+        if not self._writer.needs_html:
+            loaded = loaded._replace(html="")
+        if masker and self._options.masks_pictures(page.row.profile):
+            loaded = redacted(loaded, masker)
+        return loaded._replace(record=without_unreadable(loaded.record))
+
+    def _refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        if Flag.INCOMPLETE in sample.flags and not self._options.include_incomplete:
+            return Filter.INCOMPLETE, None
+        if Flag.DRIFT in sample.flags and not self._options.include_drifted:
+            return Filter.DRIFTED, None
+        if self._writer.would_teach_missing_glyphs(sample):
+            return Filter.MISSING_GLYPHS, None
+        return self._writer.refusal(sample)
 
     def _write(self, read: _Read) -> None:
         row, ledger = read.page.row, self._ledger
@@ -151,7 +171,7 @@ class _Pass:
             name, is_tile = sample.source.id, len(read.samples) > 1
             if is_tile and (twin := self._twin(sample.signature, page)):
                 ledger.leave_out(name, row.url, Filter.SAME_TILE, twin)
-            elif refusal := self._writer.refusal(sample):
+            elif refusal := self._refusal(sample):
                 ledger.leave_out(name, row.url, *refusal)
             else:
                 ledger.keep(sample, self._writer.add(sample))
@@ -180,7 +200,7 @@ class _Pass:
                 self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
             elif twin := self._state_twin(signature, page, is_needed=name in wanted):
                 self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
-            elif refusal := self._writer.refusal(sample):
+            elif refusal := self._refusal(sample):
                 self._ledger.leave_out(name, read.page.row.url, *refusal)
             else:
                 self._ledger.keep(sample, self._writer.add(sample))

@@ -10,8 +10,8 @@ from PIL import Image
 
 import pagestore
 from pagestore.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
-from pagestore.export.options import SPLITS, Options
-from pagestore.export.personal import masked_url
+from pagestore.export.options import SPLITS, Options, is_signed_in
+from pagestore.export.personal import Masker
 from pagestore.export.samples import Sample
 
 EXPORT_FORMAT = 1
@@ -22,12 +22,15 @@ class Filter(StrEnum):
     EARLIER = auto()
     VIEWPORT = auto()
     LOGIN = auto()
+    INCOMPLETE = auto()
     LABELLED_UNFIT = auto()
     UNSCORED = auto()
     UNFIT = auto()
     SITE_CAP = auto()
     DAMAGED = auto()
     ADULT = auto()
+    DRIFTED = auto()
+    MISSING_GLYPHS = auto()
     SAME_IMAGE = auto()
     SAME_LAYOUT = auto()
     SAME_TILE = auto()
@@ -43,6 +46,9 @@ LIFTED_BY = {
     Filter.EARLIER: "--include-earlier",
     Filter.VIEWPORT: "--viewport",
     Filter.LOGIN: "--login",
+    Filter.INCOMPLETE: "`scrapy requeue`, or --include-incomplete",
+    Filter.DRIFTED: "--include-drifted",
+    Filter.MISSING_GLYPHS: "`scrapy doctor` for the fonts to install, and capture again",
     Filter.LABELLED_UNFIT: "--include-unfit",
     Filter.UNSCORED: "`scrapy rescore`",
     Filter.UNFIT: "--include-unfit",
@@ -69,10 +75,14 @@ class Summary(msgspec.Struct, kw_only=True):
     captures: int
     first_capture: str = ""
     last_capture: str = ""
+    signed_in: int = 0
+    """The images of private pages, captured with a login or credentials."""
     splits: dict[str, Split]
     filtered: dict[str, int] = {}
     rows: dict[str, int] = {}
     """Of a chat export: by split, task, kind, difficulty and target."""
+    training: dict[str, int] = {}
+    """The arguments that the format's trainer needs for this data."""
 
 
 class Ledger:
@@ -93,16 +103,21 @@ class Ledger:
         write_line(self._sources, msgspec.structs.asdict(source) | {"file": file})
         split = summary.splits[source.split]
         split.images += 1
+        summary.signed_in += is_signed_in(source.profile)
         for target in sample.targets:
             split.ignored += target.is_ignored
             split.classes[target.name] += not target.is_ignored
         summary.first_capture = min(summary.first_capture or "~", source.captured_at)
         summary.last_capture = max(summary.last_capture, source.captured_at)
-        shown = [*self._shown, dataclasses.replace(sample, scene=None)]
+        shown = [*self._shown, dataclasses.replace(sample, scene=None, masker=None)]
         self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
 
     def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:
-        url = masked_url(url) if self._options.redact else url
+        if why is Filter.LOGIN and self._options.login == "exclude":
+            url = ""  # the address of a private page may say enough
+        if self._options.masks_text:
+            masker = Masker()
+            url, detail = masker.code(url), detail and masker.code(detail)
         write_line(self._filtered, {"id": name, "url": url, "filter": why, "detail": detail})
         self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
 

@@ -1,80 +1,157 @@
-"""Finding e-mail addresses, phone numbers and card numbers in text."""
+"""Masking e-mail addresses, phone numbers, card numbers and keys in text."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+
+from pagestore.export.escapes import Span, unescaped
+from pagestore.export.keys import key_spans, named_spans
+from pagestore.export.phones import Regions, international_spans, phone_spans
 
 MASK = "█"
-Span = tuple[int, int]
 
-_EMAIL = re.compile(
-    r"(?<![\w.%+-])[\w.%+-]{1,64}(?:@|%40| ?[\[(]at[\])] ?)"
-    r"(?:[\w-]{1,63}(?:\.| ?[\[(]dot[\])] ?)){1,8}(?P<ending>[^\W\d_]{2,24})",
-    re.IGNORECASE,
+_AT = re.compile(r"@|\[at\]|\(at\)")
+_MAILBOX = re.compile(r"[\w.+-]{1,64}(?:'[\w.+-]{1,32})?\Z")
+_DOMAIN = re.compile(
+    r"(?!\d+(?:\.\d|x[._-]))(?:[\w-]{1,63}(?:\.| ?[\[(]dot[\])] ?)){1,8}[^\W\d_]{2,24}"
 )
-_FILES = {"avif", "css", "gif", "jpeg", "jpg", "js", "png", "svg", "webp"}
-"""As in logo@2x.png."""
-_GAP = r"[ \u00a0\u202f.\-\u2010-\u2013]"
-_START, _END = r"(?<![\dA-Za-z_/=#$€£])(?<!\d[.,:-])", r"(?![\dA-Za-z_%]|[.,:/-]\d)"
-_PHONES = re.compile(
-    rf"""{_START}(?:
-        \(?(?:\+|00){_GAP}?\d(?:[()]?{_GAP}{{0,3}}[()]?\d){{7,14}}  # with a country's code
-      | (?:1{_GAP})?(?:\(\d{{3}}\){_GAP}?|\d{{3}}[.\-\u2010-\u2013])\d{{3}}{_GAP}\d{{4}}
-      | (?:1{_GAP})?[2-9]\d\d\ \d{{3}}\ \d{{4}}  # like the last, in North America
-      | \(?[0٠](?:\)?(?:{_GAP}|\ ?/\ ?)?\d){{8,11}}  # with a trunk prefix
-      | (?:1{_GAP})?8\d\d[.-](?=[\d.-]*[A-Z])(?:[A-Z\d][.-]?){{6,10}}[A-Z\d]  # with letters
-      | \(\d{{2,4}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{4}}
-    ){_END}""",
-    re.VERBOSE,
+_FILE_ENDING = re.compile(r"(?:\.min)?\.(?:avif|css|gif|jpe?g|m?js|json|mp4|png|svg|webp|woff)$")
+"""As in logo@dark.png."""
+_CONTACT = re.compile(
+    r"""(?:mailto:|tel:|sms:|callto:|fax:|/wa\.me/|/email-protection#|data-cfemail=")"""
+    r"""(?<![a-z]tel:)(?:(?<=[#"])[\da-f]+|[+(\d/][\d+()./ -]{3,}\d|(?<=mailto:)[\w.+-]+@[\w.-]+)"""
 )
-_CAPTIONED = re.compile(
-    r"(?:\b(?:t[eé]l(?:[eé](?:phone|fono?|fone))?|phone|call(?: us)?(?: at| on)?|fax|mobile?|cell"
-    r"|whatsapp|sms|hotline|тел(?:ефон)?|τηλ(?:έφωνο)?|هاتف)|电话|電話|전화)[\s.:：#]{0,4}"
-    rf"(?P<number>[+(]{{0,2}}\d(?:[()]?{_GAP}?[()]?\d){{6,14}})",
-    re.IGNORECASE,
-)
-_DATE = re.compile(r"\d\d?([./-])\d\d?\1\d{2,4}\b|\d{4}([./-])\d\d?\2\d\d?\b")
 _CARD = re.compile(
-    rf"{_START}[2-6]\d{{3}}(?P<gap>[ \u00a0-]?)"
-    rf"(?:\d{{6}}(?P=gap)\d{{4,5}}|\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}(?:(?P=gap)\d{{3}})??){_END}"
+    r"[2-6](?<![\dA-Za-z_/#$€£].)(?<!\w[.-].)(?<!\d[,:].)\d{3}(?P<gap>[\s+-]{0,2})"
+    r"(?:\d{6}(?P=gap)\d{4,5}|\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:(?P=gap)\d{3})??)"
+    r"(?![\dA-Za-z_%]|[.,:/-]\d)"
 )
-_WORTH_READING = re.compile(r"@|%40|[\[(]at[\])]|\d\d", re.IGNORECASE)
+_ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|62\d{17}|3[47]\d{13}|3[068]\d{12}")
+_ID_BEFORE = re.compile(r"""id["']?[:=] ?["']?$""")
+_WORTH_READING = re.compile(r"[@%\d]|[\[(&\\]|[:=_-].{5}|\S{20}")
+_LAYERS = 3
+"""Of escapes, as in a URL within a URL within an attribute."""
+_SHORTEST_KNOWN = 6
 
 
-def personal_spans(text: str) -> list[Span]:
-    """In order, and joined where they overlap."""
-    spans: list[Span] = []
-    for start, end in sorted(_spans(text)) if _WORTH_READING.search(text) else []:
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
-    return spans
+class Masker:
+    """For one page. What it is told is private, it then finds anywhere."""
+
+    def __init__(self, regions: Regions = ()) -> None:
+        self.divided_runs: set[str] = set()
+        """Texts that hold a part of a value. A state may show one without the others."""
+        self._regions = regions
+        self._known: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+        self._found: dict[tuple[str, bool], list[Span]] = {}
+
+    def learn(self, values: Iterable[str]) -> None:
+        plain = ("".join(_lower(value).split()) for value in values)
+        if new := {value for value in plain if len(value) >= _SHORTEST_KNOWN} - self._known:
+            self._known |= new
+            ordered = sorted(self._known, key=lambda value: (-len(value), value))
+            self._pattern = re.compile("|".join(r"\s*".join(map(re.escape, v)) for v in ordered))
+
+    def spans(self, text: str, is_prose: bool = True) -> list[Span]:
+        """In order and apart. Only in prose can a bare number be a phone number."""
+        if (key := (text, is_prose)) not in self._found:
+            is_worth = _WORTH_READING.search(text)
+            self._found[key] = merged(self._by_form(text, is_prose, _LAYERS)) if is_worth else []
+        return merged([*self._found[key], *self.known_spans(text)])
+
+    def known_spans(self, text: str) -> list[Span]:
+        if not self._pattern or len(text) < _SHORTEST_KNOWN:
+            return []
+        layers: list[Callable[[Span], Span]] = []
+        for _ in range(_LAYERS):
+            plain, original = unescaped(text)
+            if len(plain) == len(text):
+                break
+            text, layers = plain, [original, *layers]
+        spans = [found.span() for found in self._pattern.finditer(_lower(text))]
+        for original in layers:
+            spans = list(map(original, spans))
+        return spans
+
+    def text(self, text: str) -> str:
+        return masked(text, self.spans(text))
+
+    def code(self, text: str) -> str:
+        """For a URL, a style or a script."""
+        return masked(text, self.spans(text, is_prose=False))
+
+    def _by_form(self, text: str, is_prose: bool, layers: int) -> Iterator[Span]:
+        lower = _lower(text)
+        yield from named_spans(text, lower)  # first as it is, since a value may hold a %26
+        plain, original = unescaped(text)
+        if layers and len(plain) < len(text):
+            yield from map(original, self._by_form(plain, is_prose, layers - 1))
+            return
+        yield from _email_spans(lower)
+        yield from _card_spans(lower)
+        yield from key_spans(text, lower)
+        yield from international_spans(text)
+        for contact in _CONTACT.finditer(lower):
+            scheme = re.match(r'.*?(?:me/|[:#"])', contact[0])
+            yield contact.start() + (scheme.end() if scheme else 0), contact.end()
+        if is_prose:
+            yield from phone_spans(text, self._regions)
 
 
-def email_spans(text: str) -> list[Span]:
-    return [m.span() for m in _EMAIL.finditer(text) if m["ending"].lower() not in _FILES]
+def _lower(text: str) -> str:
+    """Of the same length."""
+    return text.replace("İ", "i").lower()
 
 
-def _spans(text: str) -> Iterator[Span]:
-    yield from email_spans(text)
-    yield from (m.span() for m in _CARD.finditer(text) if _has_check_digit(m[0]))
-    yield from (m.span() for m in _PHONES.finditer(text) if _is_phone(m[0]))
-    yield from (m.span("number") for m in _CAPTIONED.finditer(text) if not _DATE.match(m["number"]))
+def _email_spans(text: str) -> Iterator[Span]:
+    for at in _AT.finditer(text):
+        start, end = at.span()
+        if at[0] != "@":
+            start, end = start - text.endswith(" ", 0, start), end + text.startswith(" ", end)
+        if not (domain := _DOMAIN.match(text, end)):
+            continue
+        if ending := _FILE_ENDING.search(domain[0]):
+            domain = _DOMAIN.fullmatch(text, end, end + ending.start())
+        if domain and (mailbox := _MAILBOX.search(text, max(0, start - 97), start)):
+            yield mailbox.start(), domain.end()
 
 
-def _is_phone(number: str) -> bool:
-    """Not a date, a decimal fraction, or figures side by side."""
-    groups = re.findall(r"\d+", number)
-    is_fraction = re.fullmatch(r"[+\d]\d*\.\d+", number) and len(groups[0]) == 1
-    is_french = len(groups) == 5 and {len(group) for group in groups} == {2}
-    is_row = sum(len(group) == 1 for group in groups) > 2
-    return is_french or not (_DATE.match(number) or is_fraction or is_row)
+def _card_spans(text: str) -> Iterator[Span]:
+    for found in _CARD.finditer(text):
+        digits, start = re.sub(r"\D", "", found[0]), found.start()
+        is_id = not found["gap"] and _ID_BEFORE.search(text, max(0, start - 6), start)
+        if _ISSUED.fullmatch(digits) and _has_check_digit(digits) and not is_id:
+            yield found.span()
 
 
 def _has_check_digit(number: str) -> bool:
     """Luhn's."""
-    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    digits = [int(digit) for digit in reversed(number)]
     return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, and joined where they overlap."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def divided(spans: list[Span], pieces: list[str]) -> Iterator[list[tuple[int, Span]]]:
+    """For each span of the pieces joined, its parts: the piece's number, and the span within it."""
+    starts = [0, *itertools.accumulate(map(len, pieces))] if spans else []
+    for start, end in spans:
+        numbers = range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1))
+        yield [
+            (n, (max(start, starts[n]) - starts[n], min(end, starts[n + 1]) - starts[n]))
+            for n in numbers
+            if pieces[n].strip()
+        ]
 
 
 def mask_for(text: str) -> str:
@@ -82,26 +159,9 @@ def mask_for(text: str) -> str:
     return MASK * max(1, round(len(text) * 0.75))
 
 
-def masked(text: str, spans: list[Span] | None = None) -> str:
-    """With those spans masked, or by default all that is personal in it."""
-    for start, end in reversed(personal_spans(text) if spans is None else spans):
-        text = text[:start] + mask_for(text[start:end]) + text[end:]
-    return text
-
-
-def masked_url(url: str) -> str:
-    """A long number in a URL is nearly always an id."""
-    return masked(url, email_spans(url))
-
-
-def masked_pieces(pieces: list[str]) -> list[str]:
-    """Read as one text, since markup may divide an address."""
-    spans, result, start = personal_spans("".join(pieces)), [], 0
-    for piece in pieces:
-        end = start + len(piece)
-        own = [
-            (max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start
-        ]
-        result.append(masked(piece, own if piece else []))
-        start = end
-    return result
+def masked(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [text[done:start], mask_for(text[start:end])]
+        done = end
+    return "".join([*pieces, text[done:]])

@@ -1,154 +1,122 @@
-"""Masking what is personal in a capture's record, its HTML and its pixels alike."""
+"""Masking what is private in a capture's elements, its HTML and its pixels alike."""
 
-import dataclasses
-import io
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 
 from msgspec.structs import replace
-from PIL import Image, ImageDraw
+from PIL import ImageDraw
 
-from pagestore.captures import Capture
-from pagestore.export.personal import mask_for, masked, masked_pieces, masked_url, personal_spans
-from pagestore.geometry import bottom, gaps, right
+from pagestore.export.keys import is_secret_name, looks_secret
+from pagestore.export.markup import holds_secret, masked_attributes, masked_html, secret_attribute
+from pagestore.export.personal import MASK, Masker, mask_for
+from pagestore.export.runs import split_values
+from pagestore.export.samples import Loaded
+from pagestore.geometry import bottom, right
 from pagestore.records import Box, Element, Record
 
 _COLOUR = "#555555"
-_CONTACT = re.compile(r"(?is)(\s*(?:mailto|tel|sms|callto|fax):|https?://wa\.me/)(.+)")
-_GEOMETRY = {"d", "points", "viewbox", "transform", "coords", "style", "srcset", "src", "values"}
-_ENCODED = {"data-cfemail"}
-_MARKUP = re.compile(
-    r"""(?is)(<(?:style|script)\b.*?</(?:style|script)>|<!--.*?-->|<[a-z/!](?:"[^"]*"|[^">])*>)"""
-)
-_ATTRIBUTE = re.compile(r'(\s)([^\s="]+)="([^"]*)"')
-_INLINE = re.compile(r"(?i)<!--|</?(b|bd[io]|code|em|font|i|mark|small|span|strong|u|wbr)[\s>]")
+_CONTACT = re.compile(r"(?i)\s*(?:tel|sms|callto|fax):|https?://wa\.me/")
+_LONGEST_CAPTION = 40
 
 
-def redacted(capture: Capture, image: Image.Image) -> tuple[Capture, Image.Image]:
+def redacted(loaded: Loaded, masker: Masker) -> Loaded:
     """A record has no box for a word, so the whole run of text around it is masked."""
-    record, boxes = capture.record, list[Box]()
-    split = _split_lines(record)
-    elements = [_element(record, element, split[element.id], boxes) for element in record.elements]
-    record = replace(
-        record,
-        url=masked_url(record.url),
-        final_url=masked_url(record.final_url),
-        title=masked(record.title),
-        elements=elements,
-    )
-    if not boxes:
-        return dataclasses.replace(capture, record=record), image
-    image, file = image.copy(), io.BytesIO()
-    for box in boxes:
+    record, bars, fragments = loaded.record, list[Box](), set[str]()
+    values = list(_known_by_context(record, masker))
+    for parts in split_values(record, masker):
+        values.append("".join(part for _, part in parts))
+        masker.divided_runs.update(run.text for run, _ in parts)
+    masker.learn(values)
+    html = masked_html(masker, loaded.html, fragments)
+    elements = [_element(e, masker, fragments, bars) for e in record.elements]
+    record = replace(record, elements=elements)
+    if not bars:
+        return loaded._replace(record=record, html=html)
+    image = loaded.image.copy()
+    for box in bars:
         edges = box[0] - 1, box[1] - 1, right(box) + 1, bottom(box) + 1
         ImageDraw.Draw(image).rectangle(edges, _COLOUR)
-    image.save(file, record.screenshot.file.rpartition(".")[2], compress_level=2, quality=95)
-    return Capture(record, file.getvalue()), image
+    return Loaded(record, image, None, html, tuple(dict.fromkeys(bars)))
 
 
-def masked_html(html: str) -> str:
-    """For HTML as Chromium writes it."""
-    pieces = _MARKUP.split(html.replace("&nbsp;", "\u00a0"))
-    start = 0
-    for place in range(1, len(pieces) + 1, 2):
-        if place == len(pieces) or not _INLINE.match(pieces[place]):
-            pieces[start:place:2] = masked_pieces(pieces[start:place:2])
-            start = place + 1
-        if place < len(pieces):
-            pieces[place] = _masked_markup(pieces[place])
-    return "".join(pieces)
+def _known_by_context(record: Record, masker: Masker) -> Iterator[str]:
+    """Values that their form alone would not give away in a script or an attribute."""
+    caption = ""
+    for element in record.elements:
+        text, attributes = element.text, element.attributes
+        value = element.state.value if element.state else ""
+        if holds_secret(attributes, value, element.name or caption) and not value.isalpha():
+            yield value
+        if (name := secret_attribute(attributes)) and not attributes[name].isalpha():
+            yield attributes[name]
+        if is_secret_name(caption) and looks_secret(text, 8):
+            yield text
+        if sum(map(str.isdigit, text)) >= 5 and _is_in_contact_link(record, element):
+            yield from re.findall(r"[+(]*\d[\d\W]{4,}\d", text)
+        for shown in filter(None, (text, value)):
+            own = (shown[start:end] for start, end in masker.spans(shown))
+            yield from (each for each in own if not masker.spans(each, is_prose=False))
+        if text:
+            caption = text if len(text) <= _LONGEST_CAPTION else ""
 
 
-def _masked_markup(markup: str) -> str:
-    if markup.startswith("<style"):
-        return masked_url(markup) if "content:" in markup else markup
-    if markup.startswith(("<script", "<!--")):
-        return masked(markup)
-    return _ATTRIBUTE.sub(lambda m: f'{m[1]}{m[2]}="{_masked_attribute(m[2], m[3])}"', markup)
-
-
-def _masked_attribute(name: str, value: str) -> str:
-    if name.lower() in _GEOMETRY or value.startswith("data:"):
-        return value
-    if name in _ENCODED or "/email-protection#" in value:
-        return mask_for(value)
-    if contact := _CONTACT.fullmatch(value):
-        return contact[1] + mask_for(contact[2])
-    return masked_url(value) if name in {"href", "action", "id", "class"} else masked(value)
-
-
-def _element(record: Record, element: Element, split: set[int], boxes: list[Box]) -> Element:
+def _is_in_contact_link(record: Record, element: Element) -> bool:
     parent = record.elements[element.parent or 0]
-    hrefs = (each.attributes.get("href", "") for each in (element, parent))
-    is_number = sum(map(str.isdigit, element.text)) >= 5 and any(map(_CONTACT.match, hrefs))
-    text, lines = element.text, list(element.line_texts)
-    for number in range(len(lines)) if is_number else sorted(split | _personal_lines(element)):
-        boxes.append(element.lines[number])
-        lines[number] = mask_for(lines[number])
-    text = mask_for(text) if is_number else masked(text)
-    for number in split:
-        text = re.sub(re.escape(element.line_texts[number]), lines[number], text, flags=re.I)
+    return any(_CONTACT.match(each.attributes.get("href", "")) for each in (element, parent))
 
-    state, value = element.state, element.state.value if element.state else ""
-    shown = value or element.attributes.get("placeholder", "")
+
+def _element(element: Element, masker: Masker, fragments: set[str], bars: list[Box]) -> Element:
+    text, lines = masker.text(element.text), list(element.line_texts)
+    split = {number for number, line in enumerate(lines) if line in masker.divided_runs}
+    for number in sorted(split | _private_lines(element, masker)):
+        bars.append(element.lines[number])
+        lines[number] = mask_for(lines[number])
+    # A run's own part of a divided value may have been masked in `text` already.
+    parts = [part for n in split for part in masker.text(element.line_texts[n]).split(MASK)]
+    for part in sorted(filter(str.strip, {*parts, *(() if lines else fragments)}), key=_longest):
+        text = re.sub(re.escape(part), mask_for(part), text, flags=re.IGNORECASE)
+
+    state, attributes = element.state, masked_attributes(masker, element.attributes)
+    if state and state.value:
+        is_secret = holds_secret(element.attributes, state.value, element.name or "")
+        state = replace(state, value=(mask_for if is_secret else masker.text)(state.value))
     if element.tag == "img" and element.uncertain:  # a broken picture shows its alternative
-        shown = element.attributes.get("alt", "")
+        shown = "alt"
     elif element.attributes.get("type") in {"button", "submit", "reset"}:
-        shown = element.attributes.get("value", "")
-    if element.visible_box and personal_spans(shown):
-        boxes.append(element.visible_box)
+        shown = "value"
+    else:
+        shown = "" if state and state.value else "placeholder"
+    is_changed = state != element.state or attributes.get(shown) != element.attributes.get(shown)
+    is_option = element.tag == "option" and not lines and text != element.text
+    if element.visible_box and (is_changed or is_option):
+        bars.append(element.visible_box)
+    style = element.style
+    if "url(" in style.background_image:
+        (picture,) = masked_attributes(masker, {"style": style.background_image}).values()
+        style = replace(style, background_image=picture)
+    name = element.name and masker.text(element.name)
     return replace(
         element,
-        attributes={name: _masked_attribute(name, v) for name, v in element.attributes.items()},
+        attributes=attributes,
         text=text,
         line_texts=lines,
-        name=element.name and (mask_for(element.name) if is_number else masked(element.name)),
-        state=state and replace(state, value=masked(value)),
+        name=name,
+        state=state,
+        style=style,
     )
 
 
-def _personal_lines(element: Element) -> set[int]:
+def _longest(text: str) -> tuple[int, str]:
+    return -len(text), text
+
+
+def _private_lines(element: Element, masker: Masker) -> set[int]:
     """Also a line with only a part of an address, which wraps or is clipped."""
-    if not (spans := personal_spans(element.text)):
-        return {n for n, line in enumerate(element.line_texts) if personal_spans(line)}
-    found, whole, start = set(), element.text.lower(), 0
-    for number, line in enumerate(element.line_texts):
+    found = {number for number, line in enumerate(element.line_texts) if masker.spans(line)}
+    spans, whole, start = masker.spans(element.text), element.text.lower(), 0
+    for number, line in enumerate(element.line_texts if spans else []):
         place = whole.find(line.removesuffix("…").lower(), start)
         start = max(start, place + len(line.removesuffix("…")) if place >= 0 else 0)
         if place < 0 or any(a < start and b > place for a, b in spans):
             found.add(number)
     return found
-
-
-def _split_lines(record: Record) -> dict[int, set[int]]:
-    """By element, the runs that make an address or a number only with those that they touch."""
-    rows: list[list[tuple[Box, str, int, int]]] = []
-    runs = [
-        (line, text, element.id, number)
-        for element in record.elements
-        for number, (line, text) in enumerate(zip(element.lines, element.line_texts, strict=True))
-    ]
-    ends: dict[int, list[list[tuple[Box, str, int, int]]]] = defaultdict(list)
-    for run in sorted(runs):
-        nearby = (row for x in range(-6, 3) for row in ends[round(run[0][0]) + x])
-        row = next((row for row in nearby if _touches(row[-1][0], run[0])), None)
-        if row is None:
-            rows.append(row := [])
-        row.append(run)
-        ends[round(right(run[0]))].append(row)
-    found: dict[int, set[int]] = defaultdict(set)
-    for row in (row for row in rows if len(row) > 1):
-        # The record does not say whether there is a space between two runs.
-        for gap in ("", " "):
-            pieces = [text + gap for _, text, _, _ in row]
-            for (*_, element, number), piece, now in zip(
-                row, pieces, masked_pieces(pieces), strict=True
-            ):
-                if now != masked(piece):
-                    found[element].add(number)
-    return found
-
-
-def _touches(left: Box, other: Box) -> bool:
-    across, down = gaps(left, other)
-    return -2.5 <= across <= 6.5 and -down >= 0.6 * min(left[3], other[3])

@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from PIL import Image
@@ -13,15 +13,32 @@ from pagestore.captures import Capture, decode_image
 from pagestore.errors import DamagedCaptureError
 from pagestore.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagestore.export.classes import BY_LOOK
+from pagestore.export.markup import masked_attributes
+from pagestore.export.missing_glyphs import unreadable_boxes
 from pagestore.export.near_duplicates import Signature, picture_signature
 from pagestore.export.options import Options
-from pagestore.export.personal import masked, masked_url
+from pagestore.export.personal import MASK, Masker
 from pagestore.export.visual import Scene, things_of
+from pagestore.geometry import share_within
+from pagestore.labels import Flag
 from pagestore.records import Box, Element, Profile, Record, StateRecord, is_box_doubtful
 from pagestore.rows import IndexedPage
 from pagestore.states import ScreenState, StateKind
 
 _LONGEST_NAME = 100
+_MOST_BARRED = 0.5
+
+
+class Loaded(NamedTuple):
+    """A page or a state, as it is exported."""
+
+    record: Record
+    image: Image.Image
+    file: bytes | None
+    """The screenshot as stored, unless the image has been changed."""
+    html: str = ""
+    bars: tuple[Box, ...] = ()
+    """What masking painted over."""
 
 
 class Source(msgspec.Struct, kw_only=True):
@@ -62,6 +79,17 @@ class Sample:
     scene: Scene | None = None
     """Of the whole screenshot, for the formats that ask for it."""
     page: Record | None = None
+    flags: tuple[Flag, ...] = ()
+    """Its record's."""
+    unreadable: tuple[Box, ...] = ()
+    """Where the whole screenshot shows missing glyphs."""
+    bars: tuple[Box, ...] = ()
+    """Where the whole screenshot is masked."""
+    masker: Masker | None = None
+
+    def shows_any(self, boxes: tuple[Box, ...]) -> bool:
+        window = (0, self.source.top, self.source.width, self.source.height)
+        return any(cut_box(box, window) for box in boxes)
 
     @property
     def file_name(self) -> str:
@@ -85,6 +113,7 @@ class Sample:
             for control in controls
             if uses[name := _plain(control.name)] == 1
             and 0 < len(name) <= _LONGEST_NAME
+            and MASK not in (control.name or "")
             and control.click
             and not (is_box_doubtful(control) or (control.state and control.state.disabled))
         ]
@@ -103,19 +132,23 @@ def page_image(capture: Capture) -> Image.Image:
 
 def samples_of(
     page: IndexedPage,
-    capture: Capture,
-    image: Image.Image,
-    html: str,
+    loaded: Loaded,
     options: Options,
+    masker: Masker | None,
     key: str = "",
     with_scene: bool = False,
 ) -> Iterator[Sample]:
     """`key` is that of the capture's record, if it is one of the page's states."""
-    record, row = capture.record, page.row
+    record, image, row = loaded.record, loaded.image, page.row
     targets = targets_of(record.elements, options.classes)
     scene = Scene(record, image) if with_scene else None
     if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
         targets += targets_by_look(things_of(scene or Scene(record, image)), options.classes)
+    if loaded.bars:
+        targets = [
+            t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
+        ]
+    unreadable = tuple(unreadable_boxes(record))
     state = record.state if isinstance(record, StateRecord) else None
     is_tiled = options.tiles and not (state or (options.chat and has_screens(record)))
     name = _exported_name(row.id, record.html.removesuffix(".html.gz")) if state else row.id
@@ -124,15 +157,15 @@ def samples_of(
         state = msgspec.structs.replace(state, page=row.id, before=before)
     for number, (top, height) in enumerate(_tiles(record) if is_tiled else [(0, image.height)]):
         window = (0, top, image.width, height)
-        part, content, ending = image, capture.screenshot, record.screenshot.file.rpartition(".")[2]
-        if height != image.height:
+        part, content, ending = image, loaded.file, record.screenshot.file.rpartition(".")[2]
+        if height != image.height or content is None:
             part, file = image.crop((0, top, image.width, top + height)), io.BytesIO()
             part.save(file, ending, compress_level=2, quality=95)
             content = file.getvalue()
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,
             split=options.split_of(row.site),
-            url=masked_url(row.url) if options.redact else row.url,
+            url=row.url,
             final_url=record.final_url,
             site=row.site,
             captured_at=record.captured_at.isoformat(),
@@ -146,12 +179,42 @@ def samples_of(
             height=height,
             score=page.score.value if page.score else None,
             profile=record.profile,
-            columns={n: masked(v) if options.redact else v for n, v in (row.columns or {}).items()},
+            columns=row.columns or {},
             state=state,
         )
-        elements = _elements_in(record.elements, window, options.include_hidden)
-        own = cut_targets(targets, window)
-        yield Sample(source, content, ending, picture_signature(part), own, elements, html, scene)
+        yield Sample(
+            _masked_source(source, masker) if masker else source,
+            content,
+            ending,
+            picture_signature(part),
+            cut_targets(targets, window),
+            _elements_in(record.elements, window, options.include_hidden),
+            loaded.html,
+            scene,
+            flags=tuple(record.flags),
+            unreadable=unreadable,
+            bars=loaded.bars,
+            masker=masker,
+        )
+
+
+def _is_barred(box: Box, bars: tuple[Box, ...]) -> bool:
+    """A detector must not learn that a grey bar is text."""
+    return sum(share_within(box, bar) for bar in bars) > _MOST_BARRED
+
+
+def _masked_source(source: Source, masker: Masker) -> Source:
+    profile, columns = source.profile, masked_attributes(masker, source.columns)
+    if profile and profile.user_agent:
+        profile = msgspec.structs.replace(profile, user_agent=masker.code(profile.user_agent))
+    return msgspec.structs.replace(
+        source,
+        url=masker.code(source.url),
+        final_url=masker.code(source.final_url),
+        title=masker.text(source.title),
+        profile=profile,
+        columns={name: masker.text(value) for name, value in columns.items()},
+    )
 
 
 def has_screens(page: Record) -> bool:

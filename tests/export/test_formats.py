@@ -100,7 +100,7 @@ def test_yolo_with_a_mapping_of_the_users(export, tmp_path):
     import supervision
 
     (tmp_path / "map.json").write_text('{"click: é": ["link", "button"], "pic": "image"}', "utf-16")
-    folder = export("yolo", "--classes", tmp_path / "map.json", name='set: #1 "é"')
+    folder = export("yolo", "--no-tiles", "--classes", tmp_path / "map.json", name='set: #1 "é"')
     described = yaml.safe_load((folder / "data.yaml").read_text())
     assert described["path"] == str(folder)
     paths = [folder / described["train"], folder / "labels" / "train", folder / "data.yaml"]
@@ -114,7 +114,7 @@ def test_yolo_with_a_mapping_of_the_users(export, tmp_path):
 def test_yolos_path_is_absolute_though_the_target_is_not(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     with staged(Path(name)) as folder:
-        YoloWriter(folder, SimpleNamespace(classes={"text": ()})).finish(None)
+        YoloWriter(folder, SimpleNamespace(classes={"text": ()})).finish(SimpleNamespace())
     described = yaml.safe_load((tmp_path / name / "data.yaml").read_bytes())
     assert Path(described["path"], described["val"]) == tmp_path / name / "images" / "val"
 

@@ -11,6 +11,7 @@ from pagestore.records import Box
 
 Point = tuple[float, float]
 Size = tuple[int, int]
+_FINEST_PATCH = 28
 _MOST_TOKENS = 1280
 """The default limit of Qwen's processor. Its checkpoints allow more, so keep these sizes too."""
 
@@ -35,6 +36,11 @@ class Preset:
             zoom = math.sqrt(self.least_pixels / pixels)
             across, down = (math.ceil(side * zoom / patch) for side in size)
         return across * patch, down * patch
+
+    def tokens_for(self, size: Size) -> int:
+        """With the two around an image. A model that is not named counts as Qwen2-VL."""
+        patch = self.patch if self.patch > 1 else _FINEST_PATCH
+        return math.ceil(size[0] / patch) * math.ceil(size[1] / patch) + 2
 
 
 PRESETS = {

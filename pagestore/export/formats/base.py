@@ -27,6 +27,10 @@ class Writer(ABC):
         """Why it is left out, if it is. Asked last before `add`, since it may be costly."""
         return None if self.has_labels(sample) else (Filter.NO_LABELS, None)
 
+    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
+        """Not where they can be marked to be ignored, or never asked about."""
+        return False
+
     def has_labels(self, sample: Sample) -> bool:
         return not all(target.is_ignored for target in sample.targets)
 

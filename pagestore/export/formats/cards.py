@@ -57,9 +57,9 @@ _PAIR_COLUMNS = {
 }
 _FILTERS = {
     "redact": (
-        "E-mail addresses, phone numbers and card numbers were masked in text, HTML and pixels, "
-        "going by their form. That misses names, postal addresses, faces, numbers in unusual forms "
-        "or in words, and anything inside a picture, a canvas or a file's name.",
+        "E-mail addresses, phone numbers, card numbers, keys and tokens were masked in text, HTML, "
+        "URLs and pixels, going by their form or name. That misses names, postal addresses, faces, "
+        "numbers in unusual forms or in words, and anything inside a picture or a canvas.",
         "Nothing was masked.",
     ),
     "adult_filter": (
@@ -97,8 +97,9 @@ def chat_card(summary: Summary) -> str:
     about = (
         "Questions about screenshots of web pages, made by a program from each page's DOM. A "
         "second one found exactly one element for each instruction. To train in LLaMA-Factory, add "
-        "the lines of `llamafactory.yaml` to your own: by default it shrinks images, and pixel "
-        "coordinates are then wrong. For ms-swift, set `ROOT_IMAGE_DIR` to this folder."
+        "the lines of `llamafactory.yaml` to your own: by default it shrinks images and cuts long "
+        "rows. For ms-swift, set `ROOT_IMAGE_DIR` to this folder and give "
+        f"`--max_length {summary.training['cutoff_len']}`."
     )
     title = "Conversations about web pages"
     return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, _CHAT_COLUMNS)
@@ -128,6 +129,8 @@ def _card(
     lines += ["---", "", f"# {title}", "", about, ""]
     period = f"{summary.first_capture[:10]} to {summary.last_capture[:10]}"
     lines += [f"Captured from {period}, and exported by Pagetruth {summary.pagetruth}. {_RIGHTS}"]
+    if summary.signed_in:
+        lines += ["", privacy_warning(summary)]
     for option, (if_on, if_off) in _FILTERS.items():
         lines += ["", if_on if summary.options.get(option) else if_off]
     lines += ["", "![Some of the images, with their labels](contact-sheet.png)"]
@@ -140,6 +143,14 @@ def _card(
     lines += _table(["Left out as", "Count"], {why: [n] for why, n in summary.filtered.items()})
     lines += ["", "`sources.jsonl` and `filtered.jsonl` account for each capture.", ""]
     return "\n".join(lines)
+
+
+def privacy_warning(summary: Summary) -> str:
+    images = sum(split.images for split in summary.splits.values())
+    return (
+        f"Private pages: {summary.signed_in:,} of {images:,} images were captured while signed in. "
+        "Check them before sharing this set, or export again with --login exclude."
+    )
 
 
 def _table(header: list[str], rows: dict[str, list[object]]) -> list[str]:
@@ -175,7 +186,8 @@ def croissant(summary: Summary) -> dict[str, Any]:
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": "web-pages-with-element-labels",
-        "description": f"{_ABOUT} {_RIGHTS}",
+        "description": f"{_ABOUT} {_RIGHTS}"
+        + f" {privacy_warning(summary)}" * bool(summary.signed_in),
         "datePublished": summary.last_capture[:10],
         "version": "1.0.0",
         "distribution": [

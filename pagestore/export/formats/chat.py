@@ -1,6 +1,9 @@
 import dataclasses
 import json
+import math
 import random
+import shlex
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -24,6 +27,8 @@ from pagestore.export.visual import things_of
 
 _TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
 _TAGS |= {"assistant_tag": "assistant"}
+_TEMPLATE_TOKENS, _LENGTH_STEP = 128, 256
+"""Room for the roles and a system prompt, and what a length is rounded up to."""
 
 
 class ChatWriter(Writer):
@@ -43,7 +48,7 @@ class ChatWriter(Writer):
         self._saved: set[str] = set()
         self._shown: list[list[Row]] = []
         self._counts = Counter[str]()
-        self._most_pixels = 0
+        self._most_pixels = self._most_tokens = 0
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         """Real screens take the place of tiles where the page was scrolled for them."""
@@ -78,6 +83,9 @@ class ChatWriter(Writer):
                 shown.insert(0, self._screens[source.state.before][1])
             images = [self._save(each, notation) for each in shown]
             rows.append(_row(question, images, notation) | _about(sample, number))
+            tokens = len(images) * self._preset.tokens_for(notation.image)
+            tokens += _most_tokens_in(question.prompt + question.answer)
+            self._most_tokens = max(self._most_tokens, tokens)
             write_line(self._files[source.split], rows[-1])
             self._counts.update([source.split, f"task {question.task}", f"kind {question.kind}"])
             self._counts.update([f"difficulty {question.difficulty}"])
@@ -115,9 +123,26 @@ class ChatWriter(Writer):
         }
         self.path("dataset_info.json").write_text(json.dumps(described, indent=2))
         lines = [f"dataset_dir: {json.dumps(str(final_place(self.folder)))}"]
-        lines += [f"dataset: pagetruth_{filled[0]}", f"image_max_pixels: {self._most_pixels}", ""]
+        length = math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
+        summary.training = {"image_max_pixels": self._most_pixels, "cutoff_len": length}
+        lines += [
+            "dataset: pagetruth_train",
+            *(f"{n}: {v}" for n, v in summary.training.items()),
+            "",
+        ]
         self.path("llamafactory.yaml").write_text("\n".join(lines))
         self.path("README.md").write_text(chat_card(summary), "utf-8")
+
+
+def swift_command(folder: Path, summary: Summary) -> str:
+    root, rows = (shlex.quote(str(path.resolve())) for path in (folder, folder / "train.jsonl"))
+    length = summary.training["cutoff_len"]
+    return f"ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
+
+
+def _most_tokens_in(text: str) -> int:
+    """No tokenizer makes more than one of a byte. Qwen's first normalises the text."""
+    return max(len(form.encode()) for form in (text, unicodedata.normalize("NFC", text)))
 
 
 def _row(question: Question, images: list[str], notation: Notation) -> Row:

@@ -30,6 +30,10 @@ class ShardedWriter(Writer, ABC):
     @abstractmethod
     def new_shard(self, path: Path) -> Shard: ...
 
+    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
+        """Every tile has the HTML of the whole page."""
+        return bool(sample.unreadable)
+
     def has_labels(self, sample: Sample) -> bool:
         return bool(sample.elements)
 

@@ -77,7 +77,7 @@ export class Assets {
     }
     const { x, y, width: across, height: down } = element.getBoundingClientRect();
     if (!element.matches("canvas, video, iframe, embed, object") || across * down < 1) return {};
-    const background = `url(${this.#name({ box: [x, y, across, down] })}) 0 0/100% 100%`;
+    const background = `url(${this.#name({ box: [x, y, across, down] })}) 0 0/100% 100% border-box`;
     return {
       width,
       height,

@@ -1,0 +1,150 @@
+"""A signed-in page full of secrets, and every byte and pixel of each format's export of it."""
+
+import io
+import json
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+
+from crawler.browser.process.chromium import find_chromium
+from crawler.design2code import export_pairs
+from pagestore.dataset import Dataset
+from pagestore.export import Options, export
+from pagestore.export.options import ChatOptions
+from pagestore.index import open_index
+from tests.export.test_masking import KEYS
+from tests.export.test_selection import lines
+from tests.support.project import Project
+from tests.support.targets import png
+from tests.support.web import Answer, Site
+
+SECRETS = [
+    *["example.com", "titled", "csrf7f", "linked", "13800138000", "51Hq7Zx", "divided", "5555 "],
+    *[" 4444", "wrapped", "over.li", ">4012<", '"4012"', ">1881<", '"1881"', "styled@", "opaque91"],
+    *["unseen", "field83", "hinted", "chosen@", "typed@", "hidden5e", "ground%40", "pictured"],
+    *["query6d", "framed", "opened@", "lower@", "scripted", "badged", "photographer", "sought"],
+]
+FORMATS = ["coco", "yolo", "parquet", "webdataset", "grounding", "chat", "design2code"]
+BADGE = """<svg xmlns="http://www.w3.org/2000/svg" width="200" height="30">
+<text y="20">badged@example.com</text></svg>"""
+
+
+@pytest.fixture(scope="module")
+def account(tmp_path_factory):
+    project, photo = Project(tmp_path_factory.mktemp("account")), io.BytesIO()
+    Image.new("RGB", (40, 40), "blue").save(photo, "jpeg", comment="photographer@example.com")
+    with Site() as site:
+        page = Path(__file__).with_name("account.html").read_text().replace("KEY", KEYS[0])
+        site["/?from=sought%40example.com"] = page
+        site["/green.png?e=ground%40example.com"] = png("00ff00")
+        site["/green.png?e=pictured@example.com&token=query6d1f0b3e72"] = png("00aa00")
+        site["/badge.svg"] = Answer(BADGE, kind="image/svg+xml")
+        site["/photo.jpg"] = Answer(photo.getvalue(), kind="image/jpeg")
+        project.crawl(
+            url=site.url("/?from=sought%40example.com"),
+            headers='{"X-Account": "1"}',
+            depth=0,
+            states="open",
+            open_signed_in=True,
+            ARCHIVE=True,
+        )
+    with Dataset.at(project.store) as dataset:
+        yield dataset
+
+
+def exported(dataset, folder, kind, index=None, **chosen):
+    chosen |= {"chat": ChatOptions(model="pixels", rows_per_image=50)} if kind == "chat" else {}
+    options = Options(format=kind, shares=(1, 0, 0), include_unfit=True, states=True, **chosen)
+    if kind == "design2code":
+        launch = {"executable_path": find_chromium()}
+        export_pairs(dataset.store, dataset.index, folder, options, launch)
+    else:
+        export(dataset.store, index or dataset.index, folder, options)
+    return folder
+
+
+def contents(folder):
+    """Each file, and each that is packed in one."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        if path.suffix == ".parquet":
+            for row in pq.read_table(path).to_pylist():
+                yield row.pop("image")["bytes"]
+                yield json.dumps(row).encode()
+        elif path.suffix == ".tar":
+            with tarfile.open(path) as archive:
+                yield from (archive.extractfile(member).read() for member in archive)
+        else:
+            yield path.read_bytes()
+
+
+def leaks(folder):
+    """The secrets in its bytes, and how many of its pixels are theirs."""
+    found, red = set(), 0
+    for content in contents(folder):
+        found |= {word for word in SECRETS if word.encode() in content}
+        if content.startswith(b"\x89PNG") and Image.open(io.BytesIO(content)).width == 1280:
+            r, g, b = np.asarray(Image.open(io.BytesIO(content)).convert("RGB"), int).T
+            red += int(((r - g > 90) & (r - b > 90) & (abs(g - b) < 20)).sum())
+    return found, red
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_nothing_private_is_in_any_byte_or_pixel(account, tmp_path, kind):
+    folder = exported(account, tmp_path, kind, include_hidden=kind in {"parquet", "webdataset"})
+    summary = json.loads((folder / "export.json").read_text())
+    found, red = leaks(folder)
+    assert found == set()
+    if kind == "design2code":  # its picture is made from the masked HTML, so the blocks are red
+        assert [row["picture"] for row in lines(folder / "train.jsonl")] == ["rendering"]
+    else:
+        assert red == 0
+    assert summary["signed_in"] == summary["splits"]["train"]["images"]
+    if kind in {"parquet", "chat", "design2code"}:
+        assert f"Private pages: {summary['signed_in']} of" in (folder / "README.md").read_text()
+
+
+def test_without_masking_all_of_it_is_there(account, tmp_path):
+    found, red = leaks(exported(account, tmp_path, "webdataset", redact=False))
+    assert set(SECRETS) - found == {"badged", "photographer"}
+    assert red > 1000
+
+
+def test_the_rest_of_the_page_stays(account, tmp_path):
+    content = b"".join(contents(exported(account, tmp_path, "webdataset")))
+    assert b'["Plan: 1,250.00 a year since 12.03.2021, ISBN 978-3-16-148410-0"]' in content
+    assert b'["Signed in as"]' in content
+    assert b'["Access token"]' in content
+
+
+def test_a_pair_keeps_the_pictures_whose_urls_are_private(account, tmp_path):
+    (row,) = lines(exported(account, tmp_path, "design2code") / "train.jsonl")
+    colours = {colour for _, colour in Image.open(tmp_path / row["image"]).getcolors(1 << 24)}
+    assert {(0, 255, 0), (0, 170, 0)} <= colours
+
+
+def test_a_bar_is_not_taught_as_text(account, tmp_path):
+    coco = json.loads((exported(account, tmp_path, "coco") / "annotations/train.json").read_text())
+    image = Image.open(tmp_path / "images/train" / coco["images"][0]["file_name"])
+    boxes = [(a["bbox"], a["iscrowd"]) for a in coco["annotations"] if a["image_id"] == 1]
+    on_bars = [
+        ignored
+        for (x, y, w, h), ignored in boxes
+        if image.crop((x, y, x + w, y + h)).getcolors(1)
+        and image.getpixel((x + 1, y + 1)) == (85, 85, 85)
+    ]
+    assert len(on_bars) > 5
+    assert all(on_bars)
+
+
+def test_boxes_of_a_public_page_keep_its_pixels_but_not_its_text(account, tmp_path):
+    index = open_index(str(tmp_path / "index.sqlite"))
+    index.copy_in(replace(p, row=replace(p.row, profile=None)) for p in account.index.pages())
+    found, red = leaks(exported(account, tmp_path / "coco", "coco", index))
+    assert found == set()
+    assert red > 1000
+    assert leaks(exported(account, tmp_path / "parquet", "parquet", index)) == (set(), 0)
