@@ -1,17 +1,17 @@
 """Turning a HAR file into WARC records, one entry at a time."""
 
-import base64
-import binascii
 import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import IO
 
 import ijson
 import msgspec
 
+from crawler.network.archives import har_text
 from crawler.network.archives.warcs import TOO_LARGE, timestamp
 from pagestore.archives import warc
 from pagestore.archives.recording import (
@@ -26,6 +26,7 @@ Attachments = Callable[[str], bytes]
 """Gives a file beside the HAR, up to a byte past the limit. Raises ValueError."""
 
 _MAX_ENTRY_BYTES = MAX_BODY_BYTES * 2
+_FIREFOX_LIMIT = 1 << 20
 _TELLING = {"accept", "accept-language", "referer", "sec-fetch-dest", "x-requested-with"}
 _TOKEN = re.compile(r"[\w-]+", re.ASCII)
 
@@ -66,6 +67,13 @@ class _Entry(msgspec.Struct, rename="camel"):
     kind: str | None = msgspec.field(default=None, name="_resourceType")
 
 
+@dataclass
+class _Tab:
+    main_frame: str | None
+    charset: str = ""
+    """The last one that a document declared."""
+
+
 class _Text:
     """The file as UTF-8. The parser holds a whole entry, so none may be endless."""
 
@@ -87,7 +95,7 @@ def har_records(
     file: IO[bytes], attachments: Attachments, add_fault: Callable[[str], None]
 ) -> Iterator[bytes]:
     """Raises ValueError where the JSON breaks off."""
-    text, main_frames = _Text(file), dict[str | None, str | None]()
+    text, tabs = _Text(file), dict[str | None, _Tab]()
     try:
         found = ijson.items(text, "log.entries.item", use_float=True, buf_size=1 << 20)
         for number, fields in enumerate(found, 1):
@@ -95,8 +103,8 @@ def har_records(
             try:
                 entry = msgspec.convert(fields, _Entry, strict=False)
                 name += f" for {entry.request.url[:300]}"
-                is_framed = main_frames.setdefault(entry.pageref, entry.frame) != entry.frame
-                if exchange := _exchange(entry, is_framed, attachments):
+                tab = tabs.setdefault(entry.pageref, _Tab(entry.frame))
+                if exchange := _exchange(entry, tab, attachments):
                     yield warc.response_record(exchange) + warc.request_record(exchange)
             except ValueError as error:
                 add_fault(f"{name}: {error}")
@@ -104,19 +112,25 @@ def har_records(
         raise ValueError("its JSON is damaged or cut off") from None
 
 
-def _exchange(entry: _Entry, is_framed: bool, attachments: Attachments) -> Exchange | None:
+def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | None:
     request, response, content = entry.request, entry.response, entry.response.content or _Content()
     is_sound = re.fullmatch(r"https?://[^\r\n]+", request.url) and _TOKEN.fullmatch(request.method)
     if not (is_sound and 200 <= response.status < 600):
         return None
     body, headers = _body(content, attachments), without_transport(_pairs(response.headers))
     kind = dict(headers).get("content-type") or content.mime_type or ""
+    is_framed = tab.main_frame != entry.frame
     if response.status == 200 and not body and (content.size or 0) > 0:
         if "html" in kind:
             raise ValueError("it was saved without its content")
         return None
-    if content.text and content.encoding != "base64" and not body.isascii():
-        kind = f"{kind.partition(';')[0]}; charset=utf-8"  # the browser has decoded it
+    if _FIREFOX_LIMIT in {len(body), len(content.text or "")} and (content.size or 0) > len(body):
+        raise ValueError("the browser saved only its first 1 MB")
+    if entry.kind in {"fetch", "xhr"}:
+        body = har_text.as_fetched(body, kind)
+    elif "html" in kind and not is_framed:
+        tab.charset = har_text.declared_charset(body, kind) or tab.charset
+    kind = har_text.with_true_charset(body, kind, tab.charset)
     own = {"content-type": kind, "location": dict(headers).get("location") or response.redirect}
     asked = {name: value for name, value in _pairs(request.headers) if name in _TELLING}
     if entry.kind not in {None, "document"}:
@@ -143,14 +157,12 @@ def _pairs(headers: list[_Header]) -> Headers:
 
 
 def _body(content: _Content, attachments: Attachments) -> bytes:
-    body = (
-        attachments(content.file) if content.file else (content.text or "").encode(errors="replace")
-    )
-    if content.encoding == "base64" and not content.file:
-        try:
-            body = base64.b64decode(body)
-        except binascii.Error:
-            raise ValueError("its content is damaged") from None
+    if content.file:
+        body = attachments(content.file)
+    elif content.encoding == "base64":
+        body = har_text.from_base64(content.text or "", content.mime_type or "", content.size)
+    else:
+        body = (content.text or "").encode(errors="replace")
     if len(body) > MAX_BODY_BYTES:
         raise ValueError(f"it {TOO_LARGE}")
     return body

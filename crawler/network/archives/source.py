@@ -21,6 +21,8 @@ from pagestore.files import FileStore, FolderStore, open_store
 from pagestore.uris import scheme_of
 
 _INDEX_FORMAT = 1
+_READING = 2
+"""Raise it when a file gives other entries than it did, so that it is indexed again."""
 _SHARED_BODY = re.compile(rf"(^|/){BODY_KEY.pattern}$")
 
 
@@ -37,7 +39,7 @@ class Source:
             with (self._cache / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # one process indexes, and the others wait
                 self.index = ArchiveIndex(self._cache / "index.sqlite")
-                self._update(versions)
+                self._update({key: f"{_READING} {own}" for key, own in versions.items()})
         except OSError as error:
             raise StorageError(f"Cannot index {location} in {self._cache}: {error}") from error
 
