@@ -3,17 +3,18 @@
 import re
 from typing import NamedTuple
 
-from crawler.politeness.opt_out import path_matches
+from crawler.politeness.paths import PathPattern
 from crawler.urls import PageUrl
 
 FIELDS = ("content-signal", "content-usage")
 # Most specific first. The drafts of Content-Usage have had several names for the widest use.
 _USES = (("ai-train", "train-ai", "train-genai"), ("bots", "tdm", "all"))
 _PREFERENCE = re.compile(r"([a-z-]+)\s*=\s*(y|n)(?:es|o)?\b")
+_PATH = re.compile(r"([/*].*?) (?=[A-Za-z-]+\s*=)")
 
 
 class Signal(NamedTuple):
-    path: str
+    path: PathPattern
     forbids: bool
 
 
@@ -34,16 +35,20 @@ def parse_signals(robots_txt: str, name: str) -> list[Signal]:
         field, colon, value = (part.strip() for part in line.partition("#")[0].partition(":"))
         if field.lower() == "user-agent":
             agents = [*([] if is_in_rules else agents), value.partition("/")[0].lower()]
-        elif field.lower() in FIELDS:
-            path, preferences = value.split(None, 1) if re.match(r"/\S*\s", value) else ("/", value)
-            for agent in agents if (forbids := forbids_training(preferences)) is not None else ():
-                by_agent.setdefault(agent, []).append(Signal(path, bool(forbids)))
+        elif field.lower() in FIELDS and (signal := _signal(" ".join(value.split()))):
+            for agent in agents:
+                by_agent.setdefault(agent, []).append(signal)
         is_in_rules = field.lower() != "user-agent" if colon else is_in_rules
     return by_agent.get(name.lower()) or by_agent.get("*", [])
 
 
 def is_forbidden(signals: list[Signal], page: PageUrl) -> bool:
     """The longest path that matches decides, and of two as long, the one that forbids."""
-    path = page.rest.partition("#")[0]
-    matching = ((len(s.path), s.forbids) for s in signals if path_matches(s.path, path))
+    matching = ((s.path.length, s.forbids) for s in signals if s.path.matches(page))
     return max(matching, default=(0, False))[1]
+
+
+def _signal(value: str) -> Signal | None:
+    path = _PATH.match(value)
+    forbids = forbids_training(value.removeprefix(path[1]) if path else value)
+    return None if forbids is None else Signal(PathPattern(path[1] if path else "/"), forbids)

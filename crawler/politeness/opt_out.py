@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterable
-
-import msgspec
+from typing import NamedTuple
 
 from crawler.network.failures import PageError
+from crawler.politeness import site_text
+from crawler.politeness.paths import PathPattern
 from crawler.urls import PageUrl
 from pagestore.outcomes import Reason
 
@@ -14,52 +15,40 @@ AGENT = "Pagetruth"
 _WITH_A_VALUE = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
 
 
-class TdmRule(msgspec.Struct, rename="kebab"):
+class TdmRule(NamedTuple):
     """An entry of /.well-known/tdmrep.json."""
 
-    location: str = ""
-    tdm_reservation: int = 0
+    location: PathPattern
+    reserves: bool
 
 
 def opted_out(how: str) -> PageError:
     return PageError(Reason.OPTED_OUT, f"by {how}; see RESPECT_OPT_OUT")
 
 
-def parse_tdm_rules(content: bytes) -> list[TdmRule]:
+def parse_tdm_rules(content: bytes, content_type: str = "") -> list[TdmRule]:
     """A rule that cannot be read takes nothing from the others."""
     try:
-        found = json.loads(content)
+        found = json.loads(site_text.decoded(content, content_type))
     except (ValueError, RecursionError):
         return []
     entries = found if isinstance(found, list) else [found]
     return [
         TdmRule(
-            entry["location"],
-            int(str(entry["tdm-reservation"]).strip().lower() in {"1", "1.0", "true"}),
+            PathPattern(entry["location"]),
+            str(entry["tdm-reservation"]).strip().lower() in {"1", "1.0", "true"},
         )
         for entry in entries
         if isinstance(entry, dict)
         and isinstance(entry.get("location"), str)
+        and entry["location"]
         and entry.get("tdm-reservation") is not None
     ]
 
 
 def is_reserved(rules: list[TdmRule], address: PageUrl) -> bool:
     """The first rule whose location matches decides."""
-    path = address.rest.partition("#")[0]
-    return next((r.tdm_reservation == 1 for r in rules if path_matches(r.location, path)), False)
-
-
-def path_matches(pattern: str, path: str) -> bool:
-    first, *parts = pattern.removesuffix("$").split("*")
-    if not (pattern and path.startswith(first)):
-        return False
-    place = len(first)
-    for part in parts:
-        if (place := path.find(part, place)) < 0:
-            return False
-        place += len(part)
-    return not pattern.endswith("$") or (path.endswith(parts[-1]) if parts else path == first)
+    return next((rule.reserves for rule in rules if rule.location.matches(address)), False)
 
 
 def directives(values: Iterable[str]) -> set[str]:

@@ -5,6 +5,7 @@ fetches outside the address guard.
 """
 
 import asyncio
+import contextlib
 import time
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -18,6 +19,7 @@ from crawler.network.failures import DeferPage, PageError, retry_after
 from crawler.network.fetch import MAX_BYTES
 from crawler.politeness.content_signals import Signal, is_forbidden, parse_signals
 from crawler.politeness.opt_out import AGENT, TdmRule, is_reserved, opted_out, parse_tdm_rules
+from crawler.politeness.site_text import robots_text
 from crawler.urls import PageUrl
 from pagestore.outcomes import Reason
 
@@ -27,6 +29,8 @@ DEFERRALS = (4, 16)
 _MAX_ORIGINS = 2000
 _MAX_AGE = 24 * 3600
 _UNAVAILABLE_AGE = 3600
+_TDM_PAUSES = (1, 3)
+_UNREAD_TDM_AGE = 600
 
 
 class Files(Protocol):
@@ -43,8 +47,9 @@ class _Origin:
     expires_at: float = 0
     robots: Protego = field(default_factory=lambda: Protego.parse(""))
     signals: list[Signal] = field(default_factory=list)
-    tdm: list[TdmRule] | None = None
-    """None until a page that robots.txt allows has needed it."""
+    tdm: list[TdmRule] = field(default_factory=list)
+    """Empty until a page that robots.txt allows has needed it."""
+    tdm_expires_at: float = 0
     outages: int = 0
     outage: str = ""
     failure: tuple[float, PageError] | None = None
@@ -76,11 +81,11 @@ class Robots:
             if origin.expires_at <= time.monotonic():
                 await self._refresh(origin, address, policy)
             delay = self._check_robots(origin, address)
-            if self._respects_opt_out and origin.tdm is None:
-                origin.tdm = await self._tdm_rules(address, policy)
+            if self._respects_opt_out and origin.tdm_expires_at <= time.monotonic():
+                await self._refresh_tdm(origin, address, policy)
         if self._respects_opt_out and is_forbidden(origin.signals, address):
             raise opted_out("a content signal in robots.txt")
-        if is_reserved(origin.tdm or [], address):
+        if is_reserved(origin.tdm, address):
             raise opted_out("tdmrep.json")
         return delay
 
@@ -114,17 +119,25 @@ class Robots:
             asked = retry_after(file.status, dict(file.headers))
             origin.expires_at = time.monotonic() + max(pause, asked)
             return
-        text = _body(file).decode("utf-8-sig", "replace")
+        text = robots_text(*_content(file))
         origin.robots = await asyncio.to_thread(Protego.parse, text)
-        origin.signals, origin.tdm = parse_signals(text, self._name), None
+        origin.signals = await asyncio.to_thread(parse_signals, text, self._name)
         origin.outages, origin.expires_at = 0, time.monotonic() + _MAX_AGE
 
-    async def _tdm_rules(self, address: PageUrl, policy: Policy) -> list[TdmRule]:
-        try:
-            file = await self._files.get(address._replace(rest="/.well-known/tdmrep.json"), policy)
-        except PageError:
-            return []
-        return parse_tdm_rules(_body(file))
+    async def _refresh_tdm(self, origin: _Origin, address: PageUrl, policy: Policy) -> None:
+        """Few sites have the file, so one that cannot be read holds no page up for long."""
+        place, age = address._replace(rest="/.well-known/tdmrep.json"), _UNREAD_TDM_AGE
+        with contextlib.suppress(PageError):
+            for pause in (*_TDM_PAUSES, None):
+                file = await self._files.get(place, policy)
+                if not (file and _outage(file)):
+                    origin.tdm = await asyncio.to_thread(parse_tdm_rules, *_content(file))
+                    age = _MAX_AGE
+                    break
+                if pause is None or retry_after(file.status, dict(file.headers)) > pause:
+                    break
+                await asyncio.sleep(pause)
+        origin.tdm_expires_at = time.monotonic() + age
 
 
 def _outage(file: Answer) -> str | None:
@@ -135,5 +148,8 @@ def _outage(file: Answer) -> str | None:
     return "broke off" if is_cut_off else None
 
 
-def _body(file: Answer | None) -> bytes:
-    return file.body if file and file.status < 300 else b""
+def _content(file: Answer | None) -> tuple[bytes, str]:
+    """With its type."""
+    if not file or file.status >= 300:
+        return b"", ""
+    return file.body, dict(file.headers).get("content-type", "")
