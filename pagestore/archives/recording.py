@@ -50,6 +50,8 @@ class PageNotes(msgspec.Struct, kw_only=True):
     title: str = ""
     failed: list[str] = []
     """The URLs that gave no response."""
+    login: bool = False
+    """The visit was signed in. Set on export; in a store, the capture's record says it."""
 
 
 @dataclass(frozen=True)

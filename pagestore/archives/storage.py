@@ -37,10 +37,10 @@ def save_recording(store: FileStore, key: str, recording: Recording) -> int:
     for exchange in recording.exchanges:
         if exchange.body:
             bodies.setdefault(digest := warc.digest_of(exchange.body), exchange)
-            records.append(warc.packed(warc.revisit_record(exchange, digest)))
+            response = warc.revisit_record(exchange, digest)
         else:
-            records.append(warc.packed(warc.response_record(exchange)))
-        records.append(warc.packed(warc.request_record(exchange)))
+            response = warc.response_record(exchange)
+        records += map(warc.packed, (response, warc.request_record(exchange, response)))
 
     def save_body(digest: str, exchange: Exchange) -> int:
         if store.has(own := body_key(key, digest)):

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import http.client
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -22,6 +23,7 @@ from pagestore.errors import DamagedCaptureError, StorageError
 
 NOTES_TYPE = "application/vnd.pagetruth.page+json"
 _SAME_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
+_ID = re.compile(rb"\nWARC-Record-ID: (\S+)")
 _PACKED_ALREADY = ("image/png", "image/jpeg", "image/webp", "image/avif", "font/woff", "video/")
 
 
@@ -67,14 +69,16 @@ def revisit_record(exchange: Exchange, digest: str, original: Original | None = 
     return _record("revisit", exchange.url, exchange.time, b"", _head(exchange), fields)
 
 
-def request_record(exchange: Exchange) -> bytes:
-    """It follows its response. A plain GET has none."""
+def request_record(exchange: Exchange, response: bytes) -> bytes:
+    """It follows that record of its response. A plain GET has none."""
     if exchange.method == "GET" and not exchange.request_headers:
         return b""
     path = "/" + "".join(exchange.url.split("/", 3)[3:])
     line = f"{exchange.method} {path} HTTP/1.1"
-    head = StatusAndHeaders(line, list(exchange.request_headers), is_http_request=True)
-    return _record("request", exchange.url, exchange.time, exchange.posted, head)
+    length = [("content-length", str(len(exchange.posted)))] if exchange.posted else []
+    head = StatusAndHeaders(line, [*exchange.request_headers, *length], is_http_request=True)
+    fields = {"WARC-Concurrent-To": found[1].decode()} if (found := _ID.search(response)) else {}
+    return _record("request", exchange.url, exchange.time, exchange.posted, head, fields)
 
 
 def packed(record: bytes, content_type: str = "") -> bytes:
@@ -111,7 +115,7 @@ def _read(records: bytes) -> Iterator[StoredExchange | PageNotes]:
             yield decode_notes(content.read())
         elif record.rec_type == "request" and exchange:
             exchange.method, exchange.posted = head.protocol, content.read()
-            exchange.request_headers = head.headers
+            exchange.request_headers = [p for p in head.headers if p[0] != "content-length"]
         elif record.rec_type in {"response", "revisit"}:
             exchange = Exchange(
                 url=field("WARC-Target-URI"),

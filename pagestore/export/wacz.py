@@ -5,23 +5,25 @@ import hashlib
 import itertools
 import json
 import sqlite3
+import struct
 import sys
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from posixpath import basename, dirname
-from urllib.parse import urlsplit
 
 import pagestore
 from pagestore.archives import warc
+from pagestore.archives.cdx import index_line
+from pagestore.archives.posts import with_posted_type
 from pagestore.archives.recording import Exchange, PageNotes
 from pagestore.archives.storage import load_outline, with_body
 from pagestore.batch import in_threads, with_progress
 from pagestore.captures import archive_key
 from pagestore.errors import DamagedCaptureError, InputError
-from pagestore.export.options import Options
+from pagestore.export.options import Options, is_signed_in
 from pagestore.export.staging import staged
 from pagestore.files import FileStore, MissingFileError
 from pagestore.index import Index
@@ -36,9 +38,12 @@ class Packed:
     pages: int = 0
     without_archive: int = 0
     damaged: int = 0
+    by_login: int = 0
 
 
 def export_wacz(store: FileStore, index: Index, target: Path, options: Options) -> Packed:
+    """An archive cannot be masked, so those of signed-in captures have to be asked for."""
+    options = replace(options, login=options.login or "exclude")
     viewports, include_earlier = options.viewports, options.include_earlier
     done, pages = (
         Packed(),
@@ -48,27 +53,40 @@ def export_wacz(store: FileStore, index: Index, target: Path, options: Options) 
         p.row for p in pages if p.row.record and p.row.viewport in (viewports or [p.row.viewport])
     )
     with staged(target) as folder, contextlib.closing(sqlite3.connect("")) as scratch:
-        scratch.execute("CREATE TABLE captures (site, time, key)")
+        scratch.execute("CREATE TABLE captures (site, time, key, login)")
         for row in rows:
-            if not options.admits(row.profile):
-                continue
-            if store.has(key := archive_key(row.record or "")):
-                found = basename(dirname(key)), row.time.timestamp(), key
-                scratch.execute("INSERT INTO captures VALUES (?, ?, ?)", found)
-            else:
+            if not store.has(key := archive_key(row.record or "")):
                 done.without_archive += 1
-        ordered = scratch.execute("SELECT site, key FROM captures ORDER BY site, time, key")
+            elif not options.admits(row.profile):
+                done.by_login += 1
+            else:
+                found = basename(dirname(key)), row.time.timestamp(), key, is_signed_in(row.profile)
+                scratch.execute("INSERT INTO captures VALUES (?, ?, ?, ?)", found)
+        ordered = scratch.execute("SELECT site, key, login FROM captures ORDER BY site, time, key")
         for site, own in itertools.groupby(with_progress(ordered, "Packing"), lambda row: row[0]):
             with contextlib.closing(sqlite3.connect("")) as tables:
                 package = _Package(store, tables, done)
-                package.write(folder / f"{site}.wacz", (key for _, key in own))
+                package.write(folder / f"{site}.wacz", (row[1:] for row in own))
+        if done.by_login and not done.packages:
+            raise InputError(f"Nothing is left to export. {_left_by_login(done, options)}")
         if not done.packages:
             raise InputError("No capture has a whole archive. Crawl with -s ARCHIVE=True.")
+    if done.by_login:
+        print(_left_by_login(done, options), file=sys.stderr)
     return done
 
 
+def _left_by_login(done: Packed, options: Options) -> str:
+    if options.login == "only":
+        return f"Left out {done.by_login:,} pages that were not signed in."
+    return (
+        f"Left out {done.by_login:,} signed-in pages, as archives cannot be masked. "
+        "--login include exports them."
+    )
+
+
 class _Package:
-    """Each body is in it once. Its other uses are revisits."""
+    """A body that a GET has brought is in it once. Its later uses are revisits."""
 
     def __init__(self, store: FileStore, tables: sqlite3.Connection, done: Packed) -> None:
         self._store = store
@@ -81,11 +99,12 @@ class _Package:
             CREATE TABLE cdx (line); CREATE TABLE pages (line)"""
         )
 
-    def write(self, path: Path, keys: Iterable[str]) -> None:
+    def write(self, path: Path, captures: Iterable[tuple[str, bool]]) -> None:
+        """Takes the key of each archive, and whether it was signed in."""
         heading = _line({"format": "json-pages-1.0", "id": "pages", "title": "All Pages"})
         before = self._done.pages
-        with zipfile.ZipFile(path, "w") as package:
-            self._add(package, f"archive/{_WARC}", self._records(keys), zipfile.ZIP_STORED)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as package:
+            self._add(package, f"archive/{_WARC}", self._records(captures), zipfile.ZIP_STORED)
             self._add(package, "indexes/index.cdx", self._lines("cdx ORDER BY line"))
             self._add(
                 package, "pages/pages.jsonl", itertools.chain([heading], self._lines("pages"))
@@ -115,8 +134,8 @@ class _Package:
         parts: Iterable[bytes],
         method: int = zipfile.ZIP_DEFLATED,
     ) -> None:
-        package.compression, digest, size = method, hashlib.sha256(), 0
-        with package.open(name, "w", force_zip64=True) as member:
+        digest, size = hashlib.sha256(), 0
+        with package.open(_entry(name, method), "w", force_zip64=True) as member:
             for part in parts:
                 digest.update(part)
                 size += member.write(part)
@@ -126,9 +145,9 @@ class _Package:
     def _lines(self, table: str) -> Iterator[bytes]:
         return (line for (line,) in self._run(f"SELECT line FROM {table}"))
 
-    def _records(self, keys: Iterable[str]) -> Iterator[bytes]:
+    def _records(self, captures: Iterable[tuple[str, bool]]) -> Iterator[bytes]:
         yield self._counted(warc.info_record())
-        for key in keys:
+        for key, login in captures:
             try:
                 exchanges, notes = self._load(key)
             except (DamagedCaptureError, MissingFileError) as error:
@@ -136,8 +155,8 @@ class _Package:
                 self._done.damaged += 1
                 continue
             for exchange, digest in exchanges:
-                yield self._response(exchange, digest)
-                yield self._counted(warc.packed(warc.request_record(exchange)))
+                yield self._exchange(with_posted_type(exchange), digest)
+            notes.login = bool(login)
             yield self._counted(warc.notes_record(notes))
             page = {"id": basename(key).partition(".")[0], "url": notes.url, "title": notes.title}
             self._run(
@@ -148,54 +167,52 @@ class _Package:
     def _load(self, key: str) -> tuple[list[warc.StoredExchange], PageNotes]:
         """With the bodies that the package lacks."""
         outline, notes = load_outline(self._store, key)
-        new = {own.digest: own for own in reversed(outline) if not self._original(own.digest)}
+        new = {own.digest: own for own in outline if own.digest and not self._original(own.digest)}
         bodies = in_threads(lambda own: with_body(self._store, key, own).body, new.values())
-        for own, body in zip(new.values(), bodies, strict=True):
-            own.exchange.body = body
+        by_digest = dict(zip(new, bodies, strict=True))
+        for exchange, digest in outline:
+            exchange.body = by_digest.get(digest or "", exchange.body)
         return outline, notes
 
     def _original(self, digest: str | None) -> warc.Original | None:
         found = self._run("SELECT url, time FROM bodies WHERE digest = ?", [digest]).fetchone()
         return warc.Original(found[0], datetime.fromisoformat(found[1])) if found else None
 
-    def _response(self, exchange: Exchange, digest: str | None) -> bytes:
+    def _exchange(self, exchange: Exchange, digest: str | None) -> bytes:
         kind = dict(exchange.headers).get("content-type", "").partition(";")[0].strip()
         if digest and (original := self._original(digest)):
-            record, kind = (
-                warc.packed(warc.revisit_record(exchange, digest, original)),
-                "warc/revisit",
-            )
+            response, kind = warc.revisit_record(exchange, digest, original), "warc/revisit"
         else:
-            record = warc.packed(warc.response_record(exchange, digest), kind)
-            if digest:
+            response = warc.response_record(exchange, digest)
+            if digest and exchange.method == "GET":  # an original is looked up by its URL alone
                 first = digest, exchange.url, exchange.time.isoformat()
                 self._run("INSERT INTO bodies VALUES (?, ?, ?)", first)
+        record = warc.packed(response, kind)
         facts = {
-            "url": exchange.url,
             "mime": kind,
-            "status": str(exchange.status),
             "digest": f"sha256:{digest or warc.digest_of(exchange.body)}",
             "length": str(len(record)),
             "offset": str(self._offset),
             "filename": _WARC,
-        } | ({} if exchange.method == "GET" else {"method": exchange.method})
-        start = f"{_sort_key(exchange)} {exchange.time:%Y%m%d%H%M%S} ".encode()
-        self._run("INSERT INTO cdx VALUES (?)", [start + _line(facts)])
-        return self._counted(record)
+        }
+        self._run("INSERT INTO cdx VALUES (?)", [index_line(exchange, facts)])
+        return self._counted(record + warc.packed(warc.request_record(exchange, response)))
 
     def _counted(self, record: bytes) -> bytes:
         self._offset += len(record)
         return record
 
 
-def _sort_key(exchange: Exchange) -> str:
-    """The URL as a CDX index has it: com,example)/path?query"""
-    parts = urlsplit(exchange.url.lower())
-    host = ",".join(reversed((parts.hostname or "").removeprefix("www.").split(".")))
-    method = [] if exchange.method == "GET" else [f"__wb_method={exchange.method.lower()}"]
-    query = "&".join(sorted(filter(None, [*parts.query.split("&"), *method])))
-    port = f":{parts.port}" if parts.port else ""
-    return f"{host}{port}){parts.path or '/'}{'?' if query else ''}{query}".replace(" ", "%20")
+def _entry(name: str, method: int) -> zipfile.ZipInfo:
+    """With an extra field, its time, in the zip's directory.
+
+    Where that has none, ReplayWeb.page assumes the same of the local header, which has zip64's.
+    """
+    now = datetime.now(UTC)
+    entry = zipfile.ZipInfo(name, now.timetuple()[:6])
+    entry.compress_type = method
+    entry.extra = struct.pack("<2sHBI", b"UT", 5, 1, int(now.timestamp()))
+    return entry
 
 
 def _iso(time: datetime) -> str:

@@ -148,6 +148,29 @@ def test_frames_and_pieces_are_no_pages(opened):
     assert pages(archive) == [A, B]
 
 
+@pytest.mark.parametrize("asked", [None, {"Accept": "*/*"}, BROWSER, BROWSER | {"Referer": A}])
+def test_a_frame_is_known_by_the_markup_that_names_it(opened, asked):
+    markup = gzip.compress(b'<iframe data-src=/c src="/frame?a=1&amp;b=2"></iframe><FRAME src=b>')
+    archive = opened(
+        exchange(A, markup, {"Content-Encoding": "gzip"}, asked=asked)
+        + exchange(f"{A}frame?a=1&b=2", "Frame", asked=asked)
+        + exchange(B, "As a frame", asked=asked)
+        + exchange(f"{A}c", "Page", asked=asked)
+        + exchange(B, "As a page", asked=asked)
+    )
+    assert pages(archive) == [A, f"{A}c", B]
+
+
+def test_a_frame_that_another_sites_frame_made_is_no_page(opened):
+    archive = opened(
+        exchange(A, "Page", asked=BROWSER)
+        + exchange("https://ads.test/outer", "Frame", asked=BROWSER | {"Referer": A})
+        + exchange("https://ads.test/inner", "Frame", asked=BROWSER)
+        + exchange("https://ads.test/", "Typed in", asked=BROWSER, date="2018-02-09T20:40:00Z")
+    )
+    assert pages(archive) == [A, "https://ads.test/"]
+
+
 @pytest.mark.parametrize(
     ("archived", "asked", "kind", "matches"),
     [

@@ -16,6 +16,7 @@ from crawler.network.failures import PageError
 from pagestore.archives.recording import (
     MAX_POSTED_BYTES,
     Exchange,
+    Headers,
     PageNotes,
     Recording,
     without_transport,
@@ -84,6 +85,7 @@ class Recorder:
             url=url,
             time=self._start.time + timedelta(seconds=time.monotonic() - self._began),
             method=event["request"]["method"],
+            request_headers=_posted_type(paused),
             posted=paused.posted[:MAX_POSTED_BYTES],
             status=event["responseStatusCode"],
             headers=without_transport(paused.response_headers),
@@ -97,6 +99,12 @@ class Recorder:
             except PageError as too_large:
                 if paused.is_document and event["frameId"] == self._tab.frame_id:
                     self._tab.lose(too_large)
+
+
+def _posted_type(paused: Paused) -> Headers:
+    """The one request header that is kept: replay tools need it to read what was posted."""
+    asked = {name.lower(): value for name, value in paused.event["request"]["headers"].items()}
+    return [("content-type", asked.get("content-type", ""))] if paused.posted else []
 
 
 def _has_body(exchange: Exchange, kind: str) -> bool:

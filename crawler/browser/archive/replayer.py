@@ -6,6 +6,8 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from crawler.browser.archive.steady import Start
 from crawler.browser.devtools.interception import Pattern, Paused
 from crawler.browser.tab.tab import Tab
@@ -19,7 +21,7 @@ from pagestore.archives.recording import MAX_POSTED_BYTES
 from pagestore.captures import Capture
 from pagestore.errors import PagetruthError
 from pagestore.outcomes import Reason
-from pagestore.records import Replay
+from pagestore.records import Profile, Replay
 from pagestore.threads import in_own_thread
 
 _URLS_NAMED, _URL_LENGTH = 20, 300
@@ -64,6 +66,8 @@ class Replayer:
             approximate=self._approximate,
         )
         record.captured_at = notes.captured_at if notes else self.start.time
+        if notes and notes.login:  # what it shows is as private as it was
+            record.profile = msgspec.structs.replace(record.profile or Profile(), login=True)
 
     async def _answer(self, paused: Paused) -> None:
         if paused.is_response:

@@ -91,6 +91,7 @@ class Archive:
         listed = self._index.pages_at(key_of(page.key))
         if ours := [(decode_notes(own.notes), own.file) for own in listed if own.notes]:
             notes, file = next((own for own in ours if own[0].viewport == viewport), ours[0])
+            notes.login = notes.login or self._source.was_signed_in(file)
             return Moment(notes.started_at.timestamp(), file, notes)
         time = (listed and listed[0].time) or math.inf
         documents = self._documents(page.url, time)

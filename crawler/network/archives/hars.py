@@ -105,7 +105,8 @@ def har_records(
                 name += f" for {entry.request.url[:300]}"
                 tab = tabs.setdefault(entry.pageref, _Tab(entry.frame))
                 if exchange := _exchange(entry, tab, attachments):
-                    yield warc.response_record(exchange) + warc.request_record(exchange)
+                    response = warc.response_record(exchange)
+                    yield response + warc.request_record(exchange, response)
             except ValueError as error:
                 add_fault(f"{name}: {error}")
     except ijson.JSONError:

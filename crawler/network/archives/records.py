@@ -52,7 +52,7 @@ class WarcRecord:
     def content(self) -> bytes:
         return bytes(self._record.raw_stream.read())
 
-    def body(self) -> bytes:
+    def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
         """Unpacked, up to a byte past the limit. Tools that unpack it may leave the headers on."""
         body = self.content()
         if "chunked" in self.header("transfer-encoding").lower():
@@ -61,5 +61,5 @@ class WarcRecord:
             with contextlib.suppress(urllib3.exceptions.HTTPError):
                 headers = {"content-encoding": encoding}
                 packed = urllib3.HTTPResponse(io.BytesIO(body), headers, preload_content=False)
-                return packed.read(MAX_BODY_BYTES + 1) or body
+                return packed.read(limit + 1) or body
         return body

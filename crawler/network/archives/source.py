@@ -1,5 +1,6 @@
 """The files that `archive=` names, and keeping their index up to date."""
 
+import contextlib
 import fcntl
 import functools
 import hashlib
@@ -14,10 +15,11 @@ from crawler.network.archives.containers import ARCHIVE_NAME, index_file, leaves
 from crawler.network.archives.index import ArchiveIndex, Entry, FileIndex
 from crawler.network.archives.warcs import WarcIndexer
 from pagestore.archives.recording import MAX_BODY_BYTES
-from pagestore.archives.storage import BODY_KEY
+from pagestore.archives.storage import BODY_KEY, ENDING
 from pagestore.batch import with_progress
-from pagestore.errors import InputError, StorageError
-from pagestore.files import FileStore, FolderStore, open_store
+from pagestore.errors import DamagedCaptureError, InputError, StorageError
+from pagestore.files import FileStore, FolderStore, MissingFileError, open_store
+from pagestore.records import decode_record
 from pagestore.uris import scheme_of
 
 _INDEX_FORMAT = 1
@@ -55,6 +57,15 @@ class Source:
         if not (found and digest):
             return None
         return self.store.open(f"{found[1] or ''}bodies/{found[2]}/{digest[1]}.warc.gz")
+
+    def was_signed_in(self, file: int) -> bool:
+        """As the record beside it says, if the file is in a store of ours."""
+        stem = self.index.key_of(file).removesuffix(ENDING)
+        for key in (f"{stem}.json", f"{stem}.json.gz"):
+            with contextlib.suppress(DamagedCaptureError, MissingFileError):
+                profile = decode_record(self.store.get(key)).profile
+                return bool(profile and profile.has_credentials)
+        return False
 
     def _update(self, versions: dict[str, str]) -> None:
         for key, (file, version) in self.index.files().items():

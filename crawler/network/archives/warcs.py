@@ -1,4 +1,4 @@
-"""Indexing the records of a WARC file, and telling which of them are pages."""
+"""Indexing the records of a WARC file."""
 
 import contextlib
 import zlib
@@ -9,6 +9,7 @@ from typing import IO
 from crawler.network.archives.frames import Condition, Frame, frames, inflate, read_frame
 from crawler.network.archives.index import Entry, FileIndex, Page, Problem
 from crawler.network.archives.matching import Address, key_of
+from crawler.network.archives.pages import PageFinder
 from crawler.network.archives.records import WarcRecord
 from crawler.urls import BadUrlError, parse_url
 from pagestore.archives.recording import MAX_BODY_BYTES, MAX_POSTED_BYTES
@@ -29,6 +30,7 @@ class WarcIndexer:
         self.records = 0
         self.has_page_list = False
         self._copy = copy
+        self._pages = PageFinder()
         self._room = MAX_BODY_BYTES * 2 + size * MAX_RATIO
         self._request: WarcRecord | None = None
         self._response: tuple[Entry, WarcRecord] | None = None
@@ -120,7 +122,7 @@ class WarcIndexer:
         if request:
             entry.method, entry.posted = request.method, request.content()[:MAX_POSTED_BYTES]
         self._add(entry)
-        if entry.method == "GET" and _is_page(record, request):
+        if entry.method == "GET" and self._pages.is_page(record, request, entry.time):
             self.add_page(entry.url, entry.time, False)
 
     def _add(self, entry: Entry) -> None:
@@ -134,21 +136,3 @@ def timestamp(text: object) -> float | None:
         if 1990 < time.year < 3000:
             return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
     return None
-
-
-def _is_page(response: WarcRecord, request: WarcRecord | None) -> bool:
-    """As opposed to a frame, or a piece of HTML that a script asked for."""
-    if response.status != 200 or "html" not in response.header("content-type").lower():
-        return False
-    if response.header("content-length") == "0" or response.url.endswith("/robots.txt"):
-        return False
-    if not request:
-        return True
-    if destination := request.header("sec-fetch-dest"):
-        return destination == "document"
-    if not request.header("accept-language"):  # no browser, so it followed links
-        return True
-    with contextlib.suppress(BadUrlError):
-        if parse_url(request.header("referer")).site != parse_url(response.url).site:
-            return False
-    return "html" in request.header("accept") and not request.header("x-requested-with")
