@@ -82,13 +82,13 @@ def _opaque(posted: bytes) -> str:
     return f"__wb_post_data={base64.b64encode(posted).decode()}"
 
 
-def _parts(posted: bytes, kind: str) -> list[tuple[object, object]]:
+def _parts(posted: bytes, kind: str) -> list[tuple[str, object]]:
     head = f"Content-Type: {kind}\r\n\r\n".encode()
     form = email.message_from_bytes(head + posted, policy=email.policy.HTTP)
     if not form.is_multipart():
         raise ValueError("it has no parts")
     return [
-        (part.get_param("name", header="content-disposition"), part.get_payload(decode=True))
+        (str(part.get_param("name", "", "content-disposition")), part.get_payload(decode=True))
         for part in form.iter_parts()
     ]
 
