@@ -108,6 +108,11 @@ def test_a_body_that_firefox_cut_short_is_not_taken_for_whole(tmp_path):
     assert archive.faults()[0] == f"a.har: entry 1 for {A}: the browser saved only its first 1 MB"
 
 
+def test_an_entry_with_a_bad_method_is_named(tmp_path):
+    (path := tmp_path / "a.har").write_text(har(har_entry(A, "Page")).replace("GET", "GET."))
+    assert Archive(str(path)).faults()[0] == f"a.har: entry 1 for {A}: 'GET.' is no HTTP method"
+
+
 def test_an_index_that_an_earlier_version_cached_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / name)
     answer_of(path := tmp_path / "a.har", har(har_entry(A, "Right")).encode())

@@ -215,7 +215,8 @@ def test_verify_finds_a_damaged_body_and_forget_removes_all(recorded, copy):
     style.write_bytes(style.read_bytes()[:-30])
     with pytest.raises(pagetruth.CaptureError, match=r"damaged.*shared\.css"):
         pagetruth.capture(recorded[1].url("/next"), archive=copy.store)
-    assert copy.run("verify", "--repair").stdout.count("shared.css is missing or damaged") == 2
+    repaired = copy.run("verify", "--repair", "--force")  # most of its three pages are damaged
+    assert repaired.stdout.count("shared.css is missing or damaged") == 2
     assert (list(shots(copy)), len(list(copy.store.glob("bodies/*/*")))) == (["/japan"], 1)
     assert copy.run("forget", "127.0.0.1", "--yes").returncode == 0
     assert list(copy.store.rglob("*.warc.gz")) == []

@@ -115,9 +115,10 @@ def har_records(
 
 def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | None:
     request, response, content = entry.request, entry.response, entry.response.content or _Content()
-    is_sound = re.fullmatch(r"https?://[^\r\n]+", request.url) and _TOKEN.fullmatch(request.method)
-    if not (is_sound and 200 <= response.status < 600):
+    if not (re.fullmatch(r"https?://[^\r\n]+", request.url) and 200 <= response.status < 600):
         return None
+    if not _TOKEN.fullmatch(request.method):
+        raise ValueError(f"{request.method[:20]!r} is no HTTP method")
     body, headers = _body(content, attachments), without_transport(_pairs(response.headers))
     kind = dict(headers).get("content-type") or content.mime_type or ""
     is_framed = tab.main_frame != entry.frame
