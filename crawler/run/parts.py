@@ -203,8 +203,8 @@ def _open_archive(arguments: Arguments) -> Archive | None:
     if not arguments.visitor.archive:
         return None
     archive = Archive(arguments.visitor.archive)
-    if not arguments.is_helper and (left_out := archive.log_faults()):
-        logger.warning("The manifest lists %s more faults of the archive.", f"{left_out:,}")
+    if not arguments.is_helper:
+        archive.log_faults()
     if not (arguments.has_urls or next(archive.pages(), None)):
         raise InputError(f"No page was found in {archive.location}. If it has one, give -a url.")
     return archive

@@ -121,6 +121,14 @@ def test_what_is_too_large_or_leaves_the_package_is_refused(opened, tmp_path):
     assert sum("leaves the archive's folder" in fault for fault in archive.faults()) == 3
 
 
+def test_the_log_counts_the_faults_that_it_does_not_warn_of(opened, caplog):
+    entries = [har_entry(f"{A}{n}", None, _file="absent") for n in range(23)]
+    opened(har(har_entry(A, "Page"), *entries).encode()).log_faults()
+    warnings = [record.message for record in caplog.records if record.levelname == "WARNING"]
+    assert len(warnings) == 21
+    assert warnings[-1].startswith("The archive has 3 more faults.")
+
+
 def test_bodies_are_unpacked_and_revisits_find_theirs(opened):
     packed = gzip.compress(b"Rye")
     chunked = b"%x\r\n%b\r\n0\r\n\r\n" % (len(packed), packed)

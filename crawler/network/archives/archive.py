@@ -71,12 +71,17 @@ class Archive:
         """What could not be read, or was refused."""
         return self._index.faults()
 
-    def log_faults(self) -> int:
-        """Warn of the first ones, and return how many were left out."""
+    def log_faults(self) -> None:
         faults = self.faults()
-        for fault in faults[:_FAULTS_LOGGED]:
-            logger.warning("%s", printable(fault))
-        return len(faults[_FAULTS_LOGGED:])
+        for number, fault in enumerate(faults):
+            level = logging.WARNING if number < _FAULTS_LOGGED else logging.DEBUG
+            logger.log(level, "%s", printable(fault))
+        if more := len(faults[_FAULTS_LOGGED:]):
+            logger.warning(
+                "The archive has %s more faults. They are logged at level DEBUG, and a crawl's "
+                "manifest lists them.",
+                f"{more:,}",
+            )
 
     def pages(self) -> Iterator[list[PageUrl]]:
         return ([parse_url(url) for url in urls] for urls in self._index.page_urls())
