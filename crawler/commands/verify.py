@@ -23,7 +23,7 @@ class Command(ProjectCommand):
             help="rebuild rows from records, set aside what is damaged, and queue it again",
         )
         parser.add_argument(
-            "--force", action="store_true", help="repair even if most captures are damaged"
+            "--force", action="store_true", help="repair even if most captures lack files"
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
@@ -52,8 +52,9 @@ class Command(ProjectCommand):
         repair = Repair(store, index, frontier, scorer, read_config(settings).follow_threshold)
 
         damaged = list(inspection.damaged_captures())
-        doubt = inspection.is_mostly_missing(len(damaged)) and (
-            f"{len(damaged):,} of {inspection.captures:,} captures lack files or are damaged. "
+        lacking = sum(finding.lacks_file for finding in damaged)
+        doubt = inspection.is_mostly_missing(lacking) and (
+            f"{lacking:,} of {inspection.captures:,} captures lack files. "
             f"Check that all of {store.location} is mounted or copied, and that the index is its "
             f"own. If they are lost, `{program()} verify --repair --force` queues them again."
         )

@@ -20,9 +20,10 @@ class ArchiveCheck:
     def check(self, key: str) -> None:
         """Raises DamagedCaptureError or MissingFileError."""
         for own in storage.load_outline(self._store, key)[0]:
-            if own.digest and not self._is_whole(storage.body_key(key, own.digest)):
+            if own.digest and not self._is_whole(body := storage.body_key(key, own.digest)):
+                kind = DamagedCaptureError if self._store.has(body) else MissingFileError
                 url = own.exchange.url[:200]
-                raise DamagedCaptureError(f"The archived body of {url} is missing or damaged.")
+                raise kind(f"The archived body of {url} is missing or damaged.")
 
     def stray_bodies(self) -> Iterator[str]:
         """Those that no page names. In a repair, the damaged ones are among them by now."""

@@ -12,7 +12,7 @@ from crawler.frontier.tokens import worker_has_died
 from crawler.verify.archives import ArchiveCheck
 from pagestore.batch import in_threads, with_progress
 from pagestore.captures import key_beside, load_capture, load_whole_capture
-from pagestore.errors import DamagedCaptureError
+from pagestore.errors import DamagedCaptureError, StorageError
 from pagestore.files import FileStore, MissingFileError
 from pagestore.ids import CaptureId
 from pagestore.index import Index
@@ -40,6 +40,7 @@ class Finding:
     url: str = ""
     is_labelled: bool = False
     detail: str = ""
+    lacks_file: bool = False
 
     def __str__(self) -> str:
         what = self.url or (self.keys[0] if self.keys else self.id)
@@ -64,11 +65,11 @@ class Inspection:
             self.unknown_to_frontier += not is_known
             yield from filter(None, [finding])
 
-    def is_mostly_missing(self, damaged: int) -> bool:
-        """More likely than such damage is a disk that is not mounted, or a copy that broke off."""
-        if damaged * 2 <= self.captures:
+    def is_mostly_missing(self, lacking: int) -> bool:
+        """More likely than such a loss is a disk that is not mounted, or a copy that broke off."""
+        if lacking * 2 <= self.captures:
             return False
-        return damaged > 1 or not next(self._store.keys("data/"), None)
+        return lacking > 1 or not next(self._store.keys("data/"), None)
 
     def is_crawl_running(self) -> bool:
         return any(not worker_has_died(worker.name) for worker in self._frontier.workers())
@@ -90,8 +91,11 @@ class Inspection:
     def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
         own = page.row.capture_id
         damage = self._damage(page.row.record) if page.row.record else None
-        finding = damage and Finding(Fault.DAMAGED, own, (), page.row.url, bool(page.label), damage)
-        return page, self._frontier.state_of(own.page) is not None, finding or None
+        is_known = self._frontier.state_of(own.page) is not None
+        if not damage:
+            return page, is_known, None
+        about = page.row.url, bool(page.label), str(damage), isinstance(damage, MissingFileError)
+        return page, is_known, Finding(Fault.DAMAGED, own, (), *about)
 
     def _check_files(self, keys: tuple[str, ...]) -> Finding | None:
         own = CaptureId.of_file(keys[0])
@@ -125,12 +129,12 @@ class Inspection:
             else Finding(Fault.NO_OUTCOME, CaptureId.parse(page_id))
         )
 
-    def _damage(self, key: str) -> str | None:
+    def _damage(self, key: str) -> StorageError | None:
         try:
             if archive := load_whole_capture(self._store, key).record.archive:
                 self._archives.check(key_beside(key, archive))
         except (DamagedCaptureError, MissingFileError) as error:
-            return str(error)
+            return error
         return None
 
 
