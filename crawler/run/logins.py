@@ -46,13 +46,13 @@ class Logins:
         if await self._waiting.holds_back(lease):
             raise LoginNeeded
         login, result = login_of(lease), await self._visits.visit(visit)
-        if result.is_in_order:
-            del self._doubts[login]
-            if not (visit.script and visit.script.after):
-                self._witnesses.add(login, Witness(visit.url, result.offers_sign_out))
-        elif result.demand or self._is_worth_checking(login, result.hint):
+        if result.demand or self._is_worth_checking(login, result.hint):
             await self._decide(visit, lease, result)
-        return result.captured()
+        captured = result.captured()
+        del self._doubts[login]
+        if not (visit.script and visit.script.after):
+            self._witnesses.add(login, Witness(visit.url, result.offers_sign_out, result.hint))
+        return captured
 
     def _is_worth_checking(self, login: SiteLogin, hint: Hint | None) -> bool:
         """Some sites give a hint on every other page."""
@@ -78,7 +78,7 @@ class Logins:
 
     async def _verdict(self, visit: Visit, login: SiteLogin, result: Result) -> Verdict:
         verdict = Verdict.UNKNOWN
-        for witness in await self._witnesses.of(login):
+        for witness in await self._witnesses.of(login, result.hint):
             now = await self._visits.visit(_probe(visit, witness.url))
             # A record does not say whether the page's scripts were refused all along.
             is_news = now.hint is not Hint.SCRIPT_REFUSED or not witness.is_from_index

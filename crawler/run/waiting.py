@@ -88,9 +88,11 @@ class WaitingForLogin:
             return None
         sites = list(dict.fromkeys(note.site for note in self._notes))
         named = ", ".join(sites[:_SITES_NAMED]) + (" and more" * (len(sites) > _SITES_NAMED))
+        is_sure = any(note.is_final for note in self._notes)
         return PagetruthError(
             f"The login for {named} has expired or is not accepted: {self._notes[0].cause}. "
             f"{remedy(self._visitor)} Then the same command captures the URLs that wait."
+            + ("" if is_sure else " If they are not for this account, leave them out.")
         )
 
     async def _set_aside(self, lease: Lease, cause: str, is_final: bool) -> None:

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from crawler.browser.signed_in import Hint
 from crawler.network.login.signs import signs_of
 from crawler.network.login.words import is_sign_in_address
 from crawler.urls import parse_url
@@ -28,6 +29,8 @@ class SiteLogin(NamedTuple):
 class Witness:
     url: str
     offers_sign_out: bool
+    hint: Hint | None = None
+    """One that it gave all along."""
     is_from_index: bool = False
     needs_login: bool | None = None
     """None until it has been loaded without."""
@@ -51,11 +54,12 @@ class Witnesses:
         if is_better and (area in known or len(known) < _AREAS):
             known[area] = None if is_sign_in_address(parse_url(witness.url)) else witness
 
-    async def of(self, login: SiteLogin) -> list[Witness]:
-        """The best first. Those of other runs and processes are found in the index."""
+    async def of(self, login: SiteLogin, hint: Hint | None) -> list[Witness]:
+        """Those without the hint, the best first. The index has those of other runs."""
         if not any(w.needs_login or w.offers_sign_out for w in self._usable(login)):
             await self._add_stored(login)
-        best = sorted(self._usable(login), key=lambda w: (not w.needs_login, not w.offers_sign_out))
+        best = [witness for witness in self._usable(login) if not hint or witness.hint is not hint]
+        best.sort(key=lambda w: (not w.needs_login, not w.offers_sign_out, bool(w.hint)))
         return best[:_TRIED]
 
     def _usable(self, login: SiteLogin) -> list[Witness]:
@@ -86,9 +90,10 @@ class Witnesses:
         except PagetruthError:
             return None
         signs = signs_of(record)
-        if signs.demand or signs.offers_sign_in or is_sign_in_address(parse_url(record.url)):
+        if signs.demand or is_sign_in_address(parse_url(record.url)):
             return None
-        return Witness(record.url, signs.offers_sign_out, is_from_index=True)
+        hint = Hint.OFFERS_SIGN_IN if signs.offers_sign_in else None
+        return Witness(record.url, signs.offers_sign_out, hint, is_from_index=True)
 
 
 def _area(url: str) -> str:

@@ -52,6 +52,8 @@ def expired(tmp_path_factory):
         sites["disallowed"]["/robots.txt"] = Answer("User-agent: *\nDisallow: /login", kind=None)
         fine = sites["fine"]
         fine.sign_in()
+        for path in PAGES:
+            fine.private(path, f"<h1>Private {path}</h1><a href=/login>Sign in</a>")
         fine["/admin"], fine["/admin/keys"] = redirect("/login?again"), SIGN_IN
         fine["/login?again"] = SIGN_IN
         urls = [fine.url(path) for path in ("/admin", "/login")]
