@@ -7,13 +7,16 @@ import errno
 import socket
 import time
 from collections import OrderedDict
+from collections.abc import MutableMapping
 from typing import NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
 from aiohappyeyeballs import AddrInfoType, start_connection
+from cachetools import LRUCache
 
 from crawler.network.addresses import IPAddress, Policy
 from crawler.network.failures import PageError
+from crawler.network.limits import HostLimits
 from crawler.network.resolver import Resolver
 from pagestore.errors import InputError
 from pagestore.outcomes import Reason
@@ -22,6 +25,7 @@ _CONNECT_SECONDS = 6
 _STAGGER_SECONDS = 0.25
 _ADDRESSES_BY_PROXY = 6
 _WITNESSES = 5
+_MAX_REACHED = 10_000
 _RECENT_SECONDS = 0.5
 _MAX_PROXY_ANSWER = 16_384
 _NO_ROUTE = {errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH}
@@ -51,6 +55,9 @@ class Connector:
     def __init__(self, upstream: Upstream | None = None) -> None:
         self._upstream = upstream
         self.resolver = Resolver()
+        self.limits = HostLimits()
+        self.reached: MutableMapping[tuple[str, int], None] = LRUCache(_MAX_REACHED)
+        """The hosts and ports that have taken a connection."""
         self._witnesses: OrderedDict[tuple[str, int], Policy] = OrderedDict()
         self._last_success = 0.0
 
@@ -69,15 +76,19 @@ class Connector:
             )
         connection = await self._open(allowed, port)
         self._last_success = time.monotonic()
+        self.reached[host, port] = None
         self._witnesses[host, port] = policy
         self._witnesses.move_to_end((host, port))
         if len(self._witnesses) > _WITNESSES:
             self._witnesses.popitem(last=False)
         return connection
 
-    async def is_network_down(self) -> bool:
-        """Whether the proxy has gone, or all of the hosts that answered last."""
-        if time.monotonic() - self._last_success < _RECENT_SECONDS:
+    async def is_network_down(self, since: float = 0) -> bool:
+        """Whether the proxy has gone, or all of the hosts that answered last.
+
+        A connection made before `since` proves nothing.
+        """
+        if self._last_success > max(since, time.monotonic() - _RECENT_SECONDS):
             return False
         try:
             if self._upstream:

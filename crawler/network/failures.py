@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pagestore.outcomes import Reason
 
 MAX_PAUSE = 3600
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+_PASSING_STATUSES = {408, 429, *range(500, 600)} - {501, 505}
+"""The last two say that the server cannot do it at all."""
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -41,7 +42,7 @@ class PageError(AttemptError):
         """Whether another attempt could end differently."""
         passing = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
         is_worth_waiting = self.is_silent and self.reason is not Reason.TIMEOUT
-        return is_worth_waiting or self.status in _PASSING_STATUSES or self.reason in passing
+        return is_worth_waiting or is_passing(self.status) or self.reason in passing
 
 
 class UnreadableError(PageError):
@@ -66,6 +67,10 @@ class DeferPage(AttemptError):  # noqa: N818
     def __init__(self, pause: float = 0) -> None:
         super().__init__()
         self.pause = pause
+
+
+def is_passing(status: int | None) -> bool:
+    return status in _PASSING_STATUSES
 
 
 def without_credentials(text: str) -> str:

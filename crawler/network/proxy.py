@@ -5,6 +5,8 @@ import contextlib
 import dataclasses
 import ipaddress
 import socket
+import struct
+import time
 from collections.abc import Coroutine
 from typing import Any, Self, cast
 
@@ -18,11 +20,14 @@ _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
 _CONNECT, _NAME = 1, 3
 _ADDRESS_LENGTHS = {1: 4, 4: 16}
+_RESET_ON_CLOSING = struct.pack("ii", 1, 0)
+_RESET_SECONDS = 0.25
+"""A reset throws away what is still on its way, so the browser first gets time to read."""
 
 
 class PageProxy:
     def __init__(self, connector: Connector, policy: Policy) -> None:
-        self._connector = connector
+        self.connector = connector
         self.policy = policy
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
         self._tasks: set[asyncio.Future[None]] = set()
@@ -31,6 +36,7 @@ class PageProxy:
         self.is_sealed = False
         self.failures: dict[tuple[str, int], PageError] = {}
         """Why connections failed. The browser is told only that they did."""
+        self.failed_at = 0.0
 
     @property
     def url(self) -> str:
@@ -87,9 +93,9 @@ class PageProxy:
                 return
             policy = self.policy
             try:
-                server = unjoined.enter_context(await self._connector.connect(host, port, policy))
+                server = unjoined.enter_context(await self.connector.connect(host, port, policy))
             except PageError as error:
-                self.failures[host, port] = error
+                self.failures[host, port], self.failed_at = error, time.monotonic()
                 await loop.sock_sendall(browser, _REFUSED)
                 return
             await loop.sock_sendall(browser, _CONNECTED)
@@ -139,7 +145,14 @@ class _End(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._proxy.ends.discard(self)
-        if self.other in self._proxy.ends:
+        if self.other not in self._proxy.ends:
+            return
+        if exc and self._counts:  # a clean close would pass for the end of a body with no length
+            with contextlib.suppress(OSError):
+                browser = self.other.transport.get_extra_info("socket")
+                browser.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSING)
+            asyncio.get_running_loop().call_later(_RESET_SECONDS, self.other.transport.close)
+        else:
             self.other.transport.close()
 
 

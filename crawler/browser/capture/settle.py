@@ -88,6 +88,7 @@ async def settle(
 
     await freeze(tab, top)
     asked = await admit(tab, top, config.respects_opt_out)
+    await tab.stop_waiting(top)
     page.is_nofollow = bool(asked & {"nofollow", "none"})
     if not await loading.reach("load", 0):
         page.flags.add(Flag.LOAD_UNFINISHED)

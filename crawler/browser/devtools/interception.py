@@ -70,6 +70,18 @@ class Paused:
         line = {"responseCode": status, "responsePhrase": responses.get(status, "Unknown")}
         self.answer, self.body = ("Fetch.fulfillRequest", line | content), body
 
+    def repeat(self) -> None:
+        """In place of this response, the browser is sent to the same URL again."""
+        asked = {name.lower(): value for name, value in self.event["request"]["headers"].items()}
+        headers = {
+            "Location": self.url,
+            "Cache-Control": "no-store",
+            "Access-Control-Allow-Origin": asked.get("origin", "*"),
+            "Access-Control-Allow-Credentials": "true",
+            "Cross-Origin-Resource-Policy": "cross-origin",
+        }
+        self.fulfil(b"", headers, 307)
+
 
 Interceptor = Callable[[Paused], Awaitable[None]]
 

@@ -83,9 +83,13 @@ class Session(Commands):
         elif listeners := self._listeners.get(message.method):
             event = decode(message.params, dict[str, Any])
             for work in filter(None, [listener(event) for listener in list(listeners)]):
-                task = asyncio.ensure_future(work)
-                self._tasks.add(task)
-                task.add_done_callback(self._forget)
+                self.start(work)
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        """Nobody awaits it, and it ends with the page."""
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
 
     def _forget(self, task: asyncio.Future[None]) -> None:
         self._tasks.discard(task)

@@ -9,17 +9,21 @@ from typing import Any, TypeVar
 
 from crawler.browser.devtools.connection import DevTools
 from crawler.browser.devtools.errors import DevToolsError, from_browser_error
-from crawler.browser.devtools.interception import Interceptors, Paused
+from crawler.browser.devtools.interception import Headers, Interceptors, Paused
 from crawler.browser.devtools.session import Session
 from crawler.browser.tab.blocker import Blocker
 from crawler.browser.tab.device import emulate, emulate_region
 from crawler.browser.tab.documents import DocumentGate
 from crawler.browser.tab.loading import Loading
 from crawler.browser.tab.login import send_headers, set_cookies, set_local_storage
+from crawler.browser.tab.missing import missing_among, named
+from crawler.browser.tab.parts import Part, Parts
 from crawler.browser.tab.prefetch import refuse_prefetches
+from crawler.browser.tab.retrier import Retrier
 from crawler.browser.tab.scripts import bundle
 from crawler.browser.tab.target import Target
-from crawler.browser.tab.world import WALKER
+from crawler.browser.tab.transfer import KEPT_BYTES, DocumentTransfer
+from crawler.browser.tab.world import WALKER, World
 from crawler.network.blocklist import BlockList
 from crawler.network.credentials import Credentials
 from crawler.network.failures import PageError
@@ -84,6 +88,24 @@ class Tab(Target):
     async def secrets(self) -> Iterable[tuple[str, str]]:
         return [*self.credentials.values(), *await super().secrets()] if self.credentials else []
 
+    async def missing_parts(self, top: World) -> list[str]:
+        return named(await self._missing(top))
+
+    async def stop_waiting(self, top: World) -> None:
+        """Raises PageError if the document is not whole, and ReloadError if that may help."""
+        await self.transfer.stop_waiting()
+        self.parts.stop_waiting(self.loading.overdue)
+        self.retrier.stop_waiting(await self._missing(top))
+
+    def retrying(
+        self, url: str, reloads: int, deadline: asyncio.Timeout
+    ) -> contextlib.AbstractContextManager[None]:
+        """While the next page is open, and from before `block`."""
+        self.loading.deadline = deadline
+        if self.is_driven:  # the user's steps must not be repeated, so there is one load only
+            self.retrier.expect_faults(url)
+        return self.retrier.at_work(None if self.is_driven else reloads)
+
     async def prepare(self, chromium_version: str, agent: str) -> None:
         await asyncio.gather(
             self._watch(),
@@ -111,14 +133,7 @@ class Tab(Target):
 
     def serve_next(self, html: str) -> None:
         """The next document is this one, and is not asked of the network."""
-
-        async def answer(paused: Paused) -> None:
-            if paused.is_document:
-                remove()
-                content = html.encode(errors="replace")
-                paused.fulfil(content, {"Content-Type": "text/html; charset=utf-8"})
-
-        remove = self.interceptors.add(answer)
+        self._serve(html.encode(errors="replace"), {"Content-Type": "text/html; charset=utf-8"})
         self.may_work_unseen = "<script" in html.lower() and bool(_UNSEEN_WORK.search(html))
 
     async def clear(self) -> None:
@@ -142,6 +157,8 @@ class Tab(Target):
         self.proxy.start_afresh()
         self.loading.close()
         self.documents.close()
+        self.transfer.close()
+        self.parts.close()
         if self.blocker:
             self.blocker.close()
         self._expect_page()
@@ -176,12 +193,25 @@ class Tab(Target):
         if not self._loss.done():
             self._loss.set_result(error)
 
+    def _serve(self, content: bytes, headers: Headers) -> None:
+        async def answer(paused: Paused) -> None:
+            if paused.is_document and paused.event["frameId"] == self.frame_id:
+                remove()
+                paused.fulfil(content, headers)
+
+        remove = self.interceptors.add(answer)
+
+    async def _missing(self, top: World) -> list[Part]:
+        return await missing_among(self.parts, self.session, self.proxy, top, self.frame_id)
+
     async def _watch(self) -> None:
         session = self.session
         await asyncio.gather(
             session.send("Inspector.enable"),  # tells of a crash that came before the session
             session.send("Page.enable"),
-            session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
+            session.send(
+                "Network.enable", maxTotalBufferSize=KEPT_BYTES, maxResourceBufferSize=KEPT_BYTES
+            ),
             session.send("Page.setLifecycleEventsEnabled", enabled=True),
             session.send(
                 "Page.addScriptToEvaluateOnNewDocument",
@@ -205,6 +235,17 @@ class Tab(Target):
         self.loading = Loading(self.session, self.frame_id)
         self.documents = DocumentGate(
             self.session, self.frame_id, self.proxy, self.lose, self.interceptors
+        )
+        self.transfer = DocumentTransfer(self.session, self.frame_id, self.lose, self._serve)
+        self.parts = Parts(self.session, self.frame_id)
+        self.retrier = Retrier(
+            self.session,
+            self.frame_id,
+            self.interceptors,
+            self.loading,
+            self.parts,
+            self.proxy.connector.limits,
+            self.lose,
         )
 
     async def _close_dialog(self, event: dict[str, Any]) -> None:

@@ -65,6 +65,10 @@ class Target:
         cookies = (await self.session.send("Network.getCookies"))["cookies"]
         return [(cookie["name"], cookie["value"]) for cookie in cookies]
 
+    async def missing_parts(self, top: World) -> list[str]:
+        """The URLs of what it needs, and lacks for a passing reason."""
+        return []
+
     async def screenshot(self, clip: Clip) -> bytes:
         """As PNG."""
         shot = await self.session.ask(
