@@ -158,6 +158,7 @@ Resources:
                   - !Sub "${Bucket.Arn}/data/*"
                   - !Sub "${Bucket.Arn}/shown/*"
                   - !Sub "${Bucket.Arn}/bodies/*"
+                  - !Sub "${Bucket.Arn}/set-aside/*"
                   - !Sub "${Bucket.Arn}/meta/*"
                   - !Sub "${Bucket.Arn}/multi-site-csv/*"
               - Effect: Allow
@@ -166,6 +167,7 @@ Resources:
                   - !Sub "${Bucket.Arn}/data/*"
                   - !Sub "${Bucket.Arn}/shown/*"
                   - !Sub "${Bucket.Arn}/bodies/*"
+                  - !Sub "${Bucket.Arn}/set-aside/*"
                   - !Sub "${Bucket.Arn}/meta/.permission-check-*"
                   - !Sub "${Bucket.Arn}/meta/forgotten/*"
               - Effect: Allow
