@@ -24,6 +24,7 @@ from crawler.browser.tab.documents import RedirectCheck
 from crawler.browser.tab.files import fetch_in_tab
 from crawler.browser.tab.login_watch import LoginWatch
 from crawler.browser.tab.pool import TabKey, TabPool
+from crawler.browser.tab.retrier import ReloadError
 from crawler.browser.tab.scripted import PageScript, open_scripted_tab
 from crawler.browser.tab.tab import Tab, open_tab
 from crawler.browser.tab.target import Stopwatch
@@ -85,6 +86,8 @@ class Captured:
     capture: Capture
     headers: dict[str, str] = field(repr=False)
     """Of the document. The values of a repeated one are on lines of their own."""
+    pause: float = 0
+    """For how long a host of the parts that it lacks has asked to be left alone."""
 
 
 class Capturer:
@@ -111,6 +114,8 @@ class Capturer:
         self._limiter = ScreenshotLimiter()
         self._losses = Counter[str]()
         """How many browsers were lost while each page was open."""
+        self._reloads = Counter[str]()
+        """How often each unfinished page has been loaded again for its parts."""
         self.chromium_version: str | None = None
 
     async def capture(self, visit: Visit) -> Captured:
@@ -121,10 +126,7 @@ class Capturer:
             instance = await stack.enter_async_context(self._supervisor.browser(alone))
             self.chromium_version = instance.devtools.browser.version
             try:
-                try:
-                    captured = await self._capture(instance, visit, stack)
-                except TrackersNeededError:
-                    captured = await self._capture(instance, visit, stack, is_lifted=True)
+                captured = await self._capture_whole(instance, visit, stack)
             except PageError as error:
                 if error.reason is Reason.BROWSER_CRASH and instance.memory.claim_killed_hog():
                     detail = f"over PAGE_MEMORY_LIMIT ({instance.memory.limit >> 20} MB)"
@@ -164,8 +166,27 @@ class Capturer:
         await self._tabs.close()
         await self._supervisor.close()
 
+    async def _capture_whole(
+        self, instance: Instance, visit: Visit, stack: AsyncExitStack
+    ) -> Captured:
+        """Loads the page again if it needs its trackers, or parts that failed."""
+        is_lifted = False
+        while True:
+            try:
+                captured = await self._capture(instance, visit, stack, is_lifted)
+            except TrackersNeededError:
+                is_lifted = True
+            except ReloadError:
+                self._reloads[visit.name] += 1
+            except PageError:
+                del self._reloads[visit.name]
+                raise
+            else:
+                del self._reloads[visit.name]
+                return captured
+
     async def _capture(
-        self, instance: Instance, visit: Visit, stack: AsyncExitStack, is_lifted: bool = False
+        self, instance: Instance, visit: Visit, stack: AsyncExitStack, is_lifted: bool
     ) -> Captured:
         deadline, load = visit.deadline or self._config.deadline, MachineLoad()
         rules, is_starved = None if is_lifted else self._config.block_list, False
@@ -179,6 +200,9 @@ class Capturer:
                 if visit.watch:
                     until_closed = stack if visit.keep_open else for_page
                     await until_closed.enter_async_context(visit.watch.watching(tab))
+                if not self._archive:
+                    reloads = self._reloads[visit.name]
+                    for_page.enter_context(tab.retrying(visit.url, reloads, timeout))
                 explorer = Explorer(tab, visit.url, config, plan, visit.claims) if plan else None
                 try:
                     capture, archived = await self._capture_page(
@@ -204,7 +228,7 @@ class Capturer:
                     capture = await explorer.add_states(capture, gate)
                     if tab.is_lost:
                         instance.memory.claim_killed_hog()
-                captured = Captured(await archived.completed(capture), headers)
+                captured = Captured(await archived.completed(capture), headers, tab.retrier.rest)
             visit.stopwatch.lap("tab")
             return captured
         except TimeoutError:

@@ -31,6 +31,7 @@ from crawler.network.failures import PageError
 from crawler.network.fetch import USUAL_HEADERS
 from crawler.network.proxy import MAX_PAGE_BYTES
 from crawler.politeness.host_delay import host_delay
+from crawler.politeness.part_limits import rest_for_parts
 from crawler.politeness.redirects import RedirectPacing
 from crawler.urls import parse_url
 from pagestore.errors import InputError
@@ -126,6 +127,7 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
         finally:
             if version := self._capturer.chromium_version:
                 self.stats.set_value("pagetruth/chromium_version", version)
+        await rest_for_parts(self._pacing, lease, captured.pause)
         await self._claims.save(lease.entry, visit.claims)
         request.meta["download_latency"] = visit.stopwatch.seconds["load"]
         pairs = [(n, v) for n, values in captured.headers.items() for v in values.split("\n")]

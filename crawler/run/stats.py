@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from crawler.frontier import Counts
 from crawler.run.retries import Retry
 from crawler.seeds import Rejection
+from pagestore.labels import Flag
 from pagestore.outcomes import Outcome
 from pagestore.rows import PageRow, Score
 
@@ -27,6 +28,7 @@ class RunStats:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
     fit: int = 0
+    incomplete: int = 0
     reused: int = 0
     listed_failures: int = 0
     frontier: Counts = field(default_factory=Counts)
@@ -77,6 +79,7 @@ class RunStats:
             return
         self.outcomes[row.outcome] += 1
         self.fit += bool(score and score.fit)
+        self.incomplete += Flag.INCOMPLETE in (row.flags or ())
         self.listed_failures += row.outcome is Outcome.FAILED and row.depth == 0
         if row.reason:
             self.reasons[row.reason.value] += 1

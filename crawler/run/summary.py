@@ -38,6 +38,8 @@ def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) 
         "Reasons": ", ".join(f"{name} {n:,}" for name, n in stats.reasons.most_common()),
         "Blocked": stats.reasons[Reason.ADDRESS_BLOCKED]
         and "addresses that are not public are refused unless ALLOWED_NETWORKS has them",
+        "Lacking": stats.incomplete
+        and f"{stats.incomplete:,} incomplete and not exported; `scrapy requeue` queues them",
         "Errors": stats.faults and f"a component failed on {stats.faults:,}; the log has each",
         "Earlier": earlier > 0 and f"{earlier:,} already done by other runs",
         "Waiting": stats.waiting and f"{stats.waiting:,}; the same command resumes",

@@ -12,6 +12,7 @@ import pybase64
 from crawler.browser.devtools.errors import DevToolsError
 from crawler.browser.devtools.interception import Paused
 from crawler.browser.devtools.session import Session
+from crawler.network.endings import is_ended
 from crawler.network.failures import PageError
 from pagestore.archives.recording import MAX_BODY_BYTES, Exchange, without_transport
 from pagestore.outcomes import Reason
@@ -50,6 +51,8 @@ class BodyCopier:
         self._session = session
         self._room: float = _MAX_UNPACKED_BYTES
         self._streams: dict[str, _Stream] = {}
+        self._doubted: set[str] = set()
+        """Documents that came without an end tag."""
         self.subscriptions: list[Callable[[], None]] = [
             session.on("Network.dataReceived", self._on_data),
             session.on("Network.loadingFinished", self._on_end),
@@ -62,6 +65,8 @@ class BodyCopier:
         exchange.is_truncated = True
         if kind != "Media" and length.isdecimal() and "content-encoding" not in headers:
             self._spend(float(length))
+            await self._copy_whole(paused, exchange, float(length))
+        elif paused.url in self._doubted:
             await self._copy_whole(paused, exchange)
         # Its size is not known. It may never end, or unpack to gigabytes.
         elif paused.is_document or not await self._copy_as_it_comes(paused, exchange):
@@ -74,10 +79,11 @@ class BodyCopier:
             stream = self._streams.popitem()[1]
             stream.exchange.body = bytes(stream.content)
 
-    async def _copy_whole(self, paused: Paused, exchange: Exchange) -> None:
+    async def _copy_whole(self, paused: Paused, exchange: Exchange, length: float = 0) -> None:
         request = paused.event["requestId"]
         body = await self._session.ask(_Body, "Fetch.getResponseBody", requestId=request)
-        exchange.body, exchange.is_truncated = body.decoded(), False
+        exchange.body = body.decoded()
+        exchange.is_truncated = len(exchange.body) < length
 
     async def _copy_as_it_comes(self, paused: Paused, exchange: Exchange) -> bool:
         """False for a worker's request, and while the page waits for a synchronous one."""
@@ -106,9 +112,15 @@ class BodyCopier:
                 body += part.decoded()
                 exchange.is_truncated = not part.eof
         is_too_large = len(body) > min(MAX_BODY_BYTES, self._room)
-        if is_too_large or (exchange.is_truncated and not (paused.is_document and body)):
+        is_ended_page = paused.is_document and is_ended(body.decode("latin-1"))
+        if is_too_large or (exchange.is_truncated and not is_ended_page):
             exchange.is_truncated = True
             paused.fail("ConnectionFailed")
+        elif paused.is_document and not is_ended_page and exchange.method == "GET":
+            # A taken stream ends alike when it is cut. One that is only copied keeps its fault.
+            exchange.is_truncated = True
+            self._doubted.add(paused.url)
+            paused.repeat()
         else:
             exchange.body = bytes(body)
             paused.fulfil(

@@ -68,6 +68,7 @@ async def capture_of(
     is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
     secrets = [*await tab.secrets(), *await typed_secrets([page.top, *page.frames.values()])]
     forced, html = await page.top.call("renderedHtml")
+    missing = await tab.missing_parts(page.top)
     tab.stopwatch.lap("walk")
 
     def assemble() -> Capture:
@@ -76,6 +77,7 @@ async def capture_of(
         found = {
             Flag.MISSING_GLYPHS: any(e.uncertain is Doubt.MISSING_GLYPHS for e in elements),
             Flag.CUT: instant.camera.is_cut,
+            Flag.INCOMPLETE: bool(missing),
             Flag.DRIFT: walk.drifted,
             Flag.OVERLAY: walk.overlay,
             Flag.BLANK: is_blank(image, round(tab.viewport.height * tab.viewport.scale)),
@@ -105,6 +107,7 @@ async def capture_of(
         image = redactor.clean(record, image)
         note_action_links(record, walk.confirming)
         is_as_shot = config.image_format == "png" and not is_retouched and image is instant.image
+        record.missing_parts = [redactor.text(url) for url in missing]
         file = instant.file if is_as_shot else instant.camera.encode(image)
         decoded = image.crop(screen), overview_of(image)
         return Capture.packed(record, file, redactor.text(html), *decoded)

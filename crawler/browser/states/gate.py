@@ -121,8 +121,10 @@ class NetworkGate:
     async def _fetch(self, paused: Paused, headers: dict[str, str]) -> None:
         paused.fail()
         with contextlib.suppress(AttemptError, BadUrlError, ValueError):
+            address = parse_url(paused.url)
+            paused.fail("ConnectionFailed")  # as the browser would, so that the state is flagged
             async with self._places:
-                answer = await self._client.request(parse_url(paused.url), headers.items())
+                answer = await self._client.request(address, headers.items())
             self._tab.proxy.bytes_left -= len(answer.body)
             if answer.is_whole:
                 paused.fulfil(answer.body, without_transport(answer.headers), answer.status)
