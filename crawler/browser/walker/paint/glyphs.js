@@ -4,8 +4,14 @@
 import { textInControl } from "../meaning/controls.js";
 import { visibleTextOf } from "./lines.js";
 
-/** Any machine has Latin. Spaces, joiners and control characters need no glyph, nor do boxes. */
-const MAY_LACK_GLYPH = /[^\0-\u017f\p{Z}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}\ufffc□▯]/gu;
+/** Any machine has Latin and its signs. Spaces, joiners and controls need no glyph, nor do boxes. */
+const MAY_LACK_GLYPH =
+  /[^\0-\u017f‘’‚“”„–—…•‹›€™\p{Z}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}\ufffc□▯]/gu;
+/** Finding a character's font is slow. A machine with a large script's rare ones has them all. */
+const LARGE_SCRIPTS = [
+  { first: "\u4e00", last: "\u9fa5", rare: [..."丂这龥"] },
+  { first: "\uac00", last: "\ud7a3", rare: [..."똠힣"] },
+];
 const FOR_ICONS = /\p{Co}/u;
 const FONT_SIZE = 64;
 const NO_CHARACTER = "\uffff";
@@ -23,13 +29,11 @@ export function doubtMissingGlyphs(items) {
   glyphFacts.clear(); // a font may have arrived since the last walk
   for (const item of items) {
     if (item.hidden) continue;
-    const unusual = drawnCharacters(item, false).filter((one) =>
-      hasSizeOfBox(one, `${FONT_SIZE}px serif`),
-    );
+    const unusual = drawnCharacters(item, false).filter(machineLacks);
     if (!unusual.length) continue;
     // The page has loaded its fonts for these characters only, so it is asked about no other.
     const { "font-style": style, "font-weight": weight, "font-family": family } = item.computed;
-    const plain = `${style} ${weight} ${FONT_SIZE}px serif`;
+    const plain = `${style} ${weight} ${FONT_SIZE}px sans-serif`;
     const missing = drawnCharacters(item, true).filter(
       (one) => unusual.includes(one) && lacksGlyph(one, plain, `${plain}, ${family}`),
     );
@@ -48,6 +52,14 @@ function drawnCharacters(item, withoutClipped) {
     else for (const piece of line.pieces) text += piece.text;
   }
   return [...new Set(text.normalize().match(MAY_LACK_GLYPH))];
+}
+
+/** @param {string} character */
+function machineLacks(character) {
+  /** @param {string} one */
+  const lacks = (one) => hasSizeOfBox(one, `${FONT_SIZE}px sans-serif`);
+  const script = LARGE_SCRIPTS.find(({ first, last }) => first <= character && character <= last);
+  return (!script || script.rare.some(lacks)) && lacks(character);
 }
 
 /**
