@@ -145,7 +145,7 @@ UNHARMED = {
     "hidden frame": ("<iframe src=THIRD/part hidden></iframe>", [BUSY]),
     "report": (FETCH % ("/part?track", "{method: 'POST'}"), [BUSY]),
     "dead host": ("<link rel=stylesheet href=DEAD/a><img src=THIRD/part>", [picture()]),
-    "guarded": ("<link rel=stylesheet href=//10.0.0.1/a><img src=/part>", [picture()]),
+    "guarded": ("<link rel=stylesheet href=GUARDED/a><img src=/part>", [picture()]),
     "aborted": (FETCH % ("/part", "{signal: AbortSignal.timeout(900)}"), [Answer(delay=600)]),
 }
 
@@ -156,12 +156,14 @@ def cases():
     with contextlib.ExitStack() as stack:
         dead = stack.enter_context(socket.socket())
         dead.bind(("127.0.0.1", 0))
+        guarded = stack.enter_context(Site("127.0.0.2"))
+        guarded["/a"] = BROKEN
         sites = {}
         for name, (markup, answers) in (MENDED | LACKING | UNHARMED).items():
             own, third = sites[name] = [stack.enter_context(Site()) for _ in range(2)]
             own["/"] = WORDS + markup.replace("THIRD", third.url("")).replace(
-                "DEAD", f"http://127.0.0.1:{dead.getsockname()[1]}"
-            )
+                "GUARDED", guarded.url("")
+            ).replace("DEAD", f"http://127.0.0.1:{dead.getsockname()[1]}")
             for path in ("/part", "/part?key=secret", "/part?track"):
                 own[path] = third[path] = in_turn(*answers)
         urls = {name: own.url() for name, (own, _) in sites.items()}
