@@ -20,7 +20,7 @@ test: setup lint $(CONTAINER)/xgboost
 	$(BIN)/pytest -q -n 3 --ignore tests/detector $(ARGS)
 
 test-detector: .venv/detector-installed
-	$(BIN)/mypy --cache-dir .mypy_cache/detector -p detector
+	$(BIN)/mypy --cache-dir .mypy_cache/detector pagetruth/detector/*.py
 	$(BIN)/pytest -q tests/detector
 
 lint: .venv/checks-installed node_modules/.installed
@@ -32,7 +32,7 @@ lint: .venv/checks-installed node_modules/.installed
 	npm run --silent check
 
 setup: .venv/installed
-	@$(BIN)/python -m crawler.browser.process.chromium
+	@$(BIN)/python -m pagetruth.browser.process.chromium
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

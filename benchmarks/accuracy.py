@@ -21,15 +21,15 @@ from PIL import Image
 
 from benchmarks.tabs import for_each_page
 from benchmarks.workload import add_arguments, workload_of
-from crawler.browser.capture.page import capture_page
-from crawler.browser.tab.blocker import TrackersNeededError
-from crawler.browser.tab.tab import Tab
-from crawler.browser.tab.target import Clip
-from crawler.browser.tab.world import World
-from crawler.config.capture import capture_config
-from crawler.config.machine import own_cores
-from pagestore.records import Box, Element, Record
+from pagetruth.browser.capture.page import capture_page
+from pagetruth.browser.config import capture_config
+from pagetruth.browser.machine import own_cores
+from pagetruth.browser.tab.blocker import TrackersNeededError
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.browser.tab.target import Clip
+from pagetruth.browser.tab.world import World
 from pagetruth.options import DEFAULTS
+from pagetruth.records.record import Box, Element, Record
 
 _MARGIN = 24
 """Around a thing, where its ink is looked for."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from crawler.network.archives.archive import Archive, Wanted
+from pagetruth.archives.archive import Archive, Wanted
 
 _FILES_A_PAGE, _FILE_BYTES = 40, 25_000
 _PAGES_READ = 100

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from pagestore.index.sqlite import SqliteIndex
-from pagestore.labels import Category
-from pagestore.outcomes import Outcome
-from pagestore.records import Element, Record, Screenshot, Style, Viewport, encode_record
-from pagestore.rows import IndexedPage, PageRow, Score
+from pagetruth.records.labels import Category
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.record import Element, Record, Screenshot, Style, Viewport, encode_record
+from pagetruth.records.rows import IndexedPage, PageRow, Score
+from pagetruth.store.index.sqlite import SqliteIndex
 
 _SIZE = (320, 240)
 _STYLE = Style("block", "static", "red", "none", "serif", "16px", "400")

@@ -12,8 +12,8 @@ import redis
 
 from benchmarks.support import server
 from classifier.recipe.sites import seal_network
-from crawler.frontier import Ending, Frontier, Plan, Politeness, open_frontier
-from crawler.urls import parse_url
+from pagetruth.frontier import Ending, Frontier, Plan, Politeness, open_frontier
+from pagetruth.net.urls import parse_url
 
 _PAGES_PER_SITE, _SITES_AT_ONCE = 50, 200
 _LINKS = {0: 30, 1: 10}

@@ -19,9 +19,9 @@ import psutil
 
 from benchmarks.support import in_turn, pages_of, redis_server, server, site_folders, wait_until
 from classifier.recipe.sites import seal_network, serving
-from crawler.frontier import Politeness, open_frontier
-from pagestore.files import open_store
-from pagestore.index import open_index
+from pagetruth.frontier import Politeness, open_frontier
+from pagetruth.store.files import open_store
+from pagetruth.store.index import open_index
 
 _HOSTS, _DELAY = 10, 4
 _STORE, _INDEX, _FRONTIER = "s3://fleet", "dynamodb://fleet", "redis://127.0.0.1:6379/0"

@@ -7,11 +7,11 @@ from pathlib import Path
 from benchmarks.plain_walk import file_stem
 from benchmarks.tabs import for_each_page
 from benchmarks.workload import Workload
-from crawler.browser.tab.tab import Tab
-from crawler.browser.tab.target import Clip
-from crawler.config.machine import own_cores
-from crawler.network.blocklist import BlockList
 from crawler.run.tuning import tune_process
+from pagetruth.browser.machine import own_cores
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.browser.tab.target import Clip
+from pagetruth.net.blocklist import BlockList
 
 _LOAD_SECONDS = 10
 _MAX_HEIGHT = 8000

@@ -4,8 +4,8 @@ import argparse
 import tempfile
 import time
 
-from crawler.frontier import Frontier, Plan, Politeness, open_frontier
-from crawler.urls import PageUrl
+from pagetruth.frontier import Frontier, Plan, Politeness, open_frontier
+from pagetruth.net.urls import PageUrl
 
 _URLS_PER_HOST = 50
 _BATCH = 50_000

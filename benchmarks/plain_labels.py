@@ -13,8 +13,8 @@ from typing import Any
 from PIL import Image
 
 from benchmarks.plain_walk import file_stem
-from pagestore.export.boxes import Target, cut_targets
-from pagestore.geometry import joined_lines
+from pagetruth.export.boxes import Target, cut_targets
+from pagetruth.records.geometry import joined_lines
 
 
 def _targets(elements: list[dict[str, Any]]) -> list[Target]:

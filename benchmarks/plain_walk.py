@@ -19,9 +19,9 @@ from playwright.async_api import Error as PlaywrightError
 from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 
-from crawler.browser.process.chromium import find_chromium
-from crawler.network.archives.archive import Archive, Wanted
-from crawler.urls import parse_url
+from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.net.urls import parse_url
 
 _KINDS = {"xhr": "XHR", "fetch": "XHR"}
 _WALK = """() => Array.from(document.querySelectorAll("body *"), (element) => {

@@ -11,14 +11,14 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
-from crawler.web.dataset import Dataset
-from crawler.web.server import create_app
-from pagestore.files import FolderStore
-from pagestore.ids import CaptureId
-from pagestore.index.catalogue import Catalogue
-from pagestore.index.sqlite import SqliteIndex
-from pagestore.outcomes import Outcome
-from pagestore.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.store.files import FolderStore
+from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.sqlite import SqliteIndex
+from pagetruth.web.dataset import Dataset
+from pagetruth.web.server import create_app
 
 _PATHS = [
     "/",

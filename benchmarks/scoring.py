@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from classifier.model import Model
-from pagestore.captures import decode_image, load_capture, overview_of
-from pagestore.files import FolderStore
+from pagetruth.store.captures import decode_image, load_capture, overview_of
+from pagetruth.store.files import FolderStore
 
 
 def main() -> None:

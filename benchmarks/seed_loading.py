@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawler.frontier import Plan, Politeness, open_frontier
-from crawler.seeds import SeedList
-from crawler.urls import PageUrl
+from pagetruth.frontier import Plan, Politeness, open_frontier
+from pagetruth.net.urls import PageUrl
+from pagetruth.seeds import SeedList
 
 _ENDINGS = ["com", "org", "de", "co.uk", "com.br"]
 

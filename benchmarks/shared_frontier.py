@@ -12,7 +12,7 @@ import psutil
 from benchmarks.leasing import fill
 from benchmarks.support import redis_server
 from classifier.recipe.sites import seal_network
-from crawler.frontier import Ending, Politeness, open_frontier
+from pagetruth.frontier import Ending, Politeness, open_frontier
 
 _URI = "redis://127.0.0.1:6379/0"
 _POLITENESS = Politeness(1, 3)

@@ -22,7 +22,7 @@ from scrapy.crawler import Crawler
 from benchmarks.support import in_turn, megabytes, pages_of, site_folders, wait_until
 from classifier.recipe.sites import seal_network, serving
 from crawler.run.parts import parts_of
-from pagestore.index import open_index
+from pagetruth.store.index import open_index
 
 BAD_PAGES = {
     "loop": "<script>for (;;);</script>",

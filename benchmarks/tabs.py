@@ -8,22 +8,22 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from benchmarks.workload import Workload
-from crawler.browser.archive.archiving import archiving
-from crawler.browser.devtools.errors import DevToolsError
-from crawler.browser.process.chromium import find_chromium
-from crawler.browser.process.instance import Instance
-from crawler.browser.process.launch import launch_options
-from crawler.browser.process.provider import Provider, ProviderConfig
-from crawler.browser.tab.tab import Tab, open_tab
-from crawler.config.viewports import viewport_named
-from crawler.network.addresses import Policy
-from crawler.network.archives.archive import Archive
-from crawler.network.archives.offline import NoConnector
-from crawler.network.connector import Connector
-from crawler.network.failures import AttemptError
-from crawler.network.proxy import PageProxy
-from crawler.politeness.opt_out import AGENT
-from crawler.urls import parse_url
+from pagetruth.archives.archive import Archive
+from pagetruth.archives.offline import NoConnector
+from pagetruth.browser.archive.archiving import archiving
+from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.process.instance import Instance
+from pagetruth.browser.process.launch import launch_options
+from pagetruth.browser.process.provider import Provider, ProviderConfig
+from pagetruth.browser.tab.tab import Tab, open_tab
+from pagetruth.net.addresses import Policy
+from pagetruth.net.connector import Connector
+from pagetruth.net.failures import AttemptError
+from pagetruth.net.politeness.opt_out import AGENT
+from pagetruth.net.proxy import PageProxy
+from pagetruth.net.urls import parse_url
+from pagetruth.records.viewports import viewport_named
 
 _PAGE_SECONDS = 180
 _PAGE_BYTES = 2 << 30

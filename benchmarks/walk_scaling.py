@@ -7,18 +7,18 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from crawler.browser.capture.page import capture_page
-from crawler.browser.devtools.connection import DevTools
-from crawler.browser.process.chromium import find_chromium
-from crawler.browser.process.launch import launch_options
-from crawler.browser.tab.tab import open_tab
-from crawler.config.capture import CaptureConfig
-from crawler.config.viewports import viewport_named
-from crawler.network.addresses import Policy
-from crawler.network.connector import Connector
-from crawler.network.proxy import PageProxy
-from crawler.urls import parse_url
 from examples.crawl import serving
+from pagetruth.browser.capture.page import capture_page
+from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.devtools.connection import DevTools
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.process.launch import launch_options
+from pagetruth.browser.tab.tab import open_tab
+from pagetruth.net.addresses import Policy
+from pagetruth.net.connector import Connector
+from pagetruth.net.proxy import PageProxy
+from pagetruth.net.urls import parse_url
+from pagetruth.records.viewports import viewport_named
 
 SIZES = [20, 2_000, 20_000]
 _ROUNDS = 3

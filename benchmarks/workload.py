@@ -14,10 +14,10 @@ import platformdirs
 from benchmarks.pages import fetch_sites
 from benchmarks.support import in_turn, pages_of, site_folders
 from classifier.recipe.sites import seal_network, serving
-from crawler.network.archives.archive import Archive
-from crawler.seeds import SeedList
-from crawler.urls import PageUrl
-from pagestore.errors import PagetruthError
+from pagetruth.archives.archive import Archive
+from pagetruth.net.urls import PageUrl
+from pagetruth.records.errors import PagetruthError
+from pagetruth.seeds import SeedList
 
 
 class Workload(NamedTuple):

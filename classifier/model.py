@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.features import FEATURES, Topic, extract_features, topic_of
-from pagestore.captures import Capture
-from pagestore.errors import InputError, PagetruthError
-from pagestore.rows import Score
+from pagetruth.records.errors import InputError, PagetruthError
+from pagetruth.records.rows import Score
+from pagetruth.store.captures import Capture
 
 if TYPE_CHECKING:
     import xgboost

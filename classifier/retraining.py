@@ -10,7 +10,7 @@ from classifier.examples import Example
 from classifier.metrics import Metrics, element_count_scores, measure
 from classifier.model import Model
 from classifier.training import folds_of, train
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
 
 LEAST_LABELS = 20
 LEAST_OF_EACH = 3

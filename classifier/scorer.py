@@ -3,12 +3,12 @@
 from typing import Protocol
 
 from classifier.model import Model
-from pagestore.captures import Capture
-from pagestore.errors import PagetruthError
-from pagestore.files import FileStore
-from pagestore.files.fetch import open_file
-from pagestore.rows import Score
-from pagestore.uris import scheme_of
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.rows import Score
+from pagetruth.store.captures import Capture
+from pagetruth.store.files import FileStore
+from pagetruth.store.files.fetch import open_file
+from pagetruth.store.uris import scheme_of
 
 
 class ScorerDownError(PagetruthError):

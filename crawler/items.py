@@ -1,9 +1,9 @@
 from dataclasses import dataclass, field
 
-from crawler.frontier import Lease
-from pagestore.captures import Capture
-from pagestore.rows import PageRow, Score
-from pagestore.shot import Shot
+from pagetruth.frontier import Lease
+from pagetruth.records.rows import PageRow, Score
+from pagetruth.store.captures import Capture
+from pagetruth.store.shot import Shot
 
 
 @dataclass

@@ -13,18 +13,18 @@ from pathlib import Path
 
 import msgspec
 
-from crawler.cli import report
+from crawler.command import report
 from crawler.config.arguments import parse_arguments
-from crawler.seeds import SeedList
-from crawler.seeds.drop_folder import DropFolder
 from deploy.orders import ORDER, RECEIPTS, SOURCE, Order, Receipt, fleet_store, read_order
-from pagestore.errors import InputError, PagetruthError
-from pagestore.files import FileStore
-from pagestore.files.fetch import open_file
+from pagetruth.records.errors import InputError, PagetruthError
+from pagetruth.seeds import SeedList
+from pagetruth.seeds.drop_folder import DropFolder
+from pagetruth.store.files import FileStore
+from pagetruth.store.files.fetch import open_file
 
 _SWITCH_SECONDS = 90
 _ROOT = Path(__file__).parents[1]
-_SHIPPED = ["classifier", "crawler", "deploy", "pagestore", "pagetruth"]
+_SHIPPED = ["classifier", "crawler", "deploy", "pagetruth"]
 _SHIPPED += ["README.md", "pyproject.toml", "scrapy.cfg", "setup.py"]
 
 

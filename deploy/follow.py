@@ -12,11 +12,11 @@ from typing import Any
 import msgspec
 import requests
 
-from crawler.cli import report
-from crawler.config.machine import processes_to_fill
+from crawler.command import report
 from deploy.orders import RECEIPTS, Order, Receipt, fleet_store, read_order
-from pagestore.errors import PagetruthError
-from pagestore.files import FileStore
+from pagetruth.browser.machine import processes_to_fill
+from pagetruth.records.errors import PagetruthError
+from pagetruth.store.files import FileStore
 
 _PROJECT = "pagetruth"
 

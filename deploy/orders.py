@@ -5,8 +5,8 @@ from datetime import datetime
 
 import msgspec
 
-from pagestore.errors import InputError, StorageError
-from pagestore.files import FileStore, MissingFileError, open_store
+from pagetruth.records.errors import InputError, StorageError
+from pagetruth.store.files import FileStore, MissingFileError, open_store
 
 ORDER = "fleet/order.json"
 SOURCE = "fleet/source.tar.gz"

@@ -1,21 +1,57 @@
 """Screenshots of web pages, with labels that match the pixels. docs/python.md is the manual."""
 
-from crawler.browser.process.chromium import find_chromium
-from pagestore import __version__
-from pagestore.errors import InputError, PagetruthError, StorageError
-from pagestore.labels import Category, Consent, Doubt, Flag, Hidden, Popup
-from pagestore.outcomes import Outcome, Reason
-from pagestore.records import Element, Profile, Record, StateRecord, Viewport
-from pagestore.rows import IndexedPage, Label, PageRow, Score
-from pagestore.shot import Shot, StoredShot
-from pagestore.states import Action, ScreenState, StateKind, Widget
-from pagetruth.blocking import Capturer, capture, capture_html
-from pagetruth.capturing import AsyncCapturer, capture_async, capture_html_async
-from pagetruth.errors import CaptureError
-from pagetruth.labelling import label, label_async
-from pagetruth.options import Options, PageOptions
-from pagetruth.reading import Dataset, open_dataset
+import importlib
+import sys
+from types import TracebackType
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from pagetruth.blocking import Capturer, capture, capture_html
+    from pagetruth.browser.process.chromium import find_chromium
+    from pagetruth.capturing import AsyncCapturer, capture_async, capture_html_async
+    from pagetruth.errors import CaptureError
+    from pagetruth.labelling import label, label_async
+    from pagetruth.options import Options, PageOptions
+    from pagetruth.reading import Dataset, open_dataset
+    from pagetruth.records.errors import InputError, PagetruthError, StorageError
+    from pagetruth.records.labels import Category, Consent, Doubt, Flag, Hidden, Popup
+    from pagetruth.records.outcomes import Outcome, Reason
+    from pagetruth.records.record import Element, Profile, Record, StateRecord, Viewport
+    from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+    from pagetruth.records.states import Action, ScreenState, StateKind, Widget
+    from pagetruth.records.version import __version__
+    from pagetruth.store.shot import Shot, StoredShot
+
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that reading a dataset never loads Playwright."""
+        if name not in __all__:
+            raise AttributeError(f"module 'pagetruth' has no attribute {name!r}")
+        module = next(module for module, names in _MODULES.items() if name in names.split())
+        return getattr(importlib.import_module(f"pagetruth.{module}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+_MODULES = {
+    "blocking": "Capturer capture capture_html",
+    "browser.process.chromium": "find_chromium",
+    "capturing": "AsyncCapturer capture_async capture_html_async",
+    "errors": "CaptureError",
+    "labelling": "label label_async",
+    "options": "Options PageOptions",
+    "reading": "Dataset open_dataset",
+    "records.errors": "InputError PagetruthError StorageError",
+    "records.labels": "Category Consent Doubt Flag Hidden Popup",
+    "records.outcomes": "Outcome Reason",
+    "records.record": "Element Profile Record StateRecord Viewport",
+    "records.rows": "IndexedPage Label PageRow Score",
+    "records.states": "Action ScreenState StateKind Widget",
+    "records.version": "__version__",
+    "store.shot": "Shot StoredShot",
+}
 __all__ = [
     "Action",
     "AsyncCapturer",
@@ -59,3 +95,22 @@ __all__ = [
     "label_async",
     "open_dataset",
 ]
+
+
+def _refuse_windows() -> None:
+    """With an ImportError, which a program can catch. Uncaught, it is shown as one line."""
+    refusal = ImportError("Pagetruth does not run on Windows. Use Linux, for instance in WSL 2.")
+    usual = sys.excepthook
+
+    def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if error is refusal:
+            print(f"Error: {error}", file=sys.stderr)
+        else:
+            usual(kind, error, trace)
+
+    sys.excepthook = show
+    raise refusal
+
+
+if sys.platform == "win32":  # the browser is handed over through Unix sockets
+    _refuse_windows()

@@ -1,4 +1,4 @@
-from crawler.cli import main
+from pagetruth.cli.main import main
 
 if __name__ == "__main__":
     main()

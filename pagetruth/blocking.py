@@ -6,10 +6,10 @@ import weakref
 from collections.abc import Coroutine
 from typing import Any, Self, Unpack
 
-from pagestore.errors import InputError
-from pagestore.shot import Shot
 from pagetruth.capturing import NO_URL, AsyncCapturer
 from pagetruth.options import Options, PageOptions
+from pagetruth.records.errors import InputError
+from pagetruth.store.shot import Shot
 
 
 class Capturer:

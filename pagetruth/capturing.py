@@ -7,34 +7,34 @@ from typing import Any, Self, Unpack
 
 import msgspec
 
-from crawler.browser.capturer import Captured, Capturer, Visit
-from crawler.browser.process.chromium import find_chromium
-from crawler.browser.process.instance import Instance
-from crawler.browser.process.launch import checks_certificates, launch_options
-from crawler.browser.process.provider import Provider, ProviderConfig
-from crawler.browser.signed_in import SignedInVisits, has_login
-from crawler.browser.tab.pool import TabKey
-from crawler.config.capture import capture_config
-from crawler.config.profiles import Visitor
-from crawler.config.states import state_plan
-from crawler.config.values import flag, number
-from crawler.config.viewports import viewport_named
-from crawler.network.addresses import Policy, parse_networks
-from crawler.network.archives.archive import Archive
-from crawler.network.archives.offline import ArchivedSiteFiles, NoConnector
-from crawler.network.connector import Connector, Upstream
-from crawler.network.failures import DeferPage, PageError
-from crawler.network.guessing import next_guess
-from crawler.politeness.robots import Robots
-from crawler.politeness.site_files import SiteFiles
-from crawler.urls import BadUrlError, PageUrl, parse_url
-from pagestore.errors import InputError
-from pagestore.ids import CaptureId
-from pagestore.outcomes import Reason
-from pagestore.records import Profile
-from pagestore.shot import Shot
+from pagetruth.archives.archive import Archive
+from pagetruth.archives.offline import ArchivedSiteFiles, NoConnector
+from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.browser.config import capture_config
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.process.instance import Instance
+from pagetruth.browser.process.launch import checks_certificates, launch_options
+from pagetruth.browser.process.provider import Provider, ProviderConfig
+from pagetruth.browser.signed_in import SignedInVisits, has_login
+from pagetruth.browser.tab.pool import TabKey
 from pagetruth.errors import CaptureError
+from pagetruth.net.addresses import Policy, parse_networks
+from pagetruth.net.connector import Connector, Upstream
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.guessing import next_guess
+from pagetruth.net.politeness.robots import Robots
+from pagetruth.net.politeness.site_files import SiteFiles
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.net.visitor import Visitor
 from pagetruth.options import DEFAULTS, Options, PageOptions, checked
+from pagetruth.records.errors import InputError
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import Profile
+from pagetruth.records.state_options import state_plan
+from pagetruth.records.values import flag, number
+from pagetruth.records.viewports import viewport_named
+from pagetruth.store.shot import Shot
 
 NO_URL = "https://pagetruth.invalid/"
 MAX_HTML_LENGTH = 50_000_000

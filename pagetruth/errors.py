@@ -1,5 +1,5 @@
-from pagestore.errors import PagetruthError
-from pagestore.outcomes import Reason
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.outcomes import Reason
 
 
 class CaptureError(PagetruthError):

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from playwright import async_api
 
-from crawler.browser.capture.driven import Call, label_driven_page
-from crawler.config.capture import capture_config
-from crawler.network.failures import PageError
-from pagestore.errors import InputError
-from pagestore.shot import Shot
+from pagetruth.browser.capture.driven import Call, label_driven_page
+from pagetruth.browser.config import capture_config
 from pagetruth.errors import CaptureError
+from pagetruth.net.failures import PageError
 from pagetruth.options import DEFAULTS, ImageOptions, checked
+from pagetruth.records.errors import InputError
+from pagetruth.store.shot import Shot
 
 if TYPE_CHECKING:
     from playwright import sync_api

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from crawler.config.capture import DEFAULT_DEADLINE
-from crawler.config.values import near_miss
-from pagestore.errors import InputError
+from pagetruth.browser.config import DEFAULT_DEADLINE
+from pagetruth.records.errors import InputError
+from pagetruth.records.values import near_miss
 
 
 class ImageOptions(TypedDict, total=False):

@@ -1,9 +1,9 @@
 import os
 from pathlib import Path
 
-from pagestore.dataset import Dataset
-from pagestore.errors import InputError
-from pagestore.uris import scheme_of
+from pagetruth.records.errors import InputError
+from pagetruth.store.dataset import Dataset
+from pagetruth.store.uris import scheme_of
 
 __all__ = ["Dataset", "open_dataset"]
 

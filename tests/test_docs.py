@@ -12,7 +12,7 @@ from scrapy.settings import default_settings
 
 from crawler import settings
 from crawler.config.reference import ARGUMENTS, SETTINGS
-from pagestore.outcomes import Reason
+from pagetruth.records.outcomes import Reason
 from tests.support.web import ROOT, rich_page
 
 VENV = Path(sys.executable).parent

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from classifier.features import layers, style, words
 from classifier.features import measures as m
 from classifier.features.page import Page
-from pagestore.captures import Capture, decode_image, overview_of
-from pagestore.labels import Category, Flag, Hidden
+from pagetruth.records.labels import Category, Flag, Hidden
+from pagetruth.store.captures import Capture, decode_image, overview_of
 
 
 class Topic(NamedTuple):

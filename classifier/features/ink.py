@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pagestore.records import Box, Record
+from pagetruth.records.record import Box, Record
 
 _LEAST_CONTRAST = 10
 _CELLS_ACROSS = 16

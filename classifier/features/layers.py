@@ -3,8 +3,8 @@
 import re
 
 from classifier.features.page import Page
-from pagestore.labels import Category, Flag
-from pagestore.records import Element
+from pagetruth.records.labels import Category, Flag
+from pagetruth.records.record import Element
 
 _ALPHA = re.compile(r"(?:rgba\(.*,|/) ?([\d.]+)\)$")
 

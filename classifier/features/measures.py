@@ -15,7 +15,7 @@ from classifier.features.words import (
     SERVER_SET_UP,
     STATUS_CODE,
 )
-from pagestore.labels import Hidden
+from pagetruth.records.labels import Hidden
 
 
 def share(flags: list[bool]) -> float:

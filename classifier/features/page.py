@@ -9,9 +9,9 @@ from PIL import Image
 
 from classifier.features.ink import Ink
 from classifier.features.pictures import find_pictures
-from pagestore.captures import overview_of
-from pagestore.labels import Category
-from pagestore.records import Element, Record
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Element, Record
+from pagetruth.store.captures import overview_of
 
 _FRAME_NAME = re.compile(r"nav|menu|side|footer|breadcrumb|header|topbar|left", re.IGNORECASE)
 _PROMINENT_TEXTS = 3

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from classifier.features.ink import Ink
-from pagestore.labels import Category, Doubt, Hidden
-from pagestore.records import Record
+from pagetruth.records.labels import Category, Doubt, Hidden
+from pagetruth.records.record import Record
 
 _LEAST_SIDE = 60
 """In CSS pixels. Smaller ones are logos and badges."""

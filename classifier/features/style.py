@@ -4,8 +4,8 @@ import re
 
 from classifier.features.measures import share
 from classifier.features.page import Page
-from pagestore.labels import Category, Doubt
-from pagestore.records import Element
+from pagetruth.records.labels import Category, Doubt
+from pagetruth.records.record import Element
 
 _DEFAULT_FONTS = {'"Times New Roman"', "Times", "serif"}
 _DEFAULT_LINK_COLOUR = "rgb(0, 0, 238)"

@@ -10,9 +10,9 @@ from classifier.features import extract_features
 from classifier.recipe.plan import Planned, plan
 from classifier.recipe.sites import serving
 from classifier.recipe.sources import sources
-from pagestore.captures import Capture, load_capture
-from pagestore.files import FolderStore
-from pagestore.index import open_index
+from pagetruth.store.captures import Capture, load_capture
+from pagetruth.store.files import FolderStore
+from pagetruth.store.index import open_index
 
 _SETTINGS = (
     "SCORER_URI=none",

@@ -6,9 +6,9 @@ import time
 from classifier.model import Model
 from classifier.sagemaker.endpoint import can_be_updated, wait_until_serving
 from classifier.sagemaker.scorer import check_endpoint_name, deployed_model_key
-from pagestore import aws
-from pagestore.errors import InputError
-from pagestore.files import FileStore
+from pagetruth.records.errors import InputError
+from pagetruth.store import aws
+from pagetruth.store.files import FileStore
 
 _IMAGE = "{account}.dkr.ecr.{region}.amazonaws.com/sagemaker-xgboost:1.7-1"
 # The accounts that AWS publishes the container from.

@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
-from pagestore.errors import PagetruthError
+from pagetruth.records.errors import PagetruthError
 
 if TYPE_CHECKING:
     from mypy_boto3_sagemaker import SageMakerClient

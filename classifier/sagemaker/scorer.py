@@ -7,11 +7,11 @@ from botocore.config import Config
 from classifier.features import extract_features
 from classifier.model import Model
 from classifier.scorer import ScorerDownError
-from pagestore import aws
-from pagestore.captures import Capture
-from pagestore.errors import InputError, StorageError
-from pagestore.files import FileStore, MissingFileError
-from pagestore.rows import Score
+from pagetruth.records.errors import InputError, StorageError
+from pagetruth.records.rows import Score
+from pagetruth.store import aws
+from pagetruth.store.captures import Capture
+from pagetruth.store.files import FileStore, MissingFileError
 
 logger = logging.getLogger("pagetruth.score")
 

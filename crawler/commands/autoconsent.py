@@ -3,7 +3,7 @@ import os
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
+from crawler.command import ProjectCommand
 
 
 class Command(ProjectCommand):
@@ -19,8 +19,8 @@ class Command(ProjectCommand):
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.browser.consent.addon import FOLDER, fetch_autoconsent
-        from pagestore.files import open_store
+        from pagetruth.browser.consent.addon import FOLDER, fetch_autoconsent
+        from pagetruth.store.files import open_store
 
         store = open_store(settings["STORE_URI"])
         fetch_autoconsent(store, opts.registry)

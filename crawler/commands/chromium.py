@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
+from crawler.command import ProjectCommand
 
 
 class Command(ProjectCommand):
@@ -10,6 +10,6 @@ class Command(ProjectCommand):
         return "Find Chromium, and install it and its fonts if they are missing"
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.browser.process.chromium import ensure_chromium
+        from pagetruth.browser.process.chromium import ensure_chromium
 
         print(f"Using {ensure_chromium(settings['CHROMIUM_PATH'])}")

@@ -9,11 +9,11 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from crawler.cli import OwnCommand, listing, report
+from crawler.command import OwnCommand, listing, report
 from crawler.config.reference import ARGUMENTS
 from crawler.run.exit_status import ExitStatus
-from crawler.seeds.printable import printable
-from pagestore.errors import PagetruthError
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.printable import printable
 
 
 class Command(OwnCommand, crawl.Command):

@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand, in_own_words
+from crawler.command import ProjectCommand, in_own_words
 from crawler.run.exit_status import ExitStatus
 
 
@@ -11,7 +11,7 @@ class Command(ProjectCommand):
         return "Try the browser, its sandbox, the fonts, the store and the scorer"
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.doctor import Verdict, examine
+        from pagetruth.cli.doctor import Verdict, examine
 
         for finding in examine(settings):
             print(in_own_words(str(finding)), flush=True)

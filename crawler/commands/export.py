@@ -7,10 +7,10 @@ from typing import Any
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from crawler.config.export import add_export_options, export_options, given_options
+from crawler.command import ProjectCommand
 from crawler.run.exit_status import ExitStatus
-from pagestore.uris import local_path
+from pagetruth.cli.export_options import add_export_options, export_options, given_options
+from pagetruth.store.uris import local_path
 
 
 class Command(ProjectCommand):
@@ -42,7 +42,7 @@ class Command(ProjectCommand):
 
 def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> None:
     from crawler.config.places import open_dataset
-    from pagestore.export.wacz import export_wacz
+    from pagetruth.export.wacz import export_wacz
 
     done = export_wacz(*open_dataset(settings), target, export_options("wacz", given))
     print(f"Wrote {done.pages:,} pages in {done.packages:,} packages to {target}.")
@@ -52,14 +52,14 @@ def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> 
 
 def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target: Path) -> None:
     from crawler.config.places import open_dataset
-    from pagestore.export import export
-    from pagestore.export.formats.cards import privacy_warning
-    from pagestore.export.formats.chat import swift_command
-    from pagestore.export.formats.yolo import ultralytics_command
+    from pagetruth.export import export
+    from pagetruth.export.formats.cards import privacy_warning
+    from pagetruth.export.formats.chat import swift_command
+    from pagetruth.export.formats.yolo import ultralytics_command
 
     options = export_options(kind, given)
     if kind == "design2code":
-        from crawler.design2code import export_pairs
+        from pagetruth.export.design2code import export_pairs
 
         summary = export_pairs(*open_dataset(settings), target, options, _launch_options(settings))
     else:
@@ -84,9 +84,9 @@ def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target:
 
 
 def _launch_options(settings: Settings) -> dict[str, Any]:
-    from crawler.browser.process.chromium import find_chromium
-    from crawler.browser.process.launch import launch_options
-    from crawler.config.values import flag
+    from pagetruth.browser.process.chromium import find_chromium
+    from pagetruth.browser.process.launch import launch_options
+    from pagetruth.records.values import flag
 
     given = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     chromium = given.get("executable_path") or find_chromium(settings["CHROMIUM_PATH"])

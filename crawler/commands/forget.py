@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.errors import InputError
+from crawler.command import ProjectCommand
+from pagetruth.records.errors import InputError
 
 if TYPE_CHECKING:
-    from pagestore.files import FileStore
-    from pagestore.rows import IndexedPage
+    from pagetruth.records.rows import IndexedPage
+    from pagetruth.store.files import FileStore
 
 _SHOWN = 10
 
@@ -28,16 +28,16 @@ class Command(ProjectCommand):
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_catalogue, open_dataset
         from crawler.feeds.journal import Journal
-        from crawler.politeness.forgotten import FOLDER
-        from pagestore.archives.storage import bodies_folder, delete_unshared_bodies
-        from pagestore.captures import (
+        from pagetruth.archives.storage import bodies_folder, delete_unshared_bodies
+        from pagetruth.net.politeness.forgotten import FOLDER
+        from pagetruth.store.captures import (
             SET_ASIDE,
             archive_key,
             claims_folder,
             delete_capture,
             site_folder,
         )
-        from pagestore.dataset import state_folder
+        from pagetruth.store.dataset import state_folder
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
         catalogue = open_catalogue(store, index)
@@ -80,8 +80,8 @@ class Command(ProjectCommand):
 
 def _delete_set_aside(store: "FileStore", page: "IndexedPage") -> None:
     """With its site's bodies there, since nothing says any longer whose they were."""
-    from pagestore.archives.storage import bodies_folder
-    from pagestore.captures import SET_ASIDE, site_folder
+    from pagetruth.archives.storage import bodies_folder
+    from pagetruth.store.captures import SET_ASIDE, site_folder
 
     folder = site_folder(page.row.site)
     for prefix in (f"{folder}{page.row.id}.", f"{folder}{page.row.id}~", bodies_folder(folder)):
@@ -90,7 +90,7 @@ def _delete_set_aside(store: "FileStore", page: "IndexedPage") -> None:
 
 
 def _domain(text: str) -> str:
-    from crawler.urls import BadUrlError, is_public_suffix, parse_url
+    from pagetruth.net.urls import BadUrlError, is_public_suffix, parse_url
 
     try:
         hostname = parse_url(text).hostname.removeprefix("www.")
@@ -102,7 +102,7 @@ def _domain(text: str) -> str:
 
 
 def _is_of(page: "IndexedPage", domain: str) -> bool:
-    from crawler.urls import is_within, parse_url
+    from pagetruth.net.urls import is_within, parse_url
 
     urls = filter(None, [page.row.url, page.row.final_url])
     return any(is_within(parse_url(url).hostname, domain) for url in urls)

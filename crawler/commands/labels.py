@@ -5,10 +5,10 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from crawler.config.values import choice
+from crawler.command import ProjectCommand
 from crawler.run.exit_status import ExitStatus
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
+from pagetruth.records.values import choice
 
 
 class Command(ProjectCommand):
@@ -23,9 +23,9 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import open_catalogue, open_dataset
-        from crawler.seeds.printable import printable
-        from crawler.web.label_files import export_labels, import_labels
-        from pagestore.files.fetch import open_file
+        from pagetruth.records.printable import printable
+        from pagetruth.store.files.fetch import open_file
+        from pagetruth.web.label_files import export_labels, import_labels
 
         action = choice("The action", opts.action, ("export", "import"))
         catalogue = open_catalogue(*open_dataset(settings), only_reads=action == "export")

@@ -3,9 +3,9 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.errors import InputError
-from pagestore.labels import Category
+from crawler.command import ProjectCommand
+from pagetruth.records.errors import InputError
+from pagetruth.records.labels import Category
 
 
 class Command(ProjectCommand):
@@ -26,9 +26,9 @@ class Command(ProjectCommand):
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from pagestore.captures import load_capture
-        from pagestore.files import FolderStore, open_store
-        from pagestore.overlay import draw_overlay
+        from pagetruth.store.captures import load_capture
+        from pagetruth.store.files import FolderStore, open_store
+        from pagetruth.store.overlay import draw_overlay
 
         if (path := Path(opts.page)).name.endswith((".json", ".json.gz")) and path.is_file():
             capture = load_capture(FolderStore(path.absolute().parent), f"./{path.name}")
@@ -46,9 +46,9 @@ class Command(ProjectCommand):
 def _record_key(settings: Settings, url: str, viewport: str) -> str:
     """Of its latest capture. One without a profile comes first."""
     from crawler.config.places import open_catalogue, open_dataset
-    from crawler.urls import BadUrlError, parse_url
-    from pagestore.ids import CaptureId
-    from pagestore.versions import latest_capture
+    from pagetruth.net.urls import BadUrlError, parse_url
+    from pagetruth.records.ids import CaptureId
+    from pagetruth.store.versions import latest_capture
 
     try:
         plain = CaptureId.of(parse_url(url).key, viewport)

@@ -4,9 +4,9 @@ import sys
 import msgspec
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.outcomes import Outcome
-from pagestore.rows import IndexedPage
+from crawler.command import ProjectCommand
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.rows import IndexedPage
 
 
 class Command(ProjectCommand):
@@ -22,8 +22,8 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import open_dataset
-        from crawler.seeds.printable import printable_json
-        from pagestore.versions import newest_versions
+        from pagetruth.records.printable import printable_json
+        from pagetruth.store.versions import newest_versions
 
         _, index = open_dataset(settings)
         for page in index.pages() if opts.all else newest_versions(index):

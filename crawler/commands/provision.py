@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
+from crawler.command import ProjectCommand
 
 
 class Command(ProjectCommand):

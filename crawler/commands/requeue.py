@@ -3,9 +3,9 @@ import time
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand, program
-from pagestore.labels import Flag
-from pagestore.outcomes import Outcome, Reason
+from crawler.command import ProjectCommand, program
+from pagetruth.records.labels import Flag
+from pagetruth.records.outcomes import Outcome, Reason
 
 
 class Command(ProjectCommand):
@@ -23,7 +23,7 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_dataset
-        from pagestore.versions import newest_version
+        from pagetruth.store.versions import newest_version
 
         store, index = open_dataset(settings)
         failures = [reason for reason in Reason if reason.outcome is Outcome.FAILED]

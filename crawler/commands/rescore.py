@@ -3,8 +3,8 @@ from collections import Counter
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand, program
-from pagestore.errors import InputError
+from crawler.command import ProjectCommand, program
+from pagetruth.records.errors import InputError
 
 
 class Command(ProjectCommand):
@@ -22,10 +22,10 @@ class Command(ProjectCommand):
         from classifier.scorer import open_scorer
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
-        from crawler.urls.links import links_to_follow
-        from pagestore.batch import over_captures
-        from pagestore.captures import Capture
-        from pagestore.rows import IndexedPage
+        from crawler.run.links import links_to_follow
+        from pagetruth.records.rows import IndexedPage
+        from pagetruth.store.batch import over_captures
+        from pagetruth.store.captures import Capture
 
         config, (store, index) = read_config(settings), open_dataset(settings)
         scorer = open_scorer(settings["SCORER_URI"], store)

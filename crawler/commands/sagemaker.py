@@ -3,8 +3,8 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.errors import InputError
+from crawler.command import ProjectCommand
+from pagetruth.records.errors import InputError
 
 
 class Command(ProjectCommand):
@@ -23,7 +23,7 @@ class Command(ProjectCommand):
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from classifier.sagemaker.deploy import deploy, pack
         from classifier.scorer import open_model
-        from pagestore.files import open_store
+        from pagetruth.store.files import open_store
 
         model = open_model(opts.model)
         if opts.pack:

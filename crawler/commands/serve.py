@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
+from crawler.command import ProjectCommand
 
 
 class Command(ProjectCommand):
@@ -17,6 +17,6 @@ class Command(ProjectCommand):
         parser.add_argument("--port", type=int, default=8400)
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.web.server import serve
+        from pagetruth.web.server import serve
 
         serve(settings, opts.host, opts.port)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.errors import StorageError
-from pagestore.uris import scheme_of
+from crawler.command import ProjectCommand
+from pagetruth.records.errors import StorageError
+from pagetruth.store.uris import scheme_of
 
 
 class Command(ProjectCommand):
@@ -20,8 +20,8 @@ class Command(ProjectCommand):
         import msgspec
 
         from crawler.config.places import frontier_of, frontier_uri
-        from crawler.frontier.status import read_status
-        from pagestore.files import open_store
+        from pagetruth.frontier.status import read_status
+        from pagetruth.store.files import open_store
 
         store = open_store(str(settings["STORE_URI"]))
         uri = frontier_uri(settings, store)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand
-from pagestore.errors import InputError
+from crawler.command import ProjectCommand
+from pagetruth.records.errors import InputError
 
 if TYPE_CHECKING:
     from classifier.examples import Example
-    from pagestore.captures import Capture
-    from pagestore.rows import IndexedPage
+    from pagetruth.records.rows import IndexedPage
+    from pagetruth.store.captures import Capture
 
 
 class Command(ProjectCommand):
@@ -35,7 +35,7 @@ class Command(ProjectCommand):
         from classifier.retraining import check_enough, retrain
         from classifier.scorer import current_model
         from crawler.config.places import open_catalogue, open_dataset
-        from pagestore.batch import over_captures
+        from pagetruth.store.batch import over_captures
 
         store, index = open_dataset(settings)
         current = current_model(settings["SCORER_URI"], store)

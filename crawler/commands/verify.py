@@ -4,9 +4,9 @@ from collections import Counter
 
 from scrapy.settings import Settings
 
-from crawler.cli import ProjectCommand, program
+from crawler.command import ProjectCommand, program
 from crawler.run.exit_status import ExitStatus
-from pagestore.errors import InputError, StorageError
+from pagetruth.records.errors import InputError, StorageError
 
 _SHOWN = 20
 
@@ -30,9 +30,9 @@ class Command(ProjectCommand):
         from classifier.scorer import open_scorer
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
-        from crawler.verify.findings import Fault, Inspection
-        from crawler.verify.repair import Repair
-        from pagestore.captures import SET_ASIDE
+        from pagetruth.store.captures import SET_ASIDE
+        from pagetruth.store.verify.findings import Fault, Inspection
+        from pagetruth.store.verify.repair import Repair
 
         if opts.force and not opts.repair:
             raise InputError("--force is for --repair.")

@@ -7,19 +7,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.config.profiles import Visitor
 from crawler.config.reference import ARGUMENTS
-from crawler.config.states import state_plan
-from crawler.config.values import duration, flag, near_miss, number
-from crawler.config.viewports import viewport_named
-from crawler.frontier import Plan, Rules
-from crawler.seeds import SeedOptions
-from crawler.seeds.sitemaps import is_on_the_web
-from crawler.urls import BadUrlError, PageUrl, parse_url
-from crawler.urls.scope import Scope
-from pagestore.errors import InputError
-from pagestore.files.fetch import open_file
-from pagestore.uris import scheme_of
+from pagetruth.frontier import Plan, Rules
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.net.urls.scope import Scope
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import InputError
+from pagetruth.records.state_options import state_plan
+from pagetruth.records.values import duration, flag, near_miss, number
+from pagetruth.records.viewports import viewport_named
+from pagetruth.seeds import SeedOptions
+from pagetruth.seeds.sitemaps import is_on_the_web
+from pagetruth.store.files.fetch import open_file
+from pagetruth.store.uris import scheme_of
 
 _SEED_OPTIONS = [field.name for field in dataclasses.fields(SeedOptions)]
 NAMES = list(ARGUMENTS)

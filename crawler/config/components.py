@@ -7,10 +7,10 @@ from scrapy.utils.misc import load_object
 
 from crawler import settings as defaults
 from crawler.config.environment import PRIORITY, settings_in_environment
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
 
 SCHEDULER = "crawler.run.scheduler.FrontierScheduler"
-HANDLER = "crawler.browser.handler.CaptureHandler"
+HANDLER = "crawler.downloader.handler.CaptureHandler"
 _HANDLERS = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["data", "file", "ftp", "s3"])
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {

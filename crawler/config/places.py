@@ -3,12 +3,12 @@
 from scrapy.settings import BaseSettings
 
 from crawler.config.settings import read_politeness
-from crawler.frontier import Frontier, open_frontier
-from pagestore.dataset import Dataset, state_folder, users_folder
-from pagestore.files import FileStore
-from pagestore.index import Index
-from pagestore.index.catalogue import Catalogue
-from pagestore.index.sqlite import SqliteIndex
+from pagetruth.frontier import Frontier, open_frontier
+from pagetruth.store.dataset import Dataset, state_folder, users_folder
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
+from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.sqlite import SqliteIndex
 
 
 def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:

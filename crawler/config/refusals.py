@@ -10,8 +10,8 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from crawler import settings as defaults
 from crawler.config.components import HANDLER, SCHEDULER, load_component, own_components
 from crawler.config.environment import settings_in_environment
-from crawler.config.values import near_miss
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
+from pagetruth.records.values import near_miss
 
 _OWN_BROWSER = "pages need a Chromium that the crawl starts itself"
 _BROWSER_DECIDES = "the browser decides that"
@@ -152,6 +152,6 @@ def _sources(settings: BaseSettings, spider: type | None) -> Iterable[str]:
     readers = [*filter(None, [spider]), *own_components(settings)]
     owners = (owner for reader in readers for owner in getattr(reader, "__mro__", [reader]))
     for name in {owner.__module__ for owner in owners}:
-        if name.partition(".")[0] not in {"builtins", "crawler"}:
+        if name.partition(".")[0] not in {"builtins", "crawler", "pagetruth"}:
             with contextlib.suppress(OSError, TypeError, KeyError):
                 yield inspect.getsource(sys.modules[name])

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from scrapy.settings import BaseSettings
 
-from crawler.config.capture import DEFAULT_DEADLINE, CaptureConfig, capture_config
-from crawler.config.values import flag, number
-from crawler.frontier import Politeness
-from crawler.network.addresses import Network, parse_networks
-from crawler.network.connector import Upstream
+from pagetruth.browser.config import DEFAULT_DEADLINE, CaptureConfig, capture_config
+from pagetruth.frontier import Politeness
+from pagetruth.net.addresses import Network, parse_networks
+from pagetruth.net.connector import Upstream
+from pagetruth.records.values import flag, number
 
 _COMPACT_QUALITY = 75
 

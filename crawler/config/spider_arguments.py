@@ -8,7 +8,7 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 
 from crawler.config.arguments import NAMES, Arguments, parse_arguments
-from crawler.config.values import near_miss
+from pagetruth.records.values import near_miss
 
 logger = logging.getLogger("pagetruth")
 

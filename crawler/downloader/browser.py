@@ -8,9 +8,9 @@ from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER
 from scrapy_playwright.handler import Config as PlaywrightConfig
 
-from crawler.browser.process.instance import Instance
-from crawler.browser.process.launch import launch_options
 from crawler.config.settings import Config
+from pagetruth.browser.process.instance import Instance
+from pagetruth.browser.process.launch import launch_options
 
 
 class BrowserStarter:

@@ -5,13 +5,13 @@ import itertools
 
 from cachetools import LRUCache
 
-from crawler.browser.states.claims import Claims
-from crawler.frontier import Entry
-from pagestore.captures import claims_folder
-from pagestore.errors import StorageError
-from pagestore.files import FileStore
-from pagestore.ids import CaptureId
-from pagestore.threads import in_own_thread
+from pagetruth.browser.states.claims import Claims
+from pagetruth.frontier import Entry
+from pagetruth.records.errors import StorageError
+from pagetruth.records.ids import CaptureId
+from pagetruth.store.captures import claims_folder
+from pagetruth.store.files import FileStore
+from pagetruth.store.threads import in_own_thread
 
 _SITES_IN_MEMORY = 2000
 _MAX_FILES = 200

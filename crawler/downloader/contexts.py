@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from scrapy.settings import BaseSettings
 
-from crawler.browser.tab.scripted import check_context_options
-from crawler.config.profiles import Visitor
 from crawler.config.settings import is_given
-from crawler.network.credentials import Login, checked_headers
-from pagestore.errors import InputError
-from pagestore.records import may_be_credential
+from pagetruth.browser.tab.scripted import check_context_options
+from pagetruth.net.credentials import Login, checked_headers
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import InputError
+from pagetruth.records.record import may_be_credential
 
 DEFAULT = "default"
 _VISITORS_OPTIONS = {

@@ -2,7 +2,7 @@
 
 from scrapy.exceptions import IgnoreRequest
 
-from crawler.network.failures import AttemptError, DeferPage, PageError
+from pagetruth.net.failures import AttemptError, DeferPage, PageError
 
 
 def make_errors_ignorable() -> None:

@@ -6,12 +6,12 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import HtmlResponse
 
-from crawler.frontier import Lease
-from crawler.network.addresses import Network, Policy
-from crawler.urls import parse_url
-from pagestore.captures import Capture
-from pagestore.rows import IndexedPage
-from pagestore.shot import Shot
+from pagetruth.frontier import Lease
+from pagetruth.net.addresses import Network, Policy
+from pagetruth.net.urls import parse_url
+from pagetruth.records.rows import IndexedPage
+from pagetruth.store.captures import Capture
+from pagetruth.store.shot import Shot
 
 LEASE = "pagetruth_lease"
 ROW_ID = "pagetruth_row_id"

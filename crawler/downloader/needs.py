@@ -4,16 +4,16 @@ from typing import Any, Protocol, cast
 
 from scrapy.crawler import Crawler
 
-from crawler.browser.capturer import Captured, Capturer, Visit
 from crawler.config.arguments import Arguments
-from crawler.config.profiles import Visitor
 from crawler.config.settings import Config
 from crawler.downloader.browser import BrowserStarter
 from crawler.downloader.contexts import Contexts
-from crawler.frontier import HostPacing, Lease
-from crawler.network.archives.archive import Archive
-from crawler.network.connector import Connector
-from pagestore.files import FileStore
+from pagetruth.archives.archive import Archive
+from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.frontier import HostPacing, Lease
+from pagetruth.net.connector import Connector
+from pagetruth.net.visitor import Visitor
+from pagetruth.store.files import FileStore
 
 
 class Logins(Protocol):

@@ -13,10 +13,10 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.page import PageMethod
 
-from crawler.browser.tab.scripted import PageScript, Step
-from crawler.network.failures import AttemptError, PageError
-from pagestore.errors import InputError
-from pagestore.outcomes import Reason
+from pagetruth.browser.tab.scripted import PageScript, Step
+from pagetruth.net.failures import AttemptError, PageError
+from pagetruth.records.errors import InputError
+from pagetruth.records.outcomes import Reason
 
 logger = logging.getLogger("pagetruth.browser")
 

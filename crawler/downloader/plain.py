@@ -8,13 +8,13 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from crawler.downloader.messages import headers_of
-from crawler.network.archives.archive import Archive, Wanted
-from crawler.network.archives.offline import not_archived
-from crawler.network.client import Answer, HttpClient
-from crawler.network.failures import PageError
-from crawler.urls import parse_url
-from pagestore.outcomes import Reason
-from pagestore.threads import in_own_thread
+from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.archives.offline import not_archived
+from pagetruth.net.client import Answer, HttpClient
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import parse_url
+from pagetruth.records.outcomes import Reason
+from pagetruth.store.threads import in_own_thread
 
 
 async def download(request: Request, client: HttpClient, usual_headers: dict[str, str]) -> Response:

@@ -6,12 +6,6 @@ from collections.abc import Mapping
 from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 
-from crawler.browser.capturer import Visit
-from crawler.browser.tab.pool import TabKey
-from crawler.browser.tab.scripted import PageScript
-from crawler.browser.tab.target import Stopwatch
-from crawler.config.profiles import Visitor
-from crawler.config.viewports import viewport_named
 from crawler.downloader.contexts import DEFAULT, Context, Contexts
 from crawler.downloader.messages import (
     CLEANUP,
@@ -22,12 +16,18 @@ from crawler.downloader.messages import (
     policy_of,
 )
 from crawler.downloader.page_methods import FEATURES, script_for
-from crawler.frontier import Entry
-from crawler.network.addresses import Network
-from crawler.network.credentials import Cookie, Credentials, Login, checked_headers
-from crawler.urls import PageUrl, is_ip_address, parse_url
-from pagestore.errors import InputError
-from pagestore.records import Profile
+from pagetruth.browser.capturer import Visit
+from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.scripted import PageScript
+from pagetruth.browser.tab.target import Stopwatch
+from pagetruth.frontier import Entry
+from pagetruth.net.addresses import Network
+from pagetruth.net.credentials import Cookie, Credentials, Login, checked_headers
+from pagetruth.net.urls import PageUrl, is_ip_address, parse_url
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import InputError
+from pagetruth.records.record import Profile
+from pagetruth.records.viewports import viewport_named
 
 _REFUSED_META = {
     "proxy": "set UPSTREAM_PROXY",

@@ -13,19 +13,19 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawler.config.arguments import Arguments
-from crawler.frontier import Coordination
-from crawler.frontier.base import LEASE_SECONDS
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
 from crawler.run.parts import parts_of
 from crawler.run.seeding import Seeder
 from crawler.run.stats import RunStats
-from crawler.seeds import SeedList, SeedOptions
-from crawler.seeds.drop_folder import DropFolder, Dropped, Report
-from crawler.seeds.printable import printable
-from pagestore.errors import InputError, PagetruthError, StorageError
-from pagestore.files import MissingFileError
-from pagestore.threads import in_own_thread
+from pagetruth.frontier import Coordination
+from pagetruth.frontier.base import LEASE_SECONDS
+from pagetruth.records.errors import InputError, PagetruthError, StorageError
+from pagetruth.records.printable import printable
+from pagetruth.seeds import SeedList, SeedOptions
+from pagetruth.seeds.drop_folder import DropFolder, Dropped, Report
+from pagetruth.store.files import MissingFileError
+from pagetruth.store.threads import in_own_thread
 
 logger = logging.getLogger("pagetruth.seeds")
 

@@ -10,9 +10,9 @@ from scrapy.extensions.feedexport import ItemFilter
 from scrapy.settings import BaseSettings
 
 from crawler.items import ElementItem, PageItem
-from crawler.seeds.formulas import as_text, json_as_text
-from pagestore.records import Element, Record
-from pagestore.rows import PageRow
+from pagetruth.records.record import Element, Record
+from pagetruth.records.rows import PageRow
+from pagetruth.seeds.formulas import as_text, json_as_text
 
 
 class NoPages(ItemFilter):

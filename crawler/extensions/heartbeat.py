@@ -8,15 +8,15 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawler.frontier import Coordination, Worker
-from crawler.frontier.tokens import worker_name
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
 from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
-from pagestore.errors import PagetruthError
-from pagestore.outcomes import Outcome
-from pagestore.threads import in_own_thread
+from pagetruth.frontier import Coordination, Worker
+from pagetruth.frontier.tokens import worker_name
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.outcomes import Outcome
+from pagetruth.store.threads import in_own_thread
 
 _INTERVAL = 3
 _WINDOW = 60

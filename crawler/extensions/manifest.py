@@ -13,16 +13,16 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-import pagestore
 from classifier.scorer import Scorer
 from crawler import settings as project_settings
 from crawler.config.arguments import Arguments
-from crawler.config.profiles import Visitor
 from crawler.run.control import RunControl
 from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
-from pagestore.errors import PagetruthError
-from pagestore.outcomes import Outcome
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.version import __version__
 
 MANIFEST_FORMAT = 1
 _SECONDS = 60
@@ -129,7 +129,7 @@ def _describe(
         "archive_faults": faults,
         "settings": _settings(crawler.settings),
         "versions": {
-            "pagetruth": pagestore.__version__,
+            "pagetruth": __version__,
             "python": platform.python_version(),
             "chromium": crawler.stats.get_value("pagetruth/chromium_version"),
             "model": scorer.version if scorer else None,

@@ -18,13 +18,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
-from crawler.cli import in_own_words
-from crawler.config.values import flag
+from crawler.command import in_own_words
 from crawler.run.control import RunControl
 from crawler.run.exit_status import ExitStatus
 from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
 from crawler.run.summary import status_line, summary
+from pagetruth.records.values import flag
 
 _LIVE_INTERVAL = 0.5
 _WRITES_HELD_BACK = 400

@@ -22,12 +22,12 @@ from crawler.feeds.packing import packed
 from crawler.items import PageItem
 from crawler.run.parts import parts_of
 from crawler.spiders.dom import DomSpider
-from pagestore.dataset import state_folder
-from pagestore.errors import PagetruthError, StorageError
-from pagestore.outcomes import Reason
-from pagestore.rows import PageRow
-from pagestore.threads import in_own_thread
-from pagestore.versions import newest_versions
+from pagetruth.records.errors import PagetruthError, StorageError
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.rows import PageRow
+from pagetruth.store.dataset import state_folder
+from pagetruth.store.threads import in_own_thread
+from pagetruth.store.versions import newest_versions
 
 logger = logging.getLogger("pagetruth")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pagestore.database import Database
+from pagetruth.store.database import Database
 
 _SCHEMA = [
     # `maker` names the code that made the items, so that spiders can share a store.

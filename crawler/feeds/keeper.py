@@ -17,13 +17,13 @@ from crawler.extensions.feeds import element_items
 from crawler.feeds.journal import Journal, Kept
 from crawler.feeds.packing import packed, unpacked
 from crawler.items import ElementItem
-from crawler.network.failures import DeferPage
 from crawler.run.attempt import Attempt
 from crawler.run.outages import Outages
-from pagestore.errors import DamagedCaptureError, StorageError
-from pagestore.files import FileStore, MissingFileError
-from pagestore.records import decode_record
-from pagestore.rows import PageRow
+from pagetruth.net.failures import DeferPage
+from pagetruth.records.errors import DamagedCaptureError, StorageError
+from pagetruth.records.record import decode_record
+from pagetruth.records.rows import PageRow
+from pagetruth.store.files import FileStore, MissingFileError
 
 logger = logging.getLogger("pagetruth")
 

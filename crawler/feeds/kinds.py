@@ -21,7 +21,7 @@ from scrapy.utils.misc import load_object
 from crawler.feeds import files
 from crawler.feeds.files import COMBINE, StagedFile
 from crawler.feeds.journal import Journal
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
 
 _ROW_FORMATS = {"csv", "jl", "jsonl", "jsonlines"}
 _DOCUMENT_FORMATS = {"json", "xml"}

@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from itemadapter import ItemAdapter
 
-from pagestore.errors import StorageError
+from pagetruth.records.errors import StorageError
 
 _PLAIN = (int, float, complex, str, bytes, list, tuple, dict, set, frozenset)
 _VALUES = {

@@ -2,18 +2,18 @@
 
 import functools
 
-from crawler.frontier import Entry
-from crawler.network.failures import PageError
 from crawler.run.outages import Outages
-from crawler.urls import PageUrl, parse_url
-from crawler.urls.acting import action_in_address
-from crawler.urls.action_links import actions_of
-from pagestore.errors import DamagedCaptureError
-from pagestore.files import FileStore, MissingFileError
-from pagestore.index import Index
-from pagestore.outcomes import Reason
-from pagestore.records import decode_record
-from pagestore.versions import latest_capture
+from pagetruth.frontier import Entry
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.net.urls.acting import action_in_address
+from pagetruth.net.urls.action_links import actions_of
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import decode_record
+from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.index import Index
+from pagetruth.store.versions import latest_capture
 
 
 class ActionCheck:

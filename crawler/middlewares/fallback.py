@@ -1,9 +1,9 @@
 from scrapy import Request
 
 from crawler.downloader.messages import lease_of
-from crawler.network.failures import PageError
-from crawler.network.guessing import next_guess
-from crawler.urls import parse_url
+from pagetruth.net.failures import PageError
+from pagetruth.net.guessing import next_guess
+from pagetruth.net.urls import parse_url
 
 
 class HttpFallbackMiddleware:

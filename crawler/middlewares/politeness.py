@@ -9,17 +9,17 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler.downloader.messages import CRAWL_DELAY, REDIRECT_CHECK, lease_of, policy_of
-from crawler.frontier import Lease
 from crawler.middlewares.action_links import ActionCheck
-from crawler.network.addresses import Network, Policy
-from crawler.network.failures import DeferPage, PageError
-from crawler.politeness.forgotten import Forgotten
-from crawler.politeness.opt_out import AGENT
-from crawler.politeness.robots import DEFERRALS, Robots
 from crawler.run.parts import parts_of
-from crawler.urls import PageUrl, parse_url
-from crawler.urls.scope import Scope
-from pagestore.outcomes import Reason
+from pagetruth.frontier import Lease
+from pagetruth.net.addresses import Network, Policy
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.politeness.forgotten import Forgotten
+from pagetruth.net.politeness.opt_out import AGENT
+from pagetruth.net.politeness.robots import DEFERRALS, Robots
+from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.net.urls.scope import Scope
+from pagetruth.records.outcomes import Reason
 
 logger = logging.getLogger("pagetruth")
 

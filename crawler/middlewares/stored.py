@@ -12,18 +12,18 @@ from crawler.downloader.messages import (
     CaptureResponse,
     lease_of,
 )
-from crawler.frontier import Lease, Leases
-from crawler.frontier.tokens import is_of_dead_run
-from crawler.network.failures import DeferPage
 from crawler.run.outages import Outages
 from crawler.run.parts import parts_of
 from crawler.run.rows import stored_or_next
-from pagestore.captures import delete_capture, load_whole_capture
-from pagestore.errors import DamagedCaptureError
-from pagestore.files import FileStore, MissingFileError
-from pagestore.ids import CaptureId, has_unique_name
-from pagestore.index import Index
-from pagestore.versions import next_id
+from pagetruth.frontier import Lease, Leases
+from pagetruth.frontier.tokens import is_of_dead_run
+from pagetruth.net.failures import DeferPage
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.ids import CaptureId, has_unique_name
+from pagetruth.store.captures import delete_capture, load_whole_capture
+from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.index import Index
+from pagetruth.store.versions import next_id
 
 logger = logging.getLogger("pagetruth")
 

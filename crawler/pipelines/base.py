@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.parts import parts_of
-from pagestore.errors import PagetruthError
+from pagetruth.records.errors import PagetruthError
 
 
 class PagePipeline(ABC):

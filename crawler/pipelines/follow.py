@@ -2,8 +2,8 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from crawler.pipelines.base import PagePipeline
+from crawler.run.links import links_to_follow
 from crawler.run.parts import parts_of
-from crawler.urls.links import links_to_follow
 
 
 class FollowPipeline(PagePipeline):

@@ -5,9 +5,9 @@ from scrapy.exceptions import DropItem
 from crawler.pipelines.base import PagePipeline
 from crawler.run.parts import parts_of
 from crawler.run.retries import Retry
-from pagestore.captures import delete_capture
-from pagestore.ids import CaptureId, has_unique_name
-from pagestore.rows import PageRow
+from pagetruth.records.ids import CaptureId, has_unique_name
+from pagetruth.records.rows import PageRow
+from pagetruth.store.captures import delete_capture
 
 
 class IndexPipeline(PagePipeline):

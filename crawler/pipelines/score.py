@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from classifier.scorer import ScorerDownError
 from crawler.pipelines.base import PagePipeline
 from crawler.run.parts import parts_of
-from pagestore.rows import Score
+from pagetruth.records.rows import Score
 
 logger = logging.getLogger("pagetruth.score")
 

@@ -4,7 +4,7 @@ from scrapy.exceptions import DropItem
 
 from crawler.pipelines.base import PagePipeline
 from crawler.run.parts import parts_of
-from pagestore.captures import save_capture
+from pagetruth.store.captures import save_capture
 
 
 class StorePipeline(PagePipeline):

@@ -5,9 +5,9 @@ import functools
 
 import msgspec
 
-from crawler.config.profiles import Visitor
-from pagestore.files import FileStore, MissingFileError
-from pagestore.records import Profile
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.record import Profile
+from pagetruth.store.files import FileStore, MissingFileError
 
 _FOLDER = "profiles/"
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from scrapy.exceptions import CloseSpider, DropItem, IgnoreRequest
 
-from crawler.browser.tab.target import Stopwatch
-from crawler.frontier import Lease
 from crawler.items import PageItem
-from crawler.network.failures import DeferPage, PageError
 from crawler.run.retries import Retry
-from crawler.urls import PageUrl
-from pagestore.errors import PagetruthError
-from pagestore.outcomes import Reason
+from pagetruth.browser.tab.target import Stopwatch
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.urls import PageUrl
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.outcomes import Reason
 
 
 @dataclass(eq=False)

@@ -1,6 +1,6 @@
 """How many pages this machine can carry at once."""
 
-from crawler.config.machine import MachineLoad, free_bytes, own_cores
+from pagetruth.browser.machine import MachineLoad, free_bytes, own_cores
 
 _FEWEST_PAGES_A_CORE, _MOST_PAGES_A_CORE = 2, 8
 _PAGE_BYTES, _RESERVE_BYTES = 200 << 20, 400 << 20

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from pagestore.errors import PagetruthError
+from pagetruth.records.errors import PagetruthError
 
 
 @dataclass

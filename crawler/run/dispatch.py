@@ -11,12 +11,12 @@ from scrapy.crawler import Crawler
 
 from crawler import signals
 from crawler.downloader.messages import CLEANUP, LEASE, ROW_ID, STOPWATCH, lease_of
-from crawler.frontier import Lease
-from crawler.network.failures import DeferPage
 from crawler.run.attempt import Attempt
 from crawler.run.leases import LeaseOwner
 from crawler.run.stats import RunStats
 from crawler.run.watch import Errback
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import DeferPage
 
 logger = logging.getLogger("pagetruth")
 

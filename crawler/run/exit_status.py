@@ -1,7 +1,7 @@
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from pagestore.errors import InputError, PagetruthError
+from pagetruth.records.errors import InputError, PagetruthError
 
 if TYPE_CHECKING:
     from crawler.run.stats import RunStats

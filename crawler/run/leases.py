@@ -5,23 +5,23 @@ import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crawler.frontier import Ending, Lease, Leases
-from crawler.frontier.base import LEASE_SECONDS
-from crawler.frontier.status import result_of
 from crawler.items import PageItem
-from crawler.network.failures import DeferPage, PageError
 from crawler.run.attempt import Attempt
 from crawler.run.control import RunControl
+from crawler.run.links import links_to_follow
 from crawler.run.outages import Outages
 from crawler.run.retries import NetworkDownError, Retry, RetryPolicy
 from crawler.run.rows import failure_row, stored_or_next
-from crawler.urls.links import links_to_follow
-from pagestore.captures import delete_capture
-from pagestore.errors import PagetruthError, StorageError
-from pagestore.files import FileStore
-from pagestore.index import Index
-from pagestore.outcomes import Reason
-from pagestore.threads import in_own_thread
+from pagetruth.frontier import Ending, Lease, Leases
+from pagetruth.frontier.base import LEASE_SECONDS
+from pagetruth.frontier.status import result_of
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.records.errors import PagetruthError, StorageError
+from pagetruth.records.outcomes import Reason
+from pagetruth.store.captures import delete_capture
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
+from pagetruth.store.threads import in_own_thread
 
 FAULTS_IN_A_ROW = 10
 """After this many pages, what a component keeps raising is taken to be no page's doing."""

@@ -5,15 +5,15 @@ import dataclasses
 from collections import Counter, defaultdict
 from enum import Enum, auto
 
-from crawler.browser.capturer import Captured, Capturer, Visit
-from crawler.browser.signed_in import Hint, Result, SignedInVisits, has_login
-from crawler.browser.tab.scripted import PageScript
-from crawler.browser.tab.target import Stopwatch
-from crawler.frontier import Lease
-from crawler.network.failures import PageError
 from crawler.run.waiting import LoginNeeded, WaitingForLogin, login_of
 from crawler.run.witnesses import SiteLogin, Witness, Witnesses
-from crawler.urls import parse_url
+from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.browser.signed_in import Hint, Result, SignedInVisits, has_login
+from pagetruth.browser.tab.scripted import PageScript
+from pagetruth.browser.tab.target import Stopwatch
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import parse_url
 
 MAX_DOUBTS = 25
 """After this many pages in a row that ask for a sign-in, the site's others are not tried."""

@@ -9,8 +9,8 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar, TypeVarTuple
 
 from crawler.run.control import RunControl
-from pagestore.errors import DamagedCaptureError, StorageError
-from pagestore.threads import in_own_thread
+from pagetruth.records.errors import DamagedCaptureError, StorageError
+from pagetruth.store.threads import in_own_thread
 
 logger = logging.getLogger("pagetruth")
 

@@ -14,7 +14,6 @@ import msgspec
 from scrapy import Request
 from scrapy_playwright.page import PageMethod
 
-from crawler.config.profiles import Visitor, identity_of
 from crawler.downloader.messages import (
     PARENT_SITE,
     TRUSTED_HOST,
@@ -24,10 +23,11 @@ from crawler.downloader.messages import (
     wants_browser,
 )
 from crawler.downloader.page_methods import FEATURES
-from crawler.frontier import Entry, Lease, Plan, Rules
 from crawler.run.retries import Retry
-from crawler.urls import BadUrlError, PageUrl, parse_url
-from pagestore.records import Profile
+from pagetruth.frontier import Entry, Lease, Plan, Rules
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.net.visitor import Visitor, identity_of
+from pagetruth.records.record import Profile
 
 _BARE_META = {"depth", "is_start_request", "playwright", PARENT_SITE, TRUSTED_HOST}
 _SHORTEST_PAUSE = 0.5

@@ -14,21 +14,11 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from classifier.scorer import Scorer, open_scorer
-from crawler.browser.capturer import Capturer
-from crawler.browser.consent.addon import Autoconsent, load_autoconsent
-from crawler.browser.process.chromium import find_chromium
-from crawler.browser.process.launch import checks_certificates
 from crawler.config.arguments import Arguments
 from crawler.config.places import frontier_of, open_dataset
 from crawler.config.settings import Config, is_given, read_config
 from crawler.downloader.browser import BrowserStarter
 from crawler.downloader.contexts import Contexts
-from crawler.frontier import Frontier
-from crawler.network.archives.archive import Archive
-from crawler.network.archives.offline import ArchivedSiteFiles, NoConnector
-from crawler.network.connector import Connector
-from crawler.politeness.forgotten import Forgotten
-from crawler.politeness.site_files import SiteFiles
 from crawler.run.accounts import as_known_to
 from crawler.run.control import RunControl
 from crawler.run.leases import LeaseOwner
@@ -42,11 +32,21 @@ from crawler.run.summary import Places
 from crawler.run.tuning import ended_by_signals, tune_process
 from crawler.run.waiting import WaitingForLogin
 from crawler.run.witnesses import Witnesses
-from crawler.seeds import SeedList
-from pagestore.errors import InputError, StorageError
-from pagestore.files import FileStore
-from pagestore.index import Index
-from pagestore.uris import scheme_of
+from pagetruth.archives.archive import Archive
+from pagetruth.archives.offline import ArchivedSiteFiles, NoConnector
+from pagetruth.browser.capturer import Capturer
+from pagetruth.browser.consent.addon import Autoconsent, load_autoconsent
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.process.launch import checks_certificates
+from pagetruth.frontier import Frontier
+from pagetruth.net.connector import Connector
+from pagetruth.net.politeness.forgotten import Forgotten
+from pagetruth.net.politeness.site_files import SiteFiles
+from pagetruth.records.errors import InputError, StorageError
+from pagetruth.seeds import SeedList
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
+from pagetruth.store.uris import scheme_of
 
 _NO_HOST_TO_SPARE = {
     "AUTOTHROTTLE_ENABLED": False,

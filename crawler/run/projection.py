@@ -1,9 +1,9 @@
 """What a whole list would cost, from the part of it that a run with a budget has done."""
 
 from crawler.config.arguments import Arguments
-from crawler.config.machine import own_cores
 from crawler.run.stats import RunStats
-from pagestore.outcomes import Outcome
+from pagetruth.browser.machine import own_cores
+from pagetruth.records.outcomes import Outcome
 
 
 def projection(stats: RunStats, arguments: Arguments) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from crawler.frontier import HostPacing, Lease
-from crawler.network.connector import Connector
-from crawler.network.failures import DeferPage, PageError
 from crawler.run.outages import Outages
-from pagestore.errors import PagetruthError
-from pagestore.outcomes import Reason
+from pagetruth.frontier import HostPacing, Lease
+from pagetruth.net.connector import Connector
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.outcomes import Reason
 
 MAX_CRASHES = 3
 SILENT_HOSTS = 10

@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime
 
-from crawler.frontier import Entry, Lease
-from crawler.network.failures import PageError
-from crawler.urls import parse_url
-from pagestore.captures import key_beside, record_key
-from pagestore.index import Index
-from pagestore.outcomes import Outcome
-from pagestore.records import Record
-from pagestore.rows import IndexedPage, PageRow
-from pagestore.states import StatePlan
-from pagestore.versions import newest_version, next_id
+from pagetruth.frontier import Entry, Lease
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import parse_url
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.record import Record
+from pagetruth.records.rows import IndexedPage, PageRow
+from pagetruth.records.states import StatePlan
+from pagetruth.store.captures import key_beside, record_key
+from pagetruth.store.index import Index
+from pagetruth.store.versions import newest_version, next_id
 
 
 def stored_or_next(index: Index, lease: Lease, stale_before: float) -> IndexedPage | str:

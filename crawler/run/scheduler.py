@@ -16,8 +16,6 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.internet.defer import Deferred
 
 from crawler.downloader.messages import detach, lease_of
-from crawler.frontier import Lease
-from crawler.network.failures import OverloadError
 from crawler.run.attempt import Attempt
 from crawler.run.capacity import Throttle
 from crawler.run.dispatch import Dispatcher
@@ -26,6 +24,8 @@ from crawler.run.parts import parts_of
 from crawler.run.waiting import LoginNeeded
 from crawler.run.watch import ComponentWatch
 from crawler.spiders.dom import DomSpider
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import OverloadError
 
 _POLL_SECONDS = 0.1
 _COUNT_SECONDS = 1

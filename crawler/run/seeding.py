@@ -9,22 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crawler.config.arguments import Arguments
-from crawler.config.profiles import Visitor
-from crawler.frontier import Plan, Queue, Rules, Upkeep
-from crawler.network.archives.archive import Archive
-from crawler.network.login.files import SignedOutError
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
 from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
-from crawler.seeds import Rejection, SeedList
-from crawler.seeds.drop_folder import FOLDER
-from crawler.seeds.sitemaps import SitemapError, is_on_the_web
-from crawler.urls import BadUrlError, PageUrl, Seed, columns_of, parse_url
-from pagestore.errors import InputError
-from pagestore.ids import CaptureId, page_hash
-from pagestore.records import Profile
-from pagestore.uris import scheme_of
+from pagetruth.archives.archive import Archive
+from pagetruth.frontier import Plan, Queue, Rules, Upkeep
+from pagetruth.net.login.files import SignedOutError
+from pagetruth.net.urls import BadUrlError, PageUrl, Seed, columns_of, parse_url
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import InputError
+from pagetruth.records.ids import CaptureId, page_hash
+from pagetruth.records.record import Profile
+from pagetruth.seeds import Rejection, SeedList
+from pagetruth.seeds.drop_folder import FOLDER
+from pagetruth.seeds.sitemaps import SitemapError, is_on_the_web
+from pagetruth.store.uris import scheme_of
 
 logger = logging.getLogger("pagetruth.seeds")
 

@@ -7,22 +7,22 @@ import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from crawler.config.profiles import Visitor
 from crawler.config.settings import Config
-from crawler.frontier import Entry, HostPacing, Lease, Rules
-from crawler.network.addresses import Policy
-from crawler.network.connector import Connector
-from crawler.network.failures import DeferPage, PageError
-from crawler.network.fetch import fetch
-from crawler.network.guessing import next_guess
-from crawler.network.login.files import login_for_file
-from crawler.politeness.forgotten import Forgotten
-from crawler.politeness.host_delay import host_delay
-from crawler.seeds.sitemaps import MAX_BYTES, read_sitemaps
-from crawler.urls import PageUrl
-from crawler.urls.acting import action_in_address
-from crawler.urls.scope import Scope
-from pagestore.outcomes import Reason
+from crawler.downloader.host_delay import host_delay
+from pagetruth.frontier import Entry, HostPacing, Lease, Rules
+from pagetruth.net.addresses import Policy
+from pagetruth.net.connector import Connector
+from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.fetch import fetch
+from pagetruth.net.guessing import next_guess
+from pagetruth.net.login.files import login_for_file
+from pagetruth.net.politeness.forgotten import Forgotten
+from pagetruth.net.urls import PageUrl
+from pagetruth.net.urls.acting import action_in_address
+from pagetruth.net.urls.scope import Scope
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.outcomes import Reason
+from pagetruth.seeds.sitemaps import MAX_BYTES, read_sitemaps
 
 logger = logging.getLogger("pagetruth.seeds")
 

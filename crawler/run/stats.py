@@ -6,12 +6,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from crawler.frontier import Counts
 from crawler.run.retries import Retry
-from crawler.seeds import Rejection
-from pagestore.labels import Flag
-from pagestore.outcomes import Outcome
-from pagestore.rows import PageRow, Score
+from pagetruth.frontier import Counts
+from pagetruth.records.labels import Flag
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.rows import PageRow, Score
+from pagetruth.seeds import Rejection
 
 logger = logging.getLogger("pagetruth.seeds")
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from crawler.config.arguments import Arguments
 from crawler.run.projection import projection
 from crawler.run.stats import REJECTIONS_LOGGED, RunStats
-from pagestore.outcomes import Outcome, Reason
+from pagetruth.records.outcomes import Outcome, Reason
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import msgspec
 import psutil
 
 from crawler.config.arguments import Arguments
-from crawler.config.profiles import Visitor
-from crawler.frontier import Lease
-from crawler.network.failures import DeferPage
-from crawler.network.login.kept import private_folder
 from crawler.run.leases import LeaseOwner
 from crawler.run.stats import RunStats
 from crawler.run.witnesses import SiteLogin
-from pagestore.errors import PagetruthError
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import DeferPage
+from pagetruth.net.login.kept import private_folder
+from pagetruth.net.visitor import Visitor
+from pagetruth.records.errors import PagetruthError
 
 logger = logging.getLogger("pagetruth")
 

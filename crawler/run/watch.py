@@ -15,10 +15,10 @@ from twisted.python.failure import Failure
 
 from crawler.downloader.messages import lease_of
 from crawler.items import PageItem
-from crawler.network.failures import PageError
 from crawler.run.attempt import Attempt
 from crawler.run.control import RunControl
 from crawler.run.leases import LeaseOwner
+from pagetruth.net.failures import PageError
 
 logger = logging.getLogger("pagetruth")
 

@@ -4,15 +4,15 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crawler.browser.signed_in import Hint
-from crawler.network.login.signs import signs_of
-from crawler.network.login.words import is_sign_in_address
-from crawler.urls import parse_url
-from pagestore.errors import PagetruthError
-from pagestore.files import FileStore
-from pagestore.index import Index
-from pagestore.records import decode_record
-from pagestore.threads import in_own_thread
+from pagetruth.browser.signed_in import Hint
+from pagetruth.net.login.signs import signs_of
+from pagetruth.net.login.words import is_sign_in_address
+from pagetruth.net.urls import parse_url
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.record import decode_record
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
+from pagetruth.store.threads import in_own_thread
 
 _AREAS = 32
 _TRIED = 6

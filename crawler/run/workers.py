@@ -13,10 +13,10 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.python import global_object_name
 
-from crawler.cli import ORDER
-from crawler.config.machine import processes_to_fill
-from crawler.config.values import number
-from pagestore.errors import InputError
+from crawler.command import ORDER
+from pagetruth.browser.machine import processes_to_fill
+from pagetruth.records.errors import InputError
+from pagetruth.records.values import number
 
 
 def start_worker(
@@ -33,7 +33,7 @@ def start_worker(
     }
     # Through the environment, since other users can read a command line and its passwords.
     environment = os.environ | {ORDER: json.dumps(order), "PYTHONPATH": os.pathsep.join(paths)}
-    command = [sys.executable, "-P", "-m", "crawler.cli", "crawl", spider.name if spider else "dom"]
+    command = [sys.executable, "-P", "-m", "pagetruth", "crawl", spider.name if spider else "dom"]
     return subprocess.Popen(command, env=environment, start_new_session=True)
 
 

@@ -23,16 +23,16 @@ from crawler.downloader.ignorable import make_errors_ignorable
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items, restrict_feeds_to_elements
 from crawler.feeds.keeper import ItemKeeper
-from crawler.frontier import Lease
 from crawler.items import ElementItem, PageItem
-from crawler.network.failures import PageError
 from crawler.run.attempt import as_page_error
 from crawler.run.parts import RunParts, open_parts
 from crawler.run.rows import capture_row, failure_row
 from crawler.run.workers import helper_count
-from crawler.urls import PageUrl, parse_url
-from pagestore.outcomes import Reason
-from pagestore.rows import PageRow
+from pagetruth.frontier import Lease
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.rows import PageRow
 
 logger = logging.getLogger("pagetruth")
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import pagetruth
-from crawler.browser.process.chromium import find_chromium
-from crawler.network.archives.archive import Archive, Wanted
+from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.browser.process.chromium import find_chromium
 from tests.archives.making import har, har_entry, zipped
 from tests.support.web import Answer, Site
 

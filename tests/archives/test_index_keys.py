@@ -10,9 +10,9 @@ from cdxj_indexer.postquery import query_extract
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagestore.archives.posts import pywb_query, replayweb_query, with_posted_type
-from pagestore.archives.recording import MAX_POSTED_BYTES, Exchange
-from pagestore.archives.surt import surt
+from pagetruth.archives.posts import pywb_query, replayweb_query, with_posted_type
+from pagetruth.archives.surt import surt
+from pagetruth.records.recording import MAX_POSTED_BYTES, Exchange
 
 ID = "0123456789abcdefABCDEF0123456789"
 FORM, JSON = "application/x-www-form-urlencoded", "application/json"

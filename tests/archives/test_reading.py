@@ -8,11 +8,11 @@ from collections import Counter
 import boto3
 import pytest
 
-from crawler.network.archives.archive import Archive, Moment, Wanted
-from crawler.network.archives.index import Problem
-from crawler.urls import parse_url
-from pagestore.archives.recording import MAX_BODY_BYTES
-from pagestore.errors import InputError
+from pagetruth.archives.archive import Archive, Moment, Wanted
+from pagetruth.archives.index import Problem
+from pagetruth.net.urls import parse_url
+from pagetruth.records.errors import InputError
+from pagetruth.records.recording import MAX_BODY_BYTES
 from tests.archives.making import BROWSER, exchange, har, har_entry, revisit, wacz, zipped
 
 A, B, PICTURE = "https://a.test/", "https://a.test/b", "https://a.test/p.png"
@@ -231,7 +231,7 @@ def test_a_folder_is_indexed_once_and_follows_its_files(tmp_path, monkeypatch):
     (tmp_path / "a.warc.gz").write_bytes(records()[0])
     assert pages(Archive(str(tmp_path))) == [A]
     with monkeypatch.context() as patch:
-        patch.delattr("crawler.network.archives.source.index_file")
+        patch.delattr("pagetruth.archives.source.index_file")
         assert pages(Archive(str(tmp_path))) == [A]
     (tmp_path / "a.warc.gz").unlink()
     with pytest.raises(InputError, match="no WARC, WACZ or HAR file"):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import pagetruth
-from crawler.browser.process.chromium import find_chromium
+from pagetruth.browser.process.chromium import find_chromium
 from tests.archives.making import exchange, wacz
 from tests.support.project import Project
 from tests.support.web import rich_page

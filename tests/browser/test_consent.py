@@ -3,7 +3,7 @@ import tarfile
 
 import pytest
 
-from crawler.browser.consent import addon
+from pagetruth.browser.consent import addon
 from tests.support.project import Project
 from tests.support.web import ROOT, Answer, Site
 

@@ -5,19 +5,19 @@ import asyncio
 import pytest
 from playwright.async_api import async_playwright
 
-from crawler.browser.capture.camera import Camera
-from crawler.browser.capture.page import capture_page
-from crawler.browser.devtools.connection import DevTools
-from crawler.browser.process.chromium import find_chromium
-from crawler.browser.process.launch import launch_options
-from crawler.browser.tab.tab import open_tab
-from crawler.browser.tab.world import World
-from crawler.config.capture import CaptureConfig
-from crawler.config.viewports import viewport_named
-from crawler.network.addresses import Policy
-from crawler.network.connector import Connector
-from crawler.network.proxy import PageProxy
-from pagestore.captures import decode_image
+from pagetruth.browser.capture.camera import Camera
+from pagetruth.browser.capture.page import capture_page
+from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.devtools.connection import DevTools
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.process.launch import launch_options
+from pagetruth.browser.tab.tab import open_tab
+from pagetruth.browser.tab.world import World
+from pagetruth.net.addresses import Policy
+from pagetruth.net.connector import Connector
+from pagetruth.net.proxy import PageProxy
+from pagetruth.records.viewports import viewport_named
+from pagetruth.store.captures import decode_image
 
 
 @pytest.mark.parametrize(("moves", "flags"), [(1, []), (2, ["drift"])])

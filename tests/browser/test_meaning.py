@@ -5,7 +5,7 @@ import gzip
 import pytest
 from playwright.sync_api import sync_playwright
 
-from crawler.browser.process.chromium import find_chromium
+from pagetruth.browser.process.chromium import find_chromium
 from tests.support.project import Project
 from tests.support.targets import serve_pictures
 from tests.support.web import Site

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 from PIL import Image
 
-from pagestore.schema import record_schema
+from pagetruth.records.schema import record_schema
 from tests.support.project import Project
 from tests.support.web import ROOT, Site
 

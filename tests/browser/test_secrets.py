@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 import pagetruth
-from crawler.browser.capture.redaction import MARK, Redactor
-from pagestore.records import encode_record
+from pagetruth.browser.capture.redaction import MARK, Redactor
+from pagetruth.records.record import encode_record
 from tests.support.web import Site
 
 SESSION = "f3a9c27be41d4c0f9b7a55e0d8c6b213"

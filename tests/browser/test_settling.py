@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crawler.browser.tab import loading
+from pagetruth.browser.tab import loading
 from tests.support.project import Project
 from tests.support.web import Answer, Site
 

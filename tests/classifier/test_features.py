@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from classifier.features import extract_features
-from crawler.config.viewports import viewport_named
-from pagestore.captures import Capture, decode_image, overview_of
-from pagestore.labels import Flag
-from pagestore.records import Record, Screenshot
+from pagetruth.records.labels import Flag
+from pagetruth.records.record import Record, Screenshot
+from pagetruth.records.viewports import viewport_named
+from pagetruth.store.captures import Capture, decode_image, overview_of
 
 DESKTOP = viewport_named("desktop")
 SCREEN = (DESKTOP.height, DESKTOP.width)

@@ -7,7 +7,7 @@ from classifier.examples import shipped_examples
 from classifier.metrics import measure
 from classifier.model import Model
 from classifier.training import folds_of, train
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
 from tests.support.project import Project
 from tests.support.web import Site, rich_page
 

@@ -13,7 +13,7 @@ from classifier.examples import shipped_examples
 from classifier.model import Model
 from classifier.sagemaker.deploy import deploy, pack
 from classifier.sagemaker.scorer import deployed_model_key
-from pagestore.errors import PagetruthError
+from pagetruth.records.errors import PagetruthError
 from tests.support.waiting import free_port
 from tests.support.web import ROOT, rich_page
 
@@ -91,7 +91,7 @@ def deploy_through(monkeypatch):
     client, stored = boto3.client("sagemaker"), {}
     store = SimpleNamespace(location="s3://bucket", put=stored.__setitem__)
     monkeypatch.setattr(
-        "pagestore.aws.session", lambda: SimpleNamespace(client=lambda *_, **__: client)
+        "pagetruth.store.aws.session", lambda: SimpleNamespace(client=lambda *_, **__: client)
     )
     clock = SimpleNamespace(time_ns=lambda: 1, sleep=lambda _: None)
     for module in ("deploy", "endpoint"):

@@ -14,16 +14,16 @@ pytest.importorskip("torch")
 
 import torch
 
-from detector.coco import Labelled, Picture, Split
-from detector.cores import boxes_in, paint
-from detector.network import Network
-from detector.sharing import shared_classes
+from pagetruth.detector.coco import Labelled, Picture, Split
+from pagetruth.detector.cores import boxes_in, paint
+from pagetruth.detector.network import Network
+from pagetruth.detector.sharing import shared_classes
 
 RELEASED_PARTS = {"backbone", "sides", "context", "merges", "head"}
 
 
 def detector(*words, status=0):
-    command = [sys.executable, "-m", "detector", *map(str, words)]
+    command = [sys.executable, "-m", "pagetruth.detector", *map(str, words)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
     return done.stdout + done.stderr

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagestore.captures import decode_image, load_capture
-from pagestore.dataset import Dataset
+from pagetruth.store.captures import decode_image, load_capture
+from pagetruth.store.dataset import Dataset
 from tests.support.project import Project
 from tests.support.targets import png
 from tests.support.web import ROOT, Answer, Site

@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import pagetruth
-from pagestore.export import Options, export
-from pagestore.export.chat import resolver
-from pagestore.export.chat.phrases import Phrases
-from pagestore.export.chat.presets import PRESETS, Notation
-from pagestore.export.chat.reading import listing
-from pagestore.export.chat.resolver import Resolver
-from pagestore.export.chat.screen import Screen
-from pagestore.export.options import ChatOptions
-from pagestore.export.visual import Scene, things_of
-from pagestore.geometry import holds
+from pagetruth.export import Options, export
+from pagetruth.export.chat import resolver
+from pagetruth.export.chat.phrases import Phrases
+from pagetruth.export.chat.presets import PRESETS, Notation
+from pagetruth.export.chat.reading import listing
+from pagetruth.export.chat.resolver import Resolver
+from pagetruth.export.chat.screen import Screen
+from pagetruth.export.options import ChatOptions
+from pagetruth.export.visual import Scene, things_of
+from pagetruth.records.geometry import holds
 from tests.export.test_selection import lines
 from tests.support.web import ROOT
 
@@ -66,7 +66,9 @@ def test_the_resolver(shop, phrase, meant):
 def test_the_resolver_shares_no_code_with_the_generator():
     tree = ast.parse((ROOT / resolver.__file__).read_text())
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    assert {name for name in imported if name.startswith("pagestore")} == {"pagestore.records"}
+    assert {name for name in imported if name.startswith("pagetruth")} == {
+        "pagetruth.records.record"
+    }
 
 
 def test_every_kind_of_phrase_is_made_and_can_be_read(shop):

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from crawler.browser.process.chromium import find_chromium
-from crawler.design2code.measures import likeness_of
-from pagestore.captures import decode_image
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.export.design2code.measures import likeness_of
+from pagetruth.store.captures import decode_image
 from tests.export.test_selection import lines
 
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from PIL import Image
 
 from benchmarks.export_memory import made_up_capture
-from pagestore.captures import load_capture
-from pagestore.export import Options, export
-from pagestore.export.options import ChatOptions
-from pagestore.files import open_store
-from pagestore.labels import Doubt, Flag
-from pagestore.records import Profile, Viewport, decode_record, encode_record
+from pagetruth.export import Options, export
+from pagetruth.export.options import ChatOptions
+from pagetruth.records.labels import Doubt, Flag
+from pagetruth.records.record import Profile, Viewport, decode_record, encode_record
+from pagetruth.store.captures import load_capture
+from pagetruth.store.files import open_store
 from tests.export.test_private_pages import contents, exported
 from tests.export.test_selection import Dataset, lines
 

@@ -14,9 +14,9 @@ from playwright.sync_api import sync_playwright
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from crawler.browser.process.chromium import find_chromium
-from pagestore.export.formats.yolo import YoloWriter
-from pagestore.export.staging import staged
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.export.formats.yolo import YoloWriter
+from pagetruth.export.staging import staged
 from tests.export.test_selection import lines
 from tests.support.project import Project
 from tests.support.targets import png

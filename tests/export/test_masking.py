@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagestore.export.markup import masked_attributes, masked_html
-from pagestore.export.personal import MASK, Masker
-from pagestore.export.phones import regions_of
-from pagestore.records import Profile
+from pagetruth.export.markup import masked_attributes, masked_html
+from pagetruth.export.personal import MASK, Masker
+from pagetruth.export.phones import regions_of
+from pagetruth.records.record import Profile
 
 # In parts, so that no scanner takes this file for a leak.
 KEYS = [

@@ -11,12 +11,12 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from crawler.browser.process.chromium import find_chromium
-from crawler.design2code import export_pairs
-from pagestore.dataset import Dataset
-from pagestore.export import Options, export
-from pagestore.export.options import ChatOptions
-from pagestore.index import open_index
+from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.export import Options, export
+from pagetruth.export.design2code import export_pairs
+from pagetruth.export.options import ChatOptions
+from pagetruth.store.dataset import Dataset
+from pagetruth.store.index import open_index
 from tests.export.test_masking import KEYS
 from tests.export.test_selection import lines
 from tests.support.project import Project

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from pagestore.export.adult import is_adult
+from pagetruth.export.adult import is_adult
 from tests.export.test_selection import lines
 
 

@@ -11,13 +11,13 @@ import pytest
 from PIL import Image, ImageOps
 
 from benchmarks.export_memory import made_up_capture
-from pagestore.errors import InputError
-from pagestore.export import Options, export
-from pagestore.export.boxes import Target, cut_targets, joined_lines
-from pagestore.export.classes import read_classes
-from pagestore.files import open_store
-from pagestore.index import open_index
-from pagestore.rows import Label, Score
+from pagetruth.export import Options, export
+from pagetruth.export.boxes import Target, cut_targets, joined_lines
+from pagetruth.export.classes import read_classes
+from pagetruth.records.errors import InputError
+from pagetruth.records.rows import Label, Score
+from pagetruth.store.files import open_store
+from pagetruth.store.index import open_index
 from tests.support.waiting import wait_until
 from tests.support.web import ROOT
 

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from pagestore.export.visual import Scene, things_of
-from pagestore.export.visual.clicks import click_on_ink
-from pagestore.geometry import holds, union
+from pagetruth.export.visual import Scene, things_of
+from pagetruth.export.visual.clicks import click_on_ink
+from pagetruth.records.geometry import holds, union
 from tests.export.test_selection import lines
 
 LOOKS = {

@@ -10,8 +10,8 @@ import redis
 from msgspec.structs import replace
 
 import pagetruth
-from pagestore.dataset import Dataset
-from pagestore.index.catalogue import Catalogue, Search
+from pagetruth.store.dataset import Dataset
+from pagetruth.store.index.catalogue import Catalogue, Search
 from tests.release.sites import example_sites
 from tests.support.redis import Redis
 from tests.support.waiting import wait_until

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.seeds import Rejection, SeedList, SeedOptions
+from pagetruth.seeds import Rejection, SeedList, SeedOptions
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import io
 
 import pytest
 
-from crawler.seeds import SeedList, SeedOptions
-from crawler.urls import columns_of, parse_url
-from pagestore.errors import InputError
+from pagetruth.net.urls import columns_of, parse_url
+from pagetruth.records.errors import InputError
+from pagetruth.seeds import SeedList, SeedOptions
 
 ROWS = {
     "cp1251": [("пример.рф", "Пример сайта"), ("почта.рф", "Почта России")],

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.extensions.feeds import SpreadsheetSafeExporter
-from crawler.seeds.formulas import as_text, without_marks
+from pagetruth.seeds.formulas import as_text, without_marks
 from tests.seeds.files import formulas_in
 
 

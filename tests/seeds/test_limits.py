@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from crawler.seeds import SeedList, limits
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
+from pagetruth.seeds import SeedList, limits
 from tests.seeds.files import NAN_WORKBOOK, raw_workbook, zipped
 
 LONG_STRING = f"<si><t>{'x' * 900_000}</t></si>"

@@ -3,11 +3,11 @@ import json
 
 import pytest
 
-from crawler.cli import report
+from crawler.command import report
 from crawler.run.stats import RunStats
-from crawler.seeds import SeedList, SeedOptions
-from crawler.seeds.printable import printable_json
-from pagestore.errors import InputError
+from pagetruth.records.errors import InputError
+from pagetruth.records.printable import printable_json
+from pagetruth.seeds import SeedList, SeedOptions
 from tests.seeds.files import workbook, zipped
 
 # XML cannot hold the escape character, but it can hold the one-byte form of "escape [".

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from crawler.seeds import Rejection, SeedList
-from pagestore.errors import InputError
-from pagestore.files import open_store
+from pagetruth.records.errors import InputError
+from pagetruth.seeds import Rejection, SeedList
+from pagetruth.store.files import open_store
 from tests.seeds.files import workbook, zipped
 
 EXPECTED = ["https://example.com/", "https://xn--bcher-kva.de/"]

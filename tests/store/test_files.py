@@ -2,8 +2,8 @@
 
 import pytest
 
-from pagestore.errors import InputError, StorageError
-from pagestore.files import MissingFileError, open_store
+from pagetruth.records.errors import InputError, StorageError
+from pagetruth.store.files import MissingFileError, open_store
 
 
 @pytest.fixture(params=["folder", "s3", "s3 with a prefix"])

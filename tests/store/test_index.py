@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import boto3
 import pytest
 
-from pagestore.errors import InputError, StorageError
-from pagestore.index import open_index
-from pagestore.index.catalogue import Catalogue, Search
-from pagestore.index.schema import is_drawn
-from pagestore.label_history import Entry
-from pagestore.outcomes import Outcome, Reason
-from pagestore.rows import IndexedPage, Label, PageRow, Score, Unfit
+from pagetruth.records.errors import InputError, StorageError
+from pagetruth.records.label_history import Entry
+from pagetruth.records.outcomes import Outcome, Reason
+from pagetruth.records.rows import IndexedPage, Label, PageRow, Score, Unfit
+from pagetruth.store.index import open_index
+from pagetruth.store.index.catalogue import Catalogue, Search
+from pagetruth.store.index.schema import is_drawn
 
 
 @pytest.fixture(params=["sqlite", "dynamodb"])

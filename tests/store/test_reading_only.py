@@ -13,13 +13,13 @@ import msgspec
 import pytest
 
 import pagetruth
-from pagestore.index import open_index
+from pagetruth.store.index import open_index
 from tests.support.web import ROOT
 
 ROWS = 26
 ADD_ROWS = """
 import os, sys, msgspec
-from pagestore.index import open_index
+from pagetruth.store.index import open_index
 index = open_index(sys.argv[1])
 index.check()
 row = next(index.pages()).row

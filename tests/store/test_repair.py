@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pagestore.index import open_index
-from pagestore.rows import Label
-from pagestore.versions import next_id
+from pagetruth.records.rows import Label
+from pagetruth.store.index import open_index
+from pagetruth.store.versions import next_id
 from tests.support.web import ROOT
 
 

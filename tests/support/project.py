@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from crawler.commands.pages import line_of
-from pagestore.dataset import Dataset
+from pagetruth.store.dataset import Dataset
 from tests.support.waiting import free_port
 from tests.support.web import ROOT
 

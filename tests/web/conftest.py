@@ -2,12 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawler.urls import parse_url
-from pagestore.dataset import Dataset
-from pagestore.ids import CaptureId
-from pagestore.index.catalogue import Catalogue
-from pagestore.outcomes import Outcome
-from pagestore.rows import PageRow
+from pagetruth.net.urls import parse_url
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.outcomes import Outcome
+from pagetruth.records.rows import PageRow
+from pagetruth.store.dataset import Dataset
+from pagetruth.store.index.catalogue import Catalogue
 
 
 @pytest.fixture

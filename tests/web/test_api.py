@@ -8,11 +8,11 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from crawler.frontier import Plan, Politeness, open_frontier
-from crawler.urls import parse_url
-from crawler.web.api import MAX_BACKLOG
-from crawler.web.dataset import Dataset
-from crawler.web.server import MAX_UPLOAD_BYTES, create_app
+from pagetruth.frontier import Plan, Politeness, open_frontier
+from pagetruth.net.urls import parse_url
+from pagetruth.web.api import MAX_BACKLOG
+from pagetruth.web.dataset import Dataset
+from pagetruth.web.server import MAX_UPLOAD_BYTES, create_app
 from tests.seeds.files import NAN_WORKBOOK
 from tests.support.project import Project
 from tests.support.waiting import free_port, wait_until

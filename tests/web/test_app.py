@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from crawler.browser.process.chromium import find_chromium
+from pagetruth.browser.process.chromium import find_chromium
 from tests.support.project import Project
 from tests.support.web import Site, rich_page
 

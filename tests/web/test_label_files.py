@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from crawler.web import label_files
-from crawler.web.label_files import export_labels, import_labels
-from pagestore.errors import InputError
-from pagestore.label_history import Entry
+from pagetruth.records.errors import InputError
+from pagetruth.records.label_history import Entry
+from pagetruth.web import label_files
+from pagetruth.web.label_files import export_labels, import_labels
 from tests.seeds.files import NAN_WORKBOOK, formulas_in, zipped
 
 

@@ -1,1 +1,0 @@
-"""Capturing pages in Chromium. Only `handler` knows Scrapy."""

@@ -1,0 +1,108 @@
+"""What the commands share. In `commands/`, every class would be one."""
+
+import argparse
+import os
+import sys
+from abc import abstractmethod
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+
+from crawler import settings as defaults
+from crawler.config.components import install_defaults
+from crawler.config.environment import PRIORITY, settings_in_environment
+from crawler.config.reference import SETTINGS
+from crawler.config.refusals import refuse_mistyped
+from crawler.run.exit_status import ExitStatus
+from pagetruth.records.errors import PagetruthError
+from pagetruth.records.printable import printable
+from pagetruth.records.version import __version__
+
+ORDER = "_PAGETRUTH_ORDER"
+"""The variable in which a worker is given its settings and arguments."""
+VERSION = f"pagetruth {__version__}"
+
+
+def program() -> str:
+    return "pagetruth" if Path(sys.argv[0]).name == "pagetruth" else "scrapy"
+
+
+def in_own_words(text: str) -> str:
+    """Advice names commands as the user has called this one."""
+    return text.replace("`scrapy ", f"`{program()} ")
+
+
+def report(error: PagetruthError) -> ExitStatus:
+    print(f"Error: {printable(in_own_words(str(error)))}", file=sys.stderr)
+    return ExitStatus.for_error(error)
+
+
+def listing(title: str, meanings: dict[str, str]) -> str:
+    width = max(map(len, meanings))
+    lines = (f"  {name:<{width}}  {meaning}" for name, meaning in meanings.items())
+    return "\n".join([title, "=" * len(title), *lines])
+
+
+class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
+    pass
+
+
+class OwnCommand(ScrapyCommand):
+    """Its help has our name, version and settings, and the environment's settings count."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--version", action="version", version=VERSION)
+        parser.prog, parser.formatter_class = program(), _HelpFormatter
+        parser.usage = program() + (parser.usage or "").removeprefix("scrapy")
+        meanings = {
+            name: f"{meaning} ({default})"
+            if (default := defaults.before_environment.get(name, "")) != ""
+            else meaning
+            for name, meaning in SETTINGS.items()
+        }
+        parser.epilog = listing("Settings, as -s NAME=VALUE or PAGETRUTH_NAME", meanings)
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        try:
+            self.settings.setdict(settings_in_environment(), PRIORITY)
+        except ValueError as error:
+            raise UsageError(
+                f"a PAGETRUTH_ variable is not JSON: {error}", print_help=False
+            ) from None
+        super().process_options(args, opts)
+
+
+class ProjectCommand(OwnCommand):
+    """A command that starts no crawl, and shows its errors as one line."""
+
+    requires_project = True
+    requires_crawler_process = False
+    operands: list[str] = []
+    """The names under which the words after the command are put in `opts`."""
+
+    def syntax(self) -> str:
+        return " ".join(["[options]", *map(str.upper, self.operands)])
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if unknown := [a for a in args if a.startswith("-")] or args[len(self.operands) :]:
+            raise UsageError(f"unrecognised arguments: {' '.join(unknown)}")
+        if missing := self.operands[len(args) :]:
+            raise UsageError(f"missing: {' '.join(missing).upper()}")
+        vars(opts).update(zip(self.operands, args, strict=True))
+        assert self.settings is not None
+        try:
+            install_defaults(self.settings)
+            refuse_mistyped(self.settings)
+            self.execute(self.settings, opts)
+            sys.stdout.flush()
+        except PagetruthError as error:
+            self.exitcode = report(error)
+        except BrokenPipeError:  # as after `| head`; Python would complain again at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    @abstractmethod
+    def execute(self, settings: Settings, opts: argparse.Namespace) -> None: ...

@@ -1,5 +1,0 @@
-"""Pictures beside HTML that stands alone. docs/design2code.md is the manual."""
-
-from crawler.design2code.writer import export_pairs
-
-__all__ = ["export_pairs"]

@@ -1,0 +1,134 @@
+"""Scrapy's download handler: a request in, the capturer's work out."""
+
+import asyncio
+import functools
+import logging
+import math
+import os
+from typing import Self, cast
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from crawler.downloader.claims import SiteClaims
+from crawler.downloader.host_delay import host_delay
+from crawler.downloader.messages import (
+    CRAWL_DELAY,
+    CaptureResponse,
+    lease_of,
+    policy_of,
+    wants_browser,
+)
+from crawler.downloader.needs import needs_of
+from crawler.downloader.part_limits import rest_for_parts
+from crawler.downloader.plain import download, from_archive, scrapy_headers
+from crawler.downloader.redirects import RedirectPacing
+from crawler.downloader.visits import Visits
+from pagetruth.browser.capturer import Pacing
+from pagetruth.frontier import Entry, Lease, Rules
+from pagetruth.net.client import HttpClient
+from pagetruth.net.failures import PageError
+from pagetruth.net.fetch import USUAL_HEADERS
+from pagetruth.net.proxy import MAX_PAGE_BYTES
+from pagetruth.net.urls import parse_url
+from pagetruth.records.errors import InputError
+from pagetruth.records.outcomes import Reason
+
+logger = logging.getLogger("pagetruth.browser")
+
+_handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
+
+
+class CaptureHandler(ScrapyPlaywrightDownloadHandler):
+    """The parent class, whose settings it follows, is not used for pages.
+
+    Its own way with a page has no deadline, does not outlive Playwright's driver, and intercepts
+    every request, which turns off the cache and costs a quarter of the CPU.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        assert crawler.spider
+        needs = needs_of(crawler)
+        self._config = config = needs.config
+        self._connector, self._pacing = needs.connector, needs.frontier
+        self._archive = needs.archive
+        self._viewport = needs.arguments.plan.viewports[0]
+        self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._plain_headers = (
+            USUAL_HEADERS | {"user-agent": config.plain_agent} | needs.contexts.public_headers
+        )
+        self._visits = Visits(
+            crawler.spider,
+            crawler.settings,
+            needs.contexts,
+            needs.visitor.login,
+            config.allowed_networks,
+        )
+        self.config, self._capturer = needs.browser.playwright, needs.capturer
+        self._redirects = RedirectPacing(needs.frontier, config.politeness.delay)
+        self._logins = needs.logins
+        self._claims = SiteClaims(needs.store)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Scrapy asks once for http and once for https. One browser serves both."""
+        if crawler not in _handlers:
+            _handlers[crawler] = cls(crawler)
+        return cast(Self, _handlers[crawler])
+
+    async def download_request(self, request: Request) -> Response:
+        lease = lease_of(request) or Lease.local(
+            Entry.listed(parse_url(request.url), self._viewport, Rules())
+        )
+        delay = max(self._config.politeness.delay, request.meta.get(CRAWL_DELAY, 0))
+        pacing = functools.partial(host_delay, self._pacing, lease, delay)
+        if not lease_of(request):  # nobody would try it again later
+            pacing = functools.partial(pacing, longest_wait=math.inf)
+        if wants_browser(request):
+            return await self._capture(request, lease, pacing)
+        if self._archive:
+            return await from_archive(request, self._archive)
+        policy = policy_of(request, self._config.allowed_networks)
+        limit = request.meta.get("download_maxsize") or MAX_PAGE_BYTES
+        client = HttpClient(self._connector, policy, limit, self._verifies)
+        async with pacing(asyncio.Event()):
+            return await download(request, client, self._plain_headers)
+
+    async def close(self) -> None:
+        if _handlers.pop(self._crawler, None):
+            await self._capturer.close()
+            await super().close()
+
+    async def _launch(self) -> None:
+        """The capturer does, when the first page needs a browser."""
+        if os.geteuid() == 0:
+            logger.warning("Running as root, so pages run without Chromium's sandbox.")
+
+    async def _capture(self, request: Request, lease: Lease, pacing: Pacing) -> Response:
+        try:
+            visit = self._visits.for_request(request, lease.entry)
+        except InputError as refusal:
+            logger.error("%s %s", request.url, refusal)
+            raise PageError(Reason.COMPONENT_ERROR, str(refusal)) from None
+        visit.pacing, visit.deadline = pacing, request.meta.get("download_timeout")
+        if visit.states and visit.states.kinds:
+            visit.claims = await self._claims.for_page(lease.entry)
+        visit.stopwatch.lap("queue")
+        try:
+            async with self._redirects.paced(
+                lease, parse_url(request.url), visit.check_redirect
+            ) as turns:
+                visit.check_redirect, visit.on_answer = turns.before_redirect, turns.answered
+                captured = await self._logins.capture(visit, lease)
+        finally:
+            if version := self._capturer.chromium_version:
+                self.stats.set_value("pagetruth/chromium_version", version)
+        await rest_for_parts(self._pacing, lease, captured.pause)
+        await self._claims.save(lease.entry, visit.claims)
+        request.meta["download_latency"] = visit.stopwatch.seconds["load"]
+        pairs = [(n, v) for n, values in captured.headers.items() for v in values.split("\n")]
+        return CaptureResponse(captured.capture, headers=scrapy_headers(pairs), request=request)

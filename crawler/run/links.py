@@ -1,0 +1,36 @@
+"""Which of a page's links are worth a capture."""
+
+from posixpath import splitext
+
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from pagetruth.net.urls.action_links import ActionLink, actions_of
+from pagetruth.net.urls.page_url import PageUrl, parse_url
+from pagetruth.records.record import Record
+
+# The endings left out are as often the end of a page's title, as in /wiki/Node.js.
+_FILE_ENDINGS = {f".{ending}" for ending in IGNORED_EXTENSIONS} - {".ai", ".js", ".py", ".rb"}
+_FILE_ENDINGS |= {".avif", ".csv", ".deb", ".epub", ".gz", ".ics", ".tgz", ".txt", ".xml"}
+
+
+def links_to_follow(record: Record, is_new: bool = False) -> list[PageUrl]:
+    """Those that act are among them as ActionLink, so that they end with a named outcome.
+
+    Only a record that `is_new` is known to have been examined for those.
+    """
+    has_credentials = record.profile and record.profile.has_credentials
+    if has_credentials and parse_url(record.url).site != parse_url(record.final_url).site:
+        return []  # they would inherit credentials that are meant for the listed site
+    actions = {} if is_new and not record.action_links else actions_of(record)
+    refused = set(record.nofollow)
+    links = [
+        ActionLink.of(parse_url(link), actions[link]) if link in actions else parse_url(link)
+        for link in record.links
+        if link in actions or link not in refused
+    ]
+    return list(filter(_may_be_page, links))
+
+
+def _may_be_page(link: PageUrl) -> bool:
+    """Links to files would use up the site's cap and give no capture."""
+    return splitext(link.rest.partition("?")[0])[1].lower() not in _FILE_ENDINGS

@@ -1,1 +1,0 @@
-"""The responses that a capture used, kept as WARC."""

@@ -1,6 +1,0 @@
-"""What a page shows, classed by look and not by markup, with one tight box for each thing."""
-
-from pagestore.export.visual.scene import Look, Scene, Thing
-from pagestore.export.visual.things import things_of
-
-__all__ = ["Look", "Scene", "Thing", "things_of"]

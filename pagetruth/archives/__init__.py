@@ -1,0 +1,1 @@
+"""Web archives: writing, indexing, matching and replaying WARC, WACZ and HAR."""

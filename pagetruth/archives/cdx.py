@@ -1,0 +1,17 @@
+"""The lines of a CDXJ index. pywb finds a response by the key, ReplayWeb.page by the fields."""
+
+import json
+
+from pagetruth.archives.posts import pywb_query, replayweb_query
+from pagetruth.archives.surt import surt
+from pagetruth.records.recording import Exchange
+
+
+def index_line(exchange: Exchange, of_record: dict[str, str]) -> bytes:
+    url, facts = exchange.url, {"url": exchange.url, "status": str(exchange.status), **of_record}
+    if exchange.method != "GET":
+        query = pywb_query(exchange)
+        url += f"{'&' if '?' in url else '?'}__wb_method={exchange.method}"
+        url += f"&{query}" if query else ""
+        facts |= {"method": exchange.method, "requestBody": replayweb_query(exchange)}
+    return f"{surt(url)} {exchange.time:%Y%m%d%H%M%S} {json.dumps(facts)}\n".encode()

@@ -1,0 +1,41 @@
+"""What stands in for the network in a run from an archive."""
+
+import socket
+from dataclasses import dataclass
+
+from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.net.addresses import Policy
+from pagetruth.net.client import Answer
+from pagetruth.net.connector import Connector
+from pagetruth.net.failures import PageError
+from pagetruth.net.fetch import follow
+from pagetruth.net.urls import PageUrl
+from pagetruth.records.outcomes import Reason
+from pagetruth.store.threads import in_own_thread
+
+
+def not_archived(url: str) -> PageError:
+    return PageError(Reason.NOT_ARCHIVED, f"the archive has no response for {url}")
+
+
+class NoConnector(Connector):
+    """Every connection of a run is made by its connector, so with this one there is none."""
+
+    async def connect(self, host: str, port: int, policy: Policy) -> socket.socket:
+        raise not_archived(host)
+
+
+@dataclass
+class ArchivedSiteFiles:
+    """robots.txt and its like, where the archive has them."""
+
+    archive: Archive
+    is_live = False
+
+    async def get(self, file: PageUrl, policy: Policy) -> Answer | None:
+        async def read(page: PageUrl) -> Answer:
+            found = await in_own_thread(self.archive.newest, Wanted(page.url))
+            return found or Answer(404, [], b"", True)
+
+        answer = await follow(file, read)
+        return answer if answer and answer.status < 300 else None

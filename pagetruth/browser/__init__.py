@@ -1,0 +1,1 @@
+"""Capturing pages in Chromium."""

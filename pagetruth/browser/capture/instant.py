@@ -1,0 +1,78 @@
+"""A screenshot and the walk that goes with it."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import msgspec
+from PIL import Image
+
+from pagetruth.browser.capture.camera import Camera, PageArea
+from pagetruth.browser.capture.settle import SettledPage
+from pagetruth.browser.capture.snapshot import take_snapshot
+from pagetruth.browser.capture.walk import Walk, Walker, confirming_links
+from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.tab.documents import HTML_TYPES
+from pagetruth.browser.tab.target import Target
+from pagetruth.net.failures import PageError
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.records.outcomes import Reason
+from pagetruth.store.captures import decode_image
+
+ScreenCheck = Callable[[Image.Image], bool]
+
+
+@dataclass
+class Instant:
+    time: datetime
+    address: PageUrl | None
+    file: bytes
+    image: Image.Image
+    walk: Walk
+    camera: Camera
+
+
+async def take_instant(
+    tab: Target, page: SettledPage, config: CaptureConfig, screen: ScreenCheck | None = None
+) -> Instant | None:
+    """Of the whole page; or with `screen`, of the viewport, unless that refuses its picture."""
+    instant = await _photograph_and_walk(tab, page, config, screen)
+    if instant and instant.walk.drifted:
+        await tab.set_frozen(True)
+        instant = await _photograph_and_walk(tab, page, config, screen)
+    return instant
+
+
+async def _photograph_and_walk(
+    tab: Target, page: SettledPage, config: CaptureConfig, screen: ScreenCheck | None
+) -> Instant | None:
+    measured = await page.top.call("measureScreen" if screen else "measurePage")
+    area = msgspec.convert(measured, PageArea)
+    if area.content_type not in HTML_TYPES:
+        raise PageError(Reason.NOT_HTML, area.content_type, tab.status)
+    try:
+        address = parse_url(area.url)
+    except BadUrlError:
+        if tab.is_on_the_web:
+            raise PageError(Reason.CONNECTION_ERROR, "redirects to a page that fails") from None
+        address = None
+
+    camera, time = Camera(tab, area, config), datetime.now(UTC)
+    before = await page.top.call("fingerprint")
+    tab.stopwatch.lap("walk")
+    file = await camera.shoot()
+    tab.stopwatch.lap("screenshot")
+    decoding = asyncio.to_thread(decode_image, file)
+    if screen:
+        if not screen(image := await decoding):
+            return None
+        snapshots = await take_snapshot(tab.session)
+    else:
+        image, snapshots = await asyncio.gather(decoding, take_snapshot(tab.session))
+    worlds = {tab.frame_id: page.top, **page.frames}
+    walk = await Walker(camera, image, worlds, snapshots).walk_page(tab.frame_id)
+    walk.drifted |= await page.top.call("fingerprint") != before
+    if not screen:
+        walk.confirming = await confirming_links(tab.session)
+    return Instant(time, address, file, image, walk, camera)

@@ -1,0 +1,130 @@
+"""From a URL to a capture: load, settle, freeze, photograph, walk, check against the pixels."""
+
+import asyncio
+
+from pagetruth.browser.capture.blank import is_blank
+from pagetruth.browser.capture.frames import fill_in_frames
+from pagetruth.browser.capture.ink import check_against_pixels
+from pagetruth.browser.capture.instant import Instant, take_instant
+from pagetruth.browser.capture.limiter import ScreenshotLimiter
+from pagetruth.browser.capture.redaction import Redactor, typed_secrets
+from pagetruth.browser.capture.settle import SettledPage, Witness, settle
+from pagetruth.browser.capture.walk import Walk
+from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.consent.addon import Autoconsent
+from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.browser.tab.target import Target
+from pagetruth.net.urls import PageUrl, internal_links
+from pagetruth.net.urls.action_links import note_action_links
+from pagetruth.records.labels import Doubt, Flag
+from pagetruth.records.record import Record, Screenshot
+from pagetruth.store.captures import Capture, overview_of
+
+_NEW_DOCUMENT_SECONDS = 1
+
+
+async def capture_page(
+    tab: Tab,
+    url: str,
+    name: str,
+    config: CaptureConfig,
+    autoconsent: Autoconsent | None = None,
+    studio: ScreenshotLimiter | None = None,
+    *,
+    resumes: bool = False,
+    witness: Witness | None = None,
+) -> Capture:
+    """The page is left frozen, unless it `resumes`."""
+    await tab.navigate(url)
+    await tab.loading.until(lambda: tab.loading.documents > 0, config.deadline)
+    while True:  # the document gate bounds how often a page can replace itself
+        document = tab.loading.documents
+        try:
+            page = await settle(tab, config, autoconsent, witness)
+            async with (studio or ScreenshotLimiter()).slot():
+                tab.stopwatch.lap("screenshot_queue")
+                capture = await capture_settled(tab, page, url, name, config)
+            if resumes:
+                await page.resume(tab)
+            return capture
+        except DevToolsError:
+            if not await _is_replaced(tab, document):
+                raise
+            await tab.set_frozen(False)
+
+
+async def capture_settled(
+    tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
+) -> Capture:
+    instant = await take_instant(tab, page, config)
+    assert instant
+    return await capture_of(instant, tab, page, url, name, config)
+
+
+async def capture_of(
+    instant: Instant, tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
+) -> Capture:
+    is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
+    secrets = [*await tab.secrets(), *await typed_secrets([page.top, *page.frames.values()])]
+    forced, html = await page.top.call("renderedHtml")
+    missing = await tab.missing_parts(page.top)
+    tab.stopwatch.lap("walk")
+
+    def assemble() -> Capture:
+        walk, image = instant.walk, instant.image
+        elements = check_against_pixels(list(walk.flattened()), image)
+        found = {
+            Flag.MISSING_GLYPHS: any(e.uncertain is Doubt.MISSING_GLYPHS for e in elements),
+            Flag.CUT: instant.camera.is_cut,
+            Flag.INCOMPLETE: bool(missing),
+            Flag.DRIFT: walk.drifted,
+            Flag.OVERLAY: walk.overlay,
+            Flag.BLANK: is_blank(image, round(tab.viewport.height * tab.viewport.scale)),
+        }
+        links, followable = _links(instant.address, walk)
+        record = Record(
+            url=url,
+            final_url=instant.address.url if instant.address else url,
+            status=tab.status or 200,
+            captured_at=instant.time,
+            title=walk.title,
+            language=walk.language,
+            viewport=tab.viewport,
+            profile=tab.profile,
+            screenshot=Screenshot(f"{name}.{config.image_format}", *image.size),
+            html=f"{name}.html.gz",
+            flags=[flag for flag in Flag if flag in page.flags or found.get(flag)],
+            consent=page.consent,
+            popup=page.popup,
+            forced_styles=forced,
+            links=links,
+            nofollow=links if page.is_nofollow else sorted(set(links).difference(followable)),
+            elements=elements,
+        )
+        screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
+        redactor = Redactor(secrets)
+        image = redactor.clean(record, image)
+        note_action_links(record, walk.confirming)
+        is_as_shot = config.image_format == "png" and not is_retouched and image is instant.image
+        record.missing_parts = [redactor.text(url) for url in missing]
+        file = instant.file if is_as_shot else instant.camera.encode(image)
+        decoded = image.crop(screen), overview_of(image)
+        return Capture.packed(record, file, redactor.text(html), *decoded)
+
+    capture = await asyncio.to_thread(assemble)
+    tab.stopwatch.lap("pixel_checks")
+    return capture
+
+
+def _links(address: PageUrl | None, walk: Walk) -> tuple[list[str], list[str]]:
+    """The internal links, and those of them that may be followed."""
+    links = internal_links(address, list(walk.links)) if address else []
+    if not address or all(walk.links.values()):
+        return links, links
+    return links, internal_links(address, [link for link, may in walk.links.items() if may])
+
+
+async def _is_replaced(tab: Tab, document: int) -> bool:
+    tab.loading.limit_waiting(_NEW_DOCUMENT_SECONDS)
+    return await tab.loading.until(lambda: tab.loading.documents > document, _NEW_DOCUMENT_SECONDS)

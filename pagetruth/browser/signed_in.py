@@ -1,0 +1,170 @@
+"""Capturing with a login: passing it on from page to page, and seeing when it is not accepted."""
+
+import contextlib
+import dataclasses
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import msgspec
+from cachetools import LRUCache
+
+from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.browser.tab.login_watch import LoginWatch
+from pagetruth.net.credentials import Credentials
+from pagetruth.net.failures import PageError
+from pagetruth.net.login.changes import Changes
+from pagetruth.net.login.kept import KeptLogin
+from pagetruth.net.login.signs import Signs, leads_to, signs_of
+from pagetruth.net.login.tokens import is_login_header
+from pagetruth.net.login.words import is_sign_in_address
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import Record
+
+_LOGINS_IN_MEMORY = 10_000
+
+
+class Hint(Enum):
+    """What a lost login may look like, and a working one too."""
+
+    FORBIDDEN = auto()
+    SCRIPT_REFUSED = auto()
+    OFFERS_SIGN_IN = auto()
+
+
+@dataclass
+class Result:
+    """Of one visit. If the page demands a sign-in, its error has the reason `signed_out`."""
+
+    outcome: Captured | PageError
+    hint: Hint | None = None
+    offers_sign_out: bool = False
+
+    @property
+    def demand(self) -> str:
+        error = self.outcome
+        is_so = isinstance(error, PageError) and error.reason is Reason.SIGNED_OUT
+        return error.detail if isinstance(error, PageError) and is_so else ""
+
+    @property
+    def is_in_order(self) -> bool:
+        return isinstance(self.outcome, Captured) and not self.hint
+
+    def captured(self) -> Captured:
+        if isinstance(self.outcome, PageError):
+            raise self.outcome
+        return self.outcome
+
+
+def has_login(visit: Visit) -> bool:
+    """Whether the user gave it one that a live site could refuse."""
+    given, profile = visit.given, visit.key.profile
+    if not given or (profile and profile.from_archive):
+        return False
+    return bool(given.login) or any(is_login_header(*header) for header in given.headers)
+
+
+class SignedInVisits:
+    """The first page of a login goes alone, and so do all once the site has replaced a secret."""
+
+    def __init__(self, capturer: Capturer) -> None:
+        self._capturer = capturer
+        self._kept = LRUCache[str, KeptLogin](_LOGINS_IN_MEMORY)
+
+    async def visit(self, visit: Visit) -> Result:
+        """Raises DeferPage."""
+        if not (visit.given and visit.given.login):  # there is nothing to pass on
+            return await self._load(visit, _Look(visit, Changes()))
+        kept, result = self._kept_for(visit.given), None
+        async with kept.turn() as is_alone:
+            if is_alone:
+                return await self._load_alone(visit, kept)
+            start = kept.read()
+            look = _Look(visit, start)
+            try:
+                result = await self._load(visit, look)
+            finally:
+                changes = look.watch.changes
+                is_doubtful = bool(result and not result.is_in_order)
+                # What a refused page was sent must not replace what another page is about to keep.
+                if not (is_doubtful and changes.rotates):
+                    kept.add(changes if result else changes.without_removals(), start)
+        is_refused = result.demand or result.hint in {Hint.FORBIDDEN, Hint.SCRIPT_REFUSED}
+        if not (is_doubtful and (is_refused or changes.rotates or kept.read().rotates)):
+            return result
+        async with kept.turn(alone=True):
+            was_overtaken = kept.read().rotates
+            kept.add(changes.without_removals(), start)
+            return await self._load_alone(visit, kept) if was_overtaken else result
+
+    async def visit_anonymously(self, visit: Visit) -> Result:
+        plain = dataclasses.replace(visit, key=visit.key._replace(credentials=None))
+        return await self._load(plain, _Look(plain, Changes()))
+
+    def start_afresh(self, visit: Visit) -> None:
+        """The next run gets the login as it was given."""
+        if visit.given and visit.given.login:
+            self._kept_for(visit.given).discard()
+
+    def _kept_for(self, given: Credentials) -> KeptLogin:
+        if (key := given.id) not in self._kept:
+            self._kept[key] = KeptLogin(given)
+        return self._kept[key]
+
+    async def _load_alone(self, visit: Visit, kept: KeptLogin) -> Result:
+        look = _Look(visit, kept.read())
+        # At once, since the old value may be dead and the process may be killed.
+        look.watch.on_change = lambda changes: kept.add(changes.without_removals())
+        result = await self._load(visit, look)
+        if isinstance(result.outcome, Captured):
+            kept.add(look.watch.changes)
+            kept.has_worked = True
+        return result
+
+    async def _load(self, visit: Visit, look: "_Look") -> Result:
+        key = visit.key._replace(login_id=visit.given.id if visit.given else "")
+        own = dataclasses.replace(
+            visit, key=key, watch=look.watch, check_redirect=look.check_redirect
+        )
+        try:
+            captured = await self._capturer.capture(own)
+        except PageError as error:
+            return look.failed(error)
+        hint = Hint.OFFERS_SIGN_IN if look.signs.offers_sign_in else None
+        hint = Hint.SCRIPT_REFUSED if look.watch.was_refused else hint
+        return Result(captured, hint, look.signs.offers_sign_out)
+
+
+class _Look:
+    """What one loading of a page shows of its login."""
+
+    def __init__(self, visit: Visit, changes: Changes) -> None:
+        self._visit, self._page = visit, parse_url(visit.url)
+        self._is_exempt = visit.html is not None or is_sign_in_address(self._page)
+        given = visit.key.credentials or Credentials(self._page.site)
+        current = msgspec.structs.replace(given, login=changes.applied_to(given.login))
+        self.watch = LoginWatch(current, self._check)
+        self.signs = Signs()
+
+    async def check_redirect(self, page: PageUrl) -> object:
+        self.watch.address = page.url
+        return await self._visit.check_redirect(page) if self._visit.check_redirect else None
+
+    def failed(self, error: PageError) -> Result:
+        """The sign-in page itself may be out of reach, as when robots.txt disallows it."""
+        demand = "answers HTTP 401" if error.status == 401 or "INVALID_AUTH" in error.detail else ""
+        with contextlib.suppress(BadUrlError):
+            if self.watch.address and is_sign_in_address(last := parse_url(self.watch.address)):
+                demand = leads_to(last)
+        if demand and not self._is_exempt:
+            return Result(PageError(Reason.SIGNED_OUT, demand, error.status))
+        return Result(error, Hint.FORBIDDEN if error.status == 403 else None)
+
+    def _check(self, record: Record) -> None:
+        if self._is_exempt:
+            return
+        self.signs = signs_of(record)
+        if self.signs.demand:
+            raise PageError(Reason.SIGNED_OUT, self.signs.demand)
+        if self.watch.token_was_refused:
+            raise PageError(Reason.SIGNED_OUT, "has its token refused with HTTP 401")

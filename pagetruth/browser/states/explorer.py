@@ -1,0 +1,108 @@
+"""Taking the states of one page, so that no fault in them costs the page or another state."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable
+
+from pagetruth.browser.capture.settle import SettledPage
+from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.states.claims import Claims
+from pagetruth.browser.states.gate import NetworkGate
+from pagetruth.browser.states.opening import Opening, PageChangedError
+from pagetruth.browser.states.records import with_states
+from pagetruth.browser.states.scrolling import Scrolling
+from pagetruth.browser.states.stage import Stage
+from pagetruth.browser.states.trail import Trail
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.net.failures import AttemptError
+from pagetruth.records.labels import Flag
+from pagetruth.records.states import StateKind, StatePlan, Widget
+from pagetruth.store.captures import Capture
+
+logger = logging.getLogger("pagetruth.states")
+
+WALKER = "states/main.js"
+_STATE_SHARE = 1 / 3
+"""Of the deadline, for one state."""
+_RECOVERY_SECONDS = 3
+_MAX_FAULTS = 4
+
+
+class Explorer:
+    def __init__(
+        self, tab: Tab, url: str, config: CaptureConfig, plan: StatePlan, claims: Claims
+    ) -> None:
+        tab.walker = WALKER
+        self._tab = tab
+        self._url = url
+        self._deadline = config.deadline
+        self._plan = plan
+        self._claims = claims
+        self._stage = Stage(tab, url, config)
+        self._trail = Trail(self._stage, plan.limit)
+        self._kinds = set(plan.kinds)
+        self._faults = 0
+
+    def watch(self, page: SettledPage) -> None:
+        """The document that is about to settle. It may replace an earlier one."""
+        self._stage.page = page
+        self._trail.kept.clear()
+
+    async def see_notice(self, words: str) -> None:
+        """A consent notice is about to be declined."""
+
+        async def keep() -> bool:
+            if screen := await self._stage.photograph(lambda _: True):
+                screen.kind, screen.widget, screen.frames = StateKind.OPEN, Widget.CONSENT, []
+                self._trail.keep(screen)
+            return screen is not None
+
+        if StateKind.OPEN in self._kinds and not self._trail.kept and self._claims.is_free(words):
+            self._claims.claim(words)
+            await self._attempt(keep)
+
+    async def add_states(self, page: Capture, gate: NetworkGate) -> Capture:
+        """The page is frozen and captured. Its states get as long again as it had."""
+        page.record.flags.append(Flag.STATES_UNFINISHED)
+        try:
+            async with asyncio.timeout(self._deadline):
+                await self._tab.unless_lost(self._explore(gate))
+            page.record.flags.pop()
+        except (AttemptError, DevToolsError, PageChangedError, TimeoutError) as error:
+            logger.debug("No more states of %s: %r", self._url, error)
+        except Exception:
+            logger.exception("Could not take all the states of %s", self._url)
+        self._tab.stopwatch.lap("states")
+        return await asyncio.to_thread(with_states, page, self._trail.kept, self._plan)
+
+    async def _explore(self, gate: NetworkGate) -> None:
+        stage, trail, tab, kinds = self._stage, self._trail, self._tab, self._kinds
+        if tab.profile and tab.profile.has_credentials and not self._plan.opens_signed_in:
+            kinds.discard(StateKind.OPEN)
+        await gate.close(stage.shows_picture)
+        of_page = await stage.targets_in([tab.frame_id, *stage.page.frames])
+        tab.loading.limit_waiting(self._deadline)
+        await stage.take_over()
+        opening = Opening(stage, trail, gate, self._claims, kinds)
+        if StateKind.SCROLL in kinds and trail.room:
+            most = trail.room - min(trail.room // 2, opening.states_expected(of_page))
+            await Scrolling(stage, trail, self._attempt).run(most, of_page)
+        await opening.run(of_page, self._attempt)
+
+    async def _attempt(self, work: Callable[[], Awaitable[bool]]) -> bool:
+        try:
+            async with asyncio.timeout(self._deadline * _STATE_SHARE):
+                return await work()
+        except (DevToolsError, TimeoutError) as error:
+            self._faults += 1
+            if self._faults >= _MAX_FAULTS:
+                raise
+            logger.debug("Lost a state of %s: %r", self._url, error)
+        async with asyncio.timeout(_RECOVERY_SECONDS):
+            await self._tab.session.send("Runtime.terminateExecution")
+            with contextlib.suppress(DevToolsError):  # if no script was running, this one is ended
+                await self._stage.scrolled()
+            await self._stage.release()
+        return False

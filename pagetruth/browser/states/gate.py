@@ -1,0 +1,164 @@
+"""Letting out of a page that is being acted on only what can change nothing.
+
+DevTools does not see the requests of shared and service workers, nor any socket's messages. So the
+tab's proxy, its only way out, is sealed, and the GET requests that DevTools pauses are made for it.
+"""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.devtools.interception import Pattern, Paused
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.net.client import HttpClient
+from pagetruth.net.connector import Connector
+from pagetruth.net.failures import AttemptError
+from pagetruth.net.urls import BadUrlError, parse_url
+from pagetruth.net.urls.acting import address_acts
+from pagetruth.records.recording import without_transport
+
+PictureCheck = Callable[[str, str], Awaitable[bool]]
+"""Whether a frame has an element that shows the picture at a URL."""
+
+_MAX_BYTES = 20_000_000
+_ANSWER_SECONDS = 10
+_AT_ONCE = 6
+_CONTENT = {"Document", "Fetch", "Font", "Image", "Script", "Stylesheet", "XHR"}
+# A GIF is the usual answer to a request that is no picture's, so it is not among these.
+_PICTURE = re.compile(r"\.(svg|png|jpe?g|webp|avif|ico)$")
+_FILE_ENDINGS = {
+    "Font": re.compile(r"\.(woff2?|[ot]tf)$"),
+    "Script": re.compile(r"\.m?js$"),
+    "Stylesheet": re.compile(r"\.css$"),
+    **dict.fromkeys(("Fetch", "Image", "XHR"), _PICTURE),
+}
+_JSONP = re.compile(r"(^|&)(\w*callback|cb|jsonp)=")
+_ASKED_FOR_BY_INPUT = {"anchorClick", "formSubmissionGet", "formSubmissionPost"}
+
+
+class NetworkGate:
+    """Once it is closed, the tab is of no use for another page.
+
+    Pictures, styles, fonts and script files always load. A script's own requests, which are all
+    the others, go out only until `stop_scripts`, and not inside `pausing_scripts`.
+    """
+
+    def __init__(
+        self, tab: Tab, connector: Connector, checks_certificates: bool, is_replay: bool = False
+    ) -> None:
+        self._tab = tab
+        self._is_replay = is_replay
+        self._client = HttpClient(
+            connector, tab.proxy.policy, _MAX_BYTES, checks_certificates, _ANSWER_SECONDS
+        )
+        self._places = asyncio.Semaphore(_AT_ONCE)
+        self._staying = {tab.frame_id}
+        """The frames that have a document, and may get no other."""
+        self._shows_picture: PictureCheck
+        self._let_out: set[str] = set()
+        """The ids of requests, which stay the same through their redirects."""
+        self._held_back: set[tuple[str, str]] = set()
+        """Hosts and paths, so that a retry gets no further than the first try."""
+        self._is_paused = False
+        self.serves_scripts = True
+        self.refused = 0
+        self.script_requests = 0
+
+    async def close(self, shows_picture: PictureCheck) -> None:
+        tab, self._shows_picture = self._tab, shows_picture
+        tab.proxy.seal()
+        tab.documents.close()
+        tab.interceptors.add(self._answer, Pattern())
+        tab.session.on("Page.frameNavigated", lambda event: self._note(event["frame"]))
+        tab.session.on("Page.frameRequestedNavigation", self._note_request)
+        await asyncio.gather(
+            tab.interceptors.enable(),
+            tab.session.send("Network.setBypassServiceWorker", bypass=True),
+            tab.session.send("Page.setInterceptFileChooserDialog", enabled=True),
+        )
+        trees = [(await tab.session.send("Page.getFrameTree"))["frameTree"]]
+        for tree in trees:
+            trees += tree.get("childFrames", [])
+            self._note(tree["frame"])
+
+    def stop_scripts(self) -> None:
+        """For good: nothing tells which press a later timer, queue or worker is acting for."""
+        self.serves_scripts = False
+
+    @contextlib.contextmanager
+    def pausing_scripts(self) -> Iterator[None]:
+        self._is_paused = True
+        try:
+            yield
+        except BaseException:
+            self.stop_scripts()  # the page has not come to rest
+            raise
+        finally:
+            self._is_paused = False
+
+    def _note(self, frame: dict[str, Any]) -> None:
+        if frame["url"].startswith("http"):
+            self._staying.add(frame["id"])
+
+    def _note_request(self, event: dict[str, Any]) -> None:
+        if event["reason"] in _ASKED_FOR_BY_INPUT:
+            self._staying.add(event["frameId"])
+
+    async def _answer(self, paused: Paused) -> None:
+        headers = paused.headers or paused.event["request"]["headers"]
+        if paused.is_response and (paused.body is not None or not paused.is_document):
+            return
+        if paused.is_response or not await self._is_harmless(paused, headers):
+            paused.fail()
+            self.refused += 1
+        elif not self._is_replay:
+            await self._fetch(paused, headers)
+
+    async def _fetch(self, paused: Paused, headers: dict[str, str]) -> None:
+        paused.fail()
+        with contextlib.suppress(AttemptError, BadUrlError, ValueError):
+            address = parse_url(paused.url)
+            paused.fail("ConnectionFailed")  # as the browser would, so that the state is flagged
+            async with self._places:
+                answer = await self._client.request(address, headers.items())
+            self._tab.proxy.bytes_left -= len(answer.body)
+            if answer.is_whole:
+                paused.fulfil(answer.body, without_transport(answer.headers), answer.status)
+
+    async def _is_harmless(self, paused: Paused, headers: dict[str, str]) -> bool:
+        event = paused.event
+        is_harmless = (
+            event["request"]["method"] == "GET"
+            and event["resourceType"] in _CONTENT
+            and self._tab.proxy.bytes_left > 0
+            and not (paused.is_document and event["frameId"] in self._staying)
+            and not any("method" in name.lower() for name in headers)  # an override
+            and await self._may_get(paused)
+        )
+        if is_harmless and "networkId" in event:
+            self._let_out.add(event["networkId"])
+        return is_harmless
+
+    async def _may_get(self, paused: Paused) -> bool:
+        kind, address = paused.event["resourceType"], urlsplit(paused.url.lower())
+        ending = _FILE_ENDINGS.get(kind)
+        if ending and ending.search(address.path) and not _JSONP.search(address.query):
+            # A file may be called delete.svg, so only its query counts.
+            return not address_acts(urlsplit(paused.url)._replace(path="/").geturl())
+        if address_acts(paused.url):
+            return False
+        if kind in {"Font", "Stylesheet"} or paused.event.get("networkId") in self._let_out:
+            return True
+        place = address.netloc, address.path
+        self.script_requests += kind != "Image"
+        if self.serves_scripts and not self._is_paused and place not in self._held_back:
+            return True
+        with contextlib.suppress(DevToolsError):
+            if kind == "Image" and await self._shows_picture(paused.event["frameId"], paused.url):
+                return True
+        self._held_back.add(place)
+        return False

@@ -1,0 +1,239 @@
+"""Hovering over controls and pressing them, and closing again what they open."""
+
+import logging
+from collections import Counter
+from functools import partial
+
+from pagetruth.browser.states.claims import Claims
+from pagetruth.browser.states.gate import NetworkGate
+from pagetruth.browser.states.pointer import Pointer
+from pagetruth.browser.states.screens import Screen
+from pagetruth.browser.states.scrolling import Attempt
+from pagetruth.browser.states.stage import Stage
+from pagetruth.browser.states.targets import Node, Opener, Point, Targets
+from pagetruth.browser.states.trail import Trail
+from pagetruth.browser.states.widgets import awaits_content, widget_of
+from pagetruth.records.states import Action, StateKind, Widget
+
+logger = logging.getLogger("pagetruth.states")
+
+_HOVER_TIME, _PRESS_TIME, _CLOSING_TIME = 1000, 1000, 750
+_MAX_MISSES = 14
+_MAX_SPARE_SCREENS = 3
+_SMALL_LAYER = 0.1
+"""As a share of the screen."""
+_IN_FLOW = {Widget.TAB, Widget.ACCORDION}
+_WITH_PARTS = {Widget.DIALOG, Widget.DRAWER}
+
+
+class PageChangedError(Exception):
+    """An action has drawn another page in this one's place."""
+
+
+class Opening:
+    def __init__(
+        self, stage: Stage, trail: Trail, gate: NetworkGate, claims: Claims, kinds: set[StateKind]
+    ) -> None:
+        self._stage = stage
+        self._trail = trail
+        self._gate = gate
+        self._claims = claims
+        self._pointer = Pointer(stage.tab)
+        self._may_press = StateKind.OPEN in kinds
+        self._may_hover = StateKind.HOVER in kinds and not self._pointer.is_finger
+        self._tried: set[Node] = set()
+        self._shown, self._missed = Counter[str](), Counter[str]()
+        """By the guesses and by the groups of the openers."""
+        self._misses = 0
+        self._asking: set[str] = set()
+        """The groups whose scripts have asked the server for what they show."""
+
+    def states_expected(self, of_page: Targets) -> int:
+        groups = Counter(o.group for o in self._untried(of_page.openers) if o.odds)
+        return sum(min(2, size) for size in groups.values()) + min(2, len(of_page.openers))
+
+    async def run(self, of_page: Targets, attempt: Attempt) -> None:
+        trail = self._trail
+        others = {o.group for o in self._untried(of_page.openers) if o.odds and not o.is_declared}
+        reserved = min(trail.room // 2, len(others))
+        while trail.room and self._misses < _MAX_MISSES:
+            plain = (o for s in trail.screens if not s.widget for o in s.targets.openers)
+            openers = [*of_page.openers, *plain]
+            if not (opener := self._best(openers)):
+                return
+            # The first control that is not declared ends the requests of scripts, so it waits.
+            if self._gate.serves_scripts and not opener.is_declared and trail.room > reserved:
+                opener = self._best([o for o in openers if self._may_need_server(o)]) or opener
+            await attempt(partial(self._explore, opener))
+
+    def _may_need_server(self, opener: Opener) -> bool:
+        is_first = not (self._shown[opener.group] or self._missed[opener.group])
+        is_asking = opener.group in self._asking and self._missed[opener.group] < 2
+        return opener.is_declared and (is_asking or (is_first and self._misses < _MAX_MISSES / 2))
+
+    def _untried(self, openers: list[Opener]) -> list[Opener]:
+        return [
+            opener
+            for opener in openers
+            if opener.node not in self._tried
+            and ((opener.hovers and self._may_hover) or (opener.presses and self._may_press))
+            and self._claims.is_free(opener.site_key)
+        ]
+
+    def _best(self, openers: list[Opener]) -> Opener | None:
+        """One of each widget before a second of any, and the likely before the others."""
+
+        def rank(opener: Opener) -> float:
+            repeats = self._shown[opener.group] + self._shown[opener.guess] / 2
+            return repeats + self._missed[opener.group] + (3, 0.4, 0)[opener.odds]
+
+        return min(self._untried(openers), key=rank, default=None)
+
+    async def _explore(self, opener: Opener) -> bool:
+        trail = self._trail
+        self._tried.add(opener.node)
+        may_capture = trail.room > 1 and trail.spares < _MAX_SPARE_SCREENS + opener.odds
+        before = await trail.reach(opener, may_capture)
+        if not before or trail.room < (1 if before in trail.kept else 2):
+            logger.debug("Out of reach: %r", opener.name[:40])
+            return False
+        if not self._claims.is_free(opener.site_key):
+            return False
+        self._claims.claim(opener.site_key)  # what is out of reach is left to other pages
+        if not before.is_watched:
+            before.is_watched = True
+            await self._stage.ask_each(before.frames, "noteRestless")
+        self._misses += 1
+        self._missed[opener.group] += 1
+        asked = self._gate.script_requests
+        after = await self._act(opener, before)
+        if self._gate.script_requests > asked:
+            self._asking.add(opener.group)
+        logger.debug("%r may open a %s: %s", opener.name[:40], opener.guess, after and after.widget)
+        if after:
+            self._misses -= 1
+            self._missed[opener.group] -= 1
+            await self._go_deeper(before, after)
+        await self._close(opener, before, after)
+        return after is not None
+
+    async def _go_deeper(self, before: Screen, after: Screen) -> None:
+        """One step, such as to a drawer's submenu or a dialog's tab."""
+        new = [o for o in after.targets.openers if o.odds and not before.targets.find(o.node)]
+        if after.widget in _WITH_PARTS and self._trail.room and (inner := self._best(new)):
+            self._tried.add(inner.node)
+            await self._act(inner, after)
+
+    async def _act(self, opener: Opener, before: Screen) -> Screen | None:
+        stage, pointer, hovered = self._stage, self._pointer, None
+        target = before.targets.find(opener.node)
+        if not target or not await stage.is_at(target):
+            return None
+        if not opener.is_declared:
+            self._gate.stop_scripts()
+        point, self._gate.refused = _in_css(target.point, before), 0
+        if not pointer.is_finger:
+            await pointer.move_to(point)
+        if opener.hovers and self._may_hover:
+            await stage.let_settle(_HOVER_TIME, opener.frame)
+            hovered = await self._keep(
+                StateKind.HOVER, Action("hover", target.point), opener, before
+            )
+            if hovered and hovered.widget is not Widget.TOOLTIP:
+                return hovered
+        if not (opener.presses and self._may_press and self._trail.room):
+            return hovered
+        if not await stage.is_at(target):  # the pointer alone may have moved things
+            return hovered
+        action = await self._press(target.point, before, opener.node)
+        await stage.let_settle(_PRESS_TIME, opener.frame)
+        if any(await stage.ask_each(before.frames, "triedToLeave")):
+            self._trail.take_back()  # for a visitor it would lead to another page
+            await self._stay(opener, before)
+            return hovered
+        await stage.top.call("finishScrolling")
+        return await self._keep(StateKind.OPEN, action, opener, hovered or before) or hovered
+
+    async def _keep(
+        self, kind: StateKind, action: Action, opener: Opener, before: Screen
+    ) -> Screen | None:
+        trail = self._trail
+        if not await self._stage.has_news(before, opener.node, kind is StateKind.HOVER):
+            return None
+        if not (after := await self._stage.photograph(trail.is_new)):
+            return None
+        after.kind, after.refused_requests = kind, self._gate.refused
+        after.widget = widget_of(opener, before, after)
+        if after.refused_requests and awaits_content(before, after):
+            return None
+        if not trail.branch_from(before, action, opener.node, after):
+            return None
+        self._shown.update([opener.group, opener.guess])
+        return after
+
+    async def _close(self, opener: Opener, before: Screen, after: Screen | None) -> None:
+        """Tabs and accordions stay as they are."""
+        if not after:  # the press may have moved the page
+            await self._trail.scroll_page(before.scroll)
+        if await self._is_closed(opener, before, after):
+            if after:
+                self._trail.step_back(after)
+        elif not (after and after.widget in _IN_FLOW):
+            with self._gate.pausing_scripts():  # a cross or Escape may dismiss a thing for good
+                await self._dismiss(opener, before, after)
+                if self._gate.serves_scripts:
+                    await self._stage.ask_each(before.frames, "dropTimers")
+
+    async def _dismiss(self, opener: Opener, before: Screen, after: Screen | None) -> None:
+        """A layer that will not close is hidden."""
+        stage, trail = self._stage, self._trail
+        is_closed = partial(self._is_closed, opener, before, after)
+        last = trail.kept[-1] if after else before
+        closers = [c for c in last.targets.closers if c.node not in before.nodes][:1]
+        again = before.targets.find(opener.node) if after and after.kind is StateKind.OPEN else None
+        for target in filter(None, [*closers, again]):
+            if self._may_press and await stage.is_at(target):
+                await self._press(target.point, last, target.node)
+                if await is_closed():
+                    return
+        trail.note(Action("escape"))
+        await self._pointer.escape()
+        if await is_closed():
+            return
+        if self._may_press and (spot := await stage.top.call("emptySpot")):
+            await self._press((round(spot[0] * last.scale), round(spot[1] * last.scale)), last)
+            if await is_closed():
+                return
+        # If nothing was seen to open, a small layer is the page's own, such as a ticker's line.
+        least = 0 if after else _SMALL_LAYER
+        if any(await stage.ask_each(before.frames, "hideNewLayers", before.serial, least)):
+            trail.lose_way()
+            lost = await stage.ask_each(before.frames, "hasLostMuch", before.serial)
+            if not any(lost) and await is_closed():
+                trail.start_from(before)  # it is as if the layer had never been opened
+
+    async def _is_closed(self, opener: Opener, before: Screen, after: Screen | None) -> bool:
+        await self._pointer.leave()
+        await self._stage.let_settle(_CLOSING_TIME if after else 250, opener.frame)
+        return not await self._stage.has_news(before, opener.node)
+
+    async def _press(self, point: Point, screen: Screen, node: Node | None = None) -> Action:
+        action = Action("tap" if self._pointer.is_finger else "click", point)
+        self._trail.note(action, node)
+        await self._pointer.press(_in_css(point, screen))
+        return action
+
+    async def _stay(self, opener: Opener, before: Screen) -> None:
+        """A router may draw the page that it was not let go to."""
+        stage = self._stage
+        if await stage.has_news(before, opener.node):
+            if await stage.ask(opener.frame, "hasLostMuch", before.serial):
+                self._trail.lose_way()
+            await stage.ask(opener.frame, "recallRoute")
+            await stage.let_settle(_PRESS_TIME, opener.frame)
+            if await stage.ask(opener.frame, "hasLostMuch", before.serial):
+                raise PageChangedError
+
+
+def _in_css(point: Point, screen: Screen) -> Point:
+    return point[0] / screen.scale, point[1] / screen.scale

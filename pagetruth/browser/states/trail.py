@@ -1,0 +1,176 @@
+"""The screens that are kept as states, and the way from each to the next."""
+
+import logging
+
+from pagetruth.browser.states.reached import why_not_reached
+from pagetruth.browser.states.screens import Screen, Step, Thumbnail, differ
+from pagetruth.browser.states.stage import Stage
+from pagetruth.browser.states.targets import Node, Point, Target
+from pagetruth.records.states import Action
+
+logger = logging.getLogger("pagetruth.states")
+
+_SCROLL_TIME = 750
+
+
+class Trail:
+    def __init__(self, stage: Stage, limit: int) -> None:
+        self._stage = stage
+        self._limit = limit
+        self.kept: list[Screen] = []
+        self._spare: list[Screen] = []
+        """Captured as what comes before an action, and kept only if one leads to something."""
+        self._origin: Screen | None = None
+        self._steps: list[Step] | None = []
+        self.scale = stage.tab.viewport.scale
+
+    @property
+    def room(self) -> int:
+        return self._limit - len(self.kept)
+
+    @property
+    def screens(self) -> list[Screen]:
+        return [*self._spare, *self.kept]
+
+    @property
+    def spares(self) -> int:
+        return len(self._spare)
+
+    def note(self, action: Action, node: Node | None = None, turns_slide: bool = False) -> None:
+        """Every input that may have left a trace, whether or not it gave a state."""
+        if self._steps is not None:
+            self._steps = _followed_by(self._steps, Step(action, node, turns_slide))
+
+    def take_back(self) -> None:
+        """The last input was stopped before it had an effect."""
+        self._steps = self._steps and self._steps[:-1]
+
+    def lose_way(self) -> None:
+        """No input leads to what the page shows. Nothing is kept until it shows a known screen."""
+        self._steps = None
+
+    def is_new(self, thumbnail: Thumbnail) -> bool:
+        return all(differ(thumbnail, screen.thumbnail) for screen in self.kept)
+
+    def place(self, screen: Screen) -> None:
+        """It is what the steps so far have led to."""
+        origin, steps, self.scale = self._origin, self._steps, screen.scale
+        if origin and steps and all(step.action.delta and not step.node for step in steps):
+            # The page may have glided on since the scroll was noted.
+            noted = sum(step.down for step in steps if not step.turns_slide)
+            if more := round((screen.scroll - origin.scroll) * screen.scale - noted):
+                steps = _followed_by(steps, Step(Action("scroll", self.middle, delta=(0, more))))
+        screen.before, screen.steps = origin, steps if origin else []
+        if origin:
+            screen.turned = origin.turned + sum(s.down for s in steps or () if s.turns_slide)
+
+    def keep(self, *screens: Screen) -> bool:
+        """All of them, or none if one is not where its steps lead. Only here does one get kept."""
+        if not all(map(_is_reached, screens)):
+            return False
+        self._spare = [screen for screen in self._spare if screen not in screens]
+        self.kept += [screen for screen in screens if screen not in self.kept]
+        return True
+
+    def start_from(self, screen: Screen) -> None:
+        """The page shows it now. One that is not kept cannot be named as what came before."""
+        if screen in self.kept:
+            self._origin, self._steps = screen, []
+        else:
+            self._origin, self._steps = screen.before, screen.steps
+
+    def branch_from(self, before: Screen, action: Action, node: Node, after: Screen) -> bool:
+        """Keep a screen that one action has led to, with the screen before it."""
+        after.before, after.steps, after.turned = before, [Step(action, node)], before.turned
+        if is_kept := self.keep(before, after):
+            self.start_from(after)
+        return is_kept
+
+    def step_back(self, after: Screen) -> None:
+        """What it showed has closed with no input, as the pointer left."""
+        if self._origin is after and self._steps == [] and after.before:
+            self.start_from(after.before)
+
+    async def locate(self) -> Screen | None:
+        """The screen that the page shows now, if it has been captured."""
+        if screen := await self._stage.shown_among(self.screens):
+            self.start_from(screen)
+        return screen
+
+    async def capture_spare(self) -> Screen | None:
+        if self._steps is None or not (screen := await self._stage.photograph(lambda _: True)):
+            return None
+        self.place(screen)
+        if (same := screen.before) and screen.steps == [] and screen.scroll == same.scroll:
+            screen.before, screen.steps = same.before, same.steps  # it has changed by itself
+        if not _is_reached(screen):
+            return None
+        self._spare.append(screen)
+        return screen
+
+    async def scroll_page(self, top: float) -> bool:
+        """`top` is in CSS pixels. True if the page moved."""
+        stage = self._stage
+        if abs((start := await stage.scrolled()) - top) < 1:
+            return False
+        spot = await stage.top.call("wheelSpot")
+        point = (round(spot[0] * self.scale), round(spot[1] * self.scale)) if spot else self.middle
+        await stage.top.call("scrollPage", top)
+        await stage.let_settle(_SCROLL_TIME)
+        distance = round((await stage.scrolled() - start) * self.scale)
+        self.note(Action("scroll", point, delta=(0, distance)))
+        return distance != 0
+
+    @property
+    def middle(self) -> Point:
+        view = self._stage.tab.viewport
+        return view.width * view.scale / 2, view.height * view.scale / 2
+
+    async def reach(self, wanted: Target, may_capture: bool) -> Screen | None:
+        """Bring a target onto the screen. Gives that screen, which lists it."""
+        node = wanted.node
+
+        def listing(screen: Screen | None) -> Screen | None:
+            return screen if screen and screen.targets.find(node) else None
+
+        here = listing(await self.locate())
+        seen = [(screen, t) for screen in self.screens if (t := screen.targets.find(node))]
+        if plain := [(screen, target) for screen, target in seen if not screen.widget]:
+            # The highest screen, unless what opens would lack room below its control there.
+            best, _ = min(plain, key=lambda p: (p[1].point[1] > self.middle[1] * 1.5, p[0].scroll))
+            if here and here.scroll == best.scroll:
+                return here
+            await self.scroll_page(best.scroll)
+        elif here:
+            return here
+        elif may_capture:
+            await self._bring_into_view(wanted)
+        else:
+            return None
+        if here := await self.locate():
+            return listing(here)
+        can_be_hit = may_capture and await self._stage.ask(node.frame, "isInReach", node.number)
+        return listing(await self.capture_spare()) if can_be_hit else None
+
+    async def _bring_into_view(self, target: Target) -> None:
+        """By the page alone. `scrollIntoView` also moves boxes that no wheel would."""
+        stage, place = self._stage, target.point[1] / self.scale
+        if target.frame == stage.tab.frame_id:
+            place = await stage.scrolled() + (await stage.top.call("topOf", target.number) or 0)
+        await self.scroll_page(max(0, place - self.middle[1] / self.scale))
+
+
+def _followed_by(steps: list[Step], step: Step) -> list[Step]:
+    """Scrolls of one thing in a row are joined. Slides turn one at a time."""
+    last = steps[-1] if steps else None
+    is_alike = last and last.node == step.node and not (last.turns_slide or step.turns_slide)
+    if last and is_alike and (earlier := last.action.delta) and (later := step.action.delta):
+        delta = earlier[0] + later[0], earlier[1] + later[1]
+        steps, step = steps[:-1], Step(Action("scroll", last.action.point, delta=delta), step.node)
+    return steps if step.action.delta == (0, 0) else [*steps, step]
+
+
+def _is_reached(screen: Screen) -> bool:
+    if reason := why_not_reached(screen):
+        logger.debug("A screen of %s is no state: %s", screen.capture.record.url, reason)
+    return reason is None

@@ -1,0 +1,47 @@
+"""Fetching a small file with the browser, for hosts that answer nothing else."""
+
+import base64
+import contextlib
+from typing import Any
+
+from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
+from pagetruth.browser.devtools.interception import Paused
+from pagetruth.browser.tab.tab import Tab
+from pagetruth.net.client import Answer
+from pagetruth.net.urls import PageUrl
+
+
+async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> Answer:
+    """It follows no redirect, and nothing of the file is shown or run. Raises PageError."""
+    answers: list[Answer] = []
+
+    async def take(paused: Paused) -> None:
+        if "responseStatusCode" in paused.event:
+            answers.append(await _read(tab, paused.event, max_bytes))
+            paused.fail()
+
+    tab.documents.close()  # the gate would refuse what is not a page
+    tab.interceptors.add(take)
+    ended = await tab.session.send("Page.navigate", url=page.url)
+    if not answers:
+        raise tab.proxy.failures.get(page.endpoint) or from_browser_error(
+            ended.get("errorText", "")
+        )
+    return answers[0]
+
+
+async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> Answer:
+    status, send, body, is_whole = event["responseStatusCode"], tab.session.send, b"", False
+    headers = [(h["name"].lower(), h["value"]) for h in event.get("responseHeaders", [])]
+    with contextlib.suppress(DevToolsError):
+        if status < 300:
+            stream = await send("Fetch.takeResponseBodyAsStream", requestId=event["requestId"])
+        while status < 300 and len(body) < max_bytes and not is_whole:
+            part = await send("IO.read", handle=stream["stream"], size=max_bytes - len(body))
+            body += (
+                base64.b64decode(part["data"])
+                if part.get("base64Encoded")
+                else part["data"].encode()
+            )
+            is_whole = part["eof"]
+    return Answer(status, headers, body, is_whole)

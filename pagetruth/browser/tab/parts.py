@@ -1,0 +1,180 @@
+"""What a page asked for and did not get, as DevTools tells it unasked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagetruth.browser.devtools.session import Session
+from pagetruth.net.failures import is_passing, retry_after
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+
+DATA = {"Fetch", "XHR"}
+KINDS = {"Document", "Font", "Image", "Script", "Stylesheet", *DATA}
+REFUSALS = {429, 503}
+_PICTURES_OF_A_CDN = 3
+_BROKEN = re.compile(
+    r"CONNECTION|EMPTY_RESPONSE|LENGTH_MISMATCH|CHUNKED|DECODING_FAILED|TIMED_OUT|HTTP2_"
+    r"|SSL_PROTOCOL|NETWORK_CHANGED|DISCONNECTED"
+)
+_REPORT = re.compile(
+    r"(?<![a-z])(analytics|beacon|collect|logs?|metrics|ping|rum|telemetry|track(ing)?)(?![a-z])"
+)
+
+
+@dataclass
+class Reply:
+    status: int | None = None
+    pause: float = 0
+    is_endless: bool = False
+    """A camera's picture, which is replaced for ever."""
+
+
+@dataclass
+class Part:
+    request: dict[str, Any]
+    first_url: str
+    """Before any redirect."""
+    kind: str
+    document_url: str = ""
+    """Of the frame that asked for it."""
+    is_in_markup: bool = False
+    reply: Reply = field(default_factory=Reply)
+    is_broken: bool = False
+    is_late: bool = False
+    is_noted: bool = False
+    """Its host's limit has heard of its fault."""
+    retries: int = 0
+    was_retried: bool = False
+    """As often as it will be."""
+
+    @property
+    def url(self) -> str:
+        return str(self.request["url"])
+
+    @property
+    def origin(self) -> PageUrl | None:
+        return origin_of(self.url)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.first_url, self.request.get("postData", "")
+
+
+class Parts:
+    """Of the document now shown."""
+
+    def __init__(self, session: Session, frame_id: str) -> None:
+        self._frame_id = frame_id
+        self._open: dict[str, Part] = {}
+        self._replies: dict[str, Reply] = {}
+        """Apart from the requests, since a reply can be told first."""
+        self._arrived: set[tuple[str, str]] = set()
+        self._failed: dict[tuple[str, str], Part] = {}
+        self._in_markup = defaultdict[tuple[str, str], set[str]](set)
+        """By origin and kind, the URLs that the page's markup names."""
+        self._page_url = ""
+        self.on_refusal: Callable[[Part], None] | None = None
+        self._subscriptions = [
+            session.on("Page.frameNavigated", self._navigated),
+            session.on("Network.requestWillBeSent", self._asked),
+            session.on("Network.responseReceived", self._answered),
+            # Only this tells the status of an answer that the page may not read.
+            session.on("Network.responseReceivedExtraInfo", self._answered),
+            session.on("Network.loadingFinished", self._ended),
+            session.on("Network.loadingFailed", self._ended),
+        ]
+
+    def close(self) -> None:
+        while self._subscriptions:
+            self._subscriptions.pop()()
+
+    @property
+    def failed(self) -> list[Part]:
+        """Those with a passing fault, unless the page has got them at another time."""
+        return [part for key, part in self._failed.items() if key not in self._arrived]
+
+    def of(self, request_id: str, request: dict[str, Any], kind: str) -> Part | None:
+        """A request can be paused before DevTools has told of it."""
+        if request_id not in self._open and kind in KINDS and request["url"].startswith("http"):
+            self._open[request_id] = Part(request, request["url"], kind)
+        return self._open.get(request_id)
+
+    def stop_waiting(self, request_ids: Iterable[str]) -> None:
+        for request_id in request_ids:
+            if part := self._open.get(request_id):
+                reply = part.reply = self._replies.get(request_id, part.reply)
+                if not (reply.is_endless or (reply.status and part.kind in {"Document", *DATA})):
+                    part.is_late, self._failed[part.key] = True, part
+
+    def give_up(self, part: Part) -> None:
+        """It is not asked for, to spare its host."""
+        part.reply, part.was_retried, self._failed[part.key] = Reply(429), True, part
+
+    def is_own(self, url: str) -> bool:
+        """Whether it is on the page's site, or a host of its markup's style sheets or pictures."""
+        origin, page = origin_of(url), origin_of(self._page_url)
+        if not (origin and page):
+            return False
+        styles, pictures = (self._in_markup[_start_of(url), k] for k in ("Stylesheet", "Image"))
+        return origin.site == page.site or bool(styles) or len(pictures) >= _PICTURES_OF_A_CDN
+
+    def is_needed(self, part: Part) -> bool:
+        """Whether that is plain without a look at the page."""
+        if part.kind in DATA and part.request["method"] != "GET" and _REPORT.search(part.url):
+            return False
+        return self.is_own(part.url) or (part.kind == "Font" and self.is_own(part.document_url))
+
+    def _navigated(self, event: dict[str, Any]) -> None:
+        if event["frame"]["id"] == self._frame_id:
+            self._page_url = event["frame"]["url"]
+            for known in (self._open, self._replies, self._arrived, self._failed, self._in_markup):
+                known.clear()
+
+    def _asked(self, event: dict[str, Any]) -> None:
+        kind, is_top = event.get("type", ""), event.get("frameId") == self._frame_id
+        if kind == "Document" and is_top:
+            return
+        if part := self.of(event["requestId"], event["request"], kind):
+            part.request, part.document_url = event["request"], event["documentURL"]
+            part.is_in_markup |= is_top and event["initiator"]["type"] == "parser"
+            if part.is_in_markup:
+                self._in_markup[_start_of(part.url), kind].add(part.url)
+
+    def _answered(self, event: dict[str, Any]) -> None:
+        response = event.get("response", event)
+        status = response.get("status") or response.get("statusCode", 0)
+        headers = response["headers"] if status in REFUSALS else {}
+        self._replies[event["requestId"]] = Reply(
+            status,
+            retry_after(status, {name.lower(): value for name, value in headers.items()}),
+            response.get("mimeType") == "multipart/x-mixed-replace",
+        )
+
+    def _ended(self, event: dict[str, Any]) -> None:
+        reply = self._replies.pop(event["requestId"], Reply())
+        if not (part := self._open.pop(event["requestId"], None)):
+            return
+        if "errorText" in event and self._failed.get(part.key) is part:
+            return
+        part.reply, part.is_late = reply, False
+        is_final = reply.status and reply.status >= 400
+        part.is_broken = not is_final and bool(_BROKEN.search(event.get("errorText", "")))
+        if part.is_broken or is_passing(reply.status):
+            self._failed[part.key] = part
+            if reply.status in REFUSALS and self.on_refusal:
+                self.on_refusal(part)
+        elif "errorText" not in event:
+            self._arrived.add(part.key)
+
+
+def origin_of(url: str) -> PageUrl | None:
+    try:
+        return parse_url(_start_of(url)) if url.startswith("http") else None
+    except BadUrlError:
+        return None
+
+
+def _start_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

@@ -1,0 +1,200 @@
+"""A tab that is also a Playwright page, for the user's own code to drive before the capture."""
+
+import asyncio
+import contextlib
+import inspect
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from playwright.async_api import Browser, BrowserContext, Page
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+
+from pagetruth.browser.devtools.connection import DevTools
+from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
+from pagetruth.browser.tab.device import emulate, user_agent
+from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.step_login import Secrets, SentSecrets, session_secrets
+from pagetruth.browser.tab.tab import WINDOW_PLACE, Tab
+from pagetruth.browser.tab.target import Target
+from pagetruth.net.credentials import Login
+from pagetruth.net.failures import PageError
+from pagetruth.net.proxy import PageProxy
+from pagetruth.records.errors import InputError
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import Profile
+from pagetruth.records.viewports import is_handheld
+
+_LOAD_SECONDS = 10
+_CLOSE_SECONDS = 10
+_REFUSED_OPTIONS = {
+    **dict.fromkeys(
+        ("viewport", "no_viewport", "screen", "device_scale_factor", "is_mobile", "has_touch"),
+        "give -a viewports",
+    ),
+    "proxy": "set UPSTREAM_PROXY, which keeps the address guard",
+    "user_data_dir": "save the login as a storage_state",
+    "java_script_enabled": "settling a page needs scripts",
+    "accept_downloads": "downloads are refused",
+    "client_certificates": "Playwright would connect past the address guard",
+}
+
+Step = Callable[[Page], Awaitable[object]]
+
+
+@dataclass
+class PageScript:
+    """What is to be done with the Playwright page."""
+
+    context_options: dict[str, Any] = field(default_factory=dict, repr=False)
+    before: list[Step] = field(default_factory=list)
+    goto_options: dict[str, Any] = field(default_factory=dict)
+    after: list[Step] = field(default_factory=list)
+    may_sign_in: bool = False
+    """Some of the steps before the page loads are the user's own."""
+    on_close: Callable[[Login], None] | None = None
+    """It is given the context's cookies and storage."""
+
+
+def check_context_options(options: Mapping[str, object], source: str) -> None:
+    known = inspect.signature(Browser.new_context).parameters
+    for name in options:
+        if name in _REFUSED_OPTIONS or name not in known:
+            remedy = _REFUSED_OPTIONS.get(name, "Playwright has no such option")
+            raise InputError(f"The option {name} of {source} is not supported: {remedy}.")
+
+
+class ScriptedTab(Tab):
+    page: Page
+    script: PageScript
+    _gained: Secrets | None = None
+    """The secrets of a login that the steps have made."""
+
+    @property
+    def is_driven(self) -> bool:
+        return bool(self.script.after) or self._gained is not None
+
+    async def secrets(self) -> Iterable[tuple[str, str]]:
+        given = await super().secrets()
+        if self._gained is None:
+            return given
+        cookies = await Target.secrets(self)
+        return [*given, *self._gained, *cookies, *await session_secrets(self.session)]
+
+    async def prepare(self, chromium_version: str, agent: str) -> None:
+        """Playwright has set the login and region. Our screenshots need the device set here too."""
+        await asyncio.gather(
+            self._watch(),
+            emulate(self.session, self.viewport, chromium_version, agent, self.profile),
+        )
+
+    async def navigate(self, url: str) -> None:
+        sent = SentSecrets(self.session, self.frame_id)
+        basic = self.script.context_options.get("http_credentials")
+        gained = {("password", basic.get("password", ""))} if basic else set()
+        with _explained():
+            gained |= await self._run(self.script.before, self.script.may_sign_in)
+            usual: dict[str, Any] = {"wait_until": "commit", "referer": self.referrer}
+            await self.page.goto(url, **usual | self.script.goto_options)
+            self.answered.set()
+            await self.loading.reach("load", _LOAD_SECONDS)
+            self.stopwatch.lap("load")
+            if self.script.may_sign_in:  # an init script acts only now
+                gained |= {s for s in await self._session_secrets() if s[0] == "token"}
+            gained |= await self._run(self.script.after, bool(self.script.after), waits=True)
+            self.stopwatch.lap("page_methods")
+        given = dict(self.credentials.headers).values() if self.credentials else ()
+        if gained := gained | {secret for secret in sent.found if secret[1] not in given}:
+            self._gained = gained
+            self.profile = msgspec.structs.replace(self.profile or Profile(), login=True)
+
+    async def _run(self, steps: list[Step], may_sign_in: bool, waits: bool = False) -> Secrets:
+        """Gives the session cookies and tokens that came of them."""
+        earlier = await self._session_secrets() if may_sign_in else set()
+        for step in steps:
+            await step(self.page)
+            if waits:
+                await self.loading.reach("load", _LOAD_SECONDS)
+        return await self._session_secrets() - earlier if may_sign_in else set()
+
+    async def _session_secrets(self) -> Secrets:
+        try:
+            return await session_secrets(self.session)
+        except DevToolsError:  # the page is being replaced
+            await self.loading.reach("load", _LOAD_SECONDS)
+            return await session_secrets(self.session)
+
+    async def _close_dialog(self, event: dict[str, Any]) -> None:
+        """Playwright does, unless the user listens for dialogs."""
+
+
+@contextlib.asynccontextmanager
+async def open_scripted_tab(
+    devtools: DevTools, proxy: PageProxy, key: TabKey, agent: str, script: PageScript
+) -> AsyncIterator[ScriptedTab]:
+    version = devtools.browser.version
+    with _explained():
+        options = _context_options(proxy, key, user_agent(key.viewport, version, agent))
+        context = await devtools.browser.new_context(**script.context_options | options)
+    try:
+        with _explained():
+            context.set_default_navigation_timeout(0)  # the page's deadline bounds it
+            page = await context.new_page()
+            own = await context.new_cdp_session(page)
+            target = (await own.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+            await own.detach()
+        window = (await devtools.send("Browser.getWindowForTarget", targetId=target))["windowId"]
+        await devtools.send("Browser.setWindowBounds", windowId=window, bounds=WINDOW_PLACE)
+        session = await devtools.attach(target)
+        tab = ScriptedTab(session, target, proxy, key.viewport, key.profile, key.credentials)
+        tab.page, tab.script = page, script
+        await tab.unless_lost(tab.prepare(version, agent))
+        yield tab
+        if script.on_close:
+            await _briefly(_hand_over_state(context, script.on_close))
+    finally:
+        await _briefly(context.close())
+
+
+def _context_options(proxy: PageProxy, key: TabKey, usual_agent: str) -> dict[str, Any]:
+    viewport, profile = key.viewport, key.profile or Profile()
+    login = key.credentials.login if key.credentials else Login()
+    cookies = [{"path": "/", **msgspec.to_builtins(cookie)} for cookie in login.cookies]
+    return {
+        "proxy": {"server": proxy.url, "bypass": "<-loopback>"},
+        "accept_downloads": False,
+        "viewport": {"width": viewport.width, "height": viewport.height},
+        "device_scale_factor": viewport.scale,
+        "is_mobile": is_handheld(viewport),
+        "has_touch": is_handheld(viewport),
+        "user_agent": profile.user_agent or usual_agent,
+        "locale": profile.locale,
+        "timezone_id": profile.timezone,
+        "color_scheme": profile.color_scheme,
+        "storage_state": {
+            "cookies": cookies,
+            "origins": json.loads(msgspec.json.encode(login.origins)),
+        },
+    }
+
+
+async def _hand_over_state(context: BrowserContext, receive: Callable[[Login], None]) -> None:
+    receive(Login.read(await context.storage_state(), "The context's state"))
+
+
+async def _briefly(closing: Awaitable[None]) -> None:
+    with contextlib.suppress(Exception):  # Playwright raises a plain one once its driver is gone
+        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except PlaywrightTimeoutError as error:
+        raise PageError(Reason.TIMEOUT, error.message) from None
+    except PlaywrightError as error:
+        raise from_browser_error(error.message) from None

@@ -1,0 +1,291 @@
+"""One browser page, in a context of its own."""
+
+import asyncio
+import contextlib
+import math
+import re
+from collections.abc import AsyncIterator, Coroutine, Iterable
+from typing import Any, TypeVar
+
+from pagetruth.browser.devtools.connection import DevTools
+from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
+from pagetruth.browser.devtools.interception import Headers, Interceptors, Paused
+from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.tab.blocker import Blocker
+from pagetruth.browser.tab.device import emulate, emulate_region
+from pagetruth.browser.tab.documents import DocumentGate
+from pagetruth.browser.tab.loading import Loading
+from pagetruth.browser.tab.login import send_headers, set_cookies, set_local_storage
+from pagetruth.browser.tab.missing import missing_among, named
+from pagetruth.browser.tab.parts import Part, Parts
+from pagetruth.browser.tab.prefetch import refuse_prefetches
+from pagetruth.browser.tab.retrier import Retrier
+from pagetruth.browser.tab.scripts import bundle
+from pagetruth.browser.tab.target import Target
+from pagetruth.browser.tab.transfer import KEPT_BYTES, DocumentTransfer
+from pagetruth.browser.tab.world import WALKER, World
+from pagetruth.net.blocklist import BlockList
+from pagetruth.net.credentials import Credentials
+from pagetruth.net.failures import PageError
+from pagetruth.net.proxy import PageProxy
+from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import Profile, Viewport
+
+Result = TypeVar("Result")
+
+WINDOW_SIDE = 16
+WINDOW_PLACE = {"left": 1, "top": 1}
+"""Clear of the pointer, which rests in the screen's corner and would hover what is there. The page
+is shifted as far within its window; if none of it is drawn, it gets one frame a second."""
+_CLOSE_SECONDS = 10
+_ANSWER_SECONDS = 3
+_UNSEEN_WORK = re.compile(
+    r"(?i:<script[^>]{0,999}\bsrc\b)|\b(import|await|then|Worker|indexedDB|WebSocket|EventSource"
+    r"|FileReader|toBlob|postMessage)\b"
+)
+_STORAGE = "all"
+
+
+class Tab(Target):
+    session: Session
+    blocker: Blocker | None
+
+    def __init__(
+        self,
+        session: Session,
+        frame_id: str,
+        proxy: PageProxy,
+        viewport: Viewport,
+        profile: Profile | None = None,
+        credentials: Credentials | None = None,
+    ) -> None:
+        super().__init__(session, frame_id, viewport)
+        self.proxy = proxy
+        self.profile = profile
+        self.credentials = credentials
+        self.interceptors = Interceptors(session)
+        refuse_prefetches(self.interceptors)
+        if credentials and credentials.headers:
+            send_headers(self.interceptors, credentials)
+        self._expect_page()
+        self._loss: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        session.on("Inspector.targetCrashed", self._crashed)
+        session.on("Page.javascriptDialogOpening", self._close_dialog)
+
+    @property
+    def is_driven(self) -> bool:
+        """Whether the user's own steps act on the page before it settles."""
+        return False
+
+    @property
+    def is_lost(self) -> bool:
+        return self._loss.done()
+
+    @property
+    def status(self) -> int | None:
+        return self.documents.status
+
+    async def secrets(self) -> Iterable[tuple[str, str]]:
+        return [*self.credentials.values(), *await super().secrets()] if self.credentials else []
+
+    async def missing_parts(self, top: World) -> list[str]:
+        return named(await self._missing(top))
+
+    async def stop_waiting(self, top: World) -> None:
+        """Raises PageError if the document is not whole, and ReloadError if that may help."""
+        await self.transfer.stop_waiting()
+        self.parts.stop_waiting(self.loading.overdue)
+        self.retrier.stop_waiting(await self._missing(top))
+
+    def retrying(
+        self, url: str, reloads: int, deadline: asyncio.Timeout
+    ) -> contextlib.AbstractContextManager[None]:
+        """While the next page is open, and from before `block`."""
+        self.loading.deadline = deadline
+        if self.is_driven:  # the user's steps must not be repeated, so there is one load only
+            self.retrier.expect_faults(url)
+        return self.retrier.at_work(None if self.is_driven else reloads)
+
+    async def prepare(self, chromium_version: str, agent: str) -> None:
+        await asyncio.gather(
+            self._watch(),
+            emulate(self.session, self.viewport, chromium_version, agent, self.profile),
+        )
+        if self.profile:
+            await emulate_region(self.session, self.profile)
+        if self.credentials:
+            await set_local_storage(self.session, self.credentials.login)
+
+    async def block(self, rules: BlockList | None) -> None:
+        """For the next page."""
+        if rules:
+            self.blocker = Blocker(rules, self.frame_id, self.interceptors)
+        await self.interceptors.enable()
+
+    async def is_responsive(self) -> bool:
+        """Whether the page's thread answers, as it does not in an endless script."""
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self.session.send("Runtime.evaluate", expression="0")
+        except (DevToolsError, TimeoutError):
+            return False
+        return True
+
+    def serve_next(self, html: str) -> None:
+        """The next document is this one, and is not asked of the network."""
+        self._serve(html.encode(errors="replace"), {"Content-Type": "text/html; charset=utf-8"})
+        self.may_work_unseen = "<script" in html.lower() and bool(_UNSEEN_WORK.search(html))
+
+    async def clear(self) -> None:
+        """Leave the frozen page, and forget all that it stored except its cached files."""
+        send, origins, documents = self.session.send, self.documents.origins, self.loading.documents
+        await asyncio.gather(
+            send("Runtime.evaluate", expression="name = ''"),
+            *map(self._clear_session_storage, origins),
+        )
+        await send("Page.navigate", url="about:blank")
+        self.loading.limit_waiting(math.inf)
+        await self.loading.until(lambda: self.loading.documents > documents, math.inf)
+        await self.loading.reach("load", math.inf)
+        await asyncio.gather(
+            send("Network.clearBrowserCookies"),
+            *(send("Storage.clearDataForOrigin", origin=o, storageTypes=_STORAGE) for o in origins),
+            self.set_frozen(False),
+        )
+        # Last, since it is refused until the browser's own process has heard of the blank page.
+        await send("Page.resetNavigationHistory")
+        self.proxy.start_afresh()
+        self.loading.close()
+        self.documents.close()
+        self.transfer.close()
+        self.parts.close()
+        if self.blocker:
+            self.blocker.close()
+        self._expect_page()
+
+    async def navigate(self, url: str) -> None:
+        if self.credentials:
+            await set_cookies(self.session, self.credentials.login)
+        source = {"referrer": self.referrer} if self.referrer else {}
+        # A typed address would get a new process.
+        answer = await self.session.send("Page.navigate", url=url, transitionType="link", **source)
+        self.answered.set()
+        if answer.get("isDownload"):
+            raise PageError(Reason.NOT_HTML, "a download", self.documents.status)
+        if answer.get("errorText"):
+            raise from_browser_error(answer["errorText"])
+
+    async def unless_lost(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """The result of `work`, unless the page crashes or goes where it may not first."""
+        task: asyncio.Future[Result] = asyncio.ensure_future(work)
+        try:
+            either: list[asyncio.Future[Any]] = [task, self._loss]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if self._loss.done():
+                raise self._loss.result()
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    def lose(self, error: Exception) -> None:
+        """End the work on its page."""
+        if not self._loss.done():
+            self._loss.set_result(error)
+
+    def _serve(self, content: bytes, headers: Headers) -> None:
+        async def answer(paused: Paused) -> None:
+            if paused.is_document and paused.event["frameId"] == self.frame_id:
+                remove()
+                paused.fulfil(content, headers)
+
+        remove = self.interceptors.add(answer)
+
+    async def _missing(self, top: World) -> list[Part]:
+        return await missing_among(self.parts, self.session, self.proxy, top, self.frame_id)
+
+    async def _watch(self) -> None:
+        session = self.session
+        await asyncio.gather(
+            session.send("Inspector.enable"),  # tells of a crash that came before the session
+            session.send("Page.enable"),
+            session.send(
+                "Network.enable", maxTotalBufferSize=KEPT_BYTES, maxResourceBufferSize=KEPT_BYTES
+            ),
+            session.send("Page.setLifecycleEventsEnabled", enabled=True),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=f"{bundle('page/main.js')}.install()",
+            ),
+            self.documents.start(),
+        )
+
+    async def _clear_session_storage(self, origin: str) -> None:
+        storage = {"storageKey": f"{origin}/", "isLocalStorage": False}
+        with contextlib.suppress(DevToolsError):  # it only redirected, or its frame has gone
+            await self.session.send("DOMStorage.clear", storageId=storage)
+
+    def _expect_page(self) -> None:
+        self.answered = asyncio.Event()
+        self.walker = WALKER
+        self.referrer: str | None = None
+        self.blocker = None
+        self.may_work_unseen = True
+        """Its scripts may wait for something that is neither a timer nor a request."""
+        self.loading = Loading(self.session, self.frame_id)
+        self.documents = DocumentGate(
+            self.session, self.frame_id, self.proxy, self.lose, self.interceptors
+        )
+        self.transfer = DocumentTransfer(self.session, self.frame_id, self.lose, self._serve)
+        self.parts = Parts(self.session, self.frame_id)
+        self.retrier = Retrier(
+            self.session,
+            self.frame_id,
+            self.interceptors,
+            self.loading,
+            self.parts,
+            self.proxy.connector.limits,
+            self.lose,
+        )
+
+    async def _close_dialog(self, event: dict[str, Any]) -> None:
+        await self.session.send(
+            "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
+        )
+
+    def _crashed(self, event: dict[str, Any]) -> None:
+        self.lose(PageError(Reason.BROWSER_CRASH, "the page's process ended"))
+
+
+@contextlib.asynccontextmanager
+async def open_tab(
+    devtools: DevTools,
+    proxy: PageProxy,
+    viewport: Viewport,
+    agent: str,
+    profile: Profile | None = None,
+    credentials: Credentials | None = None,
+) -> AsyncIterator[Tab]:
+    # Without the bypass list, Chromium would reach loopback directly.
+    context = await devtools.send(
+        "Target.createBrowserContext", proxyServer=proxy.url, proxyBypassList="<-loopback>"
+    )
+    try:
+        await devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
+        # The page believes in its viewport, but until the screenshot only this much is drawn.
+        target = await devtools.send(
+            "Target.createTarget",
+            url="about:blank",
+            **WINDOW_PLACE,
+            width=WINDOW_SIDE,
+            height=WINDOW_SIDE,
+            **context,
+        )
+        session = await devtools.attach(target["targetId"])
+        tab = Tab(session, target["targetId"], proxy, viewport, profile, credentials)
+        await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
+        yield tab
+    finally:
+        with contextlib.suppress(DevToolsError, TimeoutError):
+            closing = devtools.send("Target.disposeBrowserContext", **context)
+            await asyncio.wait_for(closing, _CLOSE_SECONDS)

@@ -1,0 +1,97 @@
+"""A page as labelling sees it, whoever opened it."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterable, Mapping
+from typing import TypedDict
+
+import msgspec
+
+from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.devtools.session import Commands
+from pagetruth.browser.tab.world import WALKER, World
+from pagetruth.records.record import Profile, Viewport
+
+MAX_FRAMES = 50
+
+
+class Clip(TypedDict):
+    """In CSS pixels of the page."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    scale: float
+
+
+class Stopwatch:
+    """Where a page's time goes."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self._last = time.monotonic()
+
+    def lap(self, step: str) -> None:
+        """The time since the last lap was this step's."""
+        earlier, self._last = self._last, time.monotonic()
+        self.seconds[step] = self.seconds.get(step, 0) + self._last - earlier
+
+
+class _Shot(msgspec.Struct):
+    data: bytes
+
+
+class Target:
+    is_on_the_web = True
+    """Otherwise it may have an address such as about:blank."""
+    walker = WALKER
+    """The module that its worlds run."""
+
+    def __init__(self, session: Commands, frame_id: str, viewport: Viewport) -> None:
+        self.session = session
+        self.frame_id = frame_id
+        self.viewport = viewport
+        self.profile: Profile | None = None
+        self.stopwatch = Stopwatch()
+
+    @property
+    def status(self) -> int | None:
+        return None
+
+    async def secrets(self) -> Iterable[tuple[str, str]]:
+        """The names and values of what must stay out of its record."""
+        cookies = (await self.session.send("Network.getCookies"))["cookies"]
+        return [(cookie["name"], cookie["value"]) for cookie in cookies]
+
+    async def missing_parts(self, top: World) -> list[str]:
+        """The URLs of what it needs, and lacks for a passing reason."""
+        return []
+
+    async def screenshot(self, clip: Clip) -> bytes:
+        """As PNG."""
+        shot = await self.session.ask(
+            _Shot, "Page.captureScreenshot", format="png", optimizeForSpeed=True, clip=clip
+        )
+        return shot.data
+
+    async def frame_worlds(self, known: Mapping[str, World] | None = None) -> dict[str, World]:
+        """A world in each frame below the top one, outermost first."""
+        trees = [(await self.session.send("Page.getFrameTree"))["frameTree"]]
+        for tree in trees:
+            trees += tree.get("childFrames", [])
+        worlds = {}
+        for frame in (tree["frame"] for tree in trees[1 : MAX_FRAMES + 1]):
+            with contextlib.suppress(DevToolsError):  # frames come and go
+                world = known.get(frame["id"]) if known else None
+                worlds[frame["id"]] = world or await World.enter(
+                    self.session, frame["id"], self.walker
+                )
+        return worlds
+
+    async def set_frozen(self, frozen: bool) -> None:
+        await asyncio.gather(
+            self.session.send("Emulation.setScriptExecutionDisabled", value=frozen),
+            self.session.send("Animation.setPlaybackRate", playbackRate=int(not frozen)),
+        )

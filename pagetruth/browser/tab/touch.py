@@ -1,0 +1,17 @@
+"""A finger on the screen."""
+
+import asyncio
+
+from pagetruth.browser.devtools.session import Commands
+
+
+async def touch(session: Commands, *way: tuple[float, float]) -> None:
+    """All at once: waiting for a busy page's answers in between would make it a long press."""
+    kinds = ["touchStart", *["touchMove"] * (len(way) - 1), "touchEnd"]
+    fingers = [*([{"x": x, "y": y}] for x, y in way), []]
+    await asyncio.gather(
+        *(
+            session.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
+            for kind, points in zip(kinds, fingers, strict=True)
+        )
+    )

@@ -1,0 +1,1 @@
+"""The `pagetruth` command. Each subcommand is a Scrapy command in `crawler/commands/`."""

@@ -1,0 +1,119 @@
+"""Train an element detector on a COCO export, evaluate it, or run it on a screenshot."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+
+from pagetruth.detector.errors import DetectorError
+
+_NEEDED = {"pycocotools", "scipy", "timm", "torch", "torchvision"}
+
+
+def _train(options: argparse.Namespace) -> None:
+    from pagetruth.detector.training import Recipe, train
+
+    options.weights = None if options.weights == "none" else options.weights
+    given = {name: getattr(options, name) for name in Recipe.__dataclass_fields__}
+    train(options.export, options.model, Recipe(**given))
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from pagetruth.detector.coco import read_split
+    from pagetruth.detector.evaluation import evaluate
+    from pagetruth.detector.network import load
+
+    split, output = (
+        read_split(options.export, options.split),
+        options.output or options.model / options.split,
+    )
+    metrics = evaluate(
+        load(options.model)[0].placed(options.device), split, output, options.pictures
+    )
+    print(f"{metrics['images']:,} images of {metrics['sites']:,} sites")
+    print(f"{'Class':<14} {'Boxes':>8} {'AP50':>6} {'AP':>6}")
+    for name, own in metrics["classes"].items():
+        print(f"{name:<14} {own['boxes']:>8,} {own['ap50']:>6.3f} {own['ap']:>6.3f}")
+    print(f"Wrote metrics.json and the pictures to {output}")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from pagetruth.detector.coco import open_image
+    from pagetruth.detector.evaluation import LEAST_SCORE
+    from pagetruth.detector.network import load
+    from pagetruth.detector.prediction import detect, draw
+
+    image, network = open_image(options.screenshot), load(options.model)[0].placed(options.device)
+    least = LEAST_SCORE if options.least_score is None else options.least_score
+    found = [d for d in detect(network, image, options.scale) if d.score >= least]
+    elements = [{"class": network.names[d.kind], "box": d.box, "score": d.score} for d in found]
+    stem = options.output / f"{options.screenshot.stem}.detected"
+    options.output.mkdir(parents=True, exist_ok=True)
+    content = {"width": image.width, "height": image.height, "elements": elements}
+    Path(f"{stem}.json").write_text(json.dumps(content))
+    draw(image, [d[:2] for d in found], network.names, "Prediction:").save(f"{stem}.png")
+    print(f"Found {len(found):,} elements. Wrote {stem}.json and {stem}.png")
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError(text)
+    return float(text)
+
+
+def count(text: str) -> int:
+    return int(positive(str(int(text))))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("pagetruth-detector", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+
+    train = commands.add_parser("train", help="train, or go on from the model's checkpoint")
+    train.add_argument("export", type=Path)
+    train.add_argument("model", type=Path, help="a folder")
+    train.add_argument("--minutes", type=positive, default=30, help="the budget (30)")
+    train.add_argument("--steps", type=count, help="a budget in steps, for a run that repeats")
+    train.add_argument("--batch", type=count, help="4 on a CPU and 32 on a GPU")
+    train.add_argument("--backbone", help="a convolutional timm model (mobilenetv4_conv_small)")
+    train.add_argument("--weights", default="hub", help="the backbone's: hub, a file, or none")
+    train.add_argument("--seed", type=int, default=0)
+
+    evaluate = commands.add_parser("evaluate", help="give COCO AP, and pictures beside the truth")
+    evaluate.add_argument("export", type=Path)
+    evaluate.add_argument("model", type=Path)
+    evaluate.add_argument("--split", choices=["train", "val", "test"], default="test")
+    evaluate.add_argument("--pictures", type=count, default=12)
+    evaluate.add_argument("-o", "--output", type=Path, help="by default MODEL/SPLIT")
+
+    predict = commands.add_parser("predict", help="give JSON and a picture for a screenshot")
+    predict.add_argument("screenshot", type=Path)
+    predict.add_argument("model", type=Path)
+    predict.add_argument("--scale", type=positive, default=1, help="2 for a high-density screen")
+    predict.add_argument("--least-score", type=float, help="0.35")
+    predict.add_argument("-o", "--output", type=Path, default=Path(), help="a folder")
+
+    for command, action in [(train, _train), (evaluate, _evaluate), (predict, _predict)]:
+        command.add_argument("--device", help="cpu, cuda or mps; by default a GPU if there is one")
+        command.set_defaults(action=action)
+    return parser
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    try:
+        options.action(options)
+    except ModuleNotFoundError as error:
+        if error.name not in _NEEDED:
+            raise
+        sys.exit(f"Error: the detector needs {error.name}: pip install '.[detector]'")
+    except (DetectorError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        print("Interrupted. Training goes on from its last checkpoint.", file=sys.stderr)
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""The network, and the file that it is kept in."""
+
+import pickle
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pagetruth.detector.backbone import create_backbone
+from pagetruth.detector.errors import DetectorError
+
+CHECKPOINT = "detector.pt"
+FORMAT = 2
+ZOOM = 0.75
+"""Input pixels to a CSS pixel. Text could be found at half the size, but icons could not."""
+STRIDE = 2
+_CHANNELS, _DEEP_CHANNELS = 48, 80
+_RARE = -3.0
+
+
+def _block(
+    inputs: int,
+    kernel: int | tuple[int, int] = 3,
+    dilation: int = 1,
+    outputs: int = _CHANNELS,
+    stride: int = 1,
+) -> nn.Module:
+    down, across = (kernel, kernel) if isinstance(kernel, int) else kernel
+    padding = (dilation * (down // 2), dilation * (across // 2))
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+class _Layout(nn.Module):
+    """Looks along rows and columns, far enough to see a table or a list whole."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.down = _block(inputs, outputs=_DEEP_CHANNELS, stride=2)
+        self.strips = nn.ModuleList(
+            _block(_DEEP_CHANNELS, kernel, dilation, _DEEP_CHANNELS)
+            for kernel, dilation in [((1, 5), 1), ((5, 1), 1), ((1, 5), 2), ((3, 3), 1)]
+        )
+        self.up = _block(_DEEP_CHANNELS, 1)
+
+    def forward(self, level: Tensor) -> Tensor:
+        deep = self.down(level)
+        for strip in self.strips:
+            deep = deep + strip(deep)
+        return functional.interpolate(self.up(deep), level.shape[2:], mode="bilinear")
+
+
+class Network(nn.Module):
+    """Gives a map for each class, of the logits of its cores, with a cell for `stride` pixels.
+
+    The classes in `shared` have their cores on one map at STRIDE, folded into four more channels,
+    and their own maps say which of them a core is. None makes the network of format 1.
+    """
+
+    def __init__(
+        self,
+        names: list[str],
+        backbone: str,
+        weights: str | None = None,
+        shared: list[int] | None = None,
+    ) -> None:
+        super().__init__()
+        self.names = names
+        self.shared = shared
+        self.least_sides = [(1.0, 1.0)] * len(names)
+        """For each class, the width and height in CSS pixels that few of its boxes are under."""
+        self.backbone_name = backbone
+        self.backbone = create_backbone(backbone, weights, prunes=shared is not None)
+        widths = self.backbone.feature_info.channels()
+        self.sides = nn.ModuleList(_block(width, 1) for width in widths)
+        self.layout = None if shared is None else _Layout(widths[-1])
+        self.context = nn.ModuleList(_block(_CHANNELS, 3, dilation) for dilation in (2, 4))
+        self.merges = nn.ModuleList(_block(_CHANNELS) for _ in range(2))
+        self.stride = STRIDE if shared is None else 2 * STRIDE
+        self.head = nn.Conv2d(_CHANNELS, len(names) * 4 if shared is None else len(names) + 4, 1)
+        nn.init.normal_(self.head.weight, std=0.01)
+        assert self.head.bias is not None
+        nn.init.constant_(self.head.bias, _RARE)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        levels = self.backbone((pixels.float() / 255 - 0.45) / 0.225)
+        *finer, merged = (side(level) for side, level in zip(self.sides, levels, strict=True))
+        if self.layout:
+            merged = merged + self.layout(levels[-1])
+        for block in self.context:
+            merged = merged + block(merged)
+        for merge, level in zip(self.merges, reversed(finer), strict=True):
+            merged = merge(level + functional.interpolate(merged, level.shape[2:]))
+        logits: Tensor = self.head(merged)
+        return functional.pixel_shuffle(logits, 2) if self.shared is None else logits
+
+    def shared_cores(self, logits: Tensor) -> Tensor:
+        return functional.pixel_shuffle(logits[:, -4:], 2)
+
+    @property
+    def alone(self) -> list[int]:
+        """The classes whose maps are of their own cores."""
+        return [kind for kind in range(len(self.names)) if kind not in (self.shared or [])]
+
+    def placed(self, device: str | None) -> Self:
+        """On that device, or by default on a GPU if there is one."""
+        try:
+            self.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        except (RuntimeError, AssertionError) as error:
+            raise DetectorError(f"Cannot use the device {device}: {error}") from None
+        return self.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.weight.device
+
+
+def as_batch(images: list[Image.Image], device: torch.device) -> Tensor:
+    return (
+        torch.from_numpy(np.stack([np.asarray(image) for image in images]))
+        .to(device)
+        .permute(0, 3, 1, 2)
+    )
+
+
+def save(folder: Path, network: Network, **training: object) -> None:
+    about = {"format": FORMAT, "names": network.names, "backbone": network.backbone_name}
+    own: dict[str, object] = {"shared": network.shared, "least_sides": network.least_sides}
+    own["weights"] = network.state_dict()
+    torch.save(about | own | training, folder / "unfinished.pt")
+    (folder / "unfinished.pt").replace(folder / CHECKPOINT)
+
+
+def load(folder: Path) -> tuple[Network, dict[str, Any]]:
+    """The network, and all that was saved with it."""
+    try:
+        saved = torch.load(folder / CHECKPOINT, "cpu", weights_only=True)
+    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
+        raise DetectorError(f"{folder} holds no whole {CHECKPOINT}. Train one first.") from error
+    if saved["format"] > FORMAT:
+        raise DetectorError(f"The model has format {saved['format']}. Upgrade Pagetruth.")
+    network = Network(saved["names"], saved["backbone"], shared=saved.get("shared"))
+    network.least_sides = saved.get("least_sides", network.least_sides)
+    network.load_state_dict(saved["weights"])
+    return network, saved

@@ -1,0 +1,98 @@
+"""Finding the elements in a screenshot of any size."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import torch
+from PIL import Image, ImageDraw, ImageFont
+from scipy.special import softmax
+from torch import Tensor
+from torch.nn import functional
+
+from pagetruth.detector.coco import Box
+from pagetruth.detector.cores import Core, cores_in
+from pagetruth.detector.network import STRIDE, ZOOM, Network, as_batch
+
+_LEAST_SHARE = 0.02
+_MULTIPLE = 32
+_BAND, _OVERLAP = 1024, 128
+_COLOURS = ["#1f77d0", "#1a9c3e", "#e5322d", "#7b3fe4", "#f07c00", "#00a0a8", "#d63aa5", "#795548"]
+_COLOURS += ["#6b9e00", "#b8860b", "#00695c", "#78909c", "#c2571a", "#9e5e9e", "#37474f", "#8a6d00"]
+_COLOURS += ["#c2185b", "#3949ab", "#00838f", "#827717", "#bf360c"]
+_LEGEND_ROW = 24
+
+
+class Detection(NamedTuple):
+    kind: int
+    box: Box
+    score: float
+
+
+@torch.inference_mode()
+def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detection]:
+    """`scale` is the image's pixels to a CSS pixel. Best first."""
+    zoom = ZOOM / scale
+    width, height = (max(1, round(side * zoom)) for side in image.size)
+    padded = Image.new("RGB", (width + -width % _MULTIPLE, height + -height % _MULTIPLE), "white")
+    padded.paste(image.resize((width, height), Image.Resampling.BILINEAR))
+    pixels, bands = as_batch([padded], network.eval().device), []
+    for top in range(0, padded.height, _BAND):  # in bands, so that a long page fits in memory
+        start = max(0, top - _OVERLAP)
+        logits = network(pixels[:, :, start : top + _BAND + _OVERLAP])
+        first, rows = (top - start) // network.stride, _BAND // network.stride
+        bands.append(logits[:, :, first : first + rows].cpu())
+
+    found = []
+    for kind, (x, y, w, h), score in _boxes(network, torch.cat(bands, 2), width, height):
+        left, top_edge = max(0, x / zoom), max(0, y / zoom)
+        right, bottom = min(image.width, (x + w) / zoom), min(image.height, (y + h) / zoom)
+        box = (
+            round(left, 1),
+            round(top_edge, 1),
+            round(right - left, 1),
+            round(bottom - top_edge, 1),
+        )
+        # A speck of doubt is no table.
+        for side, least in zip((w, h), network.least_sides[kind], strict=True):
+            score *= min(1, side / ZOOM / least)
+        found.append(Detection(kind, box, round(score, 4)))
+    return sorted(found, key=lambda detection: -detection.score)
+
+
+def _boxes(network: Network, logits: Tensor, width: int, height: int) -> Iterator[Detection]:
+    """In input pixels. A shared core is given once for each class that it may be."""
+
+    def cores(coarse: Tensor, stride: int) -> Iterator[Core]:
+        chances = functional.interpolate(coarse.sigmoid(), scale_factor=stride, mode="bilinear")
+        return cores_in(chances[0, 0, :height, :width].numpy())
+
+    stride = network.stride
+    for kind in network.alone:
+        yield from (Detection(kind, *core[:2]) for core in cores(logits[:, [kind]], stride))
+    if shared := network.shared:
+        kinds = logits[0, shared].numpy()
+        for box, score, (rows, columns), patch in cores(network.shared_cores(logits), STRIDE):
+            down, across = patch.nonzero()
+            votes = kinds[:, (down + rows.start) // stride, (across + columns.start) // stride]
+            for kind, share in zip(shared, softmax(votes.mean(axis=1)).tolist(), strict=True):
+                if share >= _LEAST_SHARE:
+                    yield Detection(kind, box, score * share)
+
+
+def draw(
+    image: Image.Image, boxes: Iterable[tuple[int, Box]], names: list[str], title: str
+) -> Image.Image:
+    """With a legend below, so that coordinates stay as they are."""
+    sheet = Image.new("RGB", (image.width, image.height + _LEGEND_ROW), "white")
+    sheet.paste(image)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
+    colours = dict(enumerate(_COLOURS * (len(names) // len(_COLOURS) + 1)))
+    used = set()
+    for kind, (x, y, width, height) in boxes:
+        pen.rectangle((x, y, x + width, y + height), outline=colours[kind], width=2)
+        used.add(kind)
+    left = 8.0
+    for text, colour in [(title, "black"), *((names[k], colours[k]) for k in sorted(used))]:
+        pen.text((left, image.height + 4), text, colour, font)
+        left += font.getlength(text) + 14
+    return sheet

@@ -1,0 +1,85 @@
+"""The names that fit an icon: those that anyone could tell from its picture."""
+
+import re
+
+from pagetruth.export.visual import Scene
+from pagetruth.export.visual.glyphs import has_bars
+from pagetruth.export.visual.scene import box_of
+from pagetruth.records.record import Element
+
+_BRANDS = "Facebook Instagram LinkedIn YouTube Pinterest TikTok GitHub WhatsApp Telegram Vimeo"
+_BRANDS += " Dribbble Snapchat Discord Reddit Flickr Tumblr Skype Behance Spotify RSS"
+# What icon sets call the picture, and what pages call the control. An arrow may have been turned.
+_ICONS = {
+    "search": ("search|magnif\\w+( glass)?", "(open |toggle |site )?search( button| site)?"),
+    "menu": ("bars|hamburger|menu", "(open |toggle |show )?(main |mobile )?(menu|navigation)"),
+    "close": ("times|close|xmark|x", "(close|dismiss)( \\w+)?"),
+    "home": ("home|house", ""),
+    "settings": ("cogs?|gears?|settings", "settings"),
+    "bell": ("bell|notifications", ""),
+    "envelope": ("envelope|e?mail", ""),
+    "shopping cart": ("(shopping )?cart", ""),
+    "trash": ("trash|delete", ""),
+    "pencil": ("pencil|pen|edit", ""),
+    "heart": ("heart|favorite", ""),
+    "star": ("star", ""),
+    "print": ("print(er)?", "print( \\w+)?"),
+    "download": ("download", "download"),
+    "upload": ("upload", ""),
+    "share": ("share", "share"),
+    "copy": ("copy", "copy( to clipboard| code)?"),
+    "refresh": ("refresh|sync|reload", "refresh|reload"),
+    "calendar": ("calendar", ""),
+    "phone": ("phone|telephone", ""),
+    "globe": ("globe", ""),
+    "moon": ("moon", ""),
+    "eye": ("eye", ""),
+    "lock": ("lock", ""),
+    "wrench": ("wrench", ""),
+    "bookmark": ("bookmark", ""),
+    "info": ("info", ""),
+    "plus": ("plus|add", ""),
+    "minus": ("minus", ""),
+    "bold": ("bold", ""),
+    "italic": ("italic", ""),
+    "user": ("user|person", ""),
+    "three dots": ("ellipsis|dots|more", ""),
+    "play": ("play", "play( video)?"),
+    "pause": ("pause", "pause( \\w+)?"),
+    "next": ("", "(go to )?next( slide| page)?"),
+    "previous": ("", "(go to )?prev(ious)?( slide| page)?"),
+    "zoom in": ("", "zoom in"),
+    "zoom out": ("", "zoom out"),
+    "Twitter or X": ("twitter", "(.* )?twitter( .*)?"),
+} | {brand: (brand.lower(), f"(.* )?{brand.lower()}( .*)?") for brand in _BRANDS.split()}
+_OF_SET = re.compile(
+    r"(?:^|[\s#])(?:fa|bi|bx[sl]?|fe|ti|ni|ri|mdi|ion|glyphicon|feather|lucide|icon|cil|cui)-([\w-]+)"
+)
+_MODIFIERS = re.compile(r"fw|lg|sm|xs|\dx|solid|regular|light|brands|stack.*|inverse|tabler|inline")
+_VARIANTS = r"( (o|f|in|alt|fill|line|outline|square|circle|v|h|vert\w*|horiz\w*|rounded))*"
+
+
+def icon_name(scene: Scene, control: Element) -> str | None:
+    name = _claimed_name(scene, control)
+    if name == "menu":  # three dots and small arrows go by that name too
+        pictures = scene.pictures_in(control) or [scene.ink_of(control) or box_of(control)]
+        return name if has_bars(scene.pixels_in(pictures[0])) else None
+    return name
+
+
+def _claimed_name(scene: Scene, control: Element) -> str | None:
+    """Going by the picture's own name where it has one, since a search button may be an arrow."""
+    drawn = []
+    for part in scene.parts(control):
+        given = " ".join(part.attributes.get(name, "") for name in ("class", "href", "xlink:href"))
+        found = _OF_SET.findall(given if part.tag != "a" else part.attributes.get("class", ""))
+        drawn += [name for name in found if not _MODIFIERS.fullmatch(name)]
+        drawn += [part.text] if part.text.isascii() and part.text.islower() else []
+    for name, (picture, purpose) in _ICONS.items():
+        spelled = (re.sub(r"[_-]", " ", each) for each in drawn)
+        if picture and any(re.fullmatch(f"({picture}){_VARIANTS}", each) for each in spelled):
+            return name
+        is_open_to_purpose = purpose and not (drawn and picture)
+        if is_open_to_purpose and re.fullmatch(purpose, (control.name or "").lower()):
+            return name
+    return None

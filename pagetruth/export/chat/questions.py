@@ -1,0 +1,224 @@
+"""What can be asked about one image, with the answers."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pagetruth.export.chat.phrases import Phrase, Phrases
+from pagetruth.export.chat.presets import Notation, Point
+from pagetruth.export.chat.reading import blocks_in, listing
+from pagetruth.export.chat.resolver import Resolver
+from pagetruth.export.chat.screen import PRESSED, Control, Screen, plain, quotable
+from pagetruth.export.visual import Look
+from pagetruth.records.geometry import holds
+from pagetruth.records.labels import Hidden
+from pagetruth.records.record import Box, Element, Record
+from pagetruth.records.states import ScreenState
+
+_WORDINGS = {
+    "point": [
+        "Click {}.",
+        "Point to {}.",
+        "Where should I click for {}?",
+        "Give the coordinates of {}.",
+        "Find {} and give a point on it.",
+    ],
+    "box": [
+        "Give the bounding box of {}.",
+        "Draw a box around {}.",
+        "Locate {} and give its bounding box.",
+    ],
+    "name": ["What is the element at {}?", "Name the control at {}.", "What would I click at {}?"],
+    "read": [
+        "Read the text in {}.",
+        "What does the region {} say?",
+        "Transcribe {}, line by line.",
+    ],
+    "list": [
+        "List what is on this screen in reading order, with a box for each.",
+        "Give every element of this screen with its box, in the order in which it is read.",
+    ],
+    "action": [
+        "What action leads from the first screen to the second?",
+        "These are a page before and after one action. Which was it?",
+        "The first screen is now. What should be done next to reach the second?",
+    ],
+    "disabled": ["Click {}.", "Where should I click for {}?"],
+}
+_HINTS = {"hover": "Nothing is pressed.", "click": "Something is pressed."}
+_ANSWERS = {
+    "absent": "It is not on this screen.",
+    "hidden": "It is not on this screen.",
+    "disabled": "It cannot be used: it is disabled.",
+}
+_HARD_KINDS, _EASY_KINDS = {"neighbour", "order"}, {"text", "read"}
+# In CSS pixels.
+_SMALL, _FADED = 20, 0.7
+
+
+@dataclass(frozen=True)
+class Question:
+    task: str
+    kind: str
+    prompt: str
+    answer: str
+    difficulty: str = "medium"
+    instruction: str | None = None
+    target: Look | None = None
+    box: Box | None = None
+    point: Point | None = None
+    """Like `box`, in the screen's pixels."""
+    subject: str = ""
+    """The same for two questions that teach the same."""
+
+
+class Questions:
+    def __init__(
+        self, screen: Screen, elements: list[Element], notation: Notation, rng: random.Random
+    ) -> None:
+        self.screen = screen
+        self.phrases = Phrases(screen, rng)
+        self._resolver = Resolver(elements, screen.scene.scale)
+        self._notation = notation
+        self._rng = rng
+
+    def about(self, control: Control, task: str) -> Question | None:
+        """For `point`, `box` and `name`. None if no phrase means this control alone."""
+        assert control.click
+        if task == "name" and not control.label:
+            return None
+        if not (phrase := self._proven(control)):
+            return None
+        box, point, notation = self._own(control.box), self._own(control.click), self._notation
+        if task == "name":
+            phrase = Phrase(
+                self.phrases.name(control), "icon" if control.source == "icon" else "text"
+            )
+            prompt, answer = self._ask(task, notation.place(point)), f"T{phrase.text[1:]}."
+        else:
+            prompt = self._ask(task, phrase.text)
+            answer = notation.located(phrase.text, box if task == "box" else point)
+        is_small = max(self.screen.scene.size(box)) < _SMALL
+        rank = 2 if phrase.kind in _HARD_KINDS else (phrase.kind not in _EASY_KINDS) + is_small
+        # One of several is known by its place. Any other is the same wherever the site shows it.
+        is_one_of_many = phrase.kind in {"neighbour", "container", "order"} or not control.label
+        place = [round(value / 8) for value in box] if is_one_of_many else ""
+        subject = f"{control.look} {plain(control.label)} {place}"
+        difficulty = ["easy", "medium", "hard"][rank]
+        return Question(
+            task,
+            phrase.kind,
+            prompt,
+            answer,
+            difficulty,
+            phrase.text,
+            control.look,
+            box,
+            point,
+            subject,
+        )
+
+    def reading(self) -> Iterator[Question]:
+        blocks = blocks_in(self.screen)
+        for whole, owner in self._rng.sample(blocks, len(blocks)):
+            if words := self.screen.read(self.screen.scene.parts(owner)):
+                box = self._own(whole)
+                prompt = self._ask("read", self._notation.place(box))
+                rank = "easy" if "\n" not in words else "medium"
+                yield Question("read", "region", prompt, words, rank, box=box, subject=words)
+
+    def listing(self) -> Iterator[Question]:
+        if entries := listing(self.screen):
+            cut = [(name, self._own(_inside(box, self.screen.window))) for name, box in entries]
+            answer, subject = self._notation.listed(cut), str([name for name, _ in entries])
+            yield Question("list", "screen", self._ask("list"), answer, "hard", subject=subject)
+
+    def action(self, after: ScreenState) -> Iterator[Question]:
+        """What was done on this screen to reach that one."""
+        if len(after.actions) != 1 or after.refused_requests:
+            return
+        (action,), prompt = after.actions, self._ask("action")
+        if action.type == "scroll" and action.delta:
+            # Unless the screens overlap, nothing shows which way it went.
+            if not action.delta[0] and 0 < abs(action.delta[1]) < 0.8 * self.screen.window[3]:
+                answer = self._notation.scroll("down" if action.delta[1] > 0 else "up")
+                yield Question("action", "scroll", prompt, answer, "easy", subject=answer)
+            return
+        # Two pictures cannot show whether a menu was pressed or only pointed at.
+        scene, prompt = self.screen.scene, f"{prompt} {_HINTS.get(action.type, _HINTS['click'])}"
+        for control in self.screen.controls if action.point and after.appeared else []:
+            assert action.point
+            is_large = control.look is Look.ICON or max(scene.size(control.box)) >= _SMALL
+            if (
+                control.click
+                and is_large
+                and holds(control.element.visible_box or control.box, action.point)
+            ):
+                box, point = self._own(control.box), self._own(control.click)
+                subject = f"{action.type} {plain(control.label) or scene.size(control.box)}"
+                answer = self._notation.action(action.type, point)
+                yield Question(
+                    "action",
+                    action.type,
+                    prompt,
+                    answer,
+                    "hard",
+                    None,
+                    control.look,
+                    box,
+                    point,
+                    subject,
+                )
+                return
+
+    def absences(self, page: Record) -> Iterator[Question]:
+        """About what the page has elsewhere or keeps hidden, or shows disabled."""
+        for control in self.screen.controls:
+            state, opacity = control.element.state, float(control.element.style.opacity)
+            is_faded = state and state.disabled and opacity <= _FADED and control.look in PRESSED
+            if (
+                is_faded
+                and control.label
+                and self._means(name := self.phrases.name(control), control)
+            ):
+                yield self._absence("disabled", name)
+        named = [
+            e for e in page.elements if e.role in {"button", "link"} and quotable(e.name or "")
+        ]
+        for element in self._rng.sample(named, min(len(named), 20)):
+            label = quotable(element.text)
+            if 3 < len(label) < 30 and label == element.name and not self._resolver.mentions(label):
+                look = Look(element.role or "")
+                name = self.phrases.name(Control(look, element, (0, 0, 0, 0), label))
+                is_elsewhere = element.hidden in {None, Hidden.BEYOND_CUT}
+                if not self._resolver.resolve(name):
+                    yield self._absence("absent" if is_elsewhere else "hidden", name)
+
+    def _absence(self, kind: str, name: str) -> Question:
+        prompt = self._ask(
+            "disabled" if kind == "disabled" else self._rng.choice(["point", "box"]), name
+        )
+        return Question(
+            "absent", kind, prompt, _ANSWERS[kind], "medium", name, subject=name.split('"')[1]
+        )
+
+    def _proven(self, control: Control) -> Phrase | None:
+        phrases = self.phrases.for_control(control)
+        return next((phrase for phrase in phrases if self._means(phrase.text, control)), None)
+
+    def _means(self, phrase: str, control: Control) -> bool:
+        found, scene = self._resolver.resolve(phrase), self.screen.scene
+        return len(found) == 1 and scene.contains(control.element, found[0])
+
+    def _ask(self, wording: str, about: str = "") -> str:
+        return self._rng.choice(_WORDINGS[wording]).format(about)
+
+    def _own(self, place: Any) -> Any:
+        """From the screenshot's coordinates to the image's."""
+        return place[0], place[1] - self.screen.window[1], *place[2:]
+
+
+def _inside(box: Box, window: Box) -> Box:
+    top = max(box[1], window[1])
+    return box[0], top, box[2], min(box[1] + box[3], window[1] + window[3]) - top

@@ -1,0 +1,224 @@
+"""One image's things and words, and the controls that are fit to be asked about."""
+
+import dataclasses
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pagetruth.export.chat.icons import icon_name
+from pagetruth.export.personal import MASK
+from pagetruth.export.visual import Look, Scene, Thing
+from pagetruth.export.visual.clicks import click_on_ink
+from pagetruth.export.visual.glyphs import has_missing_glyph, look_alike, widest_gap
+from pagetruth.export.visual.scene import box_of, has_words
+from pagetruth.records.geometry import centre, gaps, holds, joined_lines, right, share_within, union
+from pagetruth.records.labels import Doubt
+from pagetruth.records.record import Box, Element
+
+PRESSED = {Look.BUTTON, Look.LINK, Look.TAB}
+TOGGLES = {Look.CHECKBOX, Look.RADIO, Look.SWITCH}
+_FIELDS = {Look.TEXT_INPUT, Look.SELECT, Look.SLIDER}
+_LONGEST_LABEL = 60
+# In CSS pixels.
+_LEAST_SIDE, _CAPTION_REACH = 8, (260, 40)
+# Trainers read tags such as <image> as their own.
+_UNUSABLE = re.compile(rf"[{MASK}\ufffd\ue000-\uf8ff]|<[|/]?[\w-]+\|?>")
+_LIGATURES = re.compile(r"material-(icons|symbols)")
+
+
+@dataclass(frozen=True)
+class Control:
+    look: Look
+    element: Element
+    box: Box
+    label: str = ""
+    """The words in it or beside it, or an icon's name."""
+    source: str = "words"
+    """Where the label is: `words`, `caption`, `placeholder`, `value` or `icon`."""
+    click: tuple[float, float] | None = None
+    """None if it is not fit to be a target."""
+
+
+class Screen:
+    """Boxes are the whole screenshot's, of which `window` is the image."""
+
+    def __init__(self, scene: Scene, things: list[Thing], window: Box) -> None:
+        self.scene = scene
+        self.window = window
+        self.things = [thing for thing in things if share_within(thing.box, window) > 0]
+        self.written = [
+            e for e in scene.shown if has_words(e) and share_within(box_of(e), window) > 0
+        ]
+        self._boxes = Counter((thing.element.id, thing.look) for thing in self.things)
+        found = {c.element.id: c for thing in self.things if (c := self._control(thing))}
+        icons = [control for control in found.values() if control.look is Look.ICON]
+        for icon in icons:
+            if icon.label and any(self._is_mislabelled_twin(icon, other) for other in icons):
+                found[icon.element.id] = dataclasses.replace(icon, click=None)
+        self.controls = sorted(found.values(), key=lambda control: control.element.id)
+
+    def is_whole(self, box: Box) -> bool:
+        return share_within(box, self.window) > 0.99
+
+    def read(self, elements: Iterable[Element], within: Box | None = None) -> str | None:
+        """Their words line by line, or None if what the picture shows of them is in doubt."""
+        runs = []
+        for element in filter(has_words, elements):
+            for line, text in zip(element.lines, element.line_texts, strict=True):
+                if within is None or holds(within, centre(line)):
+                    if not self._is_legible(element, line, text):
+                        return None
+                    runs.append((line, text))
+        rows = []
+        for row in _rows(line for line, _ in runs):
+            own = sorted(run for run in runs if share_within(run[0], row) > 0.9)
+            if len(own) > 1 and any(map(is_right_to_left, (text for _, text in own))):
+                return None
+            rows.append(own[0][1] + "".join(self._gap(a[0], *b) + b[1] for a, b in pairwise(own)))
+        return "\n".join(rows)
+
+    def label_of(self, elements: Iterable[Element]) -> str:
+        """Their words as an instruction can quote them, or nothing."""
+        return quotable(self.read(elements) or "")
+
+    def _is_legible(self, element: Element, line: Box, text: str) -> bool:
+        """A lone letter that a style sheet adds is an icon, whose font may have failed."""
+        return (
+            element.uncertain in {None, Doubt.FALLBACK_FONT}
+            and self.is_whole(line)
+            and not (element.tag in {"::before", "::after"} and len(text) == 1 and text.isalpha())
+            # Older records have the parts of a line that mixes directions in the order of painting.
+            and (text in element.text or not is_right_to_left(text))
+            and (element.visible_fraction > 0.9 or text.lower() == element.text.lower())
+            and line[3] >= 0.9 * self.scene.scale * float(element.style.font_size[:-2])
+            and not (
+                _UNUSABLE.search(text) or _LIGATURES.search(element.attributes.get("class", ""))
+            )
+            and self.scene.has_ink(line)
+            and not has_missing_glyph(self.scene.pixels_in(line))
+        )
+
+    def _gap(self, left: Box, other: Box, following: str) -> str:
+        """A record's runs are trimmed, so only the picture shows a space between two."""
+        both = union([left, other])
+        gap = widest_gap(self.scene.pixels_in(both), round(right(left) - both[0]))
+        is_wide = gap >= 0.23 * min(left[3], other[3])
+        return " " if is_wide and not re.match(r"[.,:;!?)](\s|$)", following) else ""
+
+    def _control(self, thing: Thing) -> Control | None:
+        scene, element, look = self.scene, thing.element, thing.look
+        if look is Look.ICON:
+            owner = next((e for e in [element, *scene.ancestors(element)] if e.role), None)
+            if not owner or not owner.visible_box or not self._is_lone_icon(owner):
+                return None
+            element = owner
+        elif look not in PRESSED | TOGGLES | _FIELDS:
+            return None
+        if (
+            element.role in {"checkbox", "radio"}
+            and look not in TOGGLES
+            and look is not Look.BUTTON
+        ):
+            return None  # its mark was not found
+        label, source = self._label(look, element, thing.box)
+        click = click_on_ink(scene, element)
+        if click and not holds(thing.box, click):
+            click = centre(thing.box) if share_within(thing.box, box_of(element)) > 0.9 else None
+        doubts = {part.uncertain for part in scene.parts(element)} - {None}
+        is_fit = (
+            not thing.is_doubtful
+            and not is_list_box(thing)
+            and not (doubts and source == "icon")
+            and self.is_whole(thing.box)
+            and element.visible_fraction > 0.9
+            and min(scene.size(thing.box)) >= _LEAST_SIDE
+            and (look not in _FIELDS or thing.box[2] >= 1.5 * min(thing.box[3], 40 * scene.scale))
+            and self._boxes[thing.element.id, look] == 1
+        )
+        look = Look.ICON if source == "icon" else look
+        return Control(look, element, thing.box, label, source, click if is_fit else None)
+
+    def _is_mislabelled_twin(self, icon: Control, other: Control) -> bool:
+        """Then the name is not what the picture shows, or does not tell the two apart."""
+        is_same_size = all(
+            abs(a - b) <= 2 for a, b in zip(icon.box[2:], other.box[2:], strict=True)
+        )
+        pixels = self.scene.pixels_in
+        return (
+            icon.label != other.label
+            and is_same_size
+            and look_alike(pixels(icon.box), pixels(other.box))
+        )
+
+    def _is_lone_icon(self, control: Element) -> bool:
+        icons = [t for t in self.things if self.scene.contains(control, t.element)]
+        return [t.look for t in icons] == [Look.ICON]
+
+    def _label(self, look: Look, element: Element, box: Box) -> tuple[str, str]:
+        parts, value = self.scene.parts(element), element.state.value if element.state else ""
+        if look in PRESSED and element.tag == "input":
+            return quotable(element.attributes.get("value", "")), "words"
+        if look in PRESSED and self.scene.lines_in(element):
+            return self.label_of(parts), "words"
+        if look in PRESSED or look is Look.ICON:
+            is_open = element.state and element.state.expanded  # its picture may have changed
+            return (not is_open and icon_name(self.scene, element)) or "", "icon"
+        if look in TOGGLES and self.scene.lines_in(element):
+            return self.label_of(parts), "caption"
+        if caption := self._caption(element, box):
+            return caption, "caption"
+        shown = quotable(value or element.attributes.get("placeholder", ""))
+        font = float(element.style.font_size[:-2]) * self.scene.scale
+        fits = len(shown) * font * 0.6 <= box[2] - 2 * font and element.role != "listbox"
+        is_typed = element.attributes.get("type", "text") in {"text", "search", "email", "password"}
+        is_seen = look is not Look.SLIDER and is_typed and self._has_words_inside(element)
+        return shown if fits and is_seen else "", "value" if value else "placeholder"
+
+    def _has_words_inside(self, field: Element) -> bool:
+        """A placeholder may be transparent, with a caption floating in its place."""
+        x, y, width, height = box_of(field)
+        inside = (x + width * 0.03 + 6, y + 5, width * 0.6, min(height, 44 * self.scene.scale) - 10)
+        is_covered = any(share_within(e.lines[0], box_of(field)) > 0.5 for e in self.written)
+        return self.scene.has_ink(inside) and not is_covered
+
+    def _caption(self, field: Element, box: Box) -> str:
+        name = plain(field.name or "")
+        for element in self.written if name else []:
+            if plain(element.text) == name:
+                apart = zip(gaps(union(element.lines), box), _CAPTION_REACH, strict=True)
+                if all(gap <= most * self.scene.scale for gap, most in apart):
+                    return self.label_of([element]).strip("*:： ")
+        return ""
+
+
+def is_list_box(thing: Thing) -> bool:
+    """Nobody would call it a dropdown."""
+    return thing.element.tag == "select" and thing.element.role == "listbox"
+
+
+def _rows(runs: Iterable[Box]) -> list[Box]:
+    """From the top. A superscript, or what follows a gap, is on its neighbour's row."""
+    rows: list[Box] = []
+    for line in sorted(joined_lines(runs), key=lambda box: centre(box)[1]):
+        if rows and centre(line)[1] - centre(rows[-1])[1] < max(line[3], rows[-1][3]) / 2:
+            rows[-1] = union([rows[-1], line])
+        else:
+            rows.append(line)
+    return rows
+
+
+def plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def quotable(text: str) -> str:
+    text = " ".join(text.split())
+    is_usable = plain(text) and '"' not in text and not _UNUSABLE.search(text)
+    return text if is_usable and len(text) <= _LONGEST_LABEL else ""
+
+
+def is_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in {"R", "AL"} for letter in text)

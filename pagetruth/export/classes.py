@@ -1,0 +1,60 @@
+"""Which of a record's categories make up each class of an export."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from pagetruth.export.visual import Look
+from pagetruth.records.errors import InputError
+from pagetruth.records.labels import Category
+from pagetruth.store.files.fetch import open_file
+
+Classes = dict[str, list[str]]
+"""Each class with its categories, in the order of the class numbers."""
+
+ALL_TEXT = "all_text"
+"""Stands for every line of text, whatever the category of its element."""
+BASIC: Classes = {"text": [ALL_TEXT], "image": ["image", "icon", "video"]}
+FULL: Classes = {category.value: [category.value] for category in Category}
+BY_LOOK = "visual:"
+"""Put before a class of `visual`, where a category would stand."""
+VISUAL: Classes = {look.value: [BY_LOOK + look] for look in Look}
+_MAX_BYTES = 100_000
+_EXAMPLE = '{"clickable": ["link", "button"], "picture": ["image"]}'
+
+
+def read_classes(given: str) -> Classes:
+    """`basic`, `full`, `visual`, or a JSON file."""
+    if named := {"basic": BASIC, "full": FULL, "visual": VISUAL}.get(given):
+        return named
+    with open_file(given, "class mapping") as file:
+        content = file.read(_MAX_BYTES + 1)
+    try:
+        if len(content) > _MAX_BYTES:
+            raise ValueError(f"it is over {_MAX_BYTES:,} bytes")
+        return _checked(json.loads(content, object_pairs_hook=_without_repeats))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Cannot use {given}: {error}. Write it like {_EXAMPLE}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"it names {name!r} twice")
+    return dict(pairs)
+
+
+def _checked(mapping: object) -> Classes:
+    if not (isinstance(mapping, dict) and mapping):
+        raise ValueError("it is not an object with classes in it")
+    known, classes = [*FULL, ALL_TEXT, *(BY_LOOK + look for look in Look)], {}
+    for name, value in mapping.items():
+        classes[name] = value if isinstance(value, list) else [value]
+        if not (name.strip() and name.isprintable() and classes[name]):
+            raise ValueError(f"the class {name!r} needs a plain name and a category")
+        if unknown := [category for category in classes[name] if category not in known]:
+            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+    used = Counter(category for categories in classes.values() for category in categories)
+    if used.most_common(1)[0][1] > 1:
+        raise ValueError(f"it uses {used.most_common(1)[0][0]} twice")
+    return classes

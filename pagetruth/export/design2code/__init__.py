@@ -1,0 +1,5 @@
+"""Pictures beside HTML that stands alone. docs/design2code.md is the manual."""
+
+from pagetruth.export.design2code.writer import export_pairs
+
+__all__ = ["export_pairs"]

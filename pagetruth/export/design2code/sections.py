@@ -1,0 +1,61 @@
+"""The bands of a page that can stand alone."""
+
+import dataclasses
+
+from msgspec.structs import replace
+from PIL import Image
+
+from pagetruth.export.near_duplicates import picture_signature
+from pagetruth.export.samples import Sample
+from pagetruth.export.visual import Scene
+from pagetruth.records.geometry import bottom
+from pagetruth.records.record import Element
+
+_LEAST_WIDTH, _HEIGHTS = 0.6, (0.1, 1.5)
+"""In widths and heights of the viewport."""
+_MOST_OF_PAGE = 0.75
+
+
+def sections_of(page: Sample) -> list[Sample]:
+    """Each has its element as its only one."""
+    scene, samples = page.scene, list[Sample]()
+    assert scene
+    for element in _bands(scene, scene.record.elements[0]):
+        assert element.box
+        top, height = round(element.box[1]), round(element.box[3])
+        image = Image.fromarray(scene.pixels_in((0, top, page.source.width, height)))
+        name = f"{page.source.id}_{len(samples)}"
+        source = replace(page.source, id=name, top=top, height=image.height)
+        signature = picture_signature(image)
+        samples.append(
+            dataclasses.replace(
+                page, source=source, signature=signature, elements=[element], targets=[]
+            )
+        )
+    return samples
+
+
+def _bands(scene: Scene, root: Element) -> list[Element]:
+    """The outermost elements that have words, are short enough, and have nothing beside them."""
+    record, found, waiting = scene.record, [], [root]
+    screen = record.viewport.height * record.screenshot.width / record.viewport.width
+    lines = [(line, e) for e in scene.shown for line in e.lines]
+    while waiting:
+        element = waiting.pop()
+        box = element.box
+        if element.tag in {"iframe", "svg"} or element.style.position == "fixed":
+            continue
+        if (
+            box
+            and element.tag not in {"html", "body"}
+            and box[2] >= _LEAST_WIDTH * record.screenshot.width
+            and _HEIGHTS[0] <= box[3] / screen <= _HEIGHTS[1]
+            and 0 <= box[1] <= record.screenshot.height - box[3]
+            and box[3] < _MOST_OF_PAGE * record.screenshot.height
+        ):
+            level = [e for line, e in lines if box[1] < line[1] + line[3] / 2 < bottom(box)]
+            if level and all(scene.contains(element, e) for e in level):
+                found.append(element)
+                continue
+        waiting += reversed(scene.children(element))
+    return found

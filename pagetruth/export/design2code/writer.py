@@ -1,0 +1,157 @@
+import functools
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from pagetruth.export import Options, export
+from pagetruth.export.contact_sheet import PLACES, lot_of
+from pagetruth.export.design2code.assets import AssetFolder, as_placeholder, files_of, masked_file
+from pagetruth.export.design2code.measures import ESTIMATE, likeness_of, token_counter
+from pagetruth.export.design2code.renderer import Renderer, RenderError
+from pagetruth.export.design2code.responses import Responses
+from pagetruth.export.design2code.sections import sections_of
+from pagetruth.export.design2code.sheet import Shown, draw_pairs, shown_pair
+from pagetruth.export.formats import Writer
+from pagetruth.export.formats.cards import pairs_card
+from pagetruth.export.ledger import Filter, Summary, write_line
+from pagetruth.export.markup import masked_html
+from pagetruth.export.options import SPLITS, PairOptions
+from pagetruth.export.samples import Sample
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.labels import Flag
+from pagetruth.store.captures import load_html
+from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.index import Index
+
+_MOST_COPIED = 0.5
+"""The share of a page that may be frames, canvases and videos, which are cut from its picture."""
+
+
+class _Pair(NamedTuple):
+    picture: Image.Image
+    rendering: Image.Image
+    likeness: float
+    tokens: int
+
+
+def export_pairs(
+    store: FileStore, index: Index, target: Path, options: Options, launch_options: dict[str, Any]
+) -> Summary:
+    writer = functools.partial(PairWriter, store=store, launch_options=launch_options)
+    return export(store, index, target, options, writer)
+
+
+class PairWriter(Writer):
+    needs_scene = True
+    """It reads the HTML itself, since with its URLs masked a page would lose its pictures."""
+
+    def __init__(
+        self, folder: Path, options: Options, store: FileStore, launch_options: dict[str, Any]
+    ) -> None:
+        super().__init__(folder.resolve(), options)
+        self._store = store
+        self._wanted = options.pairs or PairOptions()
+        self._count_tokens = token_counter(self._wanted.tokenizer)
+        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+        self._assets, self._renderer = AssetFolder(self.folder), Renderer(launch_options)
+        self.cleanup.callback(self._assets.close)
+        self.cleanup.callback(self._renderer.close)
+        self._responses = functools.lru_cache(1)(functools.partial(Responses, store))
+        self._pair: _Pair | None = None
+        self._shown: list[Shown] = []
+
+    def prepare(self, samples: list[Sample]) -> list[Sample]:
+        page = samples[0]
+        assert page.scene
+        is_divided = self._wanted.sections and page.scene.record.archive
+        return (sections_of(page) if is_divided else []) or [page]
+
+    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
+        return sample.shows_any(sample.unreadable)
+
+    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        try:
+            refusal = self._attempt(sample)
+        except RenderError as error:
+            refusal = Filter.UNRENDERED, str(error)
+        except (DamagedCaptureError, MissingFileError) as error:
+            refusal = Filter.DAMAGED, str(error)
+        if refusal:
+            self._assets.take_back()
+            self.path(f"{sample.source.id}.html").unlink(missing_ok=True)
+        return refusal
+
+    def _attempt(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        scene, source, wanted = sample.scene, sample.source, self._wanted
+        assert scene
+        record = scene.record
+        if not record.archive:
+            return Filter.NO_ARCHIVE, None
+        section = sample.elements[0] if source.height < record.screenshot.height else None
+        responses, file = self._responses(source.record), self.path(f"{source.id}.html")
+        stored = load_html(self._store, source.record, record)
+        made = self._renderer.standalone(record, stored, responses, section, wanted.placeholders)
+        copied = sum(math.prod(a["box"][2:]) for a in made.assets if "box" in a) * made.zoom**2
+        if copied > _MOST_COPIED * source.width * source.height:
+            raise RenderError("It is mostly frames, canvases and videos.")
+        screenshot = Image.fromarray(
+            scene.pixels_in((0, 0, source.width, record.screenshot.height))
+        )
+        files, is_masked = files_of(made, responses, screenshot), sample.shows_any(sample.bars)
+        if masker := sample.masker:
+            plain = made.html, files
+            made = made._replace(html=masked_html(masker, made.html))
+            files = [masked_file(masker, each) for each in files]
+            is_masked = is_masked or plain != (made.html, files)
+        html = self._assets.link(made, files)
+        if (tokens := self._count_tokens(html)) > (wanted.max_tokens or math.inf):
+            return Filter.TOO_LONG, f"{tokens} tokens"
+
+        def render(html: str) -> Image.Image:
+            file.write_text(html, "utf-8", newline="")
+            is_top = section or Flag.CUT in record.flags
+            return self._renderer.picture(record, file, source.height * (1 if is_top else 2))
+
+        picture = screenshot.crop((0, source.top, source.width, source.top + source.height))
+        rendering = render(html)
+        if (likeness := likeness_of(picture, rendering)) < wanted.min_likeness:
+            return Filter.UNLIKE, f"likeness {likeness:.3f}"
+        if wanted.placeholders:
+            self._assets.take_back()
+            html = self._assets.link(made, list(map(as_placeholder, files)))
+            rendering, tokens = render(html), self._count_tokens(html)
+            if tokens > (wanted.max_tokens or math.inf):
+                return Filter.TOO_LONG, f"{tokens} tokens"
+        is_changed = wanted.placeholders or is_masked
+        self._pair = _Pair(rendering if is_changed else picture, rendering, likeness, tokens)
+        return None
+
+    def add(self, sample: Sample) -> str:
+        assert self._pair and sample.scene
+        source, pair, name = sample.source, self._pair, sample.source.id
+        self._assets.keep()
+        pair.picture.save(self.path(f"{name}.png"), compress_level=2)
+        row = {
+            "id": name,
+            "html": f"{name}.html",
+            "image": f"{name}.png",
+            "picture": "rendering" if pair.picture is pair.rendering else "capture",
+            "likeness": math.floor(pair.likeness * 1e4) / 1e4,
+            "tokens": pair.tokens,
+            "tokenizer": self._wanted.tokenizer or ESTIMATE,
+            "viewport": sample.scene.record.viewport,
+            "url": source.url,
+        }
+        write_line(self._files[source.split], row | sample.provenance())
+        caption = f"{pair.likeness:.3f} alike, {pair.tokens:,} tokens: {source.url}"
+        self._shown.append(shown_pair(name, pair.picture, pair.rendering, caption))
+        self._shown = sorted(self._shown, key=lambda shown: lot_of(shown.name))[:PLACES]
+        return f"{name}.png"
+
+    def contact_sheet(self) -> Image.Image:
+        return draw_pairs(self._shown)
+
+    def finish(self, summary: Summary) -> None:
+        self.path("README.md").write_text(pairs_card(summary), "utf-8")

@@ -1,0 +1,40 @@
+"""One writer for each format."""
+
+from pagetruth.export.formats.base import Writer
+from pagetruth.export.formats.chat import ChatWriter
+from pagetruth.export.formats.coco import CocoWriter
+from pagetruth.export.formats.grounding import GroundingWriter
+from pagetruth.export.formats.webdataset import WebDatasetWriter
+from pagetruth.export.formats.yolo import YoloWriter
+from pagetruth.export.options import Options
+from pagetruth.records.errors import InputError
+
+__all__ = ["Writer", "writer_for"]
+
+
+def writer_for(options: Options) -> type[Writer]:
+    writers: dict[str, type[Writer]] = {
+        "coco": CocoWriter,
+        "yolo": YoloWriter,
+        "webdataset": WebDatasetWriter,
+        "grounding": GroundingWriter,
+        "chat": ChatWriter,
+    }
+    if options.format == "parquet":
+        try:
+            from pagetruth.export.formats.parquet import ParquetWriter
+        except ImportError:
+            raise InputError("The parquet format needs pyarrow: pip install pyarrow") from None
+        return ParquetWriter
+    if options.format == "design2code":
+        raise InputError(
+            "design2code needs a browser: see pagetruth.export.design2code.export_pairs."
+        )
+    if options.format not in writers:
+        raise InputError(
+            f"The format must be {', '.join(writers)}, parquet, design2code or wacz, "
+            f"not {options.format!r}"
+        )
+    if options.include_hidden and not writers[options.format].needs_html:
+        raise InputError("--include-hidden is for parquet and webdataset: it has no box to export.")
+    return writers[options.format]

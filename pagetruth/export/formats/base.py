@@ -1,0 +1,61 @@
+import contextlib
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import IO
+
+from PIL import Image
+
+from pagetruth.export.ledger import Filter, Summary
+from pagetruth.export.options import Options
+from pagetruth.export.samples import Sample
+
+
+class Writer(ABC):
+    needs_html = False
+    needs_scene = False
+
+    def __init__(self, folder: Path, options: Options) -> None:
+        self.folder = folder
+        self.options = options
+        self.cleanup = contextlib.ExitStack()
+
+    def prepare(self, samples: list[Sample]) -> list[Sample]:
+        """Given those of one page and its states, in order. It runs in a thread."""
+        return samples
+
+    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        """Why it is left out, if it is. Asked last before `add`, since it may be costly."""
+        return None if self.has_labels(sample) else (Filter.NO_LABELS, None)
+
+    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
+        """Not where they can be marked to be ignored, or never asked about."""
+        return False
+
+    def has_labels(self, sample: Sample) -> bool:
+        return not all(target.is_ignored for target in sample.targets)
+
+    @abstractmethod
+    def add(self, sample: Sample) -> str:
+        """Gives the file, within the export, that holds its image."""
+
+    def finish(self, summary: Summary) -> None:  # noqa: B027
+        """Write what can be known only at the end."""
+
+    def contact_sheet(self) -> Image.Image | None:
+        """If boxes by class do not show what it wrote."""
+        return None
+
+    def close(self) -> None:
+        self.cleanup.close()
+
+    def path(self, name: str) -> Path:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        return self.folder / name
+
+    def open(self, name: str) -> IO[bytes]:
+        return self.cleanup.enter_context(self.path(name).open("wb"))
+
+    def save_image(self, sample: Sample) -> str:
+        name = f"images/{sample.source.split}/{sample.file_name}"
+        self.path(name).write_bytes(sample.image)
+        return name

@@ -1,0 +1,202 @@
+"""What describes an export: a card for people and Hugging Face, and Croissant metadata."""
+
+import html
+from typing import Any
+
+from pagetruth.export.ledger import Summary
+
+COLUMNS = {
+    "id": ("Text", "The capture, and the number of the tile if it is one"),
+    "split": ("Text", "train, val or test"),
+    "url": ("Text", "The URL asked for"),
+    "final_url": ("Text", "Where it ended"),
+    "site": ("Text", "The site, which decides the split"),
+    "captured_at": ("Text", "When, in ISO 8601"),
+    "record": ("Text", "The key of its record in the store"),
+    "title": ("Text", "The page's title"),
+    "language": ("Text", "The language that the page declares"),
+    "viewport": ("Text", "The name of the viewport"),
+    "scale": ("Float", "Image pixels to a CSS pixel"),
+    "top": ("Integer", "Where the image starts in the page's screenshot"),
+    "width": ("Integer", "Of the image"),
+    "height": ("Integer", "Of the image"),
+    "score": ("Float", "The quality classifier's score"),
+    "profile": ("Text", "The locale, colour scheme and so on, as JSON; null for the default"),
+    "columns": ("Text", "The seed list's other columns, as JSON"),
+    "state": ("Text", "How a state was reached, as JSON; null for a page"),
+    "html": ("Text", "The whole page as rendered"),
+}
+_NESTED = {
+    "image": "The screenshot",
+    "objects": "Detection targets: `class`, `box`, and whether to `ignore` it",
+    "elements": "The DOM's elements; `attributes`, `state` and `style` are JSON",
+}
+_CHAT_COLUMNS = {
+    "messages": "The question and its answer, in the model's own coordinates",
+    "images": "Paths in this folder: one, or a screen before and after",
+    "task": "point, box, name, read, list, action or absent",
+    "kind": "What the question goes by",
+    "difficulty": "easy, medium or hard",
+    "instruction": "The phrase that names the target",
+    "target": "What the target looks like",
+    "box": "The target's [x, y, width, height], in the first image's pixels",
+    "point": "Where a click lands on it, in the same pixels",
+    "id": "The image's id in `sources.jsonl`, and a number",
+    "url": "The page",
+}
+_PAIR_COLUMNS = {
+    "id": "The capture, and the number of the section if it is one",
+    "html": "The file of the HTML, whose assets are in `assets/`",
+    "image": "The file of the picture",
+    "picture": "`capture`, or `rendering` where masks or placeholders changed the look",
+    "likeness": "The share of pixels that are alike in the capture and the HTML rendered again",
+    "tokens": "The length of the HTML",
+    "tokenizer": "What counted them",
+    "viewport": "What to render it at",
+    "url": "The page",
+}
+_FILTERS = {
+    "redact": (
+        "E-mail addresses, phone numbers, card numbers, keys and tokens were masked in text, HTML, "
+        "URLs and pixels, going by their form or name. That misses names, postal addresses, faces, "
+        "numbers in unusual forms or in words, and anything inside a picture or a canvas.",
+        "Nothing was masked.",
+    ),
+    "adult_filter": (
+        "Pages that mark themselves as adult, or use several explicit words, were left out. "
+        "Pictures were not looked at, and most of the words are English.",
+        "Adult pages were not filtered.",
+    ),
+}
+_ABOUT = (
+    "Screenshots of web pages, with labels read from each page's DOM and checked against its "
+    "pixels by a program. Boxes are [x, y, width, height] in image pixels."
+)
+_RIGHTS = (
+    "The pages belong to their owners and may show personal data. This export grants no licence."
+)
+_TERMS = ["column", "conformsTo", "extract", "field", "fileSet", "includes", "jsonPath"]
+_TERMS += ["recordSet", "references", "source", "subField", "transform", "regex", "citeAs"]
+
+
+def dataset_card(summary: Summary) -> str:
+    splits = [split for split in summary.splits.values() if split.images]
+    counts: dict[str, list[object]] = {
+        f"Boxes of {name}": [split.classes[name] for split in splits]
+        for name in summary.splits["train"].classes
+    }
+    meanings = {name: meaning for name, (_, meaning) in COLUMNS.items()} | _NESTED
+    title = "Web pages with element labels"
+    return _card(summary, title, _ABOUT, "object-detection", "data/{}-*.parquet", counts, meanings)
+
+
+def chat_card(summary: Summary) -> str:
+    counts: dict[str, list[object]] = {
+        "Rows": [summary.rows[name] for name, split in summary.splits.items() if split.images]
+    }
+    about = (
+        "Questions about screenshots of web pages, made by a program from each page's DOM. A "
+        "second one found exactly one element for each instruction. To train in LLaMA-Factory, add "
+        "the lines of `llamafactory.yaml` to your own: by default it shrinks images and cuts long "
+        "rows. For ms-swift, set `ROOT_IMAGE_DIR` to this folder and give "
+        f"`--max_length {summary.training['cutoff_len']}`."
+    )
+    title = "Conversations about web pages"
+    return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, _CHAT_COLUMNS)
+
+
+def pairs_card(summary: Summary) -> str:
+    about = "Pictures of web pages, each beside HTML that stands alone and was rendered again."
+    title = "Web pages and their code"
+    return _card(summary, title, about, "image-to-text", "{}.jsonl", {}, _PAIR_COLUMNS)
+
+
+def _card(
+    summary: Summary,
+    title: str,
+    about: str,
+    task: str,
+    files: str,
+    counts: dict[str, list[object]],
+    columns: dict[str, str],
+) -> str:
+    splits = {name: split for name, split in summary.splits.items() if split.images}
+    lines = ["---", f"task_categories: [{task}]", "configs:", "- config_name: default"]
+    lines += ["  data_files:"]
+    for name in splits:
+        shown = "validation" if name == "val" else name
+        lines += [f"  - split: {shown}", f"    path: {files.format(name)}"]
+    lines += ["---", "", f"# {title}", "", about, ""]
+    period = f"{summary.first_capture[:10]} to {summary.last_capture[:10]}"
+    lines += [f"Captured from {period}, and exported by Pagetruth {summary.pagetruth}. {_RIGHTS}"]
+    if summary.signed_in:
+        lines += ["", privacy_warning(summary)]
+    for option, (if_on, if_off) in _FILTERS.items():
+        lines += ["", if_on if summary.options.get(option) else if_off]
+    lines += ["", "![Some of the images, with their labels](contact-sheet.png)"]
+    sizes: dict[str, list[object]] = {
+        "Images": [split.images for split in splits.values()],
+        "Sites": [split.sites for split in splits.values()],
+    }
+    lines += _table(["Count", *splits], sizes | counts)
+    lines += _table(["Column", "Meaning"], {name: [text] for name, text in columns.items()})
+    lines += _table(["Left out as", "Count"], {why: [n] for why, n in summary.filtered.items()})
+    lines += ["", "`sources.jsonl` and `filtered.jsonl` account for each capture.", ""]
+    return "\n".join(lines)
+
+
+def privacy_warning(summary: Summary) -> str:
+    images = sum(split.images for split in summary.splits.values())
+    return (
+        f"Private pages: {summary.signed_in:,} of {images:,} images were captured while signed in. "
+        "Check them before sharing this set, or export again with --login exclude."
+    )
+
+
+def _table(header: list[str], rows: dict[str, list[object]]) -> list[str]:
+    cells: list[list[Any]] = [header, ["---"] * len(header)]
+    cells += ([name, *row] for name, row in rows.items())
+    escaped = ([html.escape(str(c), quote=False).replace("|", r"\|") for c in row] for row in cells)
+    return ["", *(f"| {' | '.join(row)} |" for row in escaped)]
+
+
+def croissant(summary: Summary) -> dict[str, Any]:
+    def field(name: str, kind: str, meaning: str, path: str | None = None) -> dict[str, Any]:
+        source = {"fileSet": {"@id": "shards"}, "extract": {"column": name}}
+        return {
+            "@type": "cr:Field",
+            "@id": f"pages/{name}",
+            "description": meaning,
+            "dataType": f"sc:{kind}",
+            "source": source | ({"transform": {"jsonPath": path}} if path else {}),
+        }
+
+    fields = [field(name, *described) for name, described in COLUMNS.items()]
+    fields.append(field("image", "ImageObject", _NESTED["image"], "bytes"))
+    return {
+        "@context": {
+            "@language": "en",
+            "@vocab": "https://schema.org/",
+            "sc": "https://schema.org/",
+            "cr": "http://mlcommons.org/croissant/",
+            **{term: f"cr:{term}" for term in _TERMS},
+            "conformsTo": "http://purl.org/dc/terms/conformsTo",
+            "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+        },
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": "web-pages-with-element-labels",
+        "description": f"{_ABOUT} {_RIGHTS}"
+        + f" {privacy_warning(summary)}" * bool(summary.signed_in),
+        "datePublished": summary.last_capture[:10],
+        "version": "1.0.0",
+        "distribution": [
+            {
+                "@type": "cr:FileSet",
+                "@id": "shards",
+                "encodingFormat": "application/x-parquet",
+                "includes": "data/*.parquet",
+            }
+        ],
+        "recordSet": [{"@type": "cr:RecordSet", "@id": "pages", "field": fields}],
+    }

@@ -1,0 +1,135 @@
+"""An export's account of itself: what went in, what was left out and why, and how it looks."""
+
+import dataclasses
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from PIL import Image
+
+from pagetruth.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
+from pagetruth.export.options import SPLITS, Options, is_signed_in
+from pagetruth.export.personal import Masker
+from pagetruth.export.samples import Sample
+from pagetruth.records.version import __version__
+
+EXPORT_FORMAT = 1
+SUMMARY = "export.json"
+
+
+class Filter(StrEnum):
+    EARLIER = auto()
+    VIEWPORT = auto()
+    LOGIN = auto()
+    INCOMPLETE = auto()
+    LABELLED_UNFIT = auto()
+    UNSCORED = auto()
+    UNFIT = auto()
+    SITE_CAP = auto()
+    DAMAGED = auto()
+    ADULT = auto()
+    DRIFTED = auto()
+    MISSING_GLYPHS = auto()
+    SAME_IMAGE = auto()
+    SAME_LAYOUT = auto()
+    SAME_TILE = auto()
+    SAME_STATE = auto()
+    NO_LABELS = auto()
+    NO_ARCHIVE = auto()
+    UNRENDERED = auto()
+    TOO_LONG = auto()
+    UNLIKE = auto()
+
+
+LIFTED_BY = {
+    Filter.EARLIER: "--include-earlier",
+    Filter.VIEWPORT: "--viewport",
+    Filter.LOGIN: "--login",
+    Filter.INCOMPLETE: "`scrapy requeue`, or --include-incomplete",
+    Filter.DRIFTED: "--include-drifted",
+    Filter.MISSING_GLYPHS: "`scrapy doctor` for the fonts to install, and capture again",
+    Filter.LABELLED_UNFIT: "--include-unfit",
+    Filter.UNSCORED: "`scrapy rescore`",
+    Filter.UNFIT: "--include-unfit",
+    Filter.SITE_CAP: "--per-site",
+    Filter.NO_LABELS: "--classes",
+    Filter.ADULT: "--no-adult-filter",
+    Filter.NO_ARCHIVE: "the crawl's setting ARCHIVE",
+    Filter.TOO_LONG: "--max-tokens",
+    Filter.UNLIKE: "--min-likeness",
+}
+
+
+class Split(msgspec.Struct):
+    images: int = 0
+    sites: int = 0
+    classes: dict[str, int] = {}
+    ignored: int = 0
+
+
+class Summary(msgspec.Struct, kw_only=True):
+    format: int = EXPORT_FORMAT
+    pagetruth: str = __version__
+    options: dict[str, object]
+    captures: int
+    first_capture: str = ""
+    last_capture: str = ""
+    signed_in: int = 0
+    """The images of private pages, captured with a login or credentials."""
+    splits: dict[str, Split]
+    filtered: dict[str, int] = {}
+    rows: dict[str, int] = {}
+    """Of a chat export: by split, task, kind, difficulty and target."""
+    training: dict[str, int] = {}
+    """The arguments that the format's trainer needs for this data."""
+
+
+class Ledger:
+    def __init__(self, folder: Path, options: Options, captures: int) -> None:
+        self._folder = folder
+        self._options = options
+        self._sources = (folder / "sources.jsonl").open("wb")
+        self._filtered = (folder / "filtered.jsonl").open("wb")
+        self._shown: list[Sample] = []
+        self.summary = Summary(
+            options=dataclasses.asdict(options),
+            captures=captures,
+            splits={split: Split(classes=dict.fromkeys(options.classes, 0)) for split in SPLITS},
+        )
+
+    def keep(self, sample: Sample, file: str) -> None:
+        source, summary = sample.source, self.summary
+        write_line(self._sources, msgspec.structs.asdict(source) | {"file": file})
+        split = summary.splits[source.split]
+        split.images += 1
+        summary.signed_in += is_signed_in(source.profile)
+        for target in sample.targets:
+            split.ignored += target.is_ignored
+            split.classes[target.name] += not target.is_ignored
+        summary.first_capture = min(summary.first_capture or "~", source.captured_at)
+        summary.last_capture = max(summary.last_capture, source.captured_at)
+        shown = [*self._shown, dataclasses.replace(sample, scene=None, masker=None)]
+        self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
+
+    def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:
+        if why is Filter.LOGIN and self._options.login == "exclude":
+            url = ""  # the address of a private page may say enough
+        if self._options.masks_text:
+            masker = Masker()
+            url, detail = masker.code(url), detail and masker.code(detail)
+        write_line(self._filtered, {"id": name, "url": url, "filter": why, "detail": detail})
+        self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
+
+    def finish(self, sheet: Image.Image | None = None) -> None:
+        sheet = sheet or draw_contact_sheet(self._shown, self._options)
+        sheet.save(self._folder / "contact-sheet.png")
+        (self._folder / SUMMARY).write_bytes(msgspec.json.format(msgspec.json.encode(self.summary)))
+
+    def close(self) -> None:
+        self._sources.close()
+        self._filtered.close()
+
+
+def write_line(file: IO[bytes], value: object) -> None:
+    file.write(msgspec.json.encode(value) + b"\n")

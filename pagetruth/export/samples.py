@@ -1,0 +1,262 @@
+"""A capture as the images of an export: one for the page, or one for each tile."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+from PIL import Image
+
+from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
+from pagetruth.export.classes import BY_LOOK
+from pagetruth.export.markup import masked_attributes
+from pagetruth.export.missing_glyphs import unreadable_boxes
+from pagetruth.export.near_duplicates import Signature, picture_signature
+from pagetruth.export.options import Options
+from pagetruth.export.personal import MASK, Masker
+from pagetruth.export.visual import Scene, things_of
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.geometry import share_within
+from pagetruth.records.labels import Flag
+from pagetruth.records.record import Box, Element, Profile, Record, StateRecord, is_box_doubtful
+from pagetruth.records.rows import IndexedPage
+from pagetruth.records.states import ScreenState, StateKind
+from pagetruth.store.captures import Capture, decode_image
+
+_LONGEST_NAME = 100
+_MOST_BARRED = 0.5
+
+
+class Loaded(NamedTuple):
+    """A page or a state, as it is exported."""
+
+    record: Record
+    image: Image.Image
+    file: bytes | None
+    """The screenshot as stored, unless the image has been changed."""
+    html: str = ""
+    bars: tuple[Box, ...] = ()
+    """What masking painted over."""
+
+
+class Source(msgspec.Struct, kw_only=True):
+    """Where an image came from."""
+
+    id: str
+    split: str
+    url: str
+    final_url: str
+    site: str
+    captured_at: str
+    record: str
+    title: str
+    language: str
+    viewport: str
+    scale: float
+    top: int
+    """Of the image, in the page's screenshot."""
+    width: int
+    height: int
+    score: float | None
+    profile: Profile | None = None
+    columns: dict[str, str] = {}
+    """Of the seed list."""
+    state: ScreenState | None = None
+    """Its `page` and `before` are ids of this export's images."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: Source
+    image: bytes
+    ending: str
+    signature: Signature
+    targets: list[Target]
+    elements: list[Element]
+    html: str
+    scene: Scene | None = None
+    """Of the whole screenshot, for the formats that ask for it."""
+    page: Record | None = None
+    flags: tuple[Flag, ...] = ()
+    """Its record's."""
+    unreadable: tuple[Box, ...] = ()
+    """Where the whole screenshot shows missing glyphs."""
+    bars: tuple[Box, ...] = ()
+    """Where the whole screenshot is masked."""
+    masker: Masker | None = None
+
+    def shows_any(self, boxes: tuple[Box, ...]) -> bool:
+        window = (0, self.source.top, self.source.width, self.source.height)
+        return any(cut_box(box, window) for box in boxes)
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.source.id}.{self.ending}"
+
+    def provenance(self) -> dict[str, object]:
+        """Its profile, seed columns and state, where it has any."""
+        source = self.source
+        found = {"profile": source.profile, "columns": source.columns, "state": source.state}
+        return {name: value for name, value in found.items() if value}
+
+    def objects(self) -> list[dict[str, Any]]:
+        return [{"class": t.name, "box": t.box, "ignore": t.is_ignored} for t in self.targets]
+
+    def named_controls(self) -> list[Element]:
+        """Those that can be clicked, and whose name no other control in the image has."""
+        controls = [e for e in self.elements if e.name and e.visible_box]
+        uses = Counter(_plain(control.name) for control in controls)
+        return [
+            control
+            for control in controls
+            if uses[name := _plain(control.name)] == 1
+            and 0 < len(name) <= _LONGEST_NAME
+            and MASK not in (control.name or "")
+            and control.click
+            and not (is_box_doubtful(control) or (control.state and control.state.disabled))
+        ]
+
+
+def _plain(name: str | None) -> str:
+    return "".join(filter(str.isalnum, (name or "").casefold()))
+
+
+def page_image(capture: Capture) -> Image.Image:
+    image, size = decode_image(capture.screenshot), capture.record.screenshot
+    if image.size != (size.width, size.height):
+        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    return image
+
+
+def samples_of(
+    page: IndexedPage,
+    loaded: Loaded,
+    options: Options,
+    masker: Masker | None,
+    key: str = "",
+    with_scene: bool = False,
+) -> Iterator[Sample]:
+    """`key` is that of the capture's record, if it is one of the page's states."""
+    record, image, row = loaded.record, loaded.image, page.row
+    targets = targets_of(record.elements, options.classes)
+    scene = Scene(record, image) if with_scene else None
+    if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
+        targets += targets_by_look(things_of(scene or Scene(record, image)), options.classes)
+    if loaded.bars:
+        targets = [
+            t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
+        ]
+    unreadable = tuple(unreadable_boxes(record))
+    state = record.state if isinstance(record, StateRecord) else None
+    is_tiled = options.tiles and not (state or (options.chat and has_screens(record)))
+    name = _exported_name(row.id, record.html.removesuffix(".html.gz")) if state else row.id
+    if state:
+        before = state.before and _exported_name(row.id, state.before)
+        state = msgspec.structs.replace(state, page=row.id, before=before)
+    for number, (top, height) in enumerate(_tiles(record) if is_tiled else [(0, image.height)]):
+        window = (0, top, image.width, height)
+        part, content, ending = image, loaded.file, record.screenshot.file.rpartition(".")[2]
+        if height != image.height or content is None:
+            part, file = image.crop((0, top, image.width, top + height)), io.BytesIO()
+            part.save(file, ending, compress_level=2, quality=95)
+            content = file.getvalue()
+        source = Source(
+            id=f"{name}_{number}" if is_tiled else name,
+            split=options.split_of(row.site),
+            url=row.url,
+            final_url=record.final_url,
+            site=row.site,
+            captured_at=record.captured_at.isoformat(),
+            record=key or row.record or "",
+            title=record.title,
+            language=record.language,
+            viewport=row.viewport,
+            scale=record.viewport.scale,
+            top=top,
+            width=image.width,
+            height=height,
+            score=page.score.value if page.score else None,
+            profile=record.profile,
+            columns=row.columns or {},
+            state=state,
+        )
+        yield Sample(
+            _masked_source(source, masker) if masker else source,
+            content,
+            ending,
+            picture_signature(part),
+            cut_targets(targets, window),
+            _elements_in(record.elements, window, options.include_hidden),
+            loaded.html,
+            scene,
+            flags=tuple(record.flags),
+            unreadable=unreadable,
+            bars=loaded.bars,
+            masker=masker,
+        )
+
+
+def _is_barred(box: Box, bars: tuple[Box, ...]) -> bool:
+    """A detector must not learn that a grey bar is text."""
+    return sum(share_within(box, bar) for bar in bars) > _MOST_BARRED
+
+
+def _masked_source(source: Source, masker: Masker) -> Source:
+    profile, columns = source.profile, masked_attributes(masker, source.columns)
+    if profile and profile.user_agent:
+        profile = msgspec.structs.replace(profile, user_agent=masker.code(profile.user_agent))
+    return msgspec.structs.replace(
+        source,
+        url=masker.code(source.url),
+        final_url=masker.code(source.final_url),
+        title=masker.text(source.title),
+        profile=profile,
+        columns={name: masker.text(value) for name, value in columns.items()},
+    )
+
+
+def has_screens(page: Record) -> bool:
+    """Whether its states show all of it as a visitor sees it, so that tiles add nothing."""
+    return bool(page.states and page.state_plan and StateKind.SCROLL in page.state_plan.kinds)
+
+
+def _exported_name(page_id: str, state: str) -> str:
+    """Without the dot, at which WebDataset would end it."""
+    return f"{page_id}_{state.rpartition('.')[2]}"
+
+
+def _tiles(record: Record) -> list[tuple[int, int]]:
+    """Tops and heights. The last is moved up to end with the page, so all are the same size."""
+    size, viewport = record.screenshot, record.viewport
+    height = min(size.height, round(viewport.height * size.width / viewport.width))
+    return [(min(top, size.height - height), height) for top in range(0, size.height, height)]
+
+
+def _elements_in(elements: list[Element], window: Box, include_hidden: bool) -> list[Element]:
+    """Each keeps its id, and gets as parent its nearest ancestor that is kept."""
+    kept, top = [], window[1]
+    stand_ins: dict[int | None, int | None] = {None: None}
+    for element in elements:
+        visible = element.visible_box and cut_box(element.visible_box, window)
+        parent = stand_ins[element.id] = stand_ins.get(element.parent)
+        if not (visible or (include_hidden and not element.visible_box)):
+            continue
+        stand_ins[element.id] = element.id
+        box, click = element.box, element.click
+        cut = (cut_box(line, window) for line in element.lines)
+        lines = [(line, text) for line, text in zip(cut, element.line_texts, strict=True) if line]
+        moved = msgspec.structs.replace(
+            element,
+            parent=parent,
+            box=box and (box[0], round(box[1] - top, 2), box[2], box[3]),
+            visible_box=visible,
+            lines=[line for line, _ in lines],
+            line_texts=[text for _, text in lines],
+            click=(click[0], round(click[1] - top, 2))
+            if click and 0 <= click[1] - top < window[3]
+            else None,
+        )
+        kept.append(moved)
+    return kept

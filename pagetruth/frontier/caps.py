@@ -1,0 +1,25 @@
+"""The counters that a link uses up when it is queued."""
+
+import re
+
+from pagetruth.frontier.base import Rules
+from pagetruth.net.urls import PageUrl
+from pagetruth.net.urls.action_links import ActionLink
+from pagetruth.net.urls.traps import LINKS_PER_PATTERN, endless_pattern
+
+ACTIONS_PER_SITE = 200
+ACTIONS_PER_SHAPE = 10
+"""Links that act get a row each, but a table's 500 links to delete need not."""
+_VARYING = re.compile(r"[^/?&=]*\d[^/?&=]*")
+
+
+def own_caps(link: PageUrl, rules: Rules) -> dict[str, int]:
+    """By name. A link that does not act also counts towards `pages_per_site`."""
+    if isinstance(link, ActionLink):
+        shape = _VARYING.sub("#", link.rest)[:200]
+        return {
+            rules.cap_of(f"{link.site} actions"): ACTIONS_PER_SITE,
+            rules.cap_of(f"{link.site} action {shape}"): ACTIONS_PER_SHAPE,
+        }
+    pattern = endless_pattern(link)
+    return {rules.cap_of(pattern): LINKS_PER_PATTERN} if pattern else {}

@@ -1,0 +1,5 @@
+"""The frontier of many machines, in Redis or Valkey."""
+
+from pagetruth.frontier.redis.frontier import RedisFrontier
+
+__all__ = ["RedisFrontier"]

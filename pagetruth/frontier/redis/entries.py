@@ -1,0 +1,118 @@
+"""Entries and links in the form that the server's scripts read and write."""
+
+import json
+from collections.abc import Sequence
+
+import msgspec
+
+from pagetruth.frontier.base import LISTED_PRIORITY, Entry, Lease, Plan, Rules, columns_text
+from pagetruth.frontier.caps import own_caps
+from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.net.urls.action_links import ActionLink
+from pagetruth.records.ids import page_hash
+from pagetruth.records.states import StatePlan
+
+
+class Stored(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """The parts of an entry that Python writes or reads."""
+
+    url: str
+    host: str
+    site: str
+    viewport: str
+    depth: int
+    priority: float
+    steps_left: int
+    pages_per_site: int
+    viewports: str
+    scheme_guessed: bool = False
+    trusts_loopback: bool = False
+    parent: str | None = None
+    seed: str | None = None
+    id: str = ""
+    state: str = ""
+    token: str = ""
+    failures: int = 0
+    crashes: int = 0
+    leftover: str | None = None
+    writer: str | None = None
+    stale_before: float = 0
+    rules: str | None = None
+    columns: str | None = None
+    states: str | None = None
+    action: str | None = None
+
+
+class _Link(msgspec.Struct, omit_defaults=True):
+    page: str
+    url: str
+    host: str
+    site: str
+    cap: str
+    own_caps: dict[str, int]
+    scheme_guessed: bool = False
+    action: str = ""
+    is_firm: bool = False
+
+
+decode_stored = msgspec.json.Decoder(Stored).decode
+
+
+def listed_entry(address: PageUrl, viewport: str, plan: Plan) -> Stored:
+    return Stored(
+        url=address.url,
+        scheme_guessed=address.scheme_guessed,
+        host=address.host,
+        site=address.site,
+        viewport=viewport,
+        depth=0,
+        priority=LISTED_PRIORITY,
+        steps_left=plan.max_depth,
+        pages_per_site=plan.pages_per_site,
+        viewports=",".join(plan.viewports),
+        trusts_loopback=plan.trusts_loopback,
+        rules=plan.rules.key,
+        columns=columns_text(address),
+        states=plan.states.text if plan.states else None,
+    )
+
+
+def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
+    return [
+        _Link(
+            page_hash(a.key),
+            a.url,
+            a.host,
+            a.site,
+            rules.cap_of(a.site),
+            own_caps(a, rules),
+            a.scheme_guessed,
+            *(a.action if isinstance(a, ActionLink) else ("", False)),
+        )
+        for a in filter(rules.scope.holds, links)
+    ]
+
+
+def lease_of(stored: Stored, rules: Rules) -> Lease:
+    address = parse_url(stored.url)._replace(scheme_guessed=stored.scheme_guessed)
+    entry = Entry(
+        stored.id,
+        address,
+        stored.viewport,
+        stored.depth,
+        stored.parent,
+        stored.trusts_loopback,
+        rules,
+        json.loads(stored.columns or "null"),
+        StatePlan.from_text(stored.states),
+        stored.action,
+    )
+    return Lease(
+        entry,
+        stored.token,
+        stored.failures,
+        stored.crashes,
+        stored.leftover,
+        stored.stale_before,
+        stored.writer,
+    )

@@ -1,0 +1,158 @@
+"""How listed URLs and a page's links become entries of the SQLite frontier."""
+
+import dataclasses
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+
+from pagetruth.frontier.base import LISTED_PRIORITY, Plan, Rules, columns_text
+from pagetruth.frontier.caps import own_caps
+from pagetruth.net.urls import PageUrl
+from pagetruth.net.urls.action_links import ActionLink
+from pagetruth.records.ids import CaptureId, page_hash
+from pagetruth.records.states import StatePlan
+
+# A known page keeps the furthest reach it has been offered, and if it was finished with links
+# that this reach could now follow, it waits again. Its capture is then reused, not repeated.
+_HAS_NEW_RULES = "(excluded.steps_left >= max(steps_left, 1) AND excluded.rules IS NOT rules)"
+_HAS_NEW_COLUMNS = """(excluded.columns IS NOT NULL AND excluded.columns IS NOT columns
+    AND (excluded.depth = 0 OR columns IS NULL AND depth > 0))"""
+_HAS_NEW_STATES = """(excluded.states IS NOT NULL AND excluded.states IS NOT states
+    AND (excluded.depth = 0 OR depth > 0))"""
+_IS_LISTED_NOW = "(excluded.depth = 0 AND (action != '' OR result = 'action_link'))"
+_REACHES_FURTHER = f"""(
+    excluded.steps_left > steps_left OR {_HAS_NEW_RULES}
+    OR (excluded.steps_left > 0 AND excluded.pages_per_site > pages_per_site))"""
+OFFERED = """id, url, scheme_guessed, host, site, viewport, depth, parent, seed, priority,
+    steps_left, pages_per_site, viewports, trusts_loopback, rules, columns, states,
+    action, is_firm"""
+_OFFER = f"""
+    INSERT INTO entries ({OFFERED}) SELECT * FROM offers WHERE true
+    ON CONFLICT (id) DO UPDATE SET
+        state = iif(
+            state = 'done' AND (has_links AND {_REACHES_FURTHER} OR {_HAS_NEW_STATES}
+                OR {_IS_LISTED_NOW} AND result = 'action_link'),
+            'waiting', state),
+        action = iif(excluded.depth = 0, NULL, action),
+        states = iif({_HAS_NEW_STATES}, excluded.states, states),
+        parent = iif(excluded.depth < depth, excluded.parent, parent),
+        depth = min(depth, excluded.depth),
+        priority = max(priority, excluded.priority),
+        steps_left = max(steps_left, excluded.steps_left),
+        pages_per_site = iif(
+            excluded.steps_left > steps_left,
+            excluded.pages_per_site, max(pages_per_site, excluded.pages_per_site)),
+        viewports = iif(excluded.steps_left > 0, excluded.viewports, viewports),
+        trusts_loopback = max(trusts_loopback, excluded.trusts_loopback),
+        rules = iif({_HAS_NEW_RULES}, excluded.rules, rules),
+        columns = iif({_HAS_NEW_COLUMNS}, excluded.columns, columns)
+    WHERE {_REACHES_FURTHER} OR {_HAS_NEW_COLUMNS} OR excluded.trusts_loopback > trusts_loopback
+        OR {_IS_LISTED_NOW}
+        OR {_HAS_NEW_STATES} OR (state = 'waiting' AND excluded.priority > priority)"""
+
+_HOLD_BACK = """UPDATE entries SET action = ?, is_firm = 1
+    WHERE id = ? AND depth > 0 AND (state = 'waiting' OR action != '')"""
+_LET_GO = "UPDATE entries SET action = '', state = 'waiting' WHERE id = ?"
+
+
+def offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
+    # Through a table, because one statement for all rows takes half the time of one for each.
+    connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 19)})", offers)
+    connection.execute(_OFFER)
+    connection.execute("DELETE FROM offers")
+
+
+def offers_of(
+    address: PageUrl,
+    plan: Plan,
+    parent: sqlite3.Row | None = None,
+    priority: float = LISTED_PRIORITY,
+) -> Iterator[tuple[object, ...]]:
+    depth = parent["depth"] + 1 if parent else 0
+    source = (
+        (parent["url"], parent["seed"] or CaptureId.parse(parent["id"]).hash)
+        if parent
+        else (None, None)
+    )
+    where = (address.url, address.scheme_guessed, address.host, address.site)
+    reach = (plan.max_depth - depth, plan.pages_per_site, ",".join(plan.viewports))
+    carried = (plan.rules.key, parent["columns"] if parent else columns_text(address))
+    action = address.action if isinstance(address, ActionLink) else ("" if parent else None, False)
+    for own in plan.ids_of(address):
+        yield (
+            own.page,
+            *where,
+            own.viewport,
+            depth,
+            *source,
+            priority,
+            *reach,
+            plan.trusts_loopback,
+            *carried,
+            plan.states and plan.states.text,
+            *action,
+        )
+
+
+def rules_of(connection: sqlite3.Connection, entry: sqlite3.Row) -> Rules:
+    if not entry["rules"]:
+        return Rules()
+    found = connection.execute("SELECT text FROM rules WHERE key = ?", (entry["rules"],))
+    return Rules.from_text(found.fetchone()[0])
+
+
+def follow_links(
+    connection: sqlite3.Connection,
+    parent: sqlite3.Row,
+    links: Sequence[PageUrl],
+    score: float,
+) -> None:
+    rules, profile = rules_of(connection, parent), CaptureId.parse(parent["id"]).profile
+    plan = Plan(
+        parent["depth"] + parent["steps_left"],
+        parent["pages_per_site"],
+        tuple(parent["viewports"].split(",")),
+        rules=rules,
+        states=StatePlan.from_text(parent["states"]),
+    )
+
+    def rows_of(table: str, column: str, link: PageUrl) -> list[sqlite3.Row]:
+        """At any viewport."""
+        query = f"SELECT * FROM {table} WHERE {column} BETWEEN ?1 AND ?1 || '~'"
+        found = connection.execute(query, (page_hash(link.key),)).fetchall()
+        return [row for row in found if CaptureId.parse(row[column]).profile == profile]
+
+    def is_within_caps(link: PageUrl) -> bool:
+        caps = own_caps(link, rules)
+        if not isinstance(link, ActionLink):
+            caps[rules.cap_of(link.site)] = plan.pages_per_site
+        return _spend_from_caps(connection, caps)
+
+    for link in filter(rules.scope.holds, links if parent["steps_left"] > 0 else ()):
+        if rows_of("redirects", "target", link):
+            continue
+        known = rows_of("entries", "id", link)
+        skipped = [row for row in known if row["action"]]
+        if isinstance(link, ActionLink) and known:
+            if link.action.is_firm:
+                connection.executemany(_HOLD_BACK, [(link.action.detail, r["id"]) for r in known])
+        elif not any(row["is_firm"] for row in skipped) and (
+            (known and not skipped) or is_within_caps(link)
+        ):
+            connection.executemany(_LET_GO, [(row["id"],) for row in skipped])
+            is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
+            own = dataclasses.replace(plan, trusts_loopback=is_trusted)
+            offer(connection, offers_of(link, own, parent, score))
+
+
+def _spend_from_caps(connection: sqlite3.Connection, caps: dict[str, int]) -> bool:
+    """From all of them, or from none."""
+    for name, cap in caps.items():
+        spent = connection.execute("SELECT followed FROM sites WHERE site = ?", (name,)).fetchone()
+        if (spent[0] if spent else 0) >= cap:
+            return False
+    connection.executemany(
+        "INSERT INTO sites (site, followed) VALUES (?, 1) "
+        "ON CONFLICT (site) DO UPDATE SET followed = followed + 1",
+        zip(caps),
+    )
+    return True

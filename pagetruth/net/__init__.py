@@ -1,0 +1,1 @@
+"""URLs, credentials, robots.txt, and the address guard that every connection passes."""

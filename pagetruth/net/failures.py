@@ -1,0 +1,89 @@
+"""Why an attempt at a page ended without a capture."""
+
+import email.utils
+import re
+from datetime import UTC, datetime
+
+from pagetruth.records.outcomes import Reason
+
+MAX_PAUSE = 3600
+_PASSING_STATUSES = {408, 429, *range(500, 600)} - {501, 505}
+"""The last two say that the server cannot do it at all."""
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+
+class AttemptError(Exception):
+    """An attempt at a page has ended without a capture."""
+
+
+class PageError(AttemptError):
+    """Ends an attempt at one page. The crawl goes on."""
+
+    def __init__(
+        self,
+        reason: Reason,
+        detail: str = "",
+        status: int | None = None,
+        *,
+        pause: float = 0,
+        is_silent: bool = False,
+    ) -> None:
+        self.reason = reason
+        self.detail = without_credentials(detail.strip().partition("\n")[0])[:300]
+        self.status = status
+        self.pause = pause
+        """How long the host has asked to be left alone."""
+        self.is_silent = is_silent
+        """Nothing answered at all, as when this machine's own network is down."""
+        super().__init__(f"{reason}: {self.detail}")
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether another attempt could end differently."""
+        passing = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
+        is_worth_waiting = self.is_silent and self.reason is not Reason.TIMEOUT
+        return is_worth_waiting or is_passing(self.status) or self.reason in passing
+
+
+class UnreadableError(PageError):
+    """A host took the connection, but our own client could not get an answer from it."""
+
+
+class NoAnswerError(PageError):
+    """The time was up before a host had said anything."""
+
+
+class OverloadError(PageError):
+    """The time was up while the page was working, on a machine with no core to spare."""
+
+    @property
+    def may_pass(self) -> bool:
+        return True
+
+
+class DeferPage(AttemptError):  # noqa: N818
+    """The page goes back to the frontier at no cost, and its host rests for `pause` seconds."""
+
+    def __init__(self, pause: float = 0) -> None:
+        super().__init__()
+        self.pause = pause
+
+
+def is_passing(status: int | None) -> bool:
+    return status in _PASSING_STATUSES
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def retry_after(status: int, headers: dict[str, str]) -> float:
+    value = headers.get("retry-after", "").strip() if status in {429, 503} else ""
+    try:
+        if value.isdecimal():
+            return min(int(value), MAX_PAUSE)
+        time = email.utils.parsedate_to_datetime(value)
+        seconds = (time.replace(tzinfo=time.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(0, seconds), MAX_PAUSE)

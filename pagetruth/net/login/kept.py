@@ -1,0 +1,117 @@
+"""A saved login as it now stands, shared by the pages, processes and runs of one machine."""
+
+import asyncio
+import contextlib
+import fcntl
+import functools
+import logging
+import os
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from pagetruth.net.credentials import Credentials
+from pagetruth.net.login.changes import Changes
+from pagetruth.records.errors import StorageError
+
+logger = logging.getLogger("pagetruth")
+
+_KEPT_SECONDS = 30 * 86400
+_POLL_SECONDS = 0.02
+
+
+class KeptLogin:
+    """Its files are named after the login's content, so a renewed login starts afresh."""
+
+    def __init__(self, given: Credentials) -> None:
+        self._path = private_folder() / f"{given.id}.json"
+        self._queue = asyncio.Lock()
+        self.has_worked = False
+        """Until then nobody knows whether the site rotates its secrets."""
+
+    def read(self) -> Changes:
+        try:
+            return msgspec.json.decode(self._path.read_bytes(), type=Changes)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return Changes()
+
+    def add(self, changes: Changes, start: Changes | None = None) -> None:
+        """With `start`, what has changed since that was read is left as it is."""
+        if not changes:
+            return
+        with self._opened(".write") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            now = self.read()
+            new = now | (changes if start is None else changes.unless_changed(start, now))
+            if new != now:
+                with self._opened(".new", os.O_TRUNC) as file:
+                    os.write(file, msgspec.json.encode(new))
+                self._path.with_suffix(".new").replace(self._path)
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @contextlib.asynccontextmanager
+    async def turn(self, alone: bool = False) -> AsyncIterator[bool]:
+        """Waits until the login may be used, and says whether no other page is using it."""
+        with self._opened(".turn") as turn:
+            # Whoever is next holds up the rest, or one that must be alone would wait for ever.
+            async with self._queue:
+                with self._opened(".next") as head:
+                    await _lock(head, lambda: True)
+                    is_alone = await _lock(
+                        turn, lambda: alone or not self.has_worked or self.read().rotates
+                    )
+            yield is_alone
+
+    @contextlib.contextmanager
+    def _opened(self, suffix: str, flags: int = 0) -> Iterator[int]:
+        try:
+            file = os.open(self._path.with_suffix(suffix), os.O_RDWR | os.O_CREAT | flags, 0o600)
+        except OSError as error:
+            raise StorageError(f"Cannot keep the login's cookies: {error}") from None
+        try:
+            os.utime(file)
+            yield file
+        finally:
+            os.close(file)
+
+
+def private_folder() -> Path:
+    """In the user's state folder, and so outside every dataset."""
+    return _prepared(platformdirs.user_state_path("pagetruth") / "logins")
+
+
+@functools.cache
+def _prepared(folder: Path) -> Path:
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        logger.warning("Renewed cookies are kept for this process only: %s", error)
+        return Path(_temporary().name)
+    for file in folder.iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            last_use = file.with_suffix(".turn") if file.suffix == ".json" else file
+            if not last_use.exists() or last_use.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                file.unlink()
+    return folder
+
+
+@functools.cache
+def _temporary() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="pagetruth-logins-")
+
+
+async def _lock(file: int, is_exclusive: Callable[[], bool]) -> bool:
+    """Says which kind of lock it took. That may change while it waits."""
+    while True:
+        kind = fcntl.LOCK_EX if is_exclusive() else fcntl.LOCK_SH
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(file, kind | fcntl.LOCK_NB)
+            return kind == fcntl.LOCK_EX
+        await asyncio.sleep(_POLL_SECONDS)

@@ -1,0 +1,53 @@
+"""Telling the headers, cookies and stored items that make up a login from the others."""
+
+import re
+
+from pagetruth.net.credentials import Cookie
+
+JWT = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]*", re.ASCII)
+_SESSION = r"auth|jwt|log(ged)?.?in|refresh|remember|sess|sid\b|ticket|token"
+_SESSION_NAME = re.compile(_SESSION, re.IGNORECASE)
+_TOKEN_NAME = re.compile(rf"{_SESSION}|api.?key|secret", re.IGNORECASE)
+_LOGIN_HEADER = re.compile(rf"{_SESSION}|assertion|cookie|credential|key|pass|secret|signature")
+_OF_ANY_VISITOR = re.compile(
+    r"[cx]srf|antiforgery|verificationtoken|consent|^awsalb|^(__)?cf_|^_cf|^_(g|fb|hj|uet|cl|pk|dd)"
+    r"|^(ajs|amp|mp|ph|optanon)[_a-z]",
+    re.IGNORECASE,
+)
+"""Against forgery, for a load balancer, or for analytics."""
+_MEMBER = re.compile(r'"([\w.-]{1,60})\\*"\s*:\s*\\*"([^"\\]+)')
+"""Of JSON, even within a JSON string."""
+_WORD = re.compile(r"[A-Za-z_-]{0,15}")
+_COUNT_OR_TIME = re.compile(r"[\d.:TZ+-]*")
+
+
+def is_login_header(name: str, value: str = "") -> bool:
+    """`name` is in lower case."""
+    return bool(_LOGIN_HEADER.search(name) or JWT.search(value))
+
+
+def is_session_cookie(cookie: Cookie) -> bool:
+    """Whether its name or its flags say so."""
+    is_so = cookie.http_only or _SESSION_NAME.search(cookie.name) or JWT.search(cookie.value)
+    return bool(is_so and cookie.value and not _OF_ANY_VISITOR.search(cookie.name))
+
+
+def is_preference(cookie: Cookie) -> bool:
+    """Such as `lang=de`."""
+    return bool(_WORD.fullmatch(cookie.value)) and not is_session_cookie(cookie)
+
+
+def may_hold_session(cookie: Cookie) -> bool:
+    """Any may, unless something speaks against it."""
+    is_plain = _COUNT_OR_TIME.fullmatch(cookie.value) or is_preference(cookie)
+    return is_session_cookie(cookie) or not (is_plain or _OF_ANY_VISITOR.search(cookie.name))
+
+
+def tokens_in(name: str, value: str) -> set[str]:
+    """Those of an item of local or session storage."""
+    if _OF_ANY_VISITOR.search(name):
+        return set()
+    is_json = value.lstrip().startswith(("{", "["))
+    members = _MEMBER.findall(value) if is_json else [(name, value)]
+    named = {text for key, text in members if text and _TOKEN_NAME.search(key)}
+    return named | {found[0] for found in JWT.finditer(value)}

@@ -1,0 +1,39 @@
+"""The domains that `scrapy forget` keeps out. They are listed in the store, for every worker."""
+
+import asyncio
+import contextlib
+import math
+import time
+
+from pagetruth.records.errors import StorageError
+from pagetruth.store.files import FileStore
+from pagetruth.store.threads import in_own_thread
+
+FOLDER = "meta/forgotten/"
+_MAX_AGE = 30
+_LONGEST_WAIT = 0.5
+
+
+class Forgotten:
+    def __init__(self, store: FileStore) -> None:
+        self._store = store
+        self._expires_at = 0.0
+        self._read()
+
+    async def covering(self, hostname: str) -> str | None:
+        if time.monotonic() > self._expires_at:
+            self._expires_at = math.inf
+            # A store that hangs must not use up a page's deadline. The pipelines will wait for it.
+            await asyncio.wait([in_own_thread(self._read_again)], timeout=_LONGEST_WAIT)
+        labels = hostname.split(".")
+        domains = (".".join(labels[n:]) for n in range(len(labels)))
+        return next((domain for domain in domains if domain in self._domains), None)
+
+    def _read_again(self) -> None:
+        with contextlib.suppress(StorageError):
+            self._read()
+        self._expires_at = time.monotonic() + _MAX_AGE
+
+    def _read(self) -> None:
+        self._domains = {key.removeprefix(FOLDER) for key in self._store.keys(FOLDER)}
+        self._expires_at = time.monotonic() + _MAX_AGE

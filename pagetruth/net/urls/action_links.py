@@ -1,0 +1,229 @@
+"""The links of a page that act, by their address, words, icon, method or confirmation.
+
+It reads only the record, so it also holds for captures that were stored before it.
+"""
+
+import functools
+import re
+from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+from pagetruth.net.urls.acting import (
+    Force,
+    action_in_address,
+    force_of,
+    is_for_reading,
+    names_record,
+    says_sign_out,
+)
+from pagetruth.net.urls.action_words import pattern_of, words_of
+from pagetruth.net.urls.page_url import PageUrl, internal_links, parse_url
+from pagetruth.records.record import Element, Record
+
+_MOST_PARTS = 12
+_LONGEST_CAPTION = 80
+_LARGEST_ICON = 64
+_WORDED = ("aria-label", "title", "alt", "data-tooltip", "data-original-title")
+_NAMING = ("id", "class", "name", "data-icon", "data-testid")
+_PICTURED = ("src", "href", "xlink:href")
+_METHOD = re.compile(r"(data-(turbo-|ajax-)?|up-)method")
+_SENDS = re.compile(r"(data-)?hx-(post|put|patch|delete)|data-post")
+_HANDLER = re.compile(r"click|mousedown|^data-(action|controller|(bs-)?toggle)$")
+_ASKS = re.compile(r"confirm(?!ed)|\bswal\b|are.?you.?sure", re.IGNORECASE)
+_ABOUT_LEAVING = re.compile(r"unsaved|changes|leav(e|ing) th(e|is) (page|site)", re.IGNORECASE)
+_CONFIRMED = "it asks for confirmation"
+
+
+class Action(NamedTuple):
+    """Why a link is not followed."""
+
+    detail: str
+    is_firm: bool = True
+    """If not, the address may be a page after all, and an ordinary link to it is followed.
+
+    Cancel often leads back to a list, and a link that sends DELETE has the address of its record.
+    """
+
+
+class ActionLink(PageUrl):
+    """A link that is queued only to be skipped. It equals the plain URL."""
+
+    action: Action
+
+    @classmethod
+    def of(cls, page: PageUrl, action: Action) -> "ActionLink":
+        link = cls(*page)
+        link.action = action
+        return link
+
+
+def note_action_links(record: Record, confirming: list[str]) -> None:
+    """`confirming` are those whose scripts ask for confirmation, which the elements do not show."""
+    if record.links:
+        record.action_links = internal_links(parse_url(record.final_url), confirming)
+        record.action_links = list(actions_of(record))
+
+
+def actions_of(record: Record) -> dict[str, Action]:
+    """By link, for those of `record.links` that act."""
+    is_signed_in = bool(record.profile and record.profile.has_credentials)
+    judged = [(link, _action_of(link, is_signed_in)) for link in _links_in(record)]
+    shown: dict[str, Action] = {}
+    for link, action in judged:
+        if action and (action.is_firm or link.key not in shown):
+            shown[link.key] = action
+    if not all(action.is_firm for action in shown.values()):
+        ordinary = {link.key for link, action in judged if not action}
+        shown = {key: a for key, a in shown.items() if a.is_firm or key not in ordinary}
+
+    def action_of(url: str) -> Action | None:
+        if detail := action_in_address(url, is_signed_in):
+            return Action(detail)
+        found = shown.get(parse_url(url).key) if shown else None
+        return found or (Action(_CONFIRMED) if url in record.action_links else None)
+
+    return {url: action for url in record.links if (action := action_of(url))}
+
+
+class _Link:
+    """A link's element and the first few within it."""
+
+    def __init__(self, element: Element, parent: Element | None, base: str) -> None:
+        self.parts = [element]
+        self.parent = parent
+        self._base = base
+
+    @functools.cached_property
+    def url(self) -> str:
+        try:
+            return parse_url(urljoin(self._base, self.parts[0].attributes["href"].strip())).url
+        except ValueError:
+            return ""
+
+    @property
+    def key(self) -> str:
+        return self.url and parse_url(self.url).key
+
+    @functools.cached_property
+    def captions(self) -> list[str]:
+        text = " ".join(part.text for part in self.parts if part.text)
+        named = (part.attributes.get(name) for part in self.parts for name in _WORDED)
+        found = filter(None, dict.fromkeys([self.parts[0].name, text, *named]))
+        return [caption.strip() for caption in found]
+
+
+def _links_in(record: Record) -> list[_Link]:
+    """Those in closed menus, shadow roots and frames too."""
+    elements = record.elements
+    bases = (e.attributes.get("href") for e in elements if e.tag == "base")
+    base_of: dict[int | None, str] = {None: _joined(record.final_url, next(bases, None))}
+    link_of: dict[int | None, _Link] = {}
+    links = []
+    for element in elements:
+        base = base_of[element.parent]
+        is_frame = element.tag in {"iframe", "frame"}
+        base_of[element.id] = _joined(base, element.attributes.get("src")) if is_frame else base
+        if element.tag in {"a", "area"} and _leads_away(element.attributes.get("href", "")):
+            parent = None if element.parent is None else elements[element.parent]
+            links.append(link_of.setdefault(element.id, _Link(element, parent, base)))
+        elif (link := link_of.get(element.parent)) and len(link.parts) < _MOST_PARTS:
+            link.parts.append(element)
+            link_of[element.id] = link
+    return links
+
+
+def _leads_away(href: str) -> bool:
+    """With a bare # at its end, it is a script's button, such as the cross that closes a menu."""
+    return bool(href.partition("#")[0]) and not href.endswith("#")
+
+
+def _joined(base: str, address: str | None) -> str:
+    try:
+        return urljoin(base, address)
+    except ValueError:
+        return base
+
+
+def _action_of(link: _Link, is_signed_in: bool) -> Action | None:
+    if method := _method_of(link.parts[0]):
+        return Action(f"it is sent with {method}", is_firm=False)
+    found = [_by_caption(link, text, is_signed_in) for text in link.captions]
+    found += [_by_confirmation(link), _by_icon(link)]
+    return max(filter(None, found), key=lambda action: action.is_firm, default=None)
+
+
+def _method_of(element: Element) -> str | None:
+    for name, value in element.attributes.items():
+        if _SENDS.fullmatch(name):
+            return name
+        if _METHOD.fullmatch(name) and value.lower() in {"post", "put", "patch", "delete"}:
+            return f"{name}={value}"
+    return None
+
+
+def _by_confirmation(link: _Link) -> Action | None:
+    for element in filter(None, [*link.parts, link.parent]):
+        for name, value in element.attributes.items():
+            is_own_class = name == "class" and element is link.parts[0]
+            is_code = is_own_class or _is_handler(name)
+            if ("confirm" in name and value != "false") or (is_code and _ASKS.search(value)):
+                may_go_back = _ABOUT_LEAVING.search(value) or any(map(_goes_back, link.captions))
+                return Action(_CONFIRMED, is_firm=not (may_go_back or element is link.parent))
+    return None
+
+
+def _by_caption(link: _Link, caption: str, is_signed_in: bool) -> Action | None:
+    if len(caption) > _LONGEST_CAPTION:
+        return None
+    force = Force.ON_RECORD if caption in {"×", "✕", "✖"} else force_of(caption)
+    if is_signed_in and says_sign_out(caption):
+        return Action(f'it says "{caption}"')
+    if not force:
+        return None
+    has_query = bool(urlsplit(link.url).query)
+    if is_for_reading(link.url) and not has_query:
+        acts = is_signed_in and force is Force.ALWAYS and " " not in caption
+    elif force is Force.PERHAPS:
+        words = words_of(caption)
+        is_title = len(words) > 2 or "-".join(words) in link.url.lower()
+        acts = is_signed_in or not is_title or (has_query and names_record(link.url))
+    else:
+        is_command = force is Force.ON_RECORD or (is_signed_in and has_query)
+        acts = force is Force.ALWAYS or (is_command and names_record(link.url))
+    is_firm = force is Force.ALWAYS and not _goes_back(caption)
+    return Action(f'it says "{caption}"', is_firm) if acts else None
+
+
+def _by_icon(link: _Link) -> Action | None:
+    """Words outrank an icon: beside "Deleted items", a bin is a folder."""
+    has_words = any(letter.isalpha() for caption in link.captions for letter in caption)
+    for part in link.parts[:1] if has_words else link.parts:
+        for name in _names_of(part, part is link.parts[0]):
+            if found := _icon_in(name, "icons"):
+                if not has_words or names_record(link.url):
+                    return Action(f'its icon or class says "{found}"', is_firm=not has_words)
+            elif not has_words and (found := _icon_in(name, "names")) and names_record(link.url):
+                return Action(f'its icon or class says "{found}"', is_firm=False)
+    return None
+
+
+def _names_of(part: Element, is_link: bool) -> list[str]:
+    names = [part.attributes.get(name) for name in _NAMING]
+    if not is_link and max((part.box or (0,) * 4)[2:]) <= _LARGEST_ICON:
+        names += [part.attributes.get(name, "").rpartition("/")[2] for name in _PICTURED]
+    return [name[:200] for name in names if name]
+
+
+@functools.lru_cache(maxsize=4096)
+def _icon_in(name: str, group: str) -> str | None:
+    found = pattern_of(group).search(" ".join(words_of(name)))
+    return found[0] if found else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_handler(attribute: str) -> bool:
+    return bool(_HANDLER.search(attribute))
+
+
+def _goes_back(caption: str) -> bool:
+    return bool(pattern_of("goingBack").fullmatch(" ".join(words_of(caption))))

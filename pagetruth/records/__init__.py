@@ -1,0 +1,1 @@
+"""Plain data: ids, records, states, index rows, options and errors."""

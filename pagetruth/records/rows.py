@@ -1,0 +1,87 @@
+"""What the index holds about each URL and viewport."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+
+import msgspec
+
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.outcomes import Outcome, Reason
+from pagetruth.records.record import Profile
+from pagetruth.records.states import StatePlan
+
+
+class Score(msgspec.Struct, frozen=True):
+    value: float
+    fit: bool
+    model: str
+    reasons: tuple[str, ...] = ()
+    """What weighed most, in plain words."""
+
+
+class Unfit(StrEnum):
+    """Why a person finds a capture unfit."""
+
+    ERROR = auto()
+    BLOCKED = auto()
+    LOGIN_WALL = auto()
+    PLACEHOLDER = auto()
+    BLANK = auto()
+    UNSTYLED = auto()
+    OVERLAP = auto()
+    OVERLAY = auto()
+    TOO_LITTLE = auto()
+    OTHER = auto()
+
+
+class Label(msgspec.Struct, frozen=True, kw_only=True):
+    """A person's verdict on a capture."""
+
+    fit: bool
+    reason: Unfit | None = None
+    by: str
+    time: datetime
+    held_out: bool = False
+    """Its site was drawn at random, so this label is for evaluation and not for training."""
+
+
+class PageRow(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    site: str
+    url: str
+    viewport: str
+    time: datetime
+    depth: int
+    parent: str | None = None
+    outcome: Outcome
+    reason: Reason | None = None
+    detail: str | None = None
+    status: int | None = None
+    final_url: str | None = None
+    record: str | None = None
+    screenshot: str | None = None
+    elements: int | None = None
+    profile: Profile | None = None
+    columns: dict[str, str] | None = None
+    """The other cells of the seed list's row that led here."""
+    state_plan: StatePlan | None = None
+    states: int | None = None
+    """How many it has, if any were asked for."""
+    flags: tuple[str, ...] | None = None
+    """Those of its record. A row from an earlier version has None."""
+
+    @property
+    def capture_id(self) -> CaptureId:
+        return CaptureId.parse(self.id)
+
+
+class IndexedPage(msgspec.Struct, frozen=True):
+    row: PageRow
+    score: Score | None
+    label: Label | None = None
+
+    @property
+    def fit(self) -> bool | None:
+        """A person's label overrides the score. None with neither."""
+        verdict = self.label or self.score
+        return verdict.fit if verdict else None

@@ -1,0 +1,169 @@
+"""A capture's files, and where they lie in a store."""
+
+import gzip
+import hashlib
+import io
+import re
+import zlib
+from dataclasses import dataclass, field, replace
+from posixpath import dirname
+from typing import Self
+
+from PIL import Image
+
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.record import Record, decode_record, encode_record
+from pagetruth.records.recording import Recording
+from pagetruth.store.files import FileStore, MissingFileError
+
+SET_ASIDE = "set-aside/"
+_OVERVIEW_WIDTH = 320
+
+
+@dataclass(frozen=True)
+class Capture:
+    record: Record
+    screenshot: bytes = field(repr=False)
+    packed_html: bytes = field(default=b"", repr=False)
+    """As stored, with gzip. `load_capture` leaves it out; `load_html` reads it."""
+    first_screen: Image.Image | None = field(default=None, repr=False)
+    """The top of the screenshot, if it has been decoded already."""
+    overview: Image.Image | None = field(default=None, repr=False)
+    """The same for `overview_of` the whole screenshot."""
+    states: tuple["Capture", ...] = field(default=(), repr=False)
+    """`load_capture` leaves them out; `state_keys` says where they are."""
+    recording: Recording | None = field(default=None, repr=False)
+    """With ARCHIVE, until it is stored."""
+
+    @classmethod
+    def packed(
+        cls,
+        record: Record,
+        screenshot: bytes,
+        html: str,
+        first_screen: Image.Image | None = None,
+        overview: Image.Image | None = None,
+    ) -> Self:
+        packed_html = gzip.compress(html.encode(), 3, mtime=0)
+        return cls(record, screenshot, packed_html, first_screen, overview)
+
+    def as_files(self) -> Self:
+        """Without the decoded pictures, which only scoring needs."""
+        return replace(self, first_screen=None, overview=None)
+
+    @property
+    def html(self) -> str:
+        return gzip.decompress(self.packed_html).decode()
+
+
+def decode_image(file: bytes) -> Image.Image:
+    try:
+        image = Image.open(io.BytesIO(file))
+        image.load()
+    except Exception as error:  # Pillow raises whatever its decoders do
+        raise DamagedCaptureError("The screenshot is damaged.") from error
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def overview_of(screenshot: Image.Image) -> Image.Image:
+    """Small and grey. Sampling costs less than averaging, and keeps the contrast of thin text."""
+    step = max(1, screenshot.width // _OVERVIEW_WIDTH)
+    size = (screenshot.width // step, max(1, screenshot.height // step))
+    return screenshot.resize(size, Image.Resampling.NEAREST).convert("L")
+
+
+def site_folder(site: str) -> str:
+    return f"data/{re.sub(r'[^a-z0-9.-]', '_', site)}/"
+
+
+def claims_folder(site: str) -> str:
+    """It notes which pages have the states of the site's own menus."""
+    return "shown" + site_folder(site).removeprefix("data")
+
+
+def record_key(site: str, page_id: str, packed: bool = False) -> str:
+    return f"{site_folder(site)}{page_id}.json" + (".gz" if packed else "")
+
+
+def key_beside(key: str, name: str) -> str:
+    return f"{dirname(key)}/{name}"
+
+
+def state_keys(key: str, record: Record) -> list[str]:
+    """Of the records of a page's states."""
+    ending = ".json.gz" if key.endswith(".gz") else ".json"
+    return [key_beside(key, name + ending) for name in record.states]
+
+
+def archive_key(key: str) -> str:
+    """Of the WARC file that a record may have."""
+    return key.removesuffix(".gz").removesuffix(".json") + ".warc.gz"
+
+
+def save_capture(store: FileStore, key: str, capture: Capture) -> int:
+    """Gives the bytes written. The record goes last, so whoever finds it finds its files."""
+    states = zip(state_keys(key, capture.record), capture.states, strict=False)
+    size = sum(save_capture(store, own, state) for own, state in states)
+    if capture.recording:
+        from pagetruth.archives.storage import save_recording  # most commands never need warcio
+
+        size += save_recording(store, archive_key(key), capture.recording)
+    record = encode_record(capture.record)
+    files = {
+        key_beside(key, capture.record.screenshot.file): capture.screenshot,
+        key_beside(key, capture.record.html): capture.packed_html,
+        key: gzip.compress(record, 4, mtime=0) if key.endswith(".gz") else record,
+    }
+    for name, content in files.items():
+        store.put(name, content)
+    return size + sum(map(len, files.values()))
+
+
+def load_capture(store: FileStore, key: str) -> Capture:
+    record = decode_record(store.get(key))
+    return Capture(record, store.get(key_beside(key, record.screenshot.file)))
+
+
+def load_whole_capture(store: FileStore, key: str) -> Capture:
+    """With its HTML and its states, and with every file checked."""
+    capture = load_capture(store, key)
+    record, image = capture.record, decode_image(capture.screenshot)
+    if image.size != (record.screenshot.width, record.screenshot.height):
+        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    top = image.crop(
+        (0, 0, image.width, min(image.height, record.viewport.height * record.viewport.scale))
+    )
+    html = load_html(store, key, record)
+    whole = Capture.packed(record, capture.screenshot, html, top, overview_of(image))
+    states = (load_whole_capture(store, own).as_files() for own in state_keys(key, record))
+    return replace(whole, states=tuple(states))
+
+
+def load_html(store: FileStore, key: str, record: Record) -> str:
+    try:
+        return gzip.decompress(store.get(key_beside(key, record.html))).decode()
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise DamagedCaptureError("The HTML is damaged.") from error
+
+
+def files_of(store: FileStore, key: str) -> list[str]:
+    """Whatever there is of the capture with this record, the record first."""
+    return list(dict.fromkeys([key, *store.keys(key.removesuffix(".gz").removesuffix("json"))]))
+
+
+def delete_capture(store: FileStore, key: str) -> None:
+    for name in files_of(store, key):
+        store.delete(name)
+
+
+def set_aside(store: FileStore, key: str) -> None:
+    """Move a file, if it is there, to where it replaces no other and nothing reads it."""
+    try:
+        content = store.get(key)
+    except MissingFileError:
+        return
+    place = SET_ASIDE + key
+    if store.has(place) and store.get(place) != content:
+        place += f".{hashlib.sha256(content).hexdigest()[:8]}"
+    store.put(place, content)
+    store.delete(key)

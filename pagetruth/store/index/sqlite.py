@@ -1,0 +1,172 @@
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from pagetruth.records.errors import StorageError
+from pagetruth.records.label_history import LabelHistory
+from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.store.database import Database
+from pagetruth.store.index.schema import MIGRATIONS, is_drawn
+
+_FIELDS = (*PageRow.__struct_fields__, "site_drawn")
+_COPY = f"""
+    INSERT INTO pages ({", ".join(_FIELDS)}) VALUES ({", ".join(f":{name}" for name in _FIELDS)})
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""
+_PUT = f"{_COPY} WHERE outcome != 'captured'"
+_HISTORY = "SELECT history, label FROM pages WHERE id = ?"
+_UNSCORE = """UPDATE pages SET score = NULL, score_value = NULL, score_fit = NULL,
+    score_reason = NULL, score_reasons = NULL WHERE id = ?"""
+_AS_JSON = ("profile", "columns", "state_plan", "flags")
+_BATCH = 1000
+
+
+class SqliteIndex:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.database = Database(path, MIGRATIONS, [is_drawn], is_lazy=True)
+
+    @property
+    def location(self) -> str:
+        return str(self._path)
+
+    def provision(self) -> bool:
+        missing = not self._path.exists()
+        self.check()
+        return missing
+
+    def check(self) -> None:
+        with self.database.writing():
+            pass
+
+    def put(self, row: PageRow) -> bool:
+        with self.database.writing() as connection:
+            return bool(connection.execute(_PUT, _values(row)).rowcount)
+
+    def replace(self, row: PageRow) -> None:
+        with self.database.writing() as connection:
+            connection.execute(_COPY, _values(row))
+            connection.execute(_UNSCORE, (row.id,))
+
+    def put_score(self, page_id: str, score: Score) -> None:
+        with self.database.writing() as connection:
+            _set_score(connection, page_id, score)
+
+    def put_label(self, page_id: str, label: Label | None) -> None:
+        self.change_labels(page_id, lambda history: history.with_label(label))
+
+    def label_history(self, page_id: str) -> LabelHistory:
+        return _history_from(self.database.query(_HISTORY, page_id))
+
+    def change_labels(
+        self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
+    ) -> LabelHistory:
+        with self.database.writing() as connection:
+            history = change(_history(connection, page_id))
+            _set_history(connection, page_id, history)
+        return history
+
+    def claim(self, page_id: str, holder: str, seconds: float) -> bool:
+        with self.database.writing() as connection:
+            now = time.time()
+            connection.execute("DELETE FROM claims WHERE until <= ?", (now,))
+            claimed = connection.execute(
+                """INSERT INTO claims SELECT id, ?2, ?3 FROM pages WHERE id = ?1 AND label IS NULL
+                ON CONFLICT DO UPDATE SET until = ?3 WHERE holder = ?2""",
+                (page_id, holder, now + seconds),
+            )
+            return bool(claimed.rowcount)
+
+    def delete(self, page_id: str) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+
+    def copy_in(
+        self, pages: Iterable[IndexedPage], histories: Mapping[str, LabelHistory] | None = None
+    ) -> None:
+        """Take over pages of another index, in one transaction."""
+        with self.database.writing() as connection:
+            for page in pages:
+                connection.execute(_COPY, _values(page.row))
+                known = _history(connection, page.row.id)
+                history = (histories or {}).get(page.row.id)
+                if history is None:
+                    _set_history(
+                        connection, page.row.id, LabelHistory.stored(known.text, page.label)
+                    )
+                elif len(history.entries) >= len(known.entries):  # or it was read before a change
+                    _set_history(connection, page.row.id, history)
+                if page.score:
+                    _set_score(connection, page.row.id, page.score)
+                elif not page.row.record:
+                    connection.execute(_UNSCORE, (page.row.id,))
+
+    def get(self, page_id: str) -> IndexedPage | None:
+        found = self.database.query("SELECT * FROM pages WHERE id = ?", page_id)
+        return page_from(found[0]) if found else None
+
+    def pages(self, condition: str = "true") -> Iterator[IndexedPage]:
+        if not self._path.exists():
+            raise StorageError(
+                f"There is no index at {self._path}. Crawl first, or give the crawl's STORE_URI. "
+                "If it was lost, `scrapy verify --repair` rebuilds it."
+            )
+        query = f"SELECT * FROM pages WHERE position > ? AND {condition} ORDER BY position LIMIT ?"
+        position = 0
+        # In batches, so that a slow reader never keeps a crawl's log from being checkpointed.
+        while batch := self.database.query(query, position, _BATCH):
+            yield from map(page_from, batch)
+            position = batch[-1]["position"]
+
+    def close(self) -> None:
+        self.database.close()
+
+
+def page_from(found: sqlite3.Row) -> IndexedPage:
+    nested = {name: msgspec.json.decode(found[name]) for name in _AS_JSON if found[name]}
+    return IndexedPage(
+        msgspec.convert(dict(found) | nested, PageRow),
+        msgspec.json.decode(found["score"], type=Score) if found["score"] else None,
+        msgspec.json.decode(found["label"], type=Label) if found["label"] else None,
+    )
+
+
+def _values(row: PageRow) -> dict[str, object]:
+    values: dict[str, object] = msgspec.to_builtins(row) | {"site_drawn": is_drawn(row.site)}
+    return values | {name: _json(values[name]) for name in _AS_JSON if values[name] is not None}
+
+
+def _set_score(connection: sqlite3.Connection, page_id: str, score: Score) -> None:
+    reasons = next(iter(score.reasons), None), _json(score.reasons)
+    connection.execute(
+        """UPDATE pages SET score = ?, score_value = ?, score_fit = ?, score_reason = ?,
+            score_reasons = ? WHERE id = ?""",
+        (_json(score), score.value, score.fit, *reasons, page_id),
+    )
+
+
+def _history(connection: sqlite3.Connection, page_id: str) -> LabelHistory:
+    return _history_from(connection.execute(_HISTORY, (page_id,)).fetchall())
+
+
+def _history_from(found: list[sqlite3.Row]) -> LabelHistory:
+    text, label = found[0] if found else (None, None)
+    return LabelHistory.stored(text, msgspec.json.decode(label, type=Label) if label else None)
+
+
+def _set_history(connection: sqlite3.Connection, page_id: str, history: LabelHistory) -> None:
+    if not history.entries:
+        return
+    label = history.label
+    values = (_json(label), label.fit, label.reason, label.held_out) if label else (None,) * 4
+    connection.execute(
+        """UPDATE pages SET label = ?, label_fit = ?, label_reason = ?, label_held_out = ?,
+            history = ?, disputed = ? WHERE id = ?""",
+        (*values, history.text, history.is_disputed, page_id),
+    )
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,107 @@
+"""Writing a capture into a folder of the user's, where it replaces no other."""
+
+import gzip
+import hashlib
+import os
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pagetruth.records.ids import marked_name
+from pagetruth.records.record import Record, StateRecord, encode_record
+
+if TYPE_CHECKING:
+    from pagetruth.store.shot import Shot
+
+
+def save_shot(shot: "Shot", page: "Shot | None", folder: Path) -> Path:
+    """`page` is the one that a state belongs to. Gives the record's path."""
+    whole = page or shot
+    name, content = _name_of(whole.record), _encoded(whole.record)
+    marked = marked_name(name, hashlib.sha256(content + whole.screenshot).hexdigest()[:12])
+    folder.mkdir(parents=True, exist_ok=True)
+    own, record = _files(shot, name, marked), _read(folder / f"{name}.json")
+    # A state names its page, so it must not lie beside another page of that name.
+    may_be_plain = record == content or (record is None and page is None)
+    if may_be_plain and not any((folder / file).exists() for file in own):
+        plain = _files(shot, name, name)
+        if all(_create(folder / file, data) for file, data in plain.items()):
+            return folder / list(plain)[-1]
+    for file, data in own.items():
+        _staged(folder, data).replace(folder / file)
+    return folder / list(own)[-1]
+
+
+def _files(shot: "Shot", old: str, new: str) -> dict[str, bytes]:
+    """With the page's name changed. The record is last, so whoever finds it finds its files."""
+    record = _renamed(shot.record, old, new)
+    files = {
+        record.html: gzip.compress(shot.html.encode(), 3, mtime=0),
+        record.screenshot.file: shot.screenshot,
+    }
+    for state in shot.states:
+        files |= _files(state, old, new)
+    return files | {f"{_name_of(record)}.json": _encoded(record)}
+
+
+def _renamed(record: Record, old: str, new: str) -> Record:
+    def renamed(name: str) -> str:
+        return new + name.removeprefix(old)
+
+    if isinstance(record, StateRecord):
+        before = record.state.before and renamed(record.state.before)
+        record = replace(record, state=replace(record.state, page=new, before=before))
+    return replace(
+        record,
+        screenshot=replace(record.screenshot, file=renamed(record.screenshot.file)),
+        html=renamed(record.html),
+        states=list(map(renamed, record.states)),
+    )
+
+
+def _name_of(record: Record) -> str:
+    return record.screenshot.file.rpartition(".")[0]
+
+
+def _encoded(record: Record) -> bytes:
+    return encode_record(replace(record, archive=None))
+
+
+def _create(path: Path, data: bytes) -> bool:
+    """False if it is there with other content. Of two that create it at once, one wins."""
+    staged = _staged(path.parent, data)
+    try:
+        try:
+            os.link(staged, path)
+        except FileExistsError:
+            raise
+        except OSError:  # a file system without links
+            with path.open("xb") as file:
+                file.write(data)
+    except FileExistsError:
+        return _is_same(path, data)
+    finally:
+        staged.unlink()
+    return True
+
+
+def _is_same(path: Path, data: bytes) -> bool:
+    """gzip packs the same text in several ways, but always ends with its checksum and length."""
+    found = path.read_bytes()
+    return found[-8:] == data[-8:] if path.suffix == ".gz" else found == data
+
+
+def _staged(folder: Path, data: bytes) -> Path:
+    path = folder / f".unfinished-{uuid.uuid4().hex}"
+    try:
+        path.write_bytes(data)
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
+    return path
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None

@@ -1,0 +1,41 @@
+"""Checking captures' archives, and the bodies that they share."""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterator
+
+from pagetruth.archives import storage
+from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.store.files import FileStore, MissingFileError
+
+_BODIES_REMEMBERED = 200_000
+
+
+class ArchiveCheck:
+    def __init__(self, store: FileStore) -> None:
+        self._store = store
+        self._is_whole = functools.lru_cache(_BODIES_REMEMBERED)(self._can_be_read)
+
+    def check(self, key: str) -> None:
+        """Raises DamagedCaptureError or MissingFileError."""
+        for own in storage.load_outline(self._store, key)[0]:
+            if own.digest and not self._is_whole(body := storage.body_key(key, own.digest)):
+                kind = DamagedCaptureError if self._store.has(body) else MissingFileError
+                url = own.exchange.url[:200]
+                raise kind(f"The archived body of {url} is missing or damaged.")
+
+    def stray_bodies(self) -> Iterator[str]:
+        """Those that no page names. In a repair, the damaged ones are among them by now."""
+        store = self._store
+        bodies = filter(storage.BODY_KEY.fullmatch, store.keys(storage.BODIES))
+        for site, own in itertools.groupby(bodies, lambda key: key.split("/")[1]):
+            pages = (key for key in store.keys(f"data/{site}/") if key.endswith(storage.ENDING))
+            named = storage.bodies_of(store, pages)
+            yield from (key for key in own if key not in named)
+
+    def _can_be_read(self, key: str) -> bool:
+        with contextlib.suppress(DamagedCaptureError, MissingFileError):
+            storage.load_body(self._store, key)
+            return True
+        return False

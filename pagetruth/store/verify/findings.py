@@ -1,0 +1,143 @@
+"""What is wrong with a store. Nothing here changes it."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pagetruth.frontier import Frontier
+from pagetruth.frontier.tokens import worker_has_died
+from pagetruth.records.errors import DamagedCaptureError, StorageError
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.rows import IndexedPage
+from pagetruth.store.batch import in_threads, with_progress
+from pagetruth.store.captures import key_beside, load_capture, load_whole_capture
+from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.index import Index
+from pagetruth.store.verify.archives import ArchiveCheck
+
+_RECORD_ENDINGS = (".json", ".json.gz")
+_OWN_FILE = re.compile(
+    r"data/[^/]+/[0-9a-f]{24}-[^/.]+(\.s\d+)?\.(json|json\.gz|html\.gz|warc\.gz|png|jpeg|webp)"
+)
+
+
+class Fault(StrEnum):
+    DAMAGED = "captures with a missing or damaged file"
+    UNINDEXED = "whole captures without a row"
+    STRAY = "files of no capture"
+    NO_OUTCOME = "finished URLs without a row"
+
+
+@dataclass(frozen=True)
+class Finding:
+    fault: Fault
+    id: CaptureId
+    keys: tuple[str, ...] = ()
+    """Its files. For a capture without a row, only the record."""
+    url: str = ""
+    is_labelled: bool = False
+    detail: str = ""
+    lacks_file: bool = False
+
+    def __str__(self) -> str:
+        what = self.url or (self.keys[0] if self.keys else self.id)
+        return f"{what}: {self.detail}" if self.detail else str(what)
+
+
+class Inspection:
+    """Its steps are generators, so that what one has had mended counts for the next."""
+
+    def __init__(self, store: FileStore, index: Index, frontier: Frontier) -> None:
+        self._store = store
+        self._index = index
+        self._frontier = frontier
+        self._archives = ArchiveCheck(store)
+        self.rows = self.captures = self.unknown_to_frontier = 0
+
+    def damaged_captures(self) -> Iterator[Finding]:
+        rows = with_progress(self._index.pages(), "Checking rows")
+        for page, is_known, finding in in_threads(self._check_row, rows):
+            self.rows += 1
+            self.captures += bool(page.row.record)
+            self.unknown_to_frontier += not is_known
+            yield from filter(None, [finding])
+
+    def is_mostly_missing(self, lacking: int) -> bool:
+        """More likely than such a loss is a disk that is not mounted, or a copy that broke off."""
+        if lacking * 2 <= self.captures:
+            return False
+        return lacking > 1 or not next(self._store.keys("data/"), None)
+
+    def is_crawl_running(self) -> bool:
+        return any(not worker_has_died(worker.name) for worker in self._frontier.workers())
+
+    def other_faults(self) -> Iterator[Finding]:
+        # Both kinds of store list a capture's files together.
+        keys = filter(_OWN_FILE.fullmatch, self._store.keys("data/"))
+        groups = (tuple(files) for _, files in itertools.groupby(keys, _stem))
+        yield from filter(
+            None, in_threads(self._check_files, with_progress(groups, "Checking files"))
+        )
+        # A page's bodies are written before it names them.
+        if not (self._frontier.counts().leased and self.is_crawl_running()):
+            for key in self._archives.stray_bodies():
+                yield Finding(Fault.STRAY, CaptureId.of_file(key), (key,))
+        finished = with_progress(self._frontier.due(math.inf), "Checking the frontier")
+        yield from filter(None, in_threads(lambda due: self._check_entry(due.id), finished))
+
+    def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
+        own = page.row.capture_id
+        damage = self._damage(page.row.record) if page.row.record else None
+        is_known = self._frontier.state_of(own.page) is not None
+        if not damage:
+            return page, is_known, None
+        about = page.row.url, bool(page.label), str(damage), isinstance(damage, MissingFileError)
+        return page, is_known, Finding(Fault.DAMAGED, own, (), *about)
+
+    def _check_files(self, keys: tuple[str, ...]) -> Finding | None:
+        own = CaptureId.of_file(keys[0])
+        # Before the row, so that a worker that finishes in between is seen one way or the other.
+        if self._frontier.state_of(own.page) == "leased" and self.is_crawl_running():
+            return None
+        page = self._index.get(str(own))
+        if page and page.row.record:
+            return (
+                None
+                if _stem(page.row.record) == _stem(keys[0])
+                else Finding(Fault.STRAY, own, keys)
+            )
+        record = next(
+            (key for key in keys if key.removeprefix(_stem(key)) in _RECORD_ENDINGS), None
+        )
+        if record and not self._damage(record) and self._may_take_row(record, page):
+            return Finding(Fault.UNINDEXED, own, (record,))
+        return Finding(Fault.STRAY, own, keys)
+
+    def _may_take_row(self, key: str, page: IndexedPage | None) -> bool:
+        """Not if that has the labels of another capture."""
+        if not (page and page.label):
+            return True
+        return load_capture(self._store, key).record.captured_at == page.row.time
+
+    def _check_entry(self, page_id: str) -> Finding | None:
+        return (
+            None
+            if self._index.get(page_id)
+            else Finding(Fault.NO_OUTCOME, CaptureId.parse(page_id))
+        )
+
+    def _damage(self, key: str) -> StorageError | None:
+        try:
+            if archive := load_whole_capture(self._store, key).record.archive:
+                self._archives.check(key_beside(key, archive))
+        except (DamagedCaptureError, MissingFileError) as error:
+            return error
+        return None
+
+
+def _stem(key: str) -> str:
+    folder, _, name = key.rpartition("/")
+    return f"{folder}/{name.partition('.')[0]}"

@@ -1,0 +1,90 @@
+"""The store and the catalogue that the app shows."""
+
+import logging
+import threading
+import time
+from typing import Self
+
+from flask import abort, current_app
+
+from classifier import charts
+from pagetruth.records.errors import DamagedCaptureError, PagetruthError
+from pagetruth.records.record import decode_outline
+from pagetruth.records.rows import IndexedPage
+from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.index.catalogue import Catalogue, Totals
+
+logger = logging.getLogger("pagetruth.serve")
+
+_REFRESH_SECONDS = 10
+_QUICK_SECONDS = 0.05
+_MOST_BUSY_SHARE = 0.05
+_FLAGS_AT_ONCE = 50
+
+
+class Overview:
+    def __init__(self, totals: Totals) -> None:
+        self.totals = totals
+        self.charts = [
+            charts.score_distribution({"": totals.scores}, totals.sampled_every),
+            charts.score_by_element_count(totals.scores, totals.elements),
+            charts.bar_chart("Why captures are unfit", dict(totals.reasons.most_common())),
+            charts.bar_chart("Captures by viewport", dict(totals.viewports.most_common(10))),
+        ]
+
+
+class Dataset:
+    def __init__(self, store: FileStore, catalogue: Catalogue) -> None:
+        self.store = store
+        self.catalogue = catalogue
+        self._count()
+
+    def kept_fresh(self) -> Self:
+        threading.Thread(target=self._refresh_for_ever, daemon=True).start()
+        threading.Thread(target=self._read_flags_for_ever, daemon=True).start()
+        return self
+
+    def overview(self) -> Overview:
+        """Of now, if that is quick, and otherwise of a little while ago."""
+        if self._counting_seconds < _QUICK_SECONDS:
+            self._count()
+        return self._overview
+
+    def capture(self, page_id: str) -> IndexedPage:
+        page = self.catalogue.get(page_id)
+        return page if page and page.row.record else abort(404, "There is no such capture.")
+
+    def _count(self) -> None:
+        started = time.monotonic()
+        self._overview = Overview(self.catalogue.totals())
+        self._counting_seconds = time.monotonic() - started
+
+    def _refresh_for_ever(self) -> None:
+        while True:
+            time.sleep(max(_REFRESH_SECONDS, self._counting_seconds / _MOST_BUSY_SHARE))
+            try:
+                self.catalogue.sync()
+                self._count()
+            except PagetruthError as error:
+                logger.warning("%s", error)
+
+    def _read_flags_for_ever(self) -> None:
+        """Rows of earlier versions have no flags, and a worker of one may still be writing."""
+        while True:
+            started, done = time.monotonic(), 0
+            try:
+                done = self.catalogue.fill_in_flags(self._flags_of, _FLAGS_AT_ONCE)
+            except PagetruthError as error:
+                logger.warning("%s", error)
+            time.sleep(3 * (time.monotonic() - started) if done else _REFRESH_SECONDS)
+
+    def _flags_of(self, page: IndexedPage) -> list[str]:
+        try:
+            return decode_outline(self.store.get(page.row.record or "")).flags
+        except (DamagedCaptureError, MissingFileError):
+            return []
+
+
+def dataset() -> Dataset:
+    current: Dataset = current_app.extensions["dataset"]
+    return current

@@ -1,0 +1,121 @@
+"""The pages that show captures."""
+
+import getpass
+
+from flask import Blueprint, Response, abort, render_template
+
+from classifier.features import FEATURES
+from pagetruth.net.urls import PageUrl
+from pagetruth.records.ids import page_hash
+from pagetruth.records.rows import IndexedPage
+from pagetruth.store.index.search import LABEL_FILTERS, ORDERS, VERDICT_FILTERS, Search
+from pagetruth.store.overlay import COLOURS
+from pagetruth.web import wording
+from pagetruth.web.dataset import dataset
+from pagetruth.web.filters import Filters
+
+routes = Blueprint("views", __name__)
+
+PAGE_SIZE = 24
+_MOST_COMPARED = 12
+_MODEL_REASONS = list(
+    dict.fromkeys(
+        reason for f in FEATURES.values() for reason in (f.topic.against, f.topic.in_favour)
+    )
+)
+
+
+@routes.app_context_processor
+def _shared() -> dict[str, object]:
+    return {"wording": wording, "colours": COLOURS, "user": getpass.getuser()}
+
+
+@routes.after_app_request
+def _never_stale(response: Response) -> Response:
+    """Or the back button would show labels as they were."""
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+@routes.get("/")
+def gallery() -> str:
+    filters, catalogue = Filters(), dataset().catalogue
+    given, address = filters.given, filters.address()
+    if ("column" in given) != ("value" in given):
+        abort(400, "To filter by a seed column, give both the column and its value.")
+    is_page = address and (address.rest != "/" or not address.scheme_guessed)
+    rows = _rows_of(address) if address and is_page else None
+    search = Search(
+        site="" if is_page else filters.site(),
+        viewport=given.get("viewport", ""),
+        least_score=filters.number("least"),
+        most_score=filters.number("most"),
+        reason=given.get("reason", ""),
+        label=filters.choice("label", LABEL_FILTERS),
+        verdict=filters.choice("verdict", VERDICT_FILTERS),
+        flag=filters.choice("flag", wording.FLAGS.keys()),
+        column=(given["column"], given["value"]) if "column" in given else None,
+        ids=None if rows is None else tuple(page.row.id for page in rows),
+        order=filters.choice("order", ORDERS, "newest"),
+    )
+    found = catalogue.search(search, filters.before, PAGE_SIZE + 1)
+    pages = list(found.values())[:PAGE_SIZE]
+    return render_template(
+        "gallery.html",
+        pages=pages,
+        disputed={
+            p.row.id for p in pages if p.label and catalogue.label_history(p.row.id).is_disputed
+        },
+        count=catalogue.count(search) if filters.before or len(found) > PAGE_SIZE else len(found),
+        given=given,
+        site=filters.site(),
+        is_page=is_page,
+        failed=[page for page in rows or [] if page.row.reason],
+        paging=filters.paging(list(found), PAGE_SIZE),
+        totals=dataset().overview().totals,
+        model_reasons=_MODEL_REASONS,
+    )
+
+
+@routes.get("/pages/<page_id>")
+def page(page_id: str) -> str:
+    shown = dataset().capture(page_id)
+    return render_template("viewer.html", page=shown, others=len(_captures_like(shown)) - 1)
+
+
+@routes.get("/pages/<page_id>/compare")
+def compare(page_id: str) -> str:
+    shown = dataset().capture(page_id)
+    captures = _captures_like(shown)
+    latest = {page.row.capture_id.variant: page for page in reversed(captures)}
+    versions = [p for p in captures if p.row.capture_id.page == shown.row.capture_id.page]
+    groups = {
+        "Viewports and profiles": sorted(latest.values(), key=lambda p: p.row.capture_id),
+        "Over time, newest first": versions,
+    }
+    return render_template("compare.html", page=shown, groups=groups, most=_MOST_COMPARED)
+
+
+@routes.get("/label")
+def label() -> str:
+    return render_template("viewer.html", page=None)
+
+
+@routes.get("/overview")
+def overview() -> str:
+    return render_template(
+        "overview.html", overview=dataset().overview(), location=dataset().store.location
+    )
+
+
+def _rows_of(address: PageUrl) -> list[IndexedPage]:
+    plain = address.without_noise()
+    urls = {address.url, *(plain._replace(scheme=scheme).url for scheme in ("http", "https"))}
+    return dataset().catalogue.of_url(page_hash(address.key), urls)
+
+
+def _captures_like(page: IndexedPage) -> list[IndexedPage]:
+    """Those of its URL, itself among them, newest first."""
+    found = {p.row.id: p for p in [page, *dataset().catalogue.of_url(page.row.capture_id.hash)]}
+    captures = (each for each in found.values() if each.row.record)
+    return sorted(captures, key=lambda each: each.row.capture_id.version, reverse=True)

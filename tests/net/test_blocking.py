@@ -1,0 +1,139 @@
+"""Analytics and advertising. The third party is a second server on loopback."""
+
+import pytest
+
+import pagetruth
+from pagetruth.net.blocklist import BlockList
+from pagetruth.records.errors import InputError
+from tests.support.web import Answer, Site, rich_page
+
+RULES = "! A list\n/track/*\n@@/track/needed.js\n"
+SCRIPT = "text/javascript"
+WALL = """<div id=wall hidden style="position:fixed;inset:0;background:#fff">
+Please turn off your ad blocker to read on.</div>
+<script src="THIRD/track/a.js" onerror="wall.hidden = false"></script>"""
+WITHHELD = {
+    "never drawn": '<script src="THIRD/track/a.js"'
+    """ onload="document.body.append('Bread '.repeat(99))"></script>""",
+    "veiled": rich_page() + "<style>body { opacity: 0 }</style>"
+    '<script src="THIRD/track/a.js" onload="document.body.style.opacity = 1"></script>',
+    "walled": rich_page() + WALL,
+}
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("lists") / "rules.txt").write_text(RULES)
+    return path
+
+
+@pytest.fixture(scope="module")
+def capturer(rules):
+    with pagetruth.Capturer(block_lists=[rules], allowed_networks="127.0.0.2") as kept:
+        yield kept
+
+
+@pytest.fixture
+def third():
+    with Site("127.0.0.2") as served:
+        served["/track/a.js"] = served["/track/needed.js"] = Answer("", kind=SCRIPT)
+        yield served
+
+
+def tracking_page(third):
+    return rich_page() + (
+        '<script src="THIRD/track/a.js"></script><script src="THIRD/track/needed.js"></script>'
+        '<script src="/track/own.js"></script><script src="THIRD/widget.js"></script>'
+        '<img id=ad src="THIRD/track/ad.png" alt="An ad" width=300 height=90>'
+        '<iframe src="THIRD/track/frame"></iframe><script>'
+        "fetch('THIRD/track/fetch'); navigator.sendBeacon('THIRD/track/beacon');"
+        "x = new XMLHttpRequest; x.open('GET', 'THIRD/track/xhr'); x.send()</script>"
+    ).replace("THIRD", third.url(""))
+
+
+def test_only_the_third_party_s_listed_requests_are_blocked(capturer, site, third):
+    site["/"] = tracking_page(third)
+    record = capturer.capture(site.url()).record
+    assert {path for path, _ in third.log} == {"/track/needed.js", "/widget.js"}
+    assert site.hits("/track/own.js") == site.hits("/") == 1
+    assert (record.blocking.hosts, record.blocking.lifted) == ({"127.0.0.2": 6}, False)
+    [ad] = [e for e in record.elements if e.attributes.get("id") == "ad"]
+    assert ad.visible_box is None, "it shows no broken picture"
+
+
+@pytest.mark.parametrize("name", WITHHELD)
+def test_a_page_that_is_withheld_is_loaded_again_with_its_trackers(capturer, site, third, name):
+    site["/"] = "<body>" + WITHHELD[name].replace("THIRD", third.url(""))
+    record = capturer.capture(site.url()).record
+    assert (record.blocking.lifted, site.hits("/"), third.hits("/track/a.js")) == (True, 2, 1)
+    assert not record.flags
+    assert sum(len(e.text) for e in record.elements if e.lines) > 200
+
+
+def test_a_veil_that_lifts_by_itself_needs_no_tracker(capturer, site, third):
+    site["/"] = rich_page() + (
+        f'<script src="{third.url("/track/a.js")}"></script><script>'
+        "const {style} = document.body;"
+        "style.opacity = 0; setTimeout(() => style.opacity = 1, 4000)</script>"
+    )
+    record = capturer.capture(site.url()).record
+    assert (record.flags, record.blocking.lifted, third.log) == ([], False, [])
+
+
+def test_a_crawl_blocks_unless_told_not_to_and_archives_nothing_made_up(
+    project, site, third, rules
+):
+    site["/"] = tracking_page(third)
+    project.settings["ALLOWED_NETWORKS"] = "127.0.0.2"
+    project.crawl(site.url(), depth=0, BLOCK_LISTS=rules, ARCHIVE=True)
+    assert project.record(project.pages()[site.url()])["blocking"]["hosts"] == {"127.0.0.2": 6}
+    replayed = pagetruth.capture(site.url(), archive=project.store, block_trackers=False).record
+    assert third.url("/track/ad.png") in replayed.replay.missed_urls
+
+    project.crawl(site.url(), depth=0, refresh="0s", BLOCK_TRACKERS=False)
+    assert project.record(project.pages()[site.url()])["blocking"] is None
+    assert third.hits("/track/a.js") == third.hits("/track/beacon") == 1
+
+
+@pytest.mark.parametrize(
+    ("url", "kind", "is_blocked"),
+    [
+        ("https://www.google-analytics.com/analytics.js", "script", True),
+        ("https://www.googletagmanager.com/gtm.js?id=GTM-1", "script", True),
+        ("https://pagead2.googlesyndication.com/pagead/js/adsbygoogle.js", "script", True),
+        ("https://www.facebook.com/tr?id=1&ev=PageView", "image", True),
+        ("https://cdn.jsdelivr.net/npm/bootstrap@5/dist/js/bootstrap.js", "script", False),
+        ("https://www.youtube.com/embed/abc", "subdocument", False),
+        ("https://js.stripe.com/v3/", "script", False),
+    ],
+)
+def test_the_shipped_lists_tell_trackers_from_content(url, kind, is_blocked):
+    assert BlockList().matches(url, "https://shop.example/", kind) is is_blocked
+
+
+@pytest.mark.parametrize("saved", [RULES.replace("\n", "\r\n"), "\ufeff/track/*"])
+def test_a_list_from_windows_reads_the_same(tmp_path, saved):
+    (path := tmp_path / "rules.txt").write_bytes(saved.encode())
+    assert BlockList((str(path),)).matches("https://a.test/track/b", "https://c.test/", "script")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "cannot read"),
+        (RULES.encode("utf-16"), "UTF-8"),
+        (RULES.encode("utf-16-le"), "UTF-8"),
+        (b"0.0.0.0 ads.example\n", "no rule"),
+        (b"", "no rule"),
+    ],
+)
+def test_a_list_that_cannot_be_used_is_refused(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "rules.txt").write_bytes(content)
+    with pytest.raises(InputError, match=f"block_lists.*{cause}"):
+        pagetruth.Capturer(block_lists=[tmp_path / "rules.txt"])
+
+
+def test_lists_are_refused_while_blocking_is_off(rules):
+    with pytest.raises(InputError, match="block_lists has no effect"):
+        pagetruth.Capturer(block_lists=[rules], block_trackers=False)

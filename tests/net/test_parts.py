@@ -1,0 +1,245 @@
+"""Documents that break off, and parts of a page that fail."""
+
+import asyncio
+import contextlib
+import gzip
+import itertools
+import socket
+
+import pytest
+
+import pagetruth
+from pagetruth.net.endings import breaks_off, is_ended
+from tests.net.faults import HOLD, RESET, Limiter, RawSite, cut, in_turn, picture
+from tests.support.web import Answer, Site
+
+WORDS = f"<!doctype html><p>{'Enough words to look finished. ' * 9}</p>"
+LINES = "".join(f"<p>Line {n}</p>" for n in range(200))
+HTML = f"<!doctype html><html><body><main>{LINES}</main></body></html>\n".encode()
+PACKED = gzip.compress(HTML)
+CHUNKED, GZIP = "Transfer-Encoding: chunked", "Content-Encoding: gzip"
+BUSY = Answer("Busy", 503, headers={"Retry-After": "1"})
+BROKEN = Answer("Broken", 500)
+STYLE = Answer("p { color: rgb(1, 2, 3) }", kind="text/css")
+SCRIPT = Answer("document.body.append('Arrived')", kind="text/javascript")
+FETCH = "<script>fetch('%s', %s).then(r => r.text()).then(t => document.body.append(t))</script>"
+
+
+def raw(body, *headers, ending=None):
+    head = ["HTTP/1.1 200 OK", "Content-Type: text/html", "Connection: close", *headers, "", ""]
+    return "\r\n".join(head).encode() + body, ending
+
+
+def chunk(body):
+    return b"%x\r\n%b\r\n" % (len(body), body)
+
+
+HALF = HTML[: HTML.index(b"<p>Line 99")]
+CUT = {
+    "/length": raw(HALF, f"Content-Length: {len(HTML)}"),
+    "/chunks": raw(chunk(HALF), CHUNKED),
+    "/reset": raw(HALF, ending=RESET),
+    "/gzip": raw(PACKED[:300], GZIP, "Content-Length: 300"),
+    "/stalled": raw(chunk(HALF), CHUNKED, ending=HOLD),
+}
+WHOLE = {
+    "/no-last-chunk": raw(chunk(HTML), CHUNKED),
+    "/too-long": raw(HTML, f"Content-Length: {len(HTML) + 9}"),
+    "/reset-at-end": raw(HTML, ending=RESET),
+    "/held-open": raw(chunk(HTML), CHUNKED, ending=HOLD),
+    "/no-end-tags": raw(gzip.compress(LINES.encode()[:-4]), GZIP),
+}
+
+
+def capture_all(urls, **options):
+    """By the keys of `urls`, the shot or the error."""
+
+    async def work():
+        async with pagetruth.AsyncCapturer(concurrency=5, **options) as capturer:
+            return await asyncio.gather(
+                *map(capturer.capture, urls.values()), return_exceptions=True
+            )
+
+    return dict(zip(urls, asyncio.run(work()), strict=True))
+
+
+def texts(shot):
+    return [element.text for element in shot.record.elements]
+
+
+def red_pixels(shot):
+    colours = shot.image.convert("RGB").getcolors(1 << 24)
+    return sum(count for count, colour in colours if colour == (255, 0, 0))
+
+
+@pytest.fixture(scope="module")
+def documents():
+    late = {
+        "/late": raw(f"{WORDS}<img src=/late.png width=40 height=40>".encode()),
+        "/late.png": in_turn((b"", HOLD), raw(picture().body)),
+    }
+    with RawSite(CUT | WHOLE | late) as site:
+        urls = {path: site.url(path) for path in ["/late", *CUT, *WHOLE]}
+        return capture_all(urls, page_deadline=30)
+
+
+@pytest.mark.parametrize("path", CUT)
+def test_a_cut_document_is_a_failure_that_may_pass(documents, path):
+    assert "cut short" in str(documents[path])
+    assert documents[path].__cause__.may_pass
+
+
+@pytest.mark.parametrize("path", WHOLE)
+def test_a_document_that_is_all_there_needs_no_clean_end(documents, path):
+    assert "Line 199" in texts(documents[path])
+    assert "incomplete" not in documents[path].record.flags
+
+
+@pytest.mark.parametrize("path", ["/no-last-chunk", "/too-long", "/reset-at-end"])
+def test_a_fault_after_the_end_does_not_stop_the_load(documents, path):
+    assert documents[path].record.flags == []
+
+
+def test_a_picture_that_is_still_pending_is_asked_for_again(documents):
+    assert red_pixels(documents["/late"]) == 40 * 40
+
+
+def test_an_end_tag_counts_only_at_the_end_of_the_markup():
+    assert is_ended("<p>Hi</BODY>\n<!-- 3 ms --><script>more(")
+    assert not is_ended("<script>write('</html>")
+    assert not is_ended("<iframe srcdoc='</html>'></iframe><p>Hi")
+    assert not breaks_off("<div>Hi</body></html> 3 ms")
+    assert not breaks_off("<p>1 < 2")
+    assert breaks_off("<p>Hi <a hre")
+
+
+# The markup, then the answers for its part. THIRD is another site, which has the same answers.
+MENDED = {
+    "style": ("<link rel=stylesheet href=/part>", [BUSY, BUSY, STYLE]),
+    "script": ("<script src=/part></script>", [BROKEN, BROKEN, SCRIPT]),
+    "picture": ("<img src=/part>", [cut(picture()), cut(picture()), picture()]),
+    "cut script": ("<script src=/part></script>", [cut(SCRIPT), SCRIPT]),
+    "frame": ("<iframe src=/part></iframe>", [BROKEN, BROKEN, "Arrived"]),
+    "data": (FETCH % ("/part", "{}"), [Answer("", 408), BROKEN, "Arrived"]),
+    "query": (FETCH % ("/part", "{method: 'POST'}"), [Answer("", 429), Answer("", 429), "Arrived"]),
+    "CDN picture": (
+        "<img src=THIRD/part crossorigin>",
+        [BUSY, BUSY, picture(**{"Access-Control-Allow-Origin": "*"})],
+    ),
+}
+LACKING = {
+    "lost style": ("<link rel=stylesheet href=/part?key=secret>", [BROKEN]),
+    "lost font": (
+        "<style>@font-face{font-family:F;src:url(THIRD/part)}p{font-family:F}</style>",
+        [BROKEN],
+    ),
+    "lost background": ("<p style='background:url(THIRD/part)'>More", [BROKEN]),
+    "long rest": ("<img src=/part>", [Answer("", 429, headers={"Retry-After": "600"})]),
+}
+UNHARMED = {
+    "404": ("<img src=/part>", [Answer("", 404)]),
+    "403": ("<link rel=stylesheet href=/part>", [Answer("", 403)]),
+    "pixel": ("<img src=THIRD/part width=1 height=1>", [BUSY]),
+    "loose pixel": ("<script>new Image().src = 'THIRD/part'</script>", [BUSY]),
+    "widget": ("<script src=THIRD/part></script>", [BUSY]),
+    "hidden frame": ("<iframe src=THIRD/part hidden></iframe>", [BUSY]),
+    "report": (FETCH % ("/part?track", "{method: 'POST'}"), [BUSY]),
+    "dead host": ("<link rel=stylesheet href=DEAD/a><img src=THIRD/part>", [picture()]),
+    "guarded": ("<link rel=stylesheet href=GUARDED/a><img src=/part>", [picture()]),
+    "aborted": (FETCH % ("/part", "{signal: AbortSignal.timeout(900)}"), [Answer(delay=600)]),
+}
+
+
+@pytest.fixture(scope="module")
+def cases():
+    """For each, its shot and how often its part was asked for."""
+    with contextlib.ExitStack() as stack:
+        dead = stack.enter_context(socket.socket())
+        dead.bind(("127.0.0.1", 0))
+        guarded = stack.enter_context(Site("127.0.0.2"))
+        guarded["/a"] = BROKEN
+        sites = {}
+        for name, (markup, answers) in (MENDED | LACKING | UNHARMED).items():
+            own, third = sites[name] = [stack.enter_context(Site()) for _ in range(2)]
+            own["/"] = WORDS + markup.replace("THIRD", third.url("")).replace(
+                "GUARDED", guarded.url("")
+            ).replace("DEAD", f"http://127.0.0.1:{dead.getsockname()[1]}")
+            for path in ("/part", "/part?key=secret", "/part?track"):
+                own[path] = third[path] = in_turn(*answers)
+        urls = {name: own.url() for name, (own, _) in sites.items()}
+        shots = capture_all(urls, allowed_networks="127.0.0.1/32")
+    return {
+        name: (shots[name], [at for site in pair for path, at in site.log if "part" in path])
+        for name, pair in sites.items()
+    }
+
+
+@pytest.mark.parametrize("name", MENDED)
+def test_a_passing_fault_of_a_part_is_retried(cases, name):
+    shot, _ = cases[name]
+    assert shot.record.flags == []
+    if "picture" in name:
+        assert red_pixels(shot) == 40 * 40
+    elif name == "style":
+        assert shot.record.elements[-1].style.color == "rgb(1, 2, 3)"
+    else:
+        assert "Arrived" in texts(shot)
+
+
+def test_retry_after_is_waited_out(cases):
+    _, times = cases["style"]
+    assert min(later - earlier for earlier, later in itertools.pairwise(times)) >= 1
+
+
+def test_a_host_that_asks_for_a_long_rest_is_not_asked_again(cases):
+    assert len(cases["long rest"][1]) == 1
+
+
+@pytest.mark.parametrize("name", LACKING)
+def test_a_page_that_still_lacks_a_part_is_flagged(cases, name):
+    shot, _ = cases[name]
+    assert "incomplete" in shot.record.flags
+    assert [url.rpartition("/")[2] for url in shot.record.missing_parts] == ["part"]
+
+
+@pytest.mark.parametrize("name", UNHARMED)
+def test_what_visitors_lack_too_or_never_see_costs_nothing(cases, name):
+    shot, times = cases[name]
+    assert "incomplete" not in shot.record.flags
+    assert len(times) == 1
+
+
+def test_pages_under_a_limiter_are_whole_and_few_requests_are_refused(site):
+    limiter = Limiter(10, headers={"Retry-After": "1"})
+    for page in range(3):
+        paths = [f"/{page}/{n}.png" for n in range(16)]
+        site[f"/{page}"] = WORDS + "".join(f"<img src={path}>" for path in paths)
+        site.answers |= dict.fromkeys(paths, limiter)
+    shots = capture_all({page: site.url(f"/{page}") for page in range(3)})
+    assert [red_pixels(shot) for shot in shots.values()] == [16 * 40 * 40] * 3
+    assert [shot.record.flags for shot in shots.values()] == [[]] * 3
+    assert limiter.refused < 48
+
+
+def test_a_page_is_not_captured_without_the_parts_that_a_dying_network_took():
+    def last_answer():
+        site.__exit__()
+        return Answer(f"{WORDS}<img src=/part>", headers={"Connection": "close"})
+
+    site = Site().__enter__()
+    site["/"] = last_answer
+    (error,) = capture_all({"": site.url()}).values()
+    assert error.reason == "connection_error"
+
+
+def test_a_state_is_flagged_only_if_its_picture_is_not_brought_by_a_retry(site, other_site):
+    menu = """<button aria-expanded=false aria-haspopup=menu onclick="this.ariaExpanded = true;
+        menu.innerHTML = '<h1>Menu</h1><img src=/part width=40 height=40>'">Menu</button>
+        <div id=menu></div><img src=/first width=9 height=9>"""
+    site["/"] = other_site["/"] = WORDS + menu
+    site["/first"], site["/part"] = in_turn(BROKEN, picture()), in_turn(BROKEN, picture())
+    other_site["/first"], other_site["/part"] = picture(), cut(picture())
+    shots = capture_all({"retried": site.url(), "lost": other_site.url()}, states="open")
+    assert shots["retried"].states[-1].record.flags == []
+    assert shots["lost"].states[-1].record.flags == ["incomplete"]
+    assert shots["lost"].record.flags == []
