@@ -4,7 +4,7 @@ CONTAINER := .venv/sagemaker-container
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: crawl test test-detector lint setup
+.PHONY: crawl test test-walker test-detector lint setup
 
 # make crawl [CSV=sites.csv] [ARGS="-a depth=1"]
 crawl: setup
@@ -14,7 +14,7 @@ else
 	@$(BIN)/python -m examples.crawl $(ARGS)
 endif
 
-test: setup lint $(CONTAINER)/xgboost
+test: setup lint test-walker $(CONTAINER)/xgboost
 	@command -v redis-server >/dev/null || scripts/apt-install redis-server openssl
 	@command -v ip >/dev/null || scripts/apt-install iproute2
 	$(BIN)/pytest -q -n 3 --ignore tests/detector $(ARGS)
@@ -30,6 +30,11 @@ lint: .venv/checks-installed node_modules/.installed
 	$(BIN)/lint-imports
 	$(BIN)/cfn-lint deploy/stack.yaml
 	npm run --silent check
+
+# With the Node that Playwright ships, since Debian 12's is too old for the walker.
+test-walker: .venv/installed node_modules/.installed
+	"$$($(BIN)/python -c 'import playwright; print(*playwright.__path__)')/driver/node" \
+		--test --test-reporter=dot 'tests/browser/walker/*.test.js'
 
 setup: .venv/installed
 	@$(BIN)/python -m pagetruth.browser.process.chromium

@@ -4,7 +4,8 @@
  * @param {number} length
  */
 export function shortened(text, length) {
-  return (text.length > length ? `${text.slice(0, length - 1)}…` : text).toWellFormed();
+  if (text.length <= length) return text.toWellFormed();
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`.toWellFormed();
 }
 
 /** @param {string} text */
