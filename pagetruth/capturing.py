@@ -8,22 +8,19 @@ from typing import Any, Self, Unpack
 import msgspec
 
 from pagetruth.archives.archive import Archive
-from pagetruth.archives.offline import ArchivedSiteFiles, NoConnector
-from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.browser.build import build_capturer
+from pagetruth.browser.capturer import Captured, Visit
 from pagetruth.browser.config import capture_config
 from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.browser.process.instance import Instance
-from pagetruth.browser.process.launch import checks_certificates, launch_options
-from pagetruth.browser.process.provider import Provider, ProviderConfig
+from pagetruth.browser.process.launch import Launcher, launch_options
 from pagetruth.browser.signed_in import SignedInVisits, has_login
 from pagetruth.browser.tab.pool import TabKey
 from pagetruth.errors import CaptureError
 from pagetruth.net.addresses import Policy, parse_networks
-from pagetruth.net.connector import Connector, Upstream
+from pagetruth.net.connector import Upstream
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.guessing import next_guess
 from pagetruth.net.politeness.robots import Robots
-from pagetruth.net.politeness.site_files import SiteFiles
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.visitor import Visitor
 from pagetruth.options import DEFAULTS, Options, PageOptions, checked
@@ -52,39 +49,30 @@ class AsyncCapturer:
         config = capture_config(**given)
         self._networks = parse_networks(given["allowed_networks"])
         most = number("concurrency", given["concurrency"], int, 1, 1000)
-        memory = number("page_memory_limit", given["page_memory_limit"], int, 200) << 20
+        memory = number("page_memory_limit", given["page_memory_limit"], int, 200)
         launch = launch_options(
             find_chromium(
                 given.get("chromium_path") or os.environ.get("PAGETRUTH_CHROMIUM_PATH", "")
             ),
             dict(given.get("launch_options", {})),
-            flag("chromium_sandbox", given["chromium_sandbox"]) and os.geteuid() != 0,
+            flag("chromium_sandbox", given["chromium_sandbox"]),
         )
         proxy = given.get("upstream_proxy")
         self._archive = archive = Archive(self._visitor.archive) if self._visitor.archive else None
         if archive:
             archive.log_faults()
-        upstream = Upstream.parse(proxy) if proxy else None
-        self._connector = NoConnector() if archive else Connector(upstream)
-        new_browser = functools.partial(
-            Instance, Provider, ProviderConfig(launch), memory, config.agent
+        setup = build_capturer(
+            config,
+            Launcher.plain(launch, memory),
+            hosts_in_hand=lambda: [""] * most,
+            upstream=Upstream.parse(proxy) if proxy else None,
+            archive=archive,
+            user_agent=given.get("user_agent"),
         )
-        self._capturer = Capturer(
-            config, self._connector, new_browser, lambda: [""] * most, archive=archive
-        )
+        self._capturer = setup.capturer
         self._signed_in = SignedInVisits(self._capturer)
-        agent = given.get("user_agent")
-        in_browser = functools.partial(self._capturer.fetch, user_agent=agent)
         self._robots = Robots(
-            ArchivedSiteFiles(archive)
-            if archive
-            else SiteFiles(
-                self._connector,
-                agent or config.agent,
-                config.deadline,
-                in_browser,
-                checks_certificates(launch),
-            ),
+            setup.site_files,
             obeys=flag("robotstxt_obey", given["robotstxt_obey"]),
             respects_opt_out=config.respects_opt_out,
         )

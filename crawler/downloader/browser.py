@@ -1,6 +1,5 @@
-"""The crawl's capturer, started as scrapy-playwright's settings say."""
+"""The crawl's browser, started as scrapy-playwright's settings say."""
 
-import os
 from typing import cast
 
 from scrapy.settings import BaseSettings, Settings
@@ -10,25 +9,28 @@ from scrapy_playwright.handler import Config as PlaywrightConfig
 
 from crawler.config.settings import Config
 from pagetruth.browser.process.instance import Instance
-from pagetruth.browser.process.launch import launch_options
+from pagetruth.browser.process.launch import Launcher, launch_options
+
+
+def crawl_launcher(settings: BaseSettings, chromium: str, config: Config) -> Launcher:
+    """Its `config` is scrapy-playwright's."""
+    provider = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or DEFAULT_BROWSER_PROVIDER)
+    playwright = PlaywrightConfig.from_settings(cast(Settings, settings))
+    given = playwright.launch_options
+    if config.user_agent:
+        given = given | {"args": [f"--user-agent={config.user_agent}", *given.get("args", [])]}
+    playwright.launch_options = launch_options(chromium, given, config.sandbox)
+    return Launcher(playwright, config.memory_limit_mb, provider)
 
 
 class BrowserStarter:
     def __init__(self, settings: BaseSettings, chromium: str, config: Config) -> None:
-        self._provider = load_object(
-            settings["PLAYWRIGHT_BROWSER_PROVIDER"] or DEFAULT_BROWSER_PROVIDER
+        self._launcher, self._agent = (
+            crawl_launcher(settings, chromium, config),
+            config.capture.agent,
         )
-        self._config = config
-        self.playwright = PlaywrightConfig.from_settings(cast(Settings, settings))
-        given = self.playwright.launch_options
-        if config.user_agent:
-            given = given | {"args": [f"--user-agent={config.user_agent}", *given.get("args", [])]}
-        self.playwright.launch_options = launch_options(
-            chromium, given, config.sandbox and os.geteuid() != 0
-        )
+        self.playwright = cast(PlaywrightConfig, self._launcher.config)
 
     def __call__(self) -> Instance:
-        config = self._config
-        return Instance(
-            self._provider, self.playwright, config.memory_limit_mb << 20, config.capture.agent
-        )
+        own = self._launcher
+        return Instance(own.provider, own.config, own.memory_limit_mb << 20, self._agent)

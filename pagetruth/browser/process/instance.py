@@ -5,7 +5,7 @@ import contextlib
 import copy
 import logging
 import shutil
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -14,6 +14,7 @@ from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.process.chromium import sandbox_advice, version_of
 from pagetruth.browser.process.launch import checks_certificates
 from pagetruth.browser.process.memory import MemoryWatch
+from pagetruth.browser.process.provider import LaunchConfig
 from pagetruth.browser.process.scratch import make_scratch_folder
 from pagetruth.browser.tab.device import user_agent
 from pagetruth.net.politeness.opt_out import AGENT
@@ -25,10 +26,6 @@ logger = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.3
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 5
-
-
-class LaunchConfig(Protocol):
-    launch_options: dict[str, Any]
 
 
 class Instance:

@@ -3,8 +3,11 @@
 import os
 import re
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from pagetruth.browser.process.provider import LaunchConfig, Provider, ProviderConfig
 
 # All else stays behind, and with it whatever secrets the environment holds.
 _PASSED_ON = re.compile(
@@ -53,6 +56,20 @@ _FLAGS = [
 ]
 
 
+@dataclass(frozen=True)
+class Launcher:
+    """What starts a browser: our provider or one of scrapy-playwright's, and its configuration."""
+
+    config: LaunchConfig
+    memory_limit_mb: int = 1024
+    provider: type = Provider
+
+    @classmethod
+    def plain(cls, options: dict[str, Any], memory_limit_mb: int = 1024) -> "Launcher":
+        """Without Scrapy. `options` come from `launch_options`."""
+        return cls(ProviderConfig(options), memory_limit_mb)
+
+
 def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False) -> dict[str, Any]:
     """Playwright's launch options, with those of PLAYWRIGHT_LAUNCH_OPTIONS on top."""
     return {
@@ -60,7 +77,7 @@ def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False
         # The flags make it headless. Told so, Playwright would add --blink-settings of its own.
         "headless": False,
         "env": {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)},
-        "chromium_sandbox": sandbox,
+        "chromium_sandbox": sandbox and os.geteuid() != 0,  # it cannot start for root
         # These are the program's own. Scrapy lets the pages in flight finish.
         "handle_sigint": False,
         "handle_sigterm": False,

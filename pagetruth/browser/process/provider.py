@@ -2,9 +2,13 @@
 
 import contextlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from playwright.async_api import Browser, async_playwright
+
+
+class LaunchConfig(Protocol):
+    launch_options: dict[str, Any]
 
 
 @dataclass

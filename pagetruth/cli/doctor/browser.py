@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-import functools
 import os
 from typing import Any
 
@@ -10,16 +9,14 @@ from PIL import Image
 from scrapy.settings import BaseSettings
 
 from crawler.config.settings import Config, read_config
-from pagetruth.browser.capturer import Capturer, Visit
+from pagetruth.browser.build import build_capturer
+from pagetruth.browser.capturer import Visit
 from pagetruth.browser.process.chromium import find_chromium, version_of
-from pagetruth.browser.process.instance import Instance
-from pagetruth.browser.process.launch import launch_options
-from pagetruth.browser.process.provider import Provider, ProviderConfig
+from pagetruth.browser.process.launch import Launcher, launch_options
 from pagetruth.browser.tab.pool import TabKey
 from pagetruth.cli.doctor.findings import Finding, Verdict, tried
 from pagetruth.cli.doctor.fonts import SPECIMEN, try_fonts
 from pagetruth.net.addresses import Policy
-from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError
 from pagetruth.net.urls import parse_url
 from pagetruth.records.errors import PagetruthError
@@ -36,7 +33,7 @@ def check_browser(settings: BaseSettings) -> list[Finding]:
     try:
         chromium = find_chromium(settings["CHROMIUM_PATH"])
         given = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-        options = launch_options(chromium, given, config.sandbox and os.geteuid() != 0)
+        options = launch_options(chromium, given, config.sandbox)
         sandbox, specimen = _try_sandbox(config, options)
     except PagetruthError as error:
         skipped = [
@@ -70,11 +67,7 @@ def _try_sandbox(config: Config, options: dict[str, Any]) -> tuple[Finding, Imag
 async def _draw_specimen(config: Config, options: dict[str, Any]) -> Image.Image | None:
     """None if only a page without text can be captured."""
     lossless = dataclasses.replace(config.capture, image_format="png", max_height=800)
-    connector = Connector(None)
-    new_browser = functools.partial(
-        Instance, Provider, ProviderConfig(options), config.memory_limit_mb << 20
-    )
-    capturer = Capturer(lossless, connector, new_browser, lambda: [""])
+    capturer = build_capturer(lossless, Launcher.plain(options, config.memory_limit_mb)).capturer
     key = TabKey(viewport_named("desktop"), Policy.trusting((), parse_url(_URL)), None, None)
 
     async def screenshot(html: str) -> Image.Image:
