@@ -13,7 +13,7 @@ from pathlib import Path
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest
 
 _FILES_A_PAGE, _FILE_BYTES = 40, 25_000
 _PAGES_READ = 100
@@ -42,7 +42,7 @@ def _measure(path: Path, pages: int) -> str:
     archive = Archive(str(path))
     opened = time.monotonic()
     for page in random.Random(0).choices(range(pages), k=_PAGES_READ):
-        if not all(archive.newest(Wanted(url, kind="Image")) for url in _urls_of(page)):
+        if not all(archive.newest(ArchiveRequest(url, kind="Image")) for url in _urls_of(page)):
             raise LookupError(f"page {page} is not whole")
     each = (time.monotonic() - opened) / _PAGES_READ / _FILES_A_PAGE * 1000
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

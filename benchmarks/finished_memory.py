@@ -12,7 +12,7 @@ import redis
 
 from benchmarks.support import server
 from classifier.recipe.sites import seal_network
-from pagetruth.frontier import Ending, Frontier, Plan, Politeness, open_frontier
+from pagetruth.frontier import Frontier, PageResult, Plan, Politeness, open_frontier
 from pagetruth.net.urls import parse_url
 
 _PAGES_PER_SITE, _SITES_AT_ONCE = 50, 200
@@ -34,7 +34,7 @@ def _crawl(frontier: Frontier, rng: random.Random, path_length: int) -> None:
                 page._replace(rest=f"/{word(path_length - 1)}")
                 for _ in range(0 if is_spent else count)
             ]
-            frontier.finish(lease, links, rng.random(), Ending("fit", time.time()))
+            frontier.finish(lease, links, rng.random(), PageResult("fit", time.time()))
 
 
 def main() -> None:

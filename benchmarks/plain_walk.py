@@ -19,7 +19,7 @@ from playwright.async_api import Error as PlaywrightError
 from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 
-from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.net.urls import parse_url
 
@@ -57,13 +57,13 @@ def file_stem(url: str) -> str:
 
 async def _replay(archive: Archive, page: Any, request: Request) -> None:
     """The route that is set last is asked first, so scrapy-playwright's own is never reached."""
-    moment, served = archive.moment_of(parse_url(request.url)), Counter[tuple[int, int]]()
+    moment, served = archive.visit_of(parse_url(request.url)), Counter[tuple[int, int]]()
 
     async def answer(route: Any) -> None:
         asked = route.request
         kind = _KINDS.get(asked.resource_type, asked.resource_type.title())
         is_frame = asked.frame != page.main_frame
-        wanted = Wanted(
+        wanted = ArchiveRequest(
             asked.url, asked.method, asked.post_data_buffer or b"", kind, None, is_frame
         )
         found = (await asyncio.to_thread(archive.find, wanted, moment, served)).answer

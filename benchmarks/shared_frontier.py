@@ -12,7 +12,7 @@ import psutil
 from benchmarks.leasing import fill
 from benchmarks.support import redis_server
 from classifier.recipe.sites import seal_network
-from pagetruth.frontier import Ending, Politeness, open_frontier
+from pagetruth.frontier import PageResult, Politeness, open_frontier
 
 _URI = "redis://127.0.0.1:6379/0"
 _POLITENESS = Politeness(1, 3)
@@ -36,7 +36,7 @@ def _work(until: float, links: int, is_whole: bool) -> list[str]:
             found = [
                 lease.entry.address._replace(rest=f"/{secrets.token_hex(4)}") for _ in range(links)
             ]
-            frontier.finish(lease, found, 0.9, Ending("fit", time.time()))
+            frontier.finish(lease, found, 0.9, PageResult("fit", time.time()))
             finished.append(lease.entry.id)
     return finished
 

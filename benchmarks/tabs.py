@@ -8,8 +8,8 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from benchmarks.workload import Workload
-from pagetruth.archives.archive import Archive
-from pagetruth.archives.offline import NoConnector
+from pagetruth.archives.reading.archive import Archive
+from pagetruth.archives.reading.offline import NoConnector
 from pagetruth.browser.archive.archiving import archiving
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.process.chromium import find_chromium

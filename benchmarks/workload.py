@@ -14,7 +14,7 @@ import platformdirs
 from benchmarks.pages import fetch_sites
 from benchmarks.support import in_turn, pages_of, site_folders
 from classifier.recipe.sites import seal_network, serving
-from pagetruth.archives.archive import Archive
+from pagetruth.archives.reading.archive import Archive
 from pagetruth.net.urls import PageUrl
 from pagetruth.records.errors import PagetruthError
 from pagetruth.seeds import SeedList

@@ -7,7 +7,7 @@ from typing import Any, Self, Unpack
 
 import msgspec
 
-from pagetruth.archives.archive import Archive
+from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.build import build_capturer
 from pagetruth.browser.capturer import Captured, Visit
 from pagetruth.browser.config import capture_config

@@ -28,7 +28,7 @@ class Command(ProjectCommand):
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_catalogue, open_dataset
         from crawler.feeds.journal import Journal
-        from pagetruth.archives.storage import bodies_folder, delete_unshared_bodies
+        from pagetruth.archives.writing.storage import bodies_folder, delete_unshared_bodies
         from pagetruth.net.politeness.forgotten import FOLDER
         from pagetruth.store.captures import (
             SET_ASIDE,
@@ -80,7 +80,7 @@ class Command(ProjectCommand):
 
 def _delete_set_aside(store: "FileStore", page: "IndexedPage") -> None:
     """With its site's bodies there, since nothing says any longer whose they were."""
-    from pagetruth.archives.storage import bodies_folder
+    from pagetruth.archives.writing.storage import bodies_folder
     from pagetruth.store.captures import SET_ASIDE, site_folder
 
     folder = site_folder(page.row.site)

@@ -8,7 +8,7 @@ from crawler.config.arguments import Arguments
 from crawler.config.settings import Config
 from crawler.downloader.browser import BrowserStarter
 from crawler.downloader.contexts import Contexts
-from pagetruth.archives.archive import Archive
+from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.capturer import Captured, Capturer, Visit
 from pagetruth.frontier import HostPacing, Lease
 from pagetruth.net.connector import Connector

@@ -8,9 +8,9 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from crawler.downloader.messages import headers_of
-from pagetruth.archives.archive import Archive, Wanted
-from pagetruth.archives.offline import not_archived
-from pagetruth.net.client import Answer, HttpClient
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest
+from pagetruth.archives.reading.offline import not_archived
+from pagetruth.net.client import HttpClient, HttpResponse
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import parse_url
 from pagetruth.records.outcomes import Reason
@@ -38,13 +38,13 @@ async def download(request: Request, client: HttpClient, usual_headers: dict[str
 
 
 async def from_archive(request: Request, archive: Archive) -> Response:
-    wanted = Wanted(request.url, request.method, request.body)
+    wanted = ArchiveRequest(request.url, request.method, request.body)
     if not (answer := await in_own_thread(archive.newest, wanted)):
         raise not_archived(request.url)
     return _response(request, answer)
 
 
-def _response(request: Request, answer: Answer) -> Response:
+def _response(request: Request, answer: HttpResponse) -> Response:
     headers = scrapy_headers(answer.headers)
     kind = responsetypes.from_args(headers=headers, url=request.url, body=answer.body)
     return kind(request.url, answer.status, headers, answer.body, request=request)

@@ -23,7 +23,7 @@ from pagetruth.frontier.base import LEASE_SECONDS
 from pagetruth.records.errors import InputError, PagetruthError, StorageError
 from pagetruth.records.printable import printable
 from pagetruth.seeds import SeedList, SeedOptions
-from pagetruth.seeds.drop_folder import DropFolder, Dropped, Report
+from pagetruth.seeds.drop_folder import DropFolder, DroppedList, Report
 from pagetruth.store.files import MissingFileError
 from pagetruth.store.threads import in_own_thread
 
@@ -103,7 +103,7 @@ class DropFolderWatcher:
                         )
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _take_in(self, dropped: Dropped) -> None:
+    async def _take_in(self, dropped: DroppedList) -> None:
         stats, seeds, error = RunStats(), None, None
         uri = self._folder.uri_of(dropped)
         try:

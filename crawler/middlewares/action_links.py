@@ -6,8 +6,8 @@ from crawler.run.outages import Outages
 from pagetruth.frontier import Entry
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import PageUrl, parse_url
-from pagetruth.net.urls.acting import action_in_address
 from pagetruth.net.urls.action_links import actions_of
+from pagetruth.net.urls.action_urls import action_in_address
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.record import decode_record

@@ -12,7 +12,7 @@ from crawler.run.links import links_to_follow
 from crawler.run.outages import Outages
 from crawler.run.retries import NetworkDownError, Retry, RetryPolicy
 from crawler.run.rows import failure_row, stored_or_next
-from pagetruth.frontier import Ending, Lease, Leases
+from pagetruth.frontier import Lease, Leases, PageResult
 from pagetruth.frontier.base import LEASE_SECONDS
 from pagetruth.frontier.status import result_of
 from pagetruth.net.failures import DeferPage, PageError
@@ -126,7 +126,7 @@ class LeaseOwner:
         links, score = attempt.links, item.score
         if links is None and attempt.fault and item.capture and score and score.fit:
             links = links_to_follow(item.capture.record)  # a fault must not cost the whole site
-        ending = Ending(result_of(item.row, score), item.row.time.timestamp())
+        ending = PageResult(result_of(item.row, score), item.row.time.timestamp())
         self.frontier.finish(attempt.lease, links or (), score.value if score else 0, ending)
         return item
 

@@ -32,8 +32,8 @@ from crawler.run.summary import Places
 from crawler.run.tuning import ended_by_signals, tune_process
 from crawler.run.waiting import WaitingForLogin
 from crawler.run.witnesses import Witnesses
-from pagetruth.archives.archive import Archive
-from pagetruth.archives.offline import ArchivedSiteFiles, NoConnector
+from pagetruth.archives.reading.archive import Archive
+from pagetruth.archives.reading.offline import ArchivedSiteFiles, NoConnector
 from pagetruth.browser.capturer import Capturer
 from pagetruth.browser.consent.addon import Autoconsent, load_autoconsent
 from pagetruth.browser.process.chromium import find_chromium

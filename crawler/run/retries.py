@@ -61,7 +61,7 @@ class RetryPolicy:
         if error.reason is Reason.BROWSER_CRASH and lease.crashes + 1 < MAX_CRASHES:
             return Retry(0, "crash")
         allowed = self._retries + (_EXTRA_TRIES_IF_ASKED_TO_WAIT if error.pause else 0)
-        if error.may_pass and lease.failures < allowed:
+        if error.is_retryable and lease.failures < allowed:
             return Retry(_RETRY_PAUSE * 2**lease.failures, "failure")
         return None
 

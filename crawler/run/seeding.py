@@ -13,8 +13,8 @@ from crawler.run.control import RunControl
 from crawler.run.outages import Outages
 from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
-from pagetruth.archives.archive import Archive
-from pagetruth.frontier import Plan, Queue, Rules, Upkeep
+from pagetruth.archives.reading.archive import Archive
+from pagetruth.frontier import Maintenance, Plan, Queue, Rules
 from pagetruth.net.login.files import SignedOutError
 from pagetruth.net.urls import BadUrlError, PageUrl, Seed, columns_of, parse_url
 from pagetruth.net.visitor import Visitor
@@ -39,7 +39,7 @@ class Seeder:
     seeds: SeedList | None
     visitor: Visitor
     queue: Queue
-    upkeep: Upkeep
+    upkeep: Maintenance
     sitemaps: Sitemaps
     stats: RunStats
     control: RunControl

@@ -18,7 +18,7 @@ from pagetruth.net.guessing import next_guess
 from pagetruth.net.login.files import login_for_file
 from pagetruth.net.politeness.forgotten import Forgotten
 from pagetruth.net.urls import PageUrl
-from pagetruth.net.urls.acting import action_in_address
+from pagetruth.net.urls.action_urls import action_in_address
 from pagetruth.net.urls.scope import Scope
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.outcomes import Reason

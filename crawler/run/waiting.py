@@ -14,7 +14,7 @@ from crawler.run.stats import RunStats
 from crawler.run.witnesses import SiteLogin
 from pagetruth.frontier import Lease
 from pagetruth.net.failures import DeferPage
-from pagetruth.net.login.kept import private_folder
+from pagetruth.net.login.shared import private_folder
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import PagetruthError
 

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pagetruth.archives.archive import Archive
-from pagetruth.archives.offline import ArchivedSiteFiles, NoConnector
+from pagetruth.archives.reading.archive import Archive
+from pagetruth.archives.reading.offline import ArchivedSiteFiles, NoConnector
 from pagetruth.browser.capturer import Capturer
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.consent.addon import Autoconsent

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, field
 
-from pagetruth.archives.archive import Archive
+from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.archive.archiving import Archiving, archiving
 from pagetruth.browser.capture.limiter import ScreenshotLimiter
 from pagetruth.browser.capture.page import capture_page
@@ -32,7 +32,7 @@ from pagetruth.browser.tab.scripted import PageScript, open_scripted_tab
 from pagetruth.browser.tab.tab import Tab, open_tab
 from pagetruth.browser.tab.target import Stopwatch
 from pagetruth.net.addresses import Policy
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.credentials import Credentials
 from pagetruth.net.failures import AttemptError, DeferPage, OverloadError, PageError
@@ -145,7 +145,7 @@ class Capturer:
 
     async def fetch(
         self, page: PageUrl, policy: Policy, max_bytes: int, user_agent: str | None = None
-    ) -> Answer:
+    ) -> HttpResponse:
         """A file as the browser gets it, with no time limit. Raises PageError or DeferPage."""
         viewport, profile = viewport_named("desktop"), Profile(user_agent=user_agent)
         async with (

@@ -12,9 +12,9 @@ from pagetruth.browser.capturer import Captured, Capturer, Visit
 from pagetruth.browser.tab.login_watch import LoginWatch
 from pagetruth.net.credentials import Credentials
 from pagetruth.net.failures import PageError
-from pagetruth.net.login.changes import Changes
-from pagetruth.net.login.kept import KeptLogin
-from pagetruth.net.login.signs import Signs, leads_to, signs_of
+from pagetruth.net.login.changes import LoginChanges
+from pagetruth.net.login.shared import SharedLogin
+from pagetruth.net.login.signs import LoginSigns, leads_to, signs_of
 from pagetruth.net.login.tokens import is_login_header
 from pagetruth.net.login.words import is_sign_in_address
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
@@ -69,12 +69,12 @@ class SignedInVisits:
 
     def __init__(self, capturer: Capturer) -> None:
         self._capturer = capturer
-        self._kept = LRUCache[str, KeptLogin](_LOGINS_IN_MEMORY)
+        self._kept = LRUCache[str, SharedLogin](_LOGINS_IN_MEMORY)
 
     async def visit(self, visit: Visit) -> Result:
         """Raises DeferPage."""
         if not (visit.given and visit.given.login):  # there is nothing to pass on
-            return await self._load(visit, _Look(visit, Changes()))
+            return await self._load(visit, _Look(visit, LoginChanges()))
         kept, result = self._kept_for(visit.given), None
         async with kept.turn() as is_alone:
             if is_alone:
@@ -99,19 +99,19 @@ class SignedInVisits:
 
     async def visit_anonymously(self, visit: Visit) -> Result:
         plain = dataclasses.replace(visit, key=visit.key._replace(credentials=None))
-        return await self._load(plain, _Look(plain, Changes()))
+        return await self._load(plain, _Look(plain, LoginChanges()))
 
     def start_afresh(self, visit: Visit) -> None:
         """The next run gets the login as it was given."""
         if visit.given and visit.given.login:
             self._kept_for(visit.given).discard()
 
-    def _kept_for(self, given: Credentials) -> KeptLogin:
+    def _kept_for(self, given: Credentials) -> SharedLogin:
         if (key := given.id) not in self._kept:
-            self._kept[key] = KeptLogin(given)
+            self._kept[key] = SharedLogin(given)
         return self._kept[key]
 
-    async def _load_alone(self, visit: Visit, kept: KeptLogin) -> Result:
+    async def _load_alone(self, visit: Visit, kept: SharedLogin) -> Result:
         look = _Look(visit, kept.read())
         # At once, since the old value may be dead and the process may be killed.
         look.watch.on_change = lambda changes: kept.add(changes.without_removals())
@@ -138,13 +138,13 @@ class SignedInVisits:
 class _Look:
     """What one loading of a page shows of its login."""
 
-    def __init__(self, visit: Visit, changes: Changes) -> None:
+    def __init__(self, visit: Visit, changes: LoginChanges) -> None:
         self._visit, self._page = visit, parse_url(visit.url)
         self._is_exempt = visit.html is not None or is_sign_in_address(self._page)
         given = visit.key.credentials or Credentials(self._page.site)
         current = msgspec.structs.replace(given, login=changes.applied_to(given.login))
         self.watch = LoginWatch(current, self._check)
-        self.signs = Signs()
+        self.signs = LoginSigns()
 
     async def check_redirect(self, page: PageUrl) -> object:
         self.watch.address = page.url

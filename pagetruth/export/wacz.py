@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from posixpath import basename, dirname
 
-from pagetruth.archives import warc
-from pagetruth.archives.cdx import index_line
-from pagetruth.archives.posts import with_posted_type
-from pagetruth.archives.storage import load_outline, with_body
+from pagetruth.archives.writing import warc
+from pagetruth.archives.writing.cdx import index_line
+from pagetruth.archives.writing.post_queries import with_posted_type
+from pagetruth.archives.writing.storage import load_outline, with_body
 from pagetruth.export.options import Options, is_signed_in
 from pagetruth.export.staging import staged
 from pagetruth.records.errors import DamagedCaptureError, InputError

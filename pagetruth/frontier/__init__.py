@@ -1,14 +1,23 @@
 """The URLs still to capture, handed out on leases so that a crash loses none."""
 
-from pagetruth.frontier.base import Counts, Ending, Entry, Lease, Plan, Politeness, Rules, Worker
+from pagetruth.frontier.base import (
+    Counts,
+    Entry,
+    Lease,
+    PageResult,
+    Plan,
+    Politeness,
+    Rules,
+    Worker,
+)
 from pagetruth.frontier.protocols import (
     Coordination,
     Counters,
     Frontier,
     HostPacing,
     Leases,
+    Maintenance,
     Queue,
-    Upkeep,
 )
 from pagetruth.frontier.sqlite import SqliteFrontier
 from pagetruth.store.uris import local_path, scheme_of
@@ -17,17 +26,17 @@ __all__ = [
     "Coordination",
     "Counters",
     "Counts",
-    "Ending",
     "Entry",
     "Frontier",
     "HostPacing",
     "Lease",
     "Leases",
+    "Maintenance",
+    "PageResult",
     "Plan",
     "Politeness",
     "Queue",
     "Rules",
-    "Upkeep",
     "Worker",
     "open_frontier",
 ]

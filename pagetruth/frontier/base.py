@@ -139,7 +139,7 @@ class Lease:
 CAPTURED_RESULTS = ("fit", "unfit", "unscored")
 
 
-class Ending(NamedTuple):
+class PageResult(NamedTuple):
     """What the frontier keeps of a page's row, so that it can tell without asking the index."""
 
     result: str = ""

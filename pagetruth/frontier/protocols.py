@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from pagetruth.frontier.base import LEASE_SECONDS, Counts, Due, Ending, Entry, Lease, Plan, Worker
+from pagetruth.frontier.base import (
+    LEASE_SECONDS,
+    Counts,
+    Due,
+    Entry,
+    Lease,
+    PageResult,
+    Plan,
+    Worker,
+)
 from pagetruth.net.urls import PageUrl
 from pagetruth.records.states import StatePlan
 
@@ -15,7 +24,7 @@ class Queue(Protocol):
     def add(self, addresses: Iterable[PageUrl], plan: Plan) -> None:
         """Queue listed URLs. A finished page comes back only if `plan` follows it further."""
 
-    def hurry(
+    def add_urgent(
         self,
         address: PageUrl,
         viewport: str,
@@ -54,7 +63,7 @@ class Leases(Protocol):
         lease: Lease,
         links: Sequence[PageUrl] = (),
         score: float = 0,
-        ending: Ending = Ending(),
+        ending: PageResult = PageResult(),
     ) -> None:
         """End the lease and, in the same step, queue the links that the entry's plan allows.
 
@@ -92,7 +101,7 @@ class HostPacing(Protocol):
         """Allow no visit to the entry's host for `pause` seconds, even by pages already leased."""
 
 
-class Upkeep(Protocol):
+class Maintenance(Protocol):
     """Changing what has been finished."""
 
     def due(self, stale_before: float) -> Iterator[Due]:
@@ -125,7 +134,7 @@ class Counters(Protocol):
     def counts(self) -> Counts: ...
 
     def results(self) -> Counter[str]:
-        """How many finished entries have each `Ending.result`."""
+        """How many finished entries have each `PageResult.result`."""
 
     def urgent(self) -> int:
         """How many urgent entries are waiting or leased."""
@@ -134,7 +143,7 @@ class Counters(Protocol):
         """The name of one of the `Counts`, or None for an unknown page."""
 
 
-class Frontier(Queue, Leases, HostPacing, Upkeep, Coordination, Counters, Protocol):
+class Frontier(Queue, Leases, HostPacing, Maintenance, Coordination, Counters, Protocol):
     """What a backend provides."""
 
     @property

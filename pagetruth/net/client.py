@@ -24,7 +24,7 @@ _MAX_HEADER_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: list[tuple[str, str]]
     body: bytes
@@ -48,7 +48,7 @@ class HttpClient:
         headers: Iterable[tuple[str, str]],
         method: str = "GET",
         body: bytes = b"",
-    ) -> Answer:
+    ) -> HttpResponse:
         """It follows no redirect. Raises PageError."""
         connection = await self.connector.connect(*page.endpoint, self.policy)
         try:
@@ -76,7 +76,7 @@ class HttpClient:
         finally:
             connection.close()
 
-    async def _read(self, answer: aiohttp.ClientResponse) -> Answer:
+    async def _read(self, answer: aiohttp.ClientResponse) -> HttpResponse:
         body, is_whole = bytearray(), False
         with contextlib.suppress(aiohttp.ClientError):
             while len(body) <= self.max_bytes and not is_whole:
@@ -85,7 +85,7 @@ class HttpClient:
         headers = [
             (n.decode("latin-1").lower(), v.decode("latin-1")) for n, v in answer.raw_headers
         ]
-        return Answer(answer.status, headers, bytes(body[: self.max_bytes]), is_whole)
+        return HttpResponse(answer.status, headers, bytes(body[: self.max_bytes]), is_whole)
 
 
 class _Connected(aiohttp.BaseConnector):

@@ -38,11 +38,11 @@ class PageError(AttemptError):
         super().__init__(f"{reason}: {self.detail}")
 
     @property
-    def may_pass(self) -> bool:
+    def is_retryable(self) -> bool:
         """Whether another attempt could end differently."""
         passing = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
         is_worth_waiting = self.is_silent and self.reason is not Reason.TIMEOUT
-        return is_worth_waiting or is_passing(self.status) or self.reason in passing
+        return is_worth_waiting or is_transient(self.status) or self.reason in passing
 
 
 class UnreadableError(PageError):
@@ -57,7 +57,7 @@ class OverloadError(PageError):
     """The time was up while the page was working, on a machine with no core to spare."""
 
     @property
-    def may_pass(self) -> bool:
+    def is_retryable(self) -> bool:
         return True
 
 
@@ -69,7 +69,7 @@ class DeferPage(AttemptError):  # noqa: N818
         self.pause = pause
 
 
-def is_passing(status: int | None) -> bool:
+def is_transient(status: int | None) -> bool:
     return status in _PASSING_STATUSES
 
 

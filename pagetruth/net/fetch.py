@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from pagetruth.net.addresses import Policy
-from pagetruth.net.client import Answer, HttpClient
+from pagetruth.net.client import HttpClient, HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import PageUrl, parse_url
@@ -24,7 +24,9 @@ class File(NamedTuple):
     body: bytes
 
 
-async def follow(page: PageUrl, get: Callable[[PageUrl], Awaitable[Answer]]) -> Answer | None:
+async def follow(
+    page: PageUrl, get: Callable[[PageUrl], Awaitable[HttpResponse]]
+) -> HttpResponse | None:
     """None if its redirects lead nowhere. Raises PageError."""
     answer = await get(page)
     for _ in range(_MAX_REDIRECTS):
@@ -52,11 +54,11 @@ async def fetch(
     max_bytes: int = MAX_BYTES,
     seconds: float = _SECONDS,
     credentials: Callable[[PageUrl], dict[str, str]] = lambda _: {},
-    on_answer: Callable[[PageUrl, Answer], None] = lambda *_: None,
+    on_answer: Callable[[PageUrl, HttpResponse], None] = lambda *_: None,
 ) -> File | None:
     """Its first `max_bytes`. None if its redirects lead nowhere. Raises PageError."""
 
-    async def get(page: PageUrl) -> Answer:
+    async def get(page: PageUrl) -> HttpResponse:
         secrets = credentials(page)
         client = HttpClient(connector, policy, max_bytes, verifies=bool(secrets))
         answer = await client.request(

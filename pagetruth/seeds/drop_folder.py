@@ -36,7 +36,7 @@ class Report(msgspec.Struct, kw_only=True):
     rejected_lines: list[dict[str, int | str]]
 
 
-class Dropped(NamedTuple):
+class DroppedList(NamedTuple):
     name: str
     version: str
 
@@ -50,9 +50,9 @@ class DropFolder:
     def __init__(self, store: FileStore) -> None:
         self._store = store
         self._reported: set[str] = set()
-        self._first_seen: dict[Dropped, float] = {}
+        self._first_seen: dict[DroppedList, float] = {}
 
-    def uri_of(self, dropped: Dropped) -> str:
+    def uri_of(self, dropped: DroppedList) -> str:
         return f"{self._store.location}/{FOLDER}{dropped.name}"
 
     def put(self, content: bytes) -> str:
@@ -62,10 +62,10 @@ class DropFolder:
             self._store.put(FOLDER + name, content)
         return name
 
-    def find(self, name: str) -> Dropped | None:
+    def find(self, name: str) -> DroppedList | None:
         return next((dropped for dropped in self._lists(name) if dropped.name == name), None)
 
-    def pending(self) -> list[Dropped]:
+    def pending(self) -> list[DroppedList]:
         """Those without a report, unless a program on this machine is still writing them."""
         lists = self._lists()
         if any(dropped.report_key not in self._reported for dropped in lists):
@@ -77,15 +77,17 @@ class DropFolder:
         self._first_seen = {d: self._first_seen.get(d, time.monotonic()) for d in lists}
         return lists
 
-    def is_still(self, dropped: Dropped) -> bool:
+    def is_still(self, dropped: DroppedList) -> bool:
         return time.monotonic() - self._first_seen[dropped] >= _STILL_SECONDS
 
-    def report(self, dropped: Dropped, report: Report) -> None:
+    def report(self, dropped: DroppedList, report: Report) -> None:
         self._store.put(dropped.report_key, msgspec.json.format(msgspec.json.encode(report)))
 
-    def _lists(self, start: str = "") -> list[Dropped]:
+    def _lists(self, start: str = "") -> list[DroppedList]:
         versions = self._store.versions(FOLDER + start)
-        lists = (Dropped(key.removeprefix(FOLDER), version) for key, version in versions.items())
+        lists = (
+            DroppedList(key.removeprefix(FOLDER), version) for key, version in versions.items()
+        )
         return [d for d in lists if d.name[-1:] not in "/" and not _UNFINISHED.search(d.name)]
 
 

@@ -105,7 +105,9 @@ def save_capture(store: FileStore, key: str, capture: Capture) -> int:
     states = zip(state_keys(key, capture.record), capture.states, strict=False)
     size = sum(save_capture(store, own, state) for own, state in states)
     if capture.recording:
-        from pagetruth.archives.storage import save_recording  # most commands never need warcio
+        from pagetruth.archives.writing.storage import (
+            save_recording,  # most commands never need warcio
+        )
 
         size += save_recording(store, archive_key(key), capture.recording)
     record = encode_record(capture.record)

@@ -61,7 +61,7 @@ def capture() -> Response:
         raise TooManyRequests(
             f"{MAX_BACKLOG:,} requests are waiting already.", retry_after=_RETRY_AFTER
         )
-    frontier.hurry(address, viewport, stale_before, states)
+    frontier.add_urgent(address, viewport, stale_before, states)
     return _awaited(job_id, wait)
 
 

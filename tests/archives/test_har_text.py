@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import pagetruth
-from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest
 from pagetruth.browser.process.chromium import find_chromium
 from tests.archives.making import har, har_entry, zipped
 from tests.support.web import Answer, Site
@@ -69,7 +69,7 @@ def test_playwrights_har_shows_the_words_of_the_live_page(visited, name):
 
 def answer_of(path, content):
     path.write_bytes(content)
-    return Archive(str(path)).newest(Wanted(A))
+    return Archive(str(path)).newest(ArchiveRequest(A))
 
 
 def test_bytes_as_the_server_sent_them_keep_their_charset(tmp_path):
@@ -104,7 +104,7 @@ def test_what_is_called_base64_is_decoded_only_if_it_is(tmp_path, text, size, bo
 def test_a_body_that_firefox_cut_short_is_not_taken_for_whole(tmp_path):
     (path := tmp_path / "a.har").write_text(har(har_entry(A, "x" * 2**20, size=3_000_000)))
     archive = Archive(str(path))
-    assert archive.newest(Wanted(A)) is None
+    assert archive.newest(ArchiveRequest(A)) is None
     assert archive.faults()[0] == f"a.har: entry 1 for {A}: the browser saved only its first 1 MB"
 
 
@@ -122,4 +122,4 @@ def test_an_index_that_an_earlier_version_cached_is_made_again(tmp_path, monkeyp
     with sqlite3.connect(cache / "index.sqlite") as index:
         facts = path.stat()
         index.execute("UPDATE files SET version = ?", [f"{facts.st_size} {facts.st_mtime_ns}"])
-    assert Archive(str(path)).newest(Wanted(A)).body == b"Right"
+    assert Archive(str(path)).newest(ArchiveRequest(A)).body == b"Right"

@@ -10,8 +10,8 @@ from cdxj_indexer.postquery import query_extract
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagetruth.archives.posts import pywb_query, replayweb_query, with_posted_type
-from pagetruth.archives.surt import surt
+from pagetruth.archives.writing.post_queries import pywb_query, replayweb_query, with_posted_type
+from pagetruth.archives.writing.surt import surt
 from pagetruth.records.recording import MAX_POSTED_BYTES, Exchange
 
 ID = "0123456789abcdefABCDEF0123456789"

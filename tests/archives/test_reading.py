@@ -8,8 +8,8 @@ from collections import Counter
 import boto3
 import pytest
 
-from pagetruth.archives.archive import Archive, Moment, Wanted
-from pagetruth.archives.index import Problem
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest, PageVisit
+from pagetruth.archives.reading.index import Problem
 from pagetruth.net.urls import parse_url
 from pagetruth.records.errors import InputError
 from pagetruth.records.recording import MAX_BODY_BYTES
@@ -58,7 +58,7 @@ def pages(archive):
 
 
 def body(archive, url, **more):
-    answer = archive.newest(Wanted(url, **more))
+    answer = archive.newest(ArchiveRequest(url, **more))
     return answer and answer.body
 
 
@@ -67,7 +67,7 @@ def test_each_form_gives_the_same(opened, form):
     archive = opened(FORMS[form])
     assert (pages(archive), archive.faults()) == ([A, B], [])
     assert (body(archive, A), body(archive, PICTURE)) == ("Päge A".encode(), NOISE)
-    assert archive.moment_of(parse_url(B)).time == 1518208234
+    assert archive.visit_of(parse_url(B)).time == 1518208234
 
 
 @pytest.mark.parametrize("form", ["warc.gz", "warc", "warc packed as a whole", "wacz", "har"])
@@ -82,7 +82,7 @@ def test_one_that_is_cut_off_gives_what_came_before_and_says_so(opened, form):
 def test_reading_goes_on_after_a_damaged_record(opened, content):
     archive = opened(content[:30_000] + content[31_000:])
     assert (pages(archive), body(archive, B)) == ([A, B], b"Page B")
-    assert archive.find(Wanted(PICTURE), Moment(), Counter()).problem == Problem.DAMAGED
+    assert archive.find(ArchiveRequest(PICTURE), PageVisit(), Counter()).problem == Problem.DAMAGED
     assert archive.faults() == [f"any name: the response record of {PICTURE} is damaged or cut off"]
 
 
@@ -102,7 +102,9 @@ def test_what_is_too_large_or_leaves_the_package_is_refused(opened, tmp_path):
     zeros = bytes(MAX_BODY_BYTES + 300_000)
     bomb = exchange(PICTURE, gzip.compress(zeros, 1), {"Content-Encoding": "gzip"})
     archive = opened(wacz(exchange(A, zeros) + bomb + records()[2], B, **{"../out.warc": PLAIN}))
-    found = [archive.find(Wanted(url), Moment(), Counter()).problem for url in (A, PICTURE, B)]
+    found = [
+        archive.find(ArchiveRequest(url), PageVisit(), Counter()).problem for url in (A, PICTURE, B)
+    ]
     assert found == [Problem.TOO_LARGE, Problem.TOO_LARGE, Problem.NONE]
     assert [fault[-35:] for fault in archive.faults()] == [
         "s larger than 50 MB, and is refused",
@@ -138,9 +140,9 @@ def test_bodies_are_unpacked_and_revisits_find_theirs(opened):
         + revisit(f"{A}again", A, "sha1:OTHERWISE")
     )
     assert (body(archive, A), body(archive, f"{A}again")) == (b"Rye", b"Rye")
-    answer = archive.newest(Wanted(B))
+    answer = archive.newest(ArchiveRequest(B))
     assert (answer.body, answer.headers) == (b"Unpacked already", [("content-type", "text/html")])
-    part = archive.newest(Wanted(A, kind="Media", first_byte=1))
+    part = archive.newest(ArchiveRequest(A, kind="Media", first_byte=1))
     assert (part.status, part.body, part.headers[-1][1]) == (206, b"ye", "bytes 1-2/3")
 
 
@@ -223,7 +225,7 @@ def test_the_answer_suits_the_body_the_callback_and_the_time(opened):
     )
     assert body(archive, B, method="POST", posted=b'{"op":"hours","at":9}') == b"Hours"
     assert (body(archive, B), body(archive, f"{A}j?callback=f2")) == (None, b"f2({})")
-    found = archive.find(Wanted(PICTURE), archive.moment_of(parse_url(A)), Counter())
+    found = archive.find(ArchiveRequest(PICTURE), archive.visit_of(parse_url(A)), Counter())
     assert (found.answer.body, body(archive, PICTURE)) == (b"Then", b"Later")
 
 
@@ -231,7 +233,7 @@ def test_a_folder_is_indexed_once_and_follows_its_files(tmp_path, monkeypatch):
     (tmp_path / "a.warc.gz").write_bytes(records()[0])
     assert pages(Archive(str(tmp_path))) == [A]
     with monkeypatch.context() as patch:
-        patch.delattr("pagetruth.archives.source.index_file")
+        patch.delattr("pagetruth.archives.reading.source.index_file")
         assert pages(Archive(str(tmp_path))) == [A]
     (tmp_path / "a.warc.gz").unlink()
     with pytest.raises(InputError, match="no WARC, WACZ or HAR file"):

@@ -169,7 +169,7 @@ def test_only_a_page_that_was_short_of_cpu_may_be_tried_again(
     site["/"] = f"<div style='height:9000px'>Hello</div><script>{script}</script>"
     with pytest.raises(pagetruth.CaptureError, match="timeout") as failure:
         pagetruth.capture(site.url(), page_deadline=5)
-    assert failure.value.__cause__.may_pass is is_tried_again
+    assert failure.value.__cause__.is_retryable is is_tried_again
 
 
 def test_a_budget_of_pages_ends_with_what_the_list_would_cost(project, site):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagetruth.archives.storage import load_outline, with_body
+from pagetruth.archives.writing.storage import load_outline, with_body
 from pagetruth.store.dataset import Dataset
 from tests.net.faults import cut, in_turn, picture
 from tests.support.project import Project

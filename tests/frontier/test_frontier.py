@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagetruth.frontier import Counts, Ending, Plan, Politeness, Worker
+from pagetruth.frontier import Counts, PageResult, Plan, Politeness, Worker
 from pagetruth.frontier.base import LEASE_SECONDS
 from pagetruth.frontier.redis import RedisFrontier
 from pagetruth.frontier.sqlite import SqliteFrontier
@@ -267,7 +267,7 @@ def test_an_urgent_page_goes_first_whether_new_waiting_or_finished(frontier):
     frontier.finish(*frontier.lease(1))
     assert frontier.lease(9, only_urgent=True) == []
     for address in addresses("a.com/2", "a.com/done", "c.com/new"):
-        frontier.hurry(address, "desktop", 77)
+        frontier.add_urgent(address, "desktop", 77)
     leases = frontier.lease(9, only_urgent=True)
     assert set(keys(leases)) == {"a.com/2", "a.com/done", "c.com/new"}
     assert (frontier.urgent(), {lease.stale_before for lease in leases}) == (3, {77})
@@ -280,14 +280,14 @@ def test_an_urgent_page_goes_first_whether_new_waiting_or_finished(frontier):
 def test_only_what_is_still_due_is_refreshed(frontier):
     frontier.add(addresses("a.com"), PLAN)
     for time, link in [(10, "a.com/1"), (30, "a.com/2"), (10, "a.com/3")]:
-        frontier.finish(*frontier.lease(1), addresses(link), 1, Ending("fit", time))
+        frontier.finish(*frontier.lease(1), addresses(link), 1, PageResult("fit", time))
     due = sorted(frontier.due(20), key=lambda entry: entry.depth)
     assert [entry[1:] for entry in due] == [(None, 0), (page_hash("a.com/"), 2)]
     ids = [entry.id for entry in due]
     assert (frontier.requeue(ids, 20), frontier.results()) == (2, {"fit": 1})
     for lease in frontier.lease(9):
         assert lease.stale_before == 20
-        frontier.finish(lease, ending=Ending("timeout", 40))
+        frontier.finish(lease, ending=PageResult("timeout", 40))
     assert frontier.requeue(ids, 20) == 0, "a second machine's run would capture them again"
     assert frontier.results() == {"fit": 1, "timeout": 2}
 
@@ -296,7 +296,7 @@ def test_forgetting_removes_a_domain_in_every_state_and_frees_its_cap(frontier):
     plan = Plan(1, 1, ("desktop",))
     frontier.add(addresses("a.com", "www.a.com/x", "not-a.com"), plan)
     done, _ = frontier.lease(2)
-    frontier.finish(done, addresses("a.com/1"), 1, Ending("fit"))
+    frontier.finish(done, addresses("a.com/1"), 1, PageResult("fit"))
     frontier.forget("a.com", [])
     assert (frontier.counts(), frontier.results()) == (Counts(waiting=1), {})
     frontier.add(addresses("a.com"), plan)
@@ -338,7 +338,7 @@ def test_a_preferred_host_goes_first_unless_it_rests_or_a_page_is_urgent(open_fr
     frontier.lease(1)
     assert keys(frontier.lease(1, preferred=["a.com", "gone.com"])) == ["b.com/1"]
     clock.now += 1
-    frontier.hurry(*addresses("d.com"), "desktop")
+    frontier.add_urgent(*addresses("d.com"), "desktop")
     assert keys(frontier.lease(9, preferred=["a.com"])) == ["d.com/", "a.com/2", "c.com/1"]
 
 
@@ -353,7 +353,7 @@ def test_a_link_that_the_sites_cap_refuses_spends_nothing_of_its_patterns(fronti
 def test_a_page_that_a_dead_worker_holds_becomes_urgent(frontier, clock):
     frontier.add(addresses("a.com"), PLAN)
     frontier.lease(1)
-    frontier.hurry(*addresses("a.com"), "desktop")
+    frontier.add_urgent(*addresses("a.com"), "desktop")
     assert frontier.urgent() == 1
     clock.now += LEASE_SECONDS
     assert keys(frontier.lease(1, only_urgent=True)) == ["a.com/"]
@@ -370,7 +370,7 @@ def test_many_finished_entries_come_back_as_they_were(frontier):
                 entry.address._replace(rest=f"{entry.address.rest}/{n}?a=b{'~Z' * n}")
                 for n in range(9)
             ]
-            frontier.finish(lease, [] if entry.depth else links, 0.9, Ending("fit", 10))
+            frontier.finish(lease, [] if entry.depth else links, 0.9, PageResult("fit", 10))
     assert frontier.requeue([due.id for due in frontier.due(20)], 20) == len(before) == 400
     assert {lease.entry.id: lease.entry for lease in frontier.lease(400)} == before
 

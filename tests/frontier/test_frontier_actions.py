@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from pagetruth.frontier import Ending
+from pagetruth.frontier import PageResult
 from pagetruth.frontier.caps import ACTIONS_PER_SHAPE, ACTIONS_PER_SITE
 from pagetruth.net.urls import parse_url
 from pagetruth.net.urls.action_links import Action, ActionLink
@@ -21,7 +21,7 @@ def visit(frontier, links):
     while leases := frontier.lease(1):
         entry = leases[0].entry
         seen.append((entry.address.key, entry.action))
-        ending = Ending("action_link" if entry.action else "fit")
+        ending = PageResult("action_link" if entry.action else "fit")
         frontier.finish(leases[0], links.get(entry.address.key, []), 0.9, ending)
     return seen
 

@@ -16,7 +16,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from pagetruth.frontier import Ending, Plan, Politeness, Rules
+from pagetruth.frontier import PageResult, Plan, Politeness, Rules
 from pagetruth.frontier.redis import RedisFrontier
 from pagetruth.frontier.sqlite import SqliteFrontier
 from pagetruth.net.urls import Seed, parse_url
@@ -84,8 +84,8 @@ class Twins(RuleBasedStateMachine):
         self.both("add", pages, plan)
 
     @rule(page=urls, stale_before=times, states=state_plans)
-    def hurry(self, page, stale_before, states):
-        self.both("hurry", page, "desktop", stale_before, states)
+    def add_urgent(self, page, stale_before, states):
+        self.both("add_urgent", page, "desktop", stale_before, states)
 
     @rule(
         target=leases,
@@ -105,7 +105,9 @@ class Twins(RuleBasedStateMachine):
 
     @rule(pair=leases, links=links, score=scores, time=times)
     def finish(self, pair, links, score, time):
-        self.both("finish", links, score, Ending("fit" if links else "unfit", time), leases=pair)
+        self.both(
+            "finish", links, score, PageResult("fit" if links else "unfit", time), leases=pair
+        )
 
     @rule(pair=leases, name=st.sampled_from(["release", "postpone"]))
     def give_back(self, pair, name):
@@ -183,7 +185,7 @@ def test_where_they_once_differed(twins):
     machine.finish(second, [], 0.5, 10)
     (first,) = machine.lease(1, False, [])
     machine.give_back(first, "postpone")
-    machine.hurry(URLS[0], 0, None)
+    machine.add_urgent(URLS[0], 0, None)
     (first,) = machine.lease(1, True, [])
     assert first[0].failures == 1
     assert machine.both("requeue", IDS, 0) == [0, 0]

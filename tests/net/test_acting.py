@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagetruth.net.urls.acting import action_in_address, address_acts
+from pagetruth.net.urls.action_urls import action_in_address, is_action_url
 
 ACTING = """
     /orders/1/delete /orders?action=delete&id=2 /subscription/cancel /Items/DeleteItem?id=4
@@ -47,12 +47,12 @@ def url_of(path):
 @pytest.mark.parametrize("path", ACTING.split())
 def test_an_address_acts_in_every_crawl(path):
     assert action_in_address(url_of(path), is_signed_in=False)
-    assert address_acts(url_of(path))
+    assert is_action_url(url_of(path))
 
 
 @pytest.mark.parametrize("path", ACTING_WITH_A_LOGIN.split())
 def test_an_address_acts_with_a_login(path):
-    assert address_acts(url_of(path))
+    assert is_action_url(url_of(path))
 
 
 @pytest.mark.parametrize("path", PAGES.split())

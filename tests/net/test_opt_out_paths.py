@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.failures import PageError
 from pagetruth.net.politeness.robots import Robots
 from pagetruth.net.urls import parse_url
@@ -32,7 +32,7 @@ class Files:
 
 
 def served(content, kind="text/plain"):
-    return Answer(200, [("content-type", kind)], content, True)
+    return HttpResponse(200, [("content-type", kind)], content, True)
 
 
 def refusal(files, path):
@@ -109,7 +109,7 @@ def test_so_is_disallow(encoding, path):
 
 def test_a_passing_fault_does_not_hide_a_reservation(monkeypatch):
     monkeypatch.setattr("pagetruth.net.politeness.robots._TDM_PAUSES", (0, 0))
-    busy, whole = Answer(503, [], b"", True), served(FORMS["tdm"][1]("/").encode())
-    cut = Answer(200, [], whole.body[:9], False)
+    busy, whole = HttpResponse(503, [], b"", True), served(FORMS["tdm"][1]("/").encode())
+    cut = HttpResponse(200, [], whole.body[:9], False)
     assert refusal(Files(TDM, busy, cut, whole), "/") == Reason.OPTED_OUT
     assert refusal(Files(TDM, busy, busy, busy), "/") is None

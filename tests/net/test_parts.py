@@ -86,7 +86,7 @@ def documents():
 @pytest.mark.parametrize("path", CUT)
 def test_a_cut_document_is_a_failure_that_may_pass(documents, path):
     assert "cut short" in str(documents[path])
-    assert documents[path].__cause__.may_pass
+    assert documents[path].__cause__.is_retryable
 
 
 @pytest.mark.parametrize("path", WHOLE)

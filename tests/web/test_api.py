@@ -107,7 +107,7 @@ def test_the_backlog_is_bounded_and_bad_lists_and_jobs_are_refused(idle):
     assert ask(origin, "get", "/api/jobs/a-b-c", "/api/jobs/{job_id}")[0] == 404
     frontier = frontier_of(project)
     for n in range(MAX_BACKLOG - 1):
-        frontier.hurry(parse_url(f"a.test/{n}"), "desktop")
+        frontier.add_urgent(parse_url(f"a.test/{n}"), "desktop")
     assert [capture(origin, url=url, wait=0)[0] for url in ("b.test", "c.test")] == [202, 429]
 
 

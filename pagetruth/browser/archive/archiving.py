@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pagetruth.archives.archive import Archive
+from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.archive.recorder import Recorder
 from pagetruth.browser.archive.replayer import Replayer
 from pagetruth.browser.archive.steady import Start, steady
@@ -49,7 +49,7 @@ async def archiving(
     parts, start = Archiving(), Start(datetime.now(UTC), secrets.token_hex(16))
     async with contextlib.AsyncExitStack() as stack:
         if source:
-            moment = await in_own_thread(source.moment_of, parse_url(url), tab.viewport.name)
+            moment = await in_own_thread(source.visit_of, parse_url(url), tab.viewport.name)
             parts.replayer = Replayer(tab, source, moment)
             (keep or stack).callback(parts.replayer.close)
             start = parts.replayer.start

@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
-from pagetruth.archives.archive import Archive, Found, Moment, Wanted
-from pagetruth.archives.index import Problem
-from pagetruth.archives.offline import not_archived
-from pagetruth.archives.warcs import TOO_LARGE
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest, Match, PageVisit
+from pagetruth.archives.reading.index import Problem
+from pagetruth.archives.reading.offline import not_archived
+from pagetruth.archives.reading.warc_indexer import TOO_LARGE
 from pagetruth.browser.archive.steady import Start
 from pagetruth.browser.devtools.interception import Pattern, Paused
 from pagetruth.browser.tab.tab import Tab
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.failures import PageError
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.outcomes import Reason
@@ -31,7 +31,7 @@ _SHOWN = {"Document", "Font", "Image", "Script", "Stylesheet", "XHR"}
 
 
 class Replayer:
-    def __init__(self, tab: Tab, archive: Archive, moment: Moment) -> None:
+    def __init__(self, tab: Tab, archive: Archive, moment: PageVisit) -> None:
         self._tab = tab
         self._archive = archive
         self._moment = moment
@@ -78,7 +78,7 @@ class Replayer:
             paused.fulfil(b"", _permission(asked), 204)
             return
         first = re.match(r"bytes=(\d{1,18})-", asked.get("range", ""))
-        wanted = Wanted(
+        wanted = ArchiveRequest(
             paused.url,
             request["method"],
             paused.posted[:MAX_POSTED_BYTES],
@@ -99,7 +99,7 @@ class Replayer:
         else:
             self._miss(paused, found)
 
-    def _give(self, paused: Paused, answer: Answer, origin: str | None) -> None:
+    def _give(self, paused: Paused, answer: HttpResponse, origin: str | None) -> None:
         self._tab.proxy.bytes_left -= len(answer.body)
         if self._tab.proxy.bytes_left < 0:
             return
@@ -111,7 +111,7 @@ class Replayer:
             answer.body, [*headers, ("content-length", str(len(answer.body)))], answer.status
         )
 
-    def _miss(self, paused: Paused, found: Found) -> None:
+    def _miss(self, paused: Paused, found: Match) -> None:
         tab, url = self._tab, paused.url[:_URL_LENGTH]
         is_own = paused.is_document and paused.event["frameId"] == tab.frame_id
         if found.problem == Problem.DAMAGED and paused.event["resourceType"] in _SHOWN:

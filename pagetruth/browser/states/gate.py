@@ -18,7 +18,7 @@ from pagetruth.net.client import HttpClient
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError
 from pagetruth.net.urls import BadUrlError, parse_url
-from pagetruth.net.urls.acting import address_acts
+from pagetruth.net.urls.action_urls import is_action_url
 from pagetruth.records.recording import without_transport
 
 PictureCheck = Callable[[str, str], Awaitable[bool]]
@@ -148,8 +148,8 @@ class NetworkGate:
         ending = _FILE_ENDINGS.get(kind)
         if ending and ending.search(address.path) and not _JSONP.search(address.query):
             # A file may be called delete.svg, so only its query counts.
-            return not address_acts(urlsplit(paused.url)._replace(path="/").geturl())
-        if address_acts(paused.url):
+            return not is_action_url(urlsplit(paused.url)._replace(path="/").geturl())
+        if is_action_url(paused.url):
             return False
         if kind in {"Font", "Stylesheet"} or paused.event.get("networkId") in self._let_out:
             return True

@@ -7,13 +7,13 @@ from typing import Any
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.devtools.interception import Paused
 from pagetruth.browser.tab.tab import Tab
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.urls import PageUrl
 
 
-async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> Answer:
+async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> HttpResponse:
     """It follows no redirect, and nothing of the file is shown or run. Raises PageError."""
-    answers: list[Answer] = []
+    answers: list[HttpResponse] = []
 
     async def take(paused: Paused) -> None:
         if "responseStatusCode" in paused.event:
@@ -30,7 +30,7 @@ async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> Answer:
     return answers[0]
 
 
-async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> Answer:
+async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> HttpResponse:
     status, send, body, is_whole = event["responseStatusCode"], tab.session.send, b"", False
     headers = [(h["name"].lower(), h["value"]) for h in event.get("responseHeaders", [])]
     with contextlib.suppress(DevToolsError):
@@ -44,4 +44,4 @@ async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> Answer:
                 else part["data"].encode()
             )
             is_whole = part["eof"]
-    return Answer(status, headers, body, is_whole)
+    return HttpResponse(status, headers, body, is_whole)

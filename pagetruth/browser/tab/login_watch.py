@@ -11,7 +11,7 @@ from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.tab.login import is_of_site, read_cookies
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.net.credentials import Credentials
-from pagetruth.net.login.changes import Changes
+from pagetruth.net.login.changes import LoginChanges
 from pagetruth.net.login.tokens import is_login_header
 from pagetruth.net.urls import parse_url
 from pagetruth.records.record import Record
@@ -32,8 +32,8 @@ class LoginWatch:
         self.check = check
         self.credentials = credentials
         """As they now stand."""
-        self.changes = Changes()
-        self.on_change: Callable[[Changes], None] = lambda _: None
+        self.changes = LoginChanges()
+        self.on_change: Callable[[LoginChanges], None] = lambda _: None
         self.address = ""
         """Where the page last went."""
 
@@ -94,7 +94,7 @@ class LoginWatch:
                 self._update(tab)
 
     def _update(self, tab: Tab) -> None:
-        changes = Changes.between(self._start.login, self._cookies, self._items)
+        changes = LoginChanges.between(self._start.login, self._cookies, self._items)
         if changes != self.changes:
             login = changes.without_removals().applied_to(self._start.login)
             self.changes = changes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagetruth.browser.devtools.session import Session
-from pagetruth.net.failures import is_passing, retry_after
+from pagetruth.net.failures import is_transient, retry_after
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 
 DATA = {"Fetch", "XHR"}
@@ -161,7 +161,7 @@ class Parts:
         part.reply, part.is_late = reply, False
         is_final = reply.status and reply.status >= 400
         part.is_broken = not is_final and bool(_BROKEN.search(event.get("errorText", "")))
-        if part.is_broken or is_passing(reply.status):
+        if part.is_broken or is_transient(reply.status):
             self._failed[part.key] = part
             if reply.status in REFUSALS and self.on_refusal:
                 self.on_refusal(part)

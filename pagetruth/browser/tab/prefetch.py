@@ -4,7 +4,7 @@ Speculation rules are not seen here. A switch in `launch.py` holds them back.
 """
 
 from pagetruth.browser.devtools.interception import Interceptors, Pattern, Paused
-from pagetruth.net.urls.acting import address_acts
+from pagetruth.net.urls.action_urls import is_action_url
 
 _OF_SCRIPTS = {"purpose", "x-purpose", "x-sec-purpose", "next-router-prefetch"}
 
@@ -16,6 +16,6 @@ def refuse_prefetches(interceptors: Interceptors) -> None:
 async def _check(paused: Paused) -> None:
     """The browser's own never change the page. A script may be waiting for the answer to its."""
     names = {name.lower() for name in paused.event["request"]["headers"]}
-    is_unwanted = "sec-purpose" in names or (names & _OF_SCRIPTS and address_acts(paused.url))
+    is_unwanted = "sec-purpose" in names or (names & _OF_SCRIPTS and is_action_url(paused.url))
     if is_unwanted and not paused.is_response:
         paused.fail()

@@ -12,7 +12,7 @@ from pagetruth.browser.devtools.interception import Interceptors, Pattern, Pause
 from pagetruth.browser.devtools.session import Session
 from pagetruth.browser.tab.loading import Loading
 from pagetruth.browser.tab.parts import DATA, REFUSALS, Part, Parts, origin_of
-from pagetruth.net.failures import AttemptError, PageError, is_passing, retry_after
+from pagetruth.net.failures import AttemptError, PageError, is_transient, retry_after
 from pagetruth.net.limits import LONGEST_REST, HostLimit, HostLimits
 from pagetruth.records.outcomes import Reason
 
@@ -201,4 +201,4 @@ class Retrier:
                     else got["body"].encode()
                 )
                 return len(body) < int(length)
-        return is_passing(event["responseStatusCode"])
+        return is_transient(event["responseStatusCode"])

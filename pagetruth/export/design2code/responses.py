@@ -2,7 +2,7 @@
 
 from urllib.parse import urljoin
 
-from pagetruth.archives.storage import load_outline, with_body
+from pagetruth.archives.writing.storage import load_outline, with_body
 from pagetruth.records.recording import Exchange
 from pagetruth.store.captures import archive_key
 from pagetruth.store.files import FileStore

@@ -13,9 +13,9 @@ from pagetruth.frontier.base import (
     URGENT_PRIORITY,
     Counts,
     Due,
-    Ending,
     Entry,
     Lease,
+    PageResult,
     Plan,
     Politeness,
     Rules,
@@ -72,7 +72,7 @@ class RedisFrontier:
         for batch in _batches(entries):
             self._call("add", plan.viewports, batch)
 
-    def hurry(
+    def add_urgent(
         self,
         address: PageUrl,
         viewport: str,
@@ -80,7 +80,9 @@ class RedisFrontier:
         states: StatePlan | None = None,
     ) -> None:
         self.add([address], Plan(0, 0, (viewport,), states=states))
-        self._call("hurry", CaptureId.of(address.key, viewport).page, URGENT_PRIORITY, stale_before)
+        self._call(
+            "add_urgent", CaptureId.of(address.key, viewport).page, URGENT_PRIORITY, stale_before
+        )
 
     def lease(
         self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
@@ -110,7 +112,7 @@ class RedisFrontier:
         lease: Lease,
         links: Sequence[PageUrl] = (),
         score: float = 0,
-        ending: Ending = Ending(),
+        ending: PageResult = PageResult(),
     ) -> None:
         self._with_links(
             "finish", lease.entry.id, lease.entry.rules, links, score, lease.token, *ending

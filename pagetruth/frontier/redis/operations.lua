@@ -59,7 +59,7 @@ function operations.scan_finished(first, before, text)
   return { last < buckets and last or 0, found }
 end
 
-function operations.hurry(id, priority, stale_before)
+function operations.add_urgent(id, priority, stale_before)
   local entry = entry_of(id)
   entry.stale_before = math.max(entry.stale_before or 0, stale_before)
   entry.priority = priority

@@ -14,9 +14,9 @@ from pagetruth.frontier.base import (
     URGENT_PRIORITY,
     Counts,
     Due,
-    Ending,
     Entry,
     Lease,
+    PageResult,
     Plan,
     Politeness,
     Worker,
@@ -73,7 +73,7 @@ class SqliteFrontier:
                 )
             offer(connection, offers)
 
-    def hurry(
+    def add_urgent(
         self,
         address: PageUrl,
         viewport: str,
@@ -163,7 +163,7 @@ class SqliteFrontier:
         lease: Lease,
         links: Sequence[PageUrl] = (),
         score: float = 0,
-        ending: Ending = Ending(),
+        ending: PageResult = PageResult(),
     ) -> None:
         swept = "leftover = NULL, writer = NULL," if ending.result in CAPTURED_RESULTS else ""
         with self._database.writing() as connection:

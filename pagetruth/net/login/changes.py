@@ -14,7 +14,7 @@ from pagetruth.net.login.tokens import (
 )
 
 
-class Changes(msgspec.Struct, frozen=True):
+class LoginChanges(msgspec.Struct, frozen=True):
     """Preferences are left out, so that a link to another language changes no later page."""
 
     cookies: dict[str, Cookie | None] = {}
@@ -56,16 +56,18 @@ class Changes(msgspec.Struct, frozen=True):
     def __repr__(self) -> str:
         return f"<Changes to {len(self.cookies)} cookies>"
 
-    def __or__(self, later: "Changes") -> "Changes":
+    def __or__(self, later: "LoginChanges") -> "LoginChanges":
         rotates = self.rotates or later.rotates
-        return Changes(self.cookies | later.cookies, self.items | later.items, rotates)
+        return LoginChanges(self.cookies | later.cookies, self.items | later.items, rotates)
 
-    def without_removals(self) -> "Changes":
-        return Changes({key: c for key, c in self.cookies.items() if c}, self.items, self.rotates)
+    def without_removals(self) -> "LoginChanges":
+        return LoginChanges(
+            {key: c for key, c in self.cookies.items() if c}, self.items, self.rotates
+        )
 
-    def unless_changed(self, start: "Changes", now: "Changes") -> "Changes":
+    def unless_changed(self, start: "LoginChanges", now: "LoginChanges") -> "LoginChanges":
         """Without what another page has changed in the meantime."""
-        return Changes(
+        return LoginChanges(
             {k: c for k, c in self.cookies.items() if start.cookies.get(k) == now.cookies.get(k)},
             {k: v for k, v in self.items.items() if start.items.get(k) == now.items.get(k)},
             self.rotates,

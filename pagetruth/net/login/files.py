@@ -7,10 +7,10 @@ from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
 
 import msgspec
 
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.credentials import Cookie, Credentials
-from pagetruth.net.login.changes import Changes
-from pagetruth.net.login.kept import KeptLogin
+from pagetruth.net.login.changes import LoginChanges
+from pagetruth.net.login.shared import SharedLogin
 from pagetruth.net.login.signs import leads_to
 from pagetruth.net.login.words import is_sign_in_address
 from pagetruth.net.urls import PageUrl, is_ip_address
@@ -22,7 +22,7 @@ class SignedOutError(PagetruthError):
 
 
 class FileLogin:
-    def __init__(self, given: Credentials | None, kept: KeptLogin | None) -> None:
+    def __init__(self, given: Credentials | None, kept: SharedLogin | None) -> None:
         self._given = given
         self._kept = kept
         self._first: PageUrl | None = None
@@ -30,7 +30,7 @@ class FileLogin:
     def headers_for(self, page: PageUrl) -> dict[str, str]:
         return self._current(self._given).headers_for(page) if self._given else {}
 
-    def note(self, page: PageUrl, answer: Answer) -> None:
+    def note(self, page: PageUrl, answer: HttpResponse) -> None:
         """Raises SignedOutError."""
         if not self._given:
             return
@@ -39,7 +39,7 @@ class FileLogin:
             cookies = [own for pairs in sent if (own := _cookie(page, pairs)).belongs_to(page)]
             fresh = [cookie for cookie in cookies if not cookie.has_expired]
             login = self._current(self._given).login
-            self._kept.add(Changes.between(login, [*login.cookies, *fresh], {}))
+            self._kept.add(LoginChanges.between(login, [*login.cookies, *fresh], {}))
         self._first = self._first or page
         was_sent_away = is_sign_in_address(page) and not is_sign_in_address(self._first)
         if answer.status == 401 or was_sent_away:
@@ -50,14 +50,14 @@ class FileLogin:
             )
 
     def _current(self, given: Credentials) -> Credentials:
-        changes = self._kept.read() if self._kept else Changes()
+        changes = self._kept.read() if self._kept else LoginChanges()
         return msgspec.structs.replace(given, login=changes.applied_to(given.login))
 
 
 @contextlib.asynccontextmanager
 async def login_for_file(given: Credentials | None) -> AsyncIterator[FileLogin]:
     """No page uses the login meanwhile."""
-    kept = KeptLogin(given) if given and given.login else None
+    kept = SharedLogin(given) if given and given.login else None
     async with kept.turn(alone=True) if kept else contextlib.nullcontext():
         yield FileLogin(given, kept)
 

@@ -12,7 +12,7 @@ from pagetruth.net.login.words import (
     is_sign_in_address,
 )
 from pagetruth.net.urls import PageUrl, parse_url
-from pagetruth.net.urls.acting import says_sign_out
+from pagetruth.net.urls.action_urls import says_sign_out
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Element, Record
 
@@ -27,7 +27,7 @@ _BARE, _SHORT = 40, 400
 
 
 @dataclass(frozen=True)
-class Signs:
+class LoginSigns:
     demand: str = ""
     """How the page asks for a sign-in in place of its content, if it does."""
     offers_sign_in: bool = False
@@ -35,16 +35,16 @@ class Signs:
     offers_sign_out: bool = False
 
 
-def signs_of(record: Record) -> Signs:
+def signs_of(record: Record) -> LoginSigns:
     page = _Page(record)
     signs_out = any(map(says_sign_out, page.captions(page.all_controls)))
     signs_in = not signs_out and any(map(SIGN_IN.search, page.captions(page.controls)))
     try:
         asked, final = parse_url(record.url), parse_url(record.final_url)
     except ValueError:  # a page of the user's own may be about:blank
-        return Signs("", signs_in, signs_out)
+        return LoginSigns("", signs_in, signs_out)
     if is_sign_in_address(asked):
-        return Signs("", signs_in, signs_out)
+        return LoginSigns("", signs_in, signs_out)
     has_moved = (asked.hostname.removeprefix("www."), _path(asked)) != (
         final.hostname.removeprefix("www."),
         _path(final),
@@ -56,7 +56,7 @@ def signs_of(record: Record) -> Signs:
         demand = leads_to(final) if has_moved else "asks for a sign-in"
     else:
         demand = ""
-    return Signs(demand, signs_in, signs_out)
+    return LoginSigns(demand, signs_in, signs_out)
 
 
 def leads_to(page: PageUrl) -> str:

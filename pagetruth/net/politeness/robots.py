@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from protego import Protego
 
 from pagetruth.net.addresses import Policy
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.failures import DeferPage, PageError, retry_after
 from pagetruth.net.fetch import MAX_BYTES
 from pagetruth.net.politeness.content_signals import Signal, is_forbidden, parse_signals
@@ -38,7 +38,7 @@ class Files(Protocol):
     def is_live(self) -> bool:
         """Otherwise there is no host that a Crawl-delay could spare."""
 
-    async def get(self, file: PageUrl, policy: Policy) -> Answer | None: ...
+    async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None: ...
 
 
 @dataclass
@@ -140,7 +140,7 @@ class Robots:
         origin.tdm_expires_at = time.monotonic() + age
 
 
-def _outage(file: Answer) -> str | None:
+def _outage(file: HttpResponse) -> str | None:
     if file.status >= 500 or file.status == 429:
         return f"answered {file.status}"
     # The part that did not come may be the one that forbids.
@@ -148,7 +148,7 @@ def _outage(file: Answer) -> str | None:
     return "broke off" if is_cut_off else None
 
 
-def _content(file: Answer | None) -> tuple[bytes, str]:
+def _content(file: HttpResponse | None) -> tuple[bytes, str]:
     """With its type."""
     if not file or file.status >= 300:
         return b"", ""

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from pagetruth.net.addresses import Policy
-from pagetruth.net.client import Answer, HttpClient
+from pagetruth.net.client import HttpClient, HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import NoAnswerError, UnreadableError
 from pagetruth.net.fetch import MAX_BYTES, USUAL_HEADERS, follow
@@ -14,7 +14,7 @@ from pagetruth.records.outcomes import Reason
 
 _MOST_SECONDS = 30
 
-BrowserFetch = Callable[[PageUrl, Policy, int], Awaitable[Answer]]
+BrowserFetch = Callable[[PageUrl, Policy, int], Awaitable[HttpResponse]]
 
 
 @dataclass
@@ -32,13 +32,13 @@ class SiteFiles:
     verifies: bool = False
     is_live = True
 
-    async def get(self, file: PageUrl, policy: Policy) -> Answer | None:
+    async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None:
         """None if its redirects lead nowhere. Raises PageError."""
         seconds, has_connected = min(self.deadline, _MOST_SECONDS), False
         client = HttpClient(self.connector, policy, MAX_BYTES, self.verifies, seconds / 3)
         headers = (USUAL_HEADERS | {"user-agent": self.user_agent}).items()
 
-        async def ask(page: PageUrl) -> Answer:
+        async def ask(page: PageUrl) -> HttpResponse:
             nonlocal has_connected
             try:
                 return await client.request(page, headers)

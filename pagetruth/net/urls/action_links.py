@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from pagetruth.net.urls.acting import (
+from pagetruth.net.urls.action_urls import (
     Force,
     action_in_address,
     force_of,

@@ -5,7 +5,7 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from pagetruth.archives import storage
+from pagetruth.archives.writing import storage
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.store.files import FileStore, MissingFileError
 

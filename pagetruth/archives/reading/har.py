@@ -11,8 +11,9 @@ from typing import IO
 import ijson
 import msgspec
 
-from pagetruth.archives import har_text, warc
-from pagetruth.archives.warcs import TOO_LARGE, timestamp
+from pagetruth.archives.reading import har_text
+from pagetruth.archives.reading.warc_indexer import TOO_LARGE, timestamp
+from pagetruth.archives.writing import warc
 from pagetruth.records.recording import (
     MAX_BODY_BYTES,
     MAX_POSTED_BYTES,

@@ -70,7 +70,7 @@ _GROUPS = {
 }
 
 
-def address_acts(url: str) -> bool:
+def is_action_url(url: str) -> bool:
     """By the stricter rule, which is that for a login."""
     return action_in_address(url, is_signed_in=True) is not None
 

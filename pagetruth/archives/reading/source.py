@@ -11,10 +11,10 @@ from typing import IO
 
 import platformdirs
 
-from pagetruth.archives.containers import ARCHIVE_NAME, index_file, leaves_its_folder
-from pagetruth.archives.index import ArchiveIndex, Entry, FileIndex
-from pagetruth.archives.storage import BODY_KEY, ENDING
-from pagetruth.archives.warcs import WarcIndexer
+from pagetruth.archives.reading.containers import ARCHIVE_NAME, index_file, leaves_its_folder
+from pagetruth.archives.reading.index import ArchiveIndex, Entry, FileIndex
+from pagetruth.archives.reading.warc_indexer import WarcIndexer
+from pagetruth.archives.writing.storage import BODY_KEY, ENDING
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.record import decode_record
 from pagetruth.records.recording import MAX_BODY_BYTES

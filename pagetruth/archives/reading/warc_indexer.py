@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import IO
 
-from pagetruth.archives.frames import Condition, Frame, frames, inflate, read_frame
-from pagetruth.archives.index import Entry, FileIndex, Page, Problem
-from pagetruth.archives.matching import Address, key_of
-from pagetruth.archives.pages import PageFinder
-from pagetruth.archives.records import WarcRecord
-from pagetruth.archives.warc import NOTES_TYPE, decode_notes
+from pagetruth.archives.reading.frames import Condition, Frame, frames, inflate, read_frame
+from pagetruth.archives.reading.index import Entry, FileIndex, Page, Problem
+from pagetruth.archives.reading.matching import Address, key_of
+from pagetruth.archives.reading.page_finder import PageFinder
+from pagetruth.archives.reading.warc_record import WarcRecord
+from pagetruth.archives.writing.warc import NOTES_TYPE, decode_notes
 from pagetruth.net.urls import BadUrlError, parse_url
 from pagetruth.records.recording import MAX_BODY_BYTES, MAX_POSTED_BYTES
 

@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 
 from cachetools import LRUCache
 
-from pagetruth.archives.frames import HEAD_BYTES
-from pagetruth.archives.records import WarcRecord
+from pagetruth.archives.reading.frames import HEAD_BYTES
+from pagetruth.archives.reading.warc_record import WarcRecord
 from pagetruth.net.urls import parse_url
 
 _FRAME = re.compile(rb"""(?i)<i?frame\s(?:[^<>]*?\s)?src\s*=\s*["']?([^"'\s<>]+)""")

@@ -13,9 +13,9 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, cast
 
-from pagetruth.archives.frames import GZIP, HEAD_BYTES, inflate
-from pagetruth.archives.hars import Attachments, har_records
-from pagetruth.archives.warcs import WarcIndexer, timestamp
+from pagetruth.archives.reading.frames import GZIP, HEAD_BYTES, inflate
+from pagetruth.archives.reading.har import Attachments, har_records
+from pagetruth.archives.reading.warc_indexer import WarcIndexer, timestamp
 from pagetruth.records.recording import MAX_BODY_BYTES
 from pagetruth.store.files.ranges import RangeReader
 

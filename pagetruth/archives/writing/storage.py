@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from multiprocessing.pool import ThreadPool
 from posixpath import dirname
 
-from pagetruth.archives import warc
-from pagetruth.archives.warc import StoredExchange
+from pagetruth.archives.writing import warc
+from pagetruth.archives.writing.warc import StoredExchange
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.recording import Exchange, PageNotes, Recording
 from pagetruth.store.files import FileStore, MissingFileError

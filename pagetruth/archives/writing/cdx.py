@@ -2,8 +2,8 @@
 
 import json
 
-from pagetruth.archives.posts import pywb_query, replayweb_query
-from pagetruth.archives.surt import surt
+from pagetruth.archives.writing.post_queries import pywb_query, replayweb_query
+from pagetruth.archives.writing.surt import surt
 from pagetruth.records.recording import Exchange
 
 

@@ -15,7 +15,7 @@ import msgspec
 import platformdirs
 
 from pagetruth.net.credentials import Credentials
-from pagetruth.net.login.changes import Changes
+from pagetruth.net.login.changes import LoginChanges
 from pagetruth.records.errors import StorageError
 
 logger = logging.getLogger("pagetruth")
@@ -24,7 +24,7 @@ _KEPT_SECONDS = 30 * 86400
 _POLL_SECONDS = 0.02
 
 
-class KeptLogin:
+class SharedLogin:
     """Its files are named after the login's content, so a renewed login starts afresh."""
 
     def __init__(self, given: Credentials) -> None:
@@ -33,13 +33,13 @@ class KeptLogin:
         self.has_worked = False
         """Until then nobody knows whether the site rotates its secrets."""
 
-    def read(self) -> Changes:
+    def read(self) -> LoginChanges:
         try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Changes)
+            return msgspec.json.decode(self._path.read_bytes(), type=LoginChanges)
         except (FileNotFoundError, msgspec.DecodeError):
-            return Changes()
+            return LoginChanges()
 
-    def add(self, changes: Changes, start: Changes | None = None) -> None:
+    def add(self, changes: LoginChanges, start: LoginChanges | None = None) -> None:
         """With `start`, what has changed since that was read is left as it is."""
         if not changes:
             return

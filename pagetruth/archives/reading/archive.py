@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-from pagetruth.archives.frames import read_frame
-from pagetruth.archives.index import Entry, Problem
-from pagetruth.archives.matching import Address, key_of, likeness, with_callback_renamed
-from pagetruth.archives.partial import from_byte
-from pagetruth.archives.records import WarcRecord
-from pagetruth.archives.source import Source
-from pagetruth.archives.warc import decode_notes
-from pagetruth.net.client import Answer
+from pagetruth.archives.reading.frames import read_frame
+from pagetruth.archives.reading.index import Entry, Problem
+from pagetruth.archives.reading.matching import Address, key_of, likeness, with_callback_renamed
+from pagetruth.archives.reading.ranges import from_byte
+from pagetruth.archives.reading.source import Source
+from pagetruth.archives.reading.warc_record import WarcRecord
+from pagetruth.archives.writing.warc import decode_notes
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.records.printable import printable
 from pagetruth.records.recording import MAX_BODY_BYTES, PageNotes, without_transport
@@ -35,7 +35,7 @@ _NOT_REPLAYED = {
 _LEAST_LIKENESS = 0.3
 
 
-class Wanted(NamedTuple):
+class ArchiveRequest(NamedTuple):
     url: str
     method: str = "GET"
     posted: bytes = b""
@@ -46,14 +46,14 @@ class Wanted(NamedTuple):
     is_frame: bool = False
 
 
-class Found(NamedTuple):
-    answer: Answer | None
+class Match(NamedTuple):
+    answer: HttpResponse | None
     problem: Problem = Problem.NONE
     is_approximate: bool = False
 
 
 @dataclass(frozen=True)
-class Moment:
+class PageVisit:
     """One visit to a page, among all that the archive holds."""
 
     time: float = math.inf
@@ -91,22 +91,24 @@ class Archive:
             not any(_trouble(entry)) for entry in self._documents(page.url, math.inf)
         )
 
-    def moment_of(self, page: PageUrl, viewport: str = "") -> Moment:
+    def visit_of(self, page: PageUrl, viewport: str = "") -> PageVisit:
         """The newest visit, at this viewport if there was one."""
         listed = self._index.pages_at(key_of(page.key))
         if ours := [(decode_notes(own.notes), own.file) for own in listed if own.notes]:
             notes, file = next((own for own in ours if own[0].viewport == viewport), ours[0])
             notes.login = notes.login or self._source.was_signed_in(file)
-            return Moment(notes.started_at.timestamp(), file, notes)
+            return PageVisit(notes.started_at.timestamp(), file, notes)
         time = (listed and listed[0].time) or math.inf
         documents = self._documents(page.url, time)
         best = min(documents, key=lambda e: (_trouble(e), abs(e.time - time)), default=None)
-        return Moment(best.time, best.file) if best else Moment()
+        return PageVisit(best.time, best.file) if best else PageVisit()
 
-    def find(self, wanted: Wanted, moment: Moment, served: Counter[tuple[int, int]]) -> Found:
+    def find(
+        self, wanted: ArchiveRequest, moment: PageVisit, served: Counter[tuple[int, int]]
+    ) -> Match:
         """A request that was repeated gets its responses in turn, for which `served` counts."""
         if not (asked := Address.of(wanted.url)):
-            return Found(None)
+            return Match(None)
         entries, is_approximate = self._candidates(asked, wanted, moment.time)
 
         def rank(entry: Entry) -> tuple[object, ...]:
@@ -129,22 +131,24 @@ class Archive:
             found = self._read(entry)
             if found.answer and (answer := _fitted(found.answer, entry, asked, wanted)):
                 served[entry.file, entry.offset] += 1
-                return Found(answer, is_approximate=is_approximate)
+                return Match(answer, is_approximate=is_approximate)
             if (problem := problem or found.problem) is Problem.NO_RESPONSE:
                 break
-        return Found(None, problem)
+        return Match(None, problem)
 
-    def newest(self, wanted: Wanted) -> Answer | None:
-        return self.find(wanted, Moment(), Counter()).answer
+    def newest(self, wanted: ArchiveRequest) -> HttpResponse | None:
+        return self.find(wanted, PageVisit(), Counter()).answer
 
     def close(self) -> None:
         self._index.database.close()
 
     def _documents(self, url: str, time: float) -> list[Entry]:
         asked = Address.of(url)
-        return self._candidates(asked, Wanted(url), time)[0] if asked else []
+        return self._candidates(asked, ArchiveRequest(url), time)[0] if asked else []
 
-    def _candidates(self, asked: Address, wanted: Wanted, time: float) -> tuple[list[Entry], bool]:
+    def _candidates(
+        self, asked: Address, wanted: ArchiveRequest, time: float
+    ) -> tuple[list[Entry], bool]:
         """Those of the closest kind of match, and whether that is more than a cache buster off."""
 
         def among(entries: list[Entry], suits: Callable[[Address], bool]) -> list[Entry]:
@@ -170,21 +174,21 @@ class Archive:
         found = among(beside, asked.differs_in_tokens_only)
         return found or among(beside, asked.differs_in_measurements_only), True
 
-    def _read(self, entry: Entry) -> Found:
+    def _read(self, entry: Entry) -> Match:
         if entry.problem:
-            return Found(None, Problem(entry.problem))
+            return Match(None, Problem(entry.problem))
         try:
             record = _record(self._source.open(entry), entry.offset, entry.length)
             holder = self._original(entry, record) if entry.is_revisit else record
         except (MissingFileError, ValueError, zlib.error):
-            return Found(None, Problem.DAMAGED)
+            return Match(None, Problem.DAMAGED)
         if not holder:
-            return Found(None)
+            return Match(None)
         head, body = record if record.status else holder, holder.body()
         if len(body) > MAX_BODY_BYTES:
-            return Found(None, Problem.TOO_LARGE)
+            return Match(None, Problem.TOO_LARGE)
         headers = [pair for pair in without_transport(head.headers) if pair[0] not in _NOT_REPLAYED]
-        return Found(Answer(head.status, headers, body, True) if head.status >= 200 else None)
+        return Match(HttpResponse(head.status, headers, body, True) if head.status >= 200 else None)
 
     def _original(self, entry: Entry, revisit: WarcRecord) -> WarcRecord | None:
         """None if it lies in another archive, as it may for a crawl that was deduplicated."""
@@ -209,7 +213,7 @@ def _trouble(entry: Entry) -> tuple[bool, bool]:
     return entry.problem == Problem.NO_RESPONSE, entry.status >= 400
 
 
-def _may_answer(entry: Entry, asked: Address, wanted: Wanted) -> bool:
+def _may_answer(entry: Entry, asked: Address, wanted: ArchiveRequest) -> bool:
     if entry.problem == Problem.NO_RESPONSE:
         return True
     if 300 <= entry.status < 400 and not entry.url.startswith(f"{asked.scheme}:"):
@@ -219,12 +223,14 @@ def _may_answer(entry: Entry, asked: Address, wanted: Wanted) -> bool:
     )
 
 
-def _fitted(answer: Answer, entry: Entry, asked: Address, wanted: Wanted) -> Answer | None:
+def _fitted(
+    answer: HttpResponse, entry: Entry, asked: Address, wanted: ArchiveRequest
+) -> HttpResponse | None:
     archived = Address.of(entry.url) or asked
     if wanted.kind == "Document" and archived.scheme != asked.scheme:
         with contextlib.suppress(BadUrlError):  # what the page loads depends on its scheme
-            return Answer(307, [("location", parse_url(entry.url).url)], b"", True)
+            return HttpResponse(307, [("location", parse_url(entry.url).url)], b"", True)
     if wanted.first_byte is not None or answer.status == 206:
         return from_byte(answer, wanted.first_byte)
     body = with_callback_renamed(answer.body, archived, asked)
-    return Answer(answer.status, answer.headers, body, True)
+    return HttpResponse(answer.status, answer.headers, body, True)

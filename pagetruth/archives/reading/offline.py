@@ -3,9 +3,9 @@
 import socket
 from dataclasses import dataclass
 
-from pagetruth.archives.archive import Archive, Wanted
+from pagetruth.archives.reading.archive import Archive, ArchiveRequest
 from pagetruth.net.addresses import Policy
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import PageError
 from pagetruth.net.fetch import follow
@@ -32,10 +32,10 @@ class ArchivedSiteFiles:
     archive: Archive
     is_live = False
 
-    async def get(self, file: PageUrl, policy: Policy) -> Answer | None:
-        async def read(page: PageUrl) -> Answer:
-            found = await in_own_thread(self.archive.newest, Wanted(page.url))
-            return found or Answer(404, [], b"", True)
+    async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None:
+        async def read(page: PageUrl) -> HttpResponse:
+            found = await in_own_thread(self.archive.newest, ArchiveRequest(page.url))
+            return found or HttpResponse(404, [], b"", True)
 
         answer = await follow(file, read)
         return answer if answer and answer.status < 300 else None

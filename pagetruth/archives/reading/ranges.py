@@ -2,12 +2,12 @@
 
 import re
 
-from pagetruth.net.client import Answer
+from pagetruth.net.client import HttpResponse
 
 _RANGE = re.compile(r"bytes (\d{1,18})-\d+/(\d{1,18})")
 
 
-def from_byte(answer: Answer, first: int | None) -> Answer | None:
+def from_byte(answer: HttpResponse, first: int | None) -> HttpResponse | None:
     """What it holds from that byte on, or else the whole file. None if it holds neither."""
     if answer.status not in {200, 206}:
         return answer
@@ -15,8 +15,8 @@ def from_byte(answer: Answer, first: int | None) -> Answer | None:
     start, total = (int(found[1]), int(found[2])) if found else (0, len(answer.body))
     end, headers = start + len(answer.body), [p for p in answer.headers if p[0] != "content-range"]
     if first is None:
-        return Answer(200, headers, answer.body, True) if (start, end) == (0, total) else None
+        return HttpResponse(200, headers, answer.body, True) if (start, end) == (0, total) else None
     if not start <= first < end:
         return None
     headers.append(("content-range", f"bytes {first}-{end - 1}/{total}"))
-    return Answer(206, headers, answer.body[first - start :], True)
+    return HttpResponse(206, headers, answer.body[first - start :], True)

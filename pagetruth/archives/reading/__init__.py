@@ -1,0 +1,1 @@
+"""Reading any WARC, WACZ or HAR: indexing it, and finding the response to a request."""
