@@ -67,7 +67,7 @@ class Judge:
         except TrackersNeededError:
             print(f"{url} is left out: it shows nothing without its trackers")
             return
-        world = await World.enter(tab.session, tab.frame_id)
+        world = await World.enter(tab.cdp, tab.frame_id)
         listing = await world.apply(
             f"function () {{ return (self.own = (\n{self._script})).list() }}"
         )

@@ -24,7 +24,7 @@ async def photograph(workload: Workload, folder: Path) -> None:
         await tab.block(rules)
         await tab.navigate(url)
         await tab.loading.reach("load", _LOAD_SECONDS)
-        size = (await tab.session.send("Page.getLayoutMetrics"))["cssContentSize"]
+        size = (await tab.cdp.send("Page.getLayoutMetrics"))["cssContentSize"]
         height = min(max(size["height"], tab.viewport.height), _MAX_HEIGHT)
         file = await tab.screenshot(
             Clip(x=0, y=0, width=tab.viewport.width, height=height, scale=1)

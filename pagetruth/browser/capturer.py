@@ -273,7 +273,7 @@ class Capturer:
                 self._autoconsent,
                 self._limiter,
                 resumes=visit.keep_open is not None,
-                witness=explorer,
+                listener=explorer,
             )
             return await tab.unless_lost(work), archived
 

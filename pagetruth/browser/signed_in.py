@@ -74,17 +74,17 @@ class SignedInVisits:
     async def visit(self, visit: Visit) -> Result:
         """Raises DeferPage."""
         if not (visit.given and visit.given.login):  # there is nothing to pass on
-            return await self._load(visit, _Look(visit, LoginChanges()))
+            return await self._load(visit, _LoginCheck(visit, LoginChanges()))
         kept, result = self._kept_for(visit.given), None
         async with kept.turn() as is_alone:
             if is_alone:
                 return await self._load_alone(visit, kept)
             start = kept.read()
-            look = _Look(visit, start)
+            check = _LoginCheck(visit, start)
             try:
-                result = await self._load(visit, look)
+                result = await self._load(visit, check)
             finally:
-                changes = look.watch.changes
+                changes = check.watch.changes
                 is_doubtful = bool(result and not result.is_in_order)
                 # What a refused page was sent must not replace what another page is about to keep.
                 if not (is_doubtful and changes.rotates):
@@ -99,7 +99,7 @@ class SignedInVisits:
 
     async def visit_anonymously(self, visit: Visit) -> Result:
         plain = dataclasses.replace(visit, key=visit.key._replace(credentials=None))
-        return await self._load(plain, _Look(plain, LoginChanges()))
+        return await self._load(plain, _LoginCheck(plain, LoginChanges()))
 
     def start_afresh(self, visit: Visit) -> None:
         """The next run gets the login as it was given."""
@@ -112,30 +112,30 @@ class SignedInVisits:
         return self._kept[key]
 
     async def _load_alone(self, visit: Visit, kept: SharedLogin) -> Result:
-        look = _Look(visit, kept.read())
+        check = _LoginCheck(visit, kept.read())
         # At once, since the old value may be dead and the process may be killed.
-        look.watch.on_change = lambda changes: kept.add(changes.without_removals())
-        result = await self._load(visit, look)
+        check.watch.on_change = lambda changes: kept.add(changes.without_removals())
+        result = await self._load(visit, check)
         if isinstance(result.outcome, Captured):
-            kept.add(look.watch.changes)
+            kept.add(check.watch.changes)
             kept.has_worked = True
         return result
 
-    async def _load(self, visit: Visit, look: "_Look") -> Result:
+    async def _load(self, visit: Visit, check: "_LoginCheck") -> Result:
         key = visit.key._replace(login_id=visit.given.id if visit.given else "")
         own = dataclasses.replace(
-            visit, key=key, watch=look.watch, check_redirect=look.check_redirect
+            visit, key=key, watch=check.watch, check_redirect=check.check_redirect
         )
         try:
             captured = await self._capturer.capture(own)
         except PageError as error:
-            return look.failed(error)
-        hint = Hint.OFFERS_SIGN_IN if look.signs.offers_sign_in else None
-        hint = Hint.SCRIPT_REFUSED if look.watch.was_refused else hint
-        return Result(captured, hint, look.signs.offers_sign_out)
+            return check.failed(error)
+        hint = Hint.OFFERS_SIGN_IN if check.signs.offers_sign_in else None
+        hint = Hint.SCRIPT_REFUSED if check.watch.was_refused else hint
+        return Result(captured, hint, check.signs.offers_sign_out)
 
 
-class _Look:
+class _LoginCheck:
     """What one loading of a page shows of its login."""
 
     def __init__(self, visit: Visit, changes: LoginChanges) -> None:

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 from playwright.async_api import async_playwright
 
-from pagetruth.browser.capture.camera import Camera
 from pagetruth.browser.capture.page import capture_page
+from pagetruth.browser.capture.screenshotter import Screenshotter
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.process.chromium import find_chromium
@@ -23,7 +23,7 @@ from pagetruth.store.captures import decode_image
 @pytest.mark.parametrize(("moves", "flags"), [(1, []), (2, ["drift"])])
 def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags):
     site["/"] = "<body style='margin:0'><div style='height:9px;background:red'></div>"
-    shoot, shots = Camera.shoot, []
+    shoot, shots = Screenshotter.take, []
 
     async def capture():
         async with async_playwright() as playwright:
@@ -37,15 +37,15 @@ def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags)
                 open_tab(devtools, proxy, viewport_named("desktop"), "Test") as tab,
             ):
 
-                async def shoot_then_move(camera):
-                    shots.append(await shoot(camera))
+                async def shoot_then_move(screenshotter):
+                    shots.append(await shoot(screenshotter))
                     if len(shots) <= moves:
-                        world = await World.enter(tab.session, tab.frame_id)
+                        world = await World.enter(tab.cdp, tab.frame_id)
                         move = "function (y) { document.body.style.paddingTop = y }"
                         await world.apply(move, f"{50 * len(shots)}px")
                     return shots[-1]
 
-                monkeypatch.setattr(Camera, "shoot", shoot_then_move)
+                monkeypatch.setattr(Screenshotter, "take", shoot_then_move)
                 config = CaptureConfig("png", 85, 8000, 60, True)
                 return await capture_page(tab, site.url(), "page", config)
 

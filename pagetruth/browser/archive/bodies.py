@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import pybase64
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.interception import Paused
-from pagetruth.browser.devtools.session import Session
 from pagetruth.net.endings import is_ended
 from pagetruth.net.failures import PageError
 from pagetruth.records.outcomes import Reason
@@ -47,15 +47,15 @@ class _Stream:
 class BodyCopier:
     """An exchange stays truncated unless all of its body has come."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, cdp: CDPSession) -> None:
+        self._cdp = cdp
         self._room: float = _MAX_UNPACKED_BYTES
         self._streams: dict[str, _Stream] = {}
         self._doubted: set[str] = set()
         """Documents that came without an end tag."""
         self.subscriptions: list[Callable[[], None]] = [
-            session.on("Network.dataReceived", self._on_data),
-            session.on("Network.loadingFinished", self._on_end),
+            cdp.on("Network.dataReceived", self._on_data),
+            cdp.on("Network.loadingFinished", self._on_end),
         ]
 
     async def copy(self, paused: Paused, exchange: Exchange) -> None:
@@ -81,7 +81,7 @@ class BodyCopier:
 
     async def _copy_whole(self, paused: Paused, exchange: Exchange, length: float = 0) -> None:
         request = paused.event["requestId"]
-        body = await self._session.ask(_Body, "Fetch.getResponseBody", requestId=request)
+        body = await self._cdp.ask(_Body, "Fetch.getResponseBody", requestId=request)
         exchange.body = body.decoded()
         exchange.is_truncated = len(exchange.body) < length
 
@@ -90,7 +90,7 @@ class BodyCopier:
         request = paused.event.get("networkId", "")
         with contextlib.suppress(DevToolsError, TimeoutError):
             async with asyncio.timeout(_BUSY_SECONDS):
-                await self._session.send("Network.streamResourceContent", requestId=request)
+                await self._cdp.send("Network.streamResourceContent", requestId=request)
             is_media = paused.event["resourceType"] == "Media"
             self._streams[request] = _Stream(
                 exchange, _MAX_MEDIA_BYTES if is_media else MAX_BODY_BYTES
@@ -99,8 +99,8 @@ class BodyCopier:
         return False
 
     async def _take_and_pass_on(self, paused: Paused, exchange: Exchange) -> None:
-        session, body = self._session, bytearray()
-        taken = await session.send(
+        cdp, body = self._cdp, bytearray()
+        taken = await cdp.send(
             "Fetch.takeResponseBodyAsStream", requestId=paused.event["requestId"]
         )
         with contextlib.suppress(DevToolsError, TimeoutError):
@@ -108,7 +108,7 @@ class BodyCopier:
                 # A read waits until it is full, so what a stall leaves unread is kept small.
                 size = max(512, len(body) // 4)
                 async with asyncio.timeout(_STALL_SECONDS):
-                    part = await session.ask(_Body, "IO.read", handle=taken["stream"], size=size)
+                    part = await cdp.ask(_Body, "IO.read", handle=taken["stream"], size=size)
                 body += part.decoded()
                 exchange.is_truncated = not part.eof
         is_too_large = len(body) > min(MAX_BODY_BYTES, self._room)
@@ -126,7 +126,7 @@ class BodyCopier:
             paused.fulfil(
                 exchange.body, without_transport(paused.response_headers), exchange.status
             )
-        await session.send("IO.close", handle=taken["stream"])
+        await cdp.send("IO.close", handle=taken["stream"])
         self._spend(len(body))
 
     def _spend(self, size: float) -> None:

@@ -36,7 +36,7 @@ class Recorder:
         self._failed: dict[str, None] = {}
         self._cookies: list[tuple[str, str]] = []
         self._secrets: list[tuple[str, str]] = []
-        self._copier = BodyCopier(tab.session)
+        self._copier = BodyCopier(tab.cdp)
         self._remove = tab.interceptors.add(self._keep, Pattern("Response"))
 
     def close(self) -> None:
@@ -46,7 +46,7 @@ class Recorder:
 
     async def note_secrets(self) -> None:
         """While the page is known to be alive."""
-        cookies = (await self._tab.session.send("Network.getAllCookies"))["cookies"]
+        cookies = (await self._tab.cdp.send("Network.getAllCookies"))["cookies"]
         self._cookies = [(cookie["name"], cookie["value"]) for cookie in cookies]
         if may_sign_in(self._tab):
             self._secrets = [*await self._tab.secrets(), *self._cookies]

@@ -42,7 +42,7 @@ class Replayer:
         self._approximate = 0
         self._endings = [
             tab.interceptors.add(self._answer, Pattern(), is_last=True),
-            tab.session.on("Network.webSocketCreated", self._note_socket),
+            tab.cdp.on("Network.webSocketCreated", self._note_socket),
         ]
 
     @property

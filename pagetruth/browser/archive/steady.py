@@ -21,7 +21,7 @@ class Start(NamedTuple):
 @contextlib.asynccontextmanager
 async def steady(tab: Tab, start: Start, is_live: bool) -> AsyncIterator[None]:
     """It also has every request of the page pass the tab's interceptors."""
-    send, first = tab.session.send, round(start.time.timestamp() * 1000)
+    send, first = tab.cdp.send, round(start.time.timestamp() * 1000)
     lag = 0 if is_live else round(time.time() * 1000) - first
     # The seed is stored, so it must not give away the keys of a real session.
     given = json.dumps([first, lag, start.seed, not (is_live and may_sign_in(tab))])

@@ -12,7 +12,7 @@ MAX_ELEMENTS = 50_000
 MAX_DEPTH = 1_000
 
 
-async def admit(tab: Tab, top: World, respects_opt_out: bool) -> set[str]:
+async def check_page(tab: Tab, top: World, respects_opt_out: bool) -> set[str]:
     """Gives the page's robots directives."""
     if tab.proxy.bytes_left < 0:
         raise PageError(Reason.TOO_LARGE, f"more than {MAX_PAGE_BYTES // 10**6} MB to download")

@@ -10,12 +10,12 @@ import msgspec
 from PIL import Image
 from playwright.async_api import Error as PlaywrightError
 
-from pagetruth.browser.capture.camera import Camera, PageArea
 from pagetruth.browser.capture.page import capture_settled
+from pagetruth.browser.capture.screenshotter import PageArea, Screenshotter
 from pagetruth.browser.capture.settle import SettledPage, bring_to_rest
 from pagetruth.browser.config import CaptureConfig
+from pagetruth.browser.devtools.cdp import Answer, Commands
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
-from pagetruth.browser.devtools.session import Answer, Commands
 from pagetruth.browser.devtools.wire import decode
 from pagetruth.browser.tab.step_login import session_secrets
 from pagetruth.browser.tab.target import Clip, Target
@@ -36,14 +36,14 @@ _ABOUT = """function () {
 }"""
 
 
-class _Session(Commands):
-    def __init__(self, session: Any, call: Call) -> None:
-        self._session = session
+class _PlaywrightCommands(Commands):
+    def __init__(self, cdp: Any, call: Call) -> None:
+        self._cdp = cdp
         self._call = call
 
     async def ask(self, kind: type[Answer], method: str, **params: object) -> Answer:
         try:
-            answer = await self._call(lambda: self._session.send(method, params))
+            answer = await self._call(lambda: self._cdp.send(method, params))
         except PlaywrightError as error:
             raise DevToolsError(error.message) from None
         return decode(json.dumps(answer).encode(), kind)
@@ -53,9 +53,9 @@ class _DrivenPage(Target):
     is_on_the_web = False
 
     def __init__(
-        self, session: Commands, frame_id: str, viewport: Viewport, page: Any, call: Call
+        self, cdp: Commands, frame_id: str, viewport: Viewport, page: Any, call: Call
     ) -> None:
-        super().__init__(session, frame_id, viewport)
+        super().__init__(cdp, frame_id, viewport)
         self._page = page
         self._call = call
         self.http_status: int | None = None
@@ -65,7 +65,7 @@ class _DrivenPage(Target):
         return self.http_status
 
     async def secrets(self) -> Iterable[tuple[str, str]]:
-        return [*await super().secrets(), *await session_secrets(self.session, own_only=True)]
+        return [*await super().secrets(), *await session_secrets(self.cdp, own_only=True)]
 
     async def screenshot(self, clip: Clip) -> bytes:
         """Playwright's own: one from another session would undo the page's emulated device."""
@@ -90,7 +90,7 @@ async def label_driven_page(page: Any, call: Call, config: CaptureConfig) -> Cap
             f"Only an open page in Chromium can be labelled: {error.message}"
         ) from None
     try:
-        return await _label(_Session(own, call), page, call, config)
+        return await _label(_PlaywrightCommands(own, call), page, call, config)
     except (DevToolsError, PlaywrightError) as error:
         raise from_browser_error(str(error)) from error
     finally:
@@ -98,23 +98,23 @@ async def label_driven_page(page: Any, call: Call, config: CaptureConfig) -> Cap
             await call(own.detach)
 
 
-async def _label(session: Commands, page: Any, call: Call, config: CaptureConfig) -> Capture:
-    frame_id = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    top = await World.enter(session, frame_id)
+async def _label(cdp: Commands, page: Any, call: Call, config: CaptureConfig) -> Capture:
+    frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    top = await World.enter(cdp, frame_id)
     width, height, scale, status = await top.apply(_ABOUT)
     size = page.viewport_size or {"width": width, "height": height}
-    target = _DrivenPage(session, frame_id, viewport_of(**size, scale=scale), page, call)
+    target = _DrivenPage(cdp, frame_id, viewport_of(**size, scale=scale), page, call)
     target.http_status, frames = status, await target.frame_worlds()
     settled = SettledPage(top, frames, await bring_to_rest(top, frames), None, False)
     try:
         # The first screenshot of a whole page changes the default fonts, and with them the layout.
         area = msgspec.convert(await top.call("measurePage"), PageArea)
-        await Camera(target, area, config).shoot()
+        await Screenshotter(target, area, config).take()
         # Its scripts are stopped only if it moves, since timers that fall due meanwhile are lost.
         name = CaptureId.of(page.url, target.viewport.name).page
         capture = await capture_settled(target, settled, page.url, name, config)
         signs = signs_of(capture.record)
-        has_session = await session_secrets(session, own_only=True)
+        has_session = await session_secrets(cdp, own_only=True)
         if signs.offers_sign_out or (has_session and not signs.offers_sign_in):
             capture.record.profile = Profile(login=True)
         return capture

@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import re
 
+from pagetruth.browser.devtools.cdp import Commands
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Commands
 from pagetruth.browser.tab.target import Target
 from pagetruth.browser.tab.world import World
 
@@ -16,22 +16,22 @@ _ALWAYS, _NEVER = "(min-width: 0px)", "(max-width: 0px)"
 async def freeze(tab: Target, top: World) -> None:
     """A frozen page matches `@media (scripting: none)`. Few care, and only those pay."""
     # The compositor hands its animations back in a frame, or draws them where they last were.
-    await tab.session.send("Animation.setPlaybackRate", playbackRate=0)
+    await tab.cdp.send("Animation.setPlaybackRate", playbackRate=0)
     await top.call("nextFrame")
     before = await top.call("scriptingFingerprint")
     await tab.set_frozen(True)
     if await top.call("scriptingFingerprint") != before:
         # With scripts on again, or a canvas that comes back would be laid out as its fallback.
         await tab.set_frozen(False)
-        await _settle_scripting_queries(tab.session)
+        await _settle_scripting_queries(tab.cdp)
         await top.call("idleMoment")
         await tab.set_frozen(True)
 
 
-async def _settle_scripting_queries(session: Commands) -> None:
+async def _settle_scripting_queries(cdp: Commands) -> None:
     """DevTools can rewrite the style sheets of other origins, which a script cannot even read."""
-    await asyncio.gather(session.send("DOM.enable"), session.send("CSS.enable"))
-    queries = (await session.send("CSS.getMediaQueries"))["medias"]
+    await asyncio.gather(cdp.send("DOM.enable"), cdp.send("CSS.enable"))
+    queries = (await cdp.send("CSS.getMediaQueries"))["medias"]
     placed = [query for query in queries if "range" in query and _SCRIPTING.search(query["text"])]
     # The last first, since each change moves what follows it.
     placed.sort(key=lambda q: (q["range"]["startLine"], q["range"]["startColumn"]), reverse=True)
@@ -40,10 +40,10 @@ async def _settle_scripting_queries(session: Commands) -> None:
             lambda found: _ALWAYS if found[1] in {None, "enabled"} else _NEVER, query["text"]
         )
         with contextlib.suppress(DevToolsError):  # a nested query is listed more than once
-            await session.send(
+            await cdp.send(
                 "CSS.setMediaText",
                 styleSheetId=query["styleSheetId"],
                 range=query["range"],
                 text=text,
             )
-    await asyncio.gather(session.send("CSS.disable"), session.send("DOM.disable"))
+    await asyncio.gather(cdp.send("CSS.disable"), cdp.send("DOM.disable"))

@@ -5,10 +5,10 @@ import asyncio
 from pagetruth.browser.capture.blank import is_blank
 from pagetruth.browser.capture.frames import fill_in_frames
 from pagetruth.browser.capture.ink import check_against_pixels
-from pagetruth.browser.capture.instant import Instant, take_instant
 from pagetruth.browser.capture.limiter import ScreenshotLimiter
+from pagetruth.browser.capture.raw import RawCapture, take_raw_capture
 from pagetruth.browser.capture.redaction import Redactor, typed_secrets
-from pagetruth.browser.capture.settle import SettledPage, Witness, settle
+from pagetruth.browser.capture.settle import SettledPage, SettleListener, settle
 from pagetruth.browser.capture.walk import Walk
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.consent.addon import Autoconsent
@@ -30,10 +30,10 @@ async def capture_page(
     name: str,
     config: CaptureConfig,
     autoconsent: Autoconsent | None = None,
-    studio: ScreenshotLimiter | None = None,
+    limiter: ScreenshotLimiter | None = None,
     *,
     resumes: bool = False,
-    witness: Witness | None = None,
+    listener: SettleListener | None = None,
 ) -> Capture:
     """The page is left frozen, unless it `resumes`."""
     await tab.navigate(url)
@@ -41,8 +41,8 @@ async def capture_page(
     while True:  # the document gate bounds how often a page can replace itself
         document = tab.loading.documents
         try:
-            page = await settle(tab, config, autoconsent, witness)
-            async with (studio or ScreenshotLimiter()).slot():
+            page = await settle(tab, config, autoconsent, listener)
+            async with (limiter or ScreenshotLimiter()).slot():
                 tab.stopwatch.lap("screenshot_queue")
                 capture = await capture_settled(tab, page, url, name, config)
             if resumes:
@@ -57,37 +57,37 @@ async def capture_page(
 async def capture_settled(
     tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
 ) -> Capture:
-    instant = await take_instant(tab, page, config)
-    assert instant
-    return await capture_of(instant, tab, page, url, name, config)
+    raw = await take_raw_capture(tab, page, config)
+    assert raw
+    return await capture_of(raw, tab, page, url, name, config)
 
 
 async def capture_of(
-    instant: Instant, tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
+    raw: RawCapture, tab: Target, page: SettledPage, url: str, name: str, config: CaptureConfig
 ) -> Capture:
-    is_retouched = await fill_in_frames(instant.walk, instant.image, page.top, instant.camera)
+    is_retouched = await fill_in_frames(raw.walk, raw.image, page.top, raw.screenshotter)
     secrets = [*await tab.secrets(), *await typed_secrets([page.top, *page.frames.values()])]
     forced, html = await page.top.call("renderedHtml")
     missing = await tab.missing_parts(page.top)
     tab.stopwatch.lap("walk")
 
     def assemble() -> Capture:
-        walk, image = instant.walk, instant.image
+        walk, image = raw.walk, raw.image
         elements = check_against_pixels(list(walk.flattened()), image)
         found = {
             Flag.MISSING_GLYPHS: any(e.uncertain is Doubt.MISSING_GLYPHS for e in elements),
-            Flag.CUT: instant.camera.is_cut,
+            Flag.CUT: raw.screenshotter.is_cut,
             Flag.INCOMPLETE: bool(missing),
             Flag.DRIFT: walk.drifted,
             Flag.OVERLAY: walk.overlay,
             Flag.BLANK: is_blank(image, round(tab.viewport.height * tab.viewport.scale)),
         }
-        links, followable = _links(instant.address, walk)
+        links, followable = _links(raw.address, walk)
         record = Record(
             url=url,
-            final_url=instant.address.url if instant.address else url,
+            final_url=raw.address.url if raw.address else url,
             status=tab.status or 200,
-            captured_at=instant.time,
+            captured_at=raw.time,
             title=walk.title,
             language=walk.language,
             viewport=tab.viewport,
@@ -106,9 +106,9 @@ async def capture_of(
         redactor = Redactor(secrets)
         image = redactor.clean(record, image)
         note_action_links(record, walk.confirming)
-        is_as_shot = config.image_format == "png" and not is_retouched and image is instant.image
+        is_as_shot = config.image_format == "png" and not is_retouched and image is raw.image
         record.missing_parts = [redactor.text(url) for url in missing]
-        file = instant.file if is_as_shot else instant.camera.encode(image)
+        file = raw.file if is_as_shot else raw.screenshotter.encode(image)
         decoded = image.crop(screen), overview_of(image)
         return Capture.packed(record, file, redactor.text(html), *decoded)
 

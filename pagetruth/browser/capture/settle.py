@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import Protocol
 
-from pagetruth.browser.capture.admission import admit
+from pagetruth.browser.capture.admission import check_page
 from pagetruth.browser.capture.freezing import freeze
 from pagetruth.browser.capture.popups import close_popups
 from pagetruth.browser.capture.waking import give_awaited_input
@@ -48,37 +48,40 @@ class SettledPage:
             await target.set_frozen(False)
 
 
-class Witness(Protocol):
+class SettleListener(Protocol):
     """One who wants to see the page on its way."""
 
     def watch(self, page: SettledPage) -> None: ...
 
-    async def see_notice(self, words: str) -> None: ...
+    async def on_consent_notice(self, words: str) -> None: ...
 
 
 async def settle(
-    tab: Tab, config: CaptureConfig, autoconsent: Autoconsent | None, witness: Witness | None = None
+    tab: Tab,
+    config: CaptureConfig,
+    autoconsent: Autoconsent | None,
+    listener: SettleListener | None = None,
 ) -> SettledPage:
     """Ends with the page frozen."""
     loading = tab.loading
     loading.limit_waiting(config.deadline / 2)
     await loading.reach("load", _LOAD_SECONDS)
     tab.stopwatch.lap("load")
-    top = await World.enter(tab.session, tab.frame_id, tab.walker)
-    await admit(tab, top, config.respects_opt_out)
+    top = await World.enter(tab.cdp, tab.frame_id, tab.walker)
+    await check_page(tab, top, config.respects_opt_out)
     await top.call("followRefresh")
     await _await_content(tab, top, config)
     page = SettledPage(top, {}, set(), None, False)
-    if witness:
-        witness.watch(page)
-    await _clear_view(tab, page, config, autoconsent, witness)
+    if listener:
+        listener.watch(page)
+    await _clear_view(tab, page, config, autoconsent, listener)
     await top.call("scrollThrough", config.height_limit(tab.viewport.scale) / tab.viewport.width)
     await _let_content_arrive(tab, top, _AFTER_SCROLL_TIME)
     for _ in range(_REVISITS):
         if not (loading.is_patient and await top.call("revisit")):
             break
         await _let_content_arrive(tab, top, _AFTER_SCROLL_TIME)
-    await _clear_view(tab, page, config, None, witness)  # some layers wait for a scroll
+    await _clear_view(tab, page, config, None, listener)  # some layers wait for a scroll
     blocker = tab.blocker
     if blocker and blocker.has_blocked_code and not tab.is_driven and await top.call("isWithheld"):
         raise TrackersNeededError
@@ -87,7 +90,7 @@ async def settle(
     await loading.until(lambda: not loading.is_leaving, _LOAD_SECONDS)
 
     await freeze(tab, top)
-    asked = await admit(tab, top, config.respects_opt_out)
+    asked = await check_page(tab, top, config.respects_opt_out)
     await tab.stop_waiting(top)
     page.is_nofollow = bool(asked & {"nofollow", "none"})
     if not await loading.reach("load", 0):
@@ -98,7 +101,7 @@ async def settle(
     page.flags |= await bring_to_rest(top, page.frames)
     # Nothing may arrive during the capture, and text must stop waiting for its font.
     if page.flags & _STILL_LOADING:
-        await tab.session.send("Page.stopLoading")
+        await tab.cdp.send("Page.stopLoading")
     tab.stopwatch.lap("settle")
     return page
 
@@ -139,10 +142,10 @@ async def _clear_view(
     page: SettledPage,
     config: CaptureConfig,
     autoconsent: Autoconsent | None,
-    witness: Witness | None,
+    listener: SettleListener | None,
 ) -> None:
     if config.declines_consent:
-        on_notice = witness.see_notice if witness else None
+        on_notice = listener.on_consent_notice if listener else None
         page.consent = await handle_consent(tab, page.top, autoconsent, on_notice) or page.consent
     if config.closes_popups:
         page.popup = await close_popups(tab, page.top) or page.popup

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from pagetruth.browser.devtools.session import Commands
+from pagetruth.browser.devtools.cdp import Commands
 
 _MAX_CLOSED_PARENTS = 1000
 
@@ -55,9 +55,9 @@ class DocumentSnapshot:
     """Backend ids of nodes, with at least one from each closed shadow root."""
 
 
-async def take_snapshot(session: Commands) -> dict[str, DocumentSnapshot]:
+async def take_snapshot(cdp: Commands) -> dict[str, DocumentSnapshot]:
     """Each frame's document, by the frame's id."""
-    snapshot = await session.ask(
+    snapshot = await cdp.ask(
         _Snapshot, "DOMSnapshot.captureSnapshot", computedStyles=[], includePaintOrder=True
     )
     return {snapshot.strings[d.frame_id]: _cut_down(d, snapshot) for d in snapshot.documents}

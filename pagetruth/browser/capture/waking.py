@@ -17,12 +17,12 @@ async def give_awaited_input(tab: Tab, top: World) -> bool:
     awaited = await top.call("awaitedInput", devices)
     x, y = _POINT
     if "touch" in awaited:
-        await touch(tab.session, (x, y), (x, y + _PULL))
+        await touch(tab.cdp, (x, y), (x, y + _PULL))
     elif awaited:
         # The first move is often ignored, since browsers send one by themselves.
         events = [{"type": "mouseMoved", "x": x - back} for back in (1, 0)]
         if "wheel" in awaited:  # upwards, where there is nothing to scroll to
             events.append({"type": "mouseWheel", "x": x, "deltaX": 0, "deltaY": -1})
         for event in [*events, {"type": "mouseMoved", "x": tab.viewport.width * 2}]:
-            await tab.session.send("Input.dispatchMouseEvent", y=y, **event)
+            await tab.cdp.send("Input.dispatchMouseEvent", y=y, **event)
     return bool(awaited)

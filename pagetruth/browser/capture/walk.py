@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from PIL import Image
 
-from pagetruth.browser.capture.camera import Camera
 from pagetruth.browser.capture.difference import unchanged_parts
 from pagetruth.browser.capture.ink import Paint
+from pagetruth.browser.capture.screenshotter import Screenshotter
 from pagetruth.browser.capture.snapshot import DocumentSnapshot
+from pagetruth.browser.devtools.cdp import Commands
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Commands
 from pagetruth.browser.tab.world import World
 from pagetruth.records.labels import Category, Doubt, Hidden
 from pagetruth.records.record import Box, Element, State, Style
@@ -108,9 +108,9 @@ def _element(walked: WalkedElement, number: int, parent: int | None, style: Styl
     )
 
 
-async def confirming_links(session: Commands) -> list[str]:
+async def confirming_links(cdp: Commands) -> list[str]:
     """Only the page's own world sees its listeners, and it may answer with anything."""
-    answer = await session.send("Runtime.evaluate", expression=_CONFIRMING, returnByValue=True)
+    answer = await cdp.send("Runtime.evaluate", expression=_CONFIRMING, returnByValue=True)
     found = answer["result"].get("value")
     return [link for link in found if isinstance(link, str)] if isinstance(found, list) else []
 
@@ -118,18 +118,18 @@ async def confirming_links(session: Commands) -> list[str]:
 class Walker:
     def __init__(
         self,
-        camera: Camera,
+        screenshotter: Screenshotter,
         screenshot: Image.Image,
         worlds: dict[str, World],
         snapshots: dict[str, DocumentSnapshot],
     ) -> None:
-        self._camera = camera
+        self._screenshotter = screenshotter
         self._screenshot = screenshot
         self._worlds = worlds
         self._snapshots = snapshots
 
     async def walk_page(self, frame_id: str) -> Walk:
-        area, height = self._camera.area, self._camera.height
+        area, height = self._screenshotter.area, self._screenshotter.height
         whole = {"left": 0, "top": 0, "right": area.width, "bottom": height, "points": None}
         opening = {
             "toPage": [1, 0, 0, 1, -area.client_left, -area.client_top],
@@ -139,7 +139,7 @@ class Walker:
             "width": area.width,
             "height": height,
             "isScreen": area.is_screen,
-            "scale": self._camera.scale,
+            "scale": self._screenshotter.scale,
         }
         return await self._walk(frame_id, opening)
 
@@ -164,11 +164,13 @@ class Walker:
         return walk
 
     async def _unchanged_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
-        camera, scale = self._camera, self._camera.scale
+        screenshotter, scale = self._screenshotter, self._screenshotter.scale
         # Both screenshots must share their pixel grid.
         highest = min(y for _, y, _, _ in boxes) / scale if float(scale).is_integer() else 0
         top = math.floor(highest)
-        probed = await camera.shoot(top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1)
+        probed = await screenshotter.take(
+            top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1
+        )
         return await asyncio.to_thread(
             unchanged_parts, self._screenshot, probed, round(top * scale), boxes
         )

@@ -5,8 +5,8 @@ import contextlib
 from typing import Any
 
 from pagetruth.browser.consent.addon import Autoconsent
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Session
 from pagetruth.browser.tab.world import World
 
 _LIMIT_SECONDS = 8
@@ -29,13 +29,13 @@ _START = """function (config, rules) {
 }"""
 
 
-async def opt_out(session: Session, worlds: list[World], addon: Autoconsent) -> bool:
+async def opt_out(cdp: CDPSession, worlds: list[World], addon: Autoconsent) -> bool:
     """Whether it opted out. The first world is the top document's."""
-    runs = [_run(session, world, addon, world is worlds[0]) for world in worlds]
+    runs = [_run(cdp, world, addon, world is worlds[0]) for world in worlds]
     return any(await asyncio.gather(*runs))
 
 
-async def _run(session: Session, world: World, addon: Autoconsent, is_top: bool) -> bool:
+async def _run(cdp: CDPSession, world: World, addon: Autoconsent, is_top: bool) -> bool:
     with contextlib.suppress(DevToolsError, TimeoutError):
         async with asyncio.timeout(_LIMIT_SECONDS):
             await world.apply(_START % addon.script, _CONFIG, addon.rules)
@@ -46,16 +46,16 @@ async def _run(session: Session, world: World, addon: Autoconsent, is_top: bool)
                     if message.get("state", {}).get("lifecycle") == "nothingDetected":
                         return False
                     if message["type"] == "eval":
-                        await _answer(session, world, message, is_top)
+                        await _answer(cdp, world, message, is_top)
                 await asyncio.sleep(_POLL_SECONDS)
     return False
 
 
-async def _answer(session: Session, world: World, request: dict[str, Any], is_top: bool) -> None:
+async def _answer(cdp: CDPSession, world: World, request: dict[str, Any], is_top: bool) -> None:
     """Some rules ask the platform's own script, which lives in the page's world."""
     result = False
     if is_top:
-        answer = await session.send(
+        answer = await cdp.send(
             "Runtime.evaluate", expression=f"!!({request['code']})", returnByValue=True
         )
         result = answer["result"].get("value") is True

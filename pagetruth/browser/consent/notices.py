@@ -27,7 +27,7 @@ async def handle_consent(
     if on_notice:
         await on_notice(found["words"])
 
-    declined = autoconsent and await opt_out(tab.session, [top, *framed.values()], autoconsent)
+    declined = autoconsent and await opt_out(tab.cdp, [top, *framed.values()], autoconsent)
     declined = await top.call("declineConsent", False) or declined
     for world in framed.values():
         with contextlib.suppress(DevToolsError):  # the frame may be removed at once
@@ -45,7 +45,7 @@ async def _framed_notices(tab: Tab, top: World) -> dict[Handle, World]:
     for frame_id, world in (await tab.frame_worlds()).items():
         with contextlib.suppress(DevToolsError):
             if (await world.call("findConsent", True))["notice"]:
-                owner = await tab.session.send("DOM.getFrameOwner", frameId=frame_id)
+                owner = await tab.cdp.send("DOM.getFrameOwner", frameId=frame_id)
                 element = await top.node(owner["backendNodeId"])
                 if await top.call("isInOverlay", element):
                     framed[element] = world

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from playwright.async_api import Browser
 
+from pagetruth.browser.devtools.cdp import FIRST_NUMBER, CDPSession, Message
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.handover import Handover
-from pagetruth.browser.devtools.session import FIRST_NUMBER, Message, Session
 from pagetruth.browser.devtools.wire import Wire, decode
 
 
@@ -17,12 +17,12 @@ class DevTools:
     """The connection to one browser. `launch` makes it."""
 
     browser: Browser
-    _own: Session
+    _own: CDPSession
 
     def __init__(self) -> None:
         self.is_lost = False
-        self._root = Session(self, "")
-        self._sessions: dict[str, Session] = {}
+        self._root = CDPSession(self, "")
+        self._sessions: dict[str, CDPSession] = {}
         self._wires: list[Wire] = []
         self._browser_wire = Wire(self._deliver, self.give_up)
         self._driver_wire = Wire(lambda _: None, self.give_up)
@@ -61,7 +61,7 @@ class DevTools:
     async def send(self, method: str, **params: object) -> dict[str, Any]:
         return await self._own.send(method, **params)
 
-    async def attach(self, target_id: str) -> Session:
+    async def attach(self, target_id: str) -> CDPSession:
         answer = await self.send("Target.attachToTarget", targetId=target_id, flatten=True)
         return self._session(answer)
 
@@ -83,8 +83,8 @@ class DevTools:
         self._wires.append(await self._browser_wire.open(ends.browser))
         self._wires.append(await Wire(self.to_browser, self.give_up).open(ends.from_driver))
 
-    def _session(self, attached: dict[str, Any]) -> Session:
-        session = self._sessions[attached["sessionId"]] = Session(self, attached["sessionId"])
+    def _session(self, attached: dict[str, Any]) -> CDPSession:
+        session = self._sessions[attached["sessionId"]] = CDPSession(self, attached["sessionId"])
         return session
 
     def _deliver(self, text: bytes) -> None:

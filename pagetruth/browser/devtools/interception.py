@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import pybase64
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Session
 
 Headers = dict[str, str] | list[tuple[str, str]]
 
@@ -92,12 +92,12 @@ class Interceptors:
     A response that one of them makes passes the chain too, as one from the network would.
     """
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, cdp: CDPSession) -> None:
+        self._cdp = cdp
         self._chain: dict[Interceptor, tuple[Pattern, ...]] = {}
         self._last: Interceptor | None = None
         self._enabled: set[Pattern] = set()
-        session.on("Fetch.requestPaused", self._on_paused)
+        cdp.on("Fetch.requestPaused", self._on_paused)
 
     def add(
         self, interceptor: Interceptor, *patterns: Pattern, is_last: bool = False
@@ -116,7 +116,7 @@ class Interceptors:
                 | ({"resourceType": kind} if kind else {})
                 for stage, kind, url in wanted
             ]
-            await self._session.send("Fetch.enable", patterns=patterns)
+            await self._cdp.send("Fetch.enable", patterns=patterns)
 
     async def _on_paused(self, event: dict[str, Any]) -> None:
         paused = await self._through_chain(Paused(event))
@@ -131,12 +131,12 @@ class Interceptors:
         changes: dict[str, object] = {"headers": _entries(paused.headers)} if paused.headers else {}
         method, params = paused.answer or ("Fetch.continueRequest", changes)
         try:
-            await self._session.send(method, requestId=event["requestId"], **params)
+            await self._cdp.send(method, requestId=event["requestId"], **params)
         except DevToolsError:
             if paused.body is None:
                 raise
             # An answer that Chromium refuses would leave the request waiting.
-            await self._session.send(
+            await self._cdp.send(
                 "Fetch.failRequest", requestId=event["requestId"], errorReason="Failed"
             )
 

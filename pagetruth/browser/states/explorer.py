@@ -10,11 +10,11 @@ from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.states.gate import NetworkGate
-from pagetruth.browser.states.opening import Opening, PageChangedError
+from pagetruth.browser.states.graph import StateGraph
+from pagetruth.browser.states.opening import PageChangedError, WidgetOpener
 from pagetruth.browser.states.records import with_states
-from pagetruth.browser.states.scrolling import Scrolling
+from pagetruth.browser.states.scrolling import PageScroller
 from pagetruth.browser.states.stage import Stage
-from pagetruth.browser.states.trail import Trail
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.net.failures import AttemptError
 from pagetruth.records.labels import Flag
@@ -41,25 +41,25 @@ class Explorer:
         self._plan = plan
         self._claims = claims
         self._stage = Stage(tab, url, config)
-        self._trail = Trail(self._stage, plan.limit)
+        self._graph = StateGraph(self._stage, plan.limit)
         self._kinds = set(plan.kinds)
         self._faults = 0
 
     def watch(self, page: SettledPage) -> None:
         """The document that is about to settle. It may replace an earlier one."""
         self._stage.page = page
-        self._trail.kept.clear()
+        self._graph.kept.clear()
 
-    async def see_notice(self, words: str) -> None:
+    async def on_consent_notice(self, words: str) -> None:
         """A consent notice is about to be declined."""
 
         async def keep() -> bool:
             if screen := await self._stage.photograph(lambda _: True):
                 screen.kind, screen.widget, screen.frames = StateKind.OPEN, Widget.CONSENT, []
-                self._trail.keep(screen)
+                self._graph.keep(screen)
             return screen is not None
 
-        if StateKind.OPEN in self._kinds and not self._trail.kept and self._claims.is_free(words):
+        if StateKind.OPEN in self._kinds and not self._graph.kept and self._claims.is_free(words):
             self._claims.claim(words)
             await self._attempt(keep)
 
@@ -75,20 +75,20 @@ class Explorer:
         except Exception:
             logger.exception("Could not take all the states of %s", self._url)
         self._tab.stopwatch.lap("states")
-        return await asyncio.to_thread(with_states, page, self._trail.kept, self._plan)
+        return await asyncio.to_thread(with_states, page, self._graph.kept, self._plan)
 
     async def _explore(self, gate: NetworkGate) -> None:
-        stage, trail, tab, kinds = self._stage, self._trail, self._tab, self._kinds
+        stage, graph, tab, kinds = self._stage, self._graph, self._tab, self._kinds
         if tab.profile and tab.profile.has_credentials and not self._plan.opens_signed_in:
             kinds.discard(StateKind.OPEN)
         await gate.close(stage.shows_picture)
         of_page = await stage.targets_in([tab.frame_id, *stage.page.frames])
         tab.loading.limit_waiting(self._deadline)
         await stage.take_over()
-        opening = Opening(stage, trail, gate, self._claims, kinds)
-        if StateKind.SCROLL in kinds and trail.room:
-            most = trail.room - min(trail.room // 2, opening.states_expected(of_page))
-            await Scrolling(stage, trail, self._attempt).run(most, of_page)
+        opening = WidgetOpener(stage, graph, gate, self._claims, kinds)
+        if StateKind.SCROLL in kinds and graph.room:
+            most = graph.room - min(graph.room // 2, opening.states_expected(of_page))
+            await PageScroller(stage, graph, self._attempt).run(most, of_page)
         await opening.run(of_page, self._attempt)
 
     async def _attempt(self, work: Callable[[], Awaitable[bool]]) -> bool:
@@ -101,7 +101,7 @@ class Explorer:
                 raise
             logger.debug("Lost a state of %s: %r", self._url, error)
         async with asyncio.timeout(_RECOVERY_SECONDS):
-            await self._tab.session.send("Runtime.terminateExecution")
+            await self._tab.cdp.send("Runtime.terminateExecution")
             with contextlib.suppress(DevToolsError):  # if no script was running, this one is ended
                 await self._stage.scrolled()
             await self._stage.release()

@@ -73,14 +73,14 @@ class NetworkGate:
         tab.proxy.seal()
         tab.documents.close()
         tab.interceptors.add(self._answer, Pattern())
-        tab.session.on("Page.frameNavigated", lambda event: self._note(event["frame"]))
-        tab.session.on("Page.frameRequestedNavigation", self._note_request)
+        tab.cdp.on("Page.frameNavigated", lambda event: self._note(event["frame"]))
+        tab.cdp.on("Page.frameRequestedNavigation", self._note_request)
         await asyncio.gather(
             tab.interceptors.enable(),
-            tab.session.send("Network.setBypassServiceWorker", bypass=True),
-            tab.session.send("Page.setInterceptFileChooserDialog", enabled=True),
+            tab.cdp.send("Network.setBypassServiceWorker", bypass=True),
+            tab.cdp.send("Page.setInterceptFileChooserDialog", enabled=True),
         )
-        trees = [(await tab.session.send("Page.getFrameTree"))["frameTree"]]
+        trees = [(await tab.cdp.send("Page.getFrameTree"))["frameTree"]]
         for tree in trees:
             trees += tree.get("childFrames", [])
             self._note(tree["frame"])

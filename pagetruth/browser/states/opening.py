@@ -6,12 +6,12 @@ from functools import partial
 
 from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.states.gate import NetworkGate
+from pagetruth.browser.states.graph import StateGraph
 from pagetruth.browser.states.pointer import Pointer
 from pagetruth.browser.states.screens import Screen
 from pagetruth.browser.states.scrolling import Attempt
 from pagetruth.browser.states.stage import Stage
 from pagetruth.browser.states.targets import Node, Opener, Point, Targets
-from pagetruth.browser.states.trail import Trail
 from pagetruth.browser.states.widgets import awaits_content, widget_of
 from pagetruth.records.states import Action, StateKind, Widget
 
@@ -30,12 +30,17 @@ class PageChangedError(Exception):
     """An action has drawn another page in this one's place."""
 
 
-class Opening:
+class WidgetOpener:
     def __init__(
-        self, stage: Stage, trail: Trail, gate: NetworkGate, claims: Claims, kinds: set[StateKind]
+        self,
+        stage: Stage,
+        graph: StateGraph,
+        gate: NetworkGate,
+        claims: Claims,
+        kinds: set[StateKind],
     ) -> None:
         self._stage = stage
-        self._trail = trail
+        self._graph = graph
         self._gate = gate
         self._claims = claims
         self._pointer = Pointer(stage.tab)
@@ -53,16 +58,16 @@ class Opening:
         return sum(min(2, size) for size in groups.values()) + min(2, len(of_page.openers))
 
     async def run(self, of_page: Targets, attempt: Attempt) -> None:
-        trail = self._trail
+        graph = self._graph
         others = {o.group for o in self._untried(of_page.openers) if o.odds and not o.is_declared}
-        reserved = min(trail.room // 2, len(others))
-        while trail.room and self._misses < _MAX_MISSES:
-            plain = (o for s in trail.screens if not s.widget for o in s.targets.openers)
+        reserved = min(graph.room // 2, len(others))
+        while graph.room and self._misses < _MAX_MISSES:
+            plain = (o for s in graph.screens if not s.widget for o in s.targets.openers)
             openers = [*of_page.openers, *plain]
             if not (opener := self._best(openers)):
                 return
             # The first control that is not declared ends the requests of scripts, so it waits.
-            if self._gate.serves_scripts and not opener.is_declared and trail.room > reserved:
+            if self._gate.serves_scripts and not opener.is_declared and graph.room > reserved:
                 opener = self._best([o for o in openers if self._may_need_server(o)]) or opener
             await attempt(partial(self._explore, opener))
 
@@ -90,11 +95,11 @@ class Opening:
         return min(self._untried(openers), key=rank, default=None)
 
     async def _explore(self, opener: Opener) -> bool:
-        trail = self._trail
+        graph = self._graph
         self._tried.add(opener.node)
-        may_capture = trail.room > 1 and trail.spares < _MAX_SPARE_SCREENS + opener.odds
-        before = await trail.reach(opener, may_capture)
-        if not before or trail.room < (1 if before in trail.kept else 2):
+        may_capture = graph.room > 1 and graph.spares < _MAX_SPARE_SCREENS + opener.odds
+        before = await graph.reach(opener, may_capture)
+        if not before or graph.room < (1 if before in graph.kept else 2):
             logger.debug("Out of reach: %r", opener.name[:40])
             return False
         if not self._claims.is_free(opener.site_key):
@@ -120,7 +125,7 @@ class Opening:
     async def _go_deeper(self, before: Screen, after: Screen) -> None:
         """One step, such as to a drawer's submenu or a dialog's tab."""
         new = [o for o in after.targets.openers if o.odds and not before.targets.find(o.node)]
-        if after.widget in _WITH_PARTS and self._trail.room and (inner := self._best(new)):
+        if after.widget in _WITH_PARTS and self._graph.room and (inner := self._best(new)):
             self._tried.add(inner.node)
             await self._act(inner, after)
 
@@ -141,14 +146,14 @@ class Opening:
             )
             if hovered and hovered.widget is not Widget.TOOLTIP:
                 return hovered
-        if not (opener.presses and self._may_press and self._trail.room):
+        if not (opener.presses and self._may_press and self._graph.room):
             return hovered
         if not await stage.is_at(target):  # the pointer alone may have moved things
             return hovered
         action = await self._press(target.point, before, opener.node)
         await stage.let_settle(_PRESS_TIME, opener.frame)
         if any(await stage.ask_each(before.frames, "triedToLeave")):
-            self._trail.take_back()  # for a visitor it would lead to another page
+            self._graph.drop_last_step()  # for a visitor it would lead to another page
             await self._stay(opener, before)
             return hovered
         await stage.top.call("finishScrolling")
@@ -157,16 +162,16 @@ class Opening:
     async def _keep(
         self, kind: StateKind, action: Action, opener: Opener, before: Screen
     ) -> Screen | None:
-        trail = self._trail
+        graph = self._graph
         if not await self._stage.has_news(before, opener.node, kind is StateKind.HOVER):
             return None
-        if not (after := await self._stage.photograph(trail.is_new)):
+        if not (after := await self._stage.photograph(graph.is_new)):
             return None
         after.kind, after.refused_requests = kind, self._gate.refused
         after.widget = widget_of(opener, before, after)
         if after.refused_requests and awaits_content(before, after):
             return None
-        if not trail.branch_from(before, action, opener.node, after):
+        if not graph.branch_from(before, action, opener.node, after):
             return None
         self._shown.update([opener.group, opener.guess])
         return after
@@ -174,10 +179,10 @@ class Opening:
     async def _close(self, opener: Opener, before: Screen, after: Screen | None) -> None:
         """Tabs and accordions stay as they are."""
         if not after:  # the press may have moved the page
-            await self._trail.scroll_page(before.scroll)
+            await self._graph.scroll_page(before.scroll)
         if await self._is_closed(opener, before, after):
             if after:
-                self._trail.step_back(after)
+                self._graph.step_back(after)
         elif not (after and after.widget in _IN_FLOW):
             with self._gate.pausing_scripts():  # a cross or Escape may dismiss a thing for good
                 await self._dismiss(opener, before, after)
@@ -186,9 +191,9 @@ class Opening:
 
     async def _dismiss(self, opener: Opener, before: Screen, after: Screen | None) -> None:
         """A layer that will not close is hidden."""
-        stage, trail = self._stage, self._trail
+        stage, graph = self._stage, self._graph
         is_closed = partial(self._is_closed, opener, before, after)
-        last = trail.kept[-1] if after else before
+        last = graph.kept[-1] if after else before
         closers = [c for c in last.targets.closers if c.node not in before.nodes][:1]
         again = before.targets.find(opener.node) if after and after.kind is StateKind.OPEN else None
         for target in filter(None, [*closers, again]):
@@ -196,7 +201,7 @@ class Opening:
                 await self._press(target.point, last, target.node)
                 if await is_closed():
                     return
-        trail.note(Action("escape"))
+        graph.note(Action("escape"))
         await self._pointer.escape()
         if await is_closed():
             return
@@ -207,10 +212,10 @@ class Opening:
         # If nothing was seen to open, a small layer is the page's own, such as a ticker's line.
         least = 0 if after else _SMALL_LAYER
         if any(await stage.ask_each(before.frames, "hideNewLayers", before.serial, least)):
-            trail.lose_way()
+            graph.mark_unreachable()
             lost = await stage.ask_each(before.frames, "hasLostMuch", before.serial)
             if not any(lost) and await is_closed():
-                trail.start_from(before)  # it is as if the layer had never been opened
+                graph.start_from(before)  # it is as if the layer had never been opened
 
     async def _is_closed(self, opener: Opener, before: Screen, after: Screen | None) -> bool:
         await self._pointer.leave()
@@ -219,7 +224,7 @@ class Opening:
 
     async def _press(self, point: Point, screen: Screen, node: Node | None = None) -> Action:
         action = Action("tap" if self._pointer.is_finger else "click", point)
-        self._trail.note(action, node)
+        self._graph.note(action, node)
         await self._pointer.press(_in_css(point, screen))
         return action
 
@@ -228,7 +233,7 @@ class Opening:
         stage = self._stage
         if await stage.has_news(before, opener.node):
             if await stage.ask(opener.frame, "hasLostMuch", before.serial):
-                self._trail.lose_way()
+                self._graph.mark_unreachable()
             await stage.ask(opener.frame, "recallRoute")
             await stage.let_settle(_PRESS_TIME, opener.frame)
             if await stage.ask(opener.frame, "hasLostMuch", before.serial):

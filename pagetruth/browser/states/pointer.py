@@ -10,8 +10,8 @@ _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimatio
 
 class Pointer:
     def __init__(self, tab: Tab) -> None:
-        self._session = tab.session
-        self._send = tab.session.send
+        self._cdp = tab.cdp
+        self._send = tab.cdp.send
         self._viewport = tab.viewport
         self.is_finger = is_handheld(tab.viewport)
 
@@ -50,5 +50,5 @@ class Pointer:
         view, send = self._viewport, self._send
         await send("Emulation.setVisibleSize", width=view.width, height=view.height)
         await send("Runtime.evaluate", expression=_TWO_FRAMES, awaitPromise=True)
-        await touch(self._session, (x, y))
+        await touch(self._cdp, (x, y))
         await send("Emulation.setVisibleSize", width=WINDOW_SIDE, height=WINDOW_SIDE)

@@ -8,7 +8,7 @@ from pagetruth.records.states import StateKind
 
 _ROUNDING, _DRIFT = 2, 40
 """In CSS pixels. A header that shrinks or begins to stick moves the page's elements a little."""
-_FEWEST_WITNESSES = 3
+_FEWEST_ELEMENTS = 3
 
 
 def why_not_reached(screen: Screen) -> str | None:
@@ -39,7 +39,7 @@ def _has_slid(before: Screen, after: Screen) -> bool:
     """Whether all that scrolls has gone up, or down with its control. A menu may push the rest."""
     then, now = _tops(before), _tops(after)
     rises = {node: (then[node] - now[node]) / after.scale for node in then.keys() & now.keys()}
-    if len(rises) < _FEWEST_WITNESSES or any(abs(rise) <= _DRIFT for rise in rises.values()):
+    if len(rises) < _FEWEST_ELEMENTS or any(abs(rise) <= _DRIFT for rise in rises.values()):
         return False
     return any(step.node in rises for step in after.steps or ()) or min(rises.values()) > 0
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import msgspec
 
+from pagetruth.browser.states.graph import StateGraph
 from pagetruth.browser.states.screens import Thumbnail, adds_nothing
 from pagetruth.browser.states.stage import Stage
 from pagetruth.browser.states.targets import Scroller, Targets
-from pagetruth.browser.states.trail import Trail
 from pagetruth.records.labels import Flag
 from pagetruth.records.states import Action
 
@@ -31,21 +31,21 @@ class _Extent(msgspec.Struct):
     pinned: list[float]
 
 
-class Scrolling:
-    def __init__(self, stage: Stage, trail: Trail, attempt: Attempt) -> None:
+class PageScroller:
+    def __init__(self, stage: Stage, graph: StateGraph, attempt: Attempt) -> None:
         self._stage = stage
-        self._trail = trail
+        self._graph = graph
         self._attempt = attempt
         self._has_moved = False
 
     async def run(self, most: int, of_page: Targets) -> None:
-        trail = self._trail
+        graph = self._graph
         extent = msgspec.convert(await self._stage.top.call("measureScroll"), _Extent)
-        full = len(trail.kept) + most
+        full = len(graph.kept) + most
         scrollers = sorted(of_page.scrollers, key=lambda s: (not s.goes_down, -s.area))
         scrollers = scrollers[:_MAX_SCROLLERS]
         inner_share = min(most // 2, sum(4 if s.goes_down else 1 for s in scrollers))
-        wanted = [opener.point[1] / trail.scale for opener in of_page.openers if opener.odds]
+        wanted = [opener.point[1] / graph.scale for opener in of_page.openers if opener.odds]
         is_virtual = Flag.VIRTUAL_LIST in self._stage.page.flags
         for top in _stops(extent, max(1, most - inner_share), wanted, is_virtual):
             await self._attempt(partial(self._page_at, top))
@@ -53,24 +53,24 @@ class Scrolling:
             # The first, which is the largest, leaves two screens for each of the others.
             await self._go_through(scroller, full - 2 * len(scrollers[n + 1 :]) * (most > 8))
         if not (self._has_moved or scrollers):
-            while len(trail.kept) < full and await self._attempt(self._turn_wheel):
+            while len(graph.kept) < full and await self._attempt(self._turn_wheel):
                 pass
 
     async def _page_at(self, top: float) -> bool:
-        has_moved = await self._trail.scroll_page(top)
+        has_moved = await self._graph.scroll_page(top)
         self._has_moved |= has_moved
         return (has_moved or not top) and await self._keep(is_first=not top)
 
     async def _go_through(self, scroller: Scroller, full: int) -> None:
-        trail, dropped, is_moving = self._trail, 0, True
+        graph, dropped, is_moving = self._graph, 0, True
 
         async def start() -> bool:
-            screen = await trail.reach(scroller, may_capture=True)
+            screen = await graph.reach(scroller, may_capture=True)
             # A closed menu may lie over the page and let the wheel through.
             target = screen and screen.targets.find(scroller.node)
-            if not (screen and target and await self._stage.is_at(target) and trail.keep(screen)):
+            if not (screen and target and await self._stage.is_at(target) and graph.keep(screen)):
                 return False
-            trail.start_from(screen)
+            graph.start_from(screen)
             return True
 
         async def step(count: int) -> bool:
@@ -78,47 +78,47 @@ class Scrolling:
             is_moving = await self._scroll_inside(scroller, count)
             return is_moving and count > 0 and await self._keep()
 
-        if len(trail.kept) + 1 >= full or not await self._attempt(start):
+        if len(graph.kept) + 1 >= full or not await self._attempt(start):
             return
-        while is_moving and len(trail.kept) < full and dropped < _DROPPED_IN_A_ROW:
+        while is_moving and len(graph.kept) < full and dropped < _DROPPED_IN_A_ROW:
             dropped = 0 if await self._attempt(partial(step, 1)) else dropped + 1
         await self._attempt(partial(step, 0))
 
     async def _scroll_inside(self, scroller: Scroller, steps: int) -> bool:
-        stage, trail, node = self._stage, self._trail, scroller.node
+        stage, graph, node = self._stage, self._graph, scroller.node
         went = await stage.ask(node.frame, "scrollInside", node.number, scroller.goes_down, steps)
         if not went:
             return False
         await stage.let_settle(_INNER_TIME, node.frame)
-        places = (screen.targets.find(node) for screen in reversed(trail.kept))
-        point, distance = next(filter(None, places), scroller).point, round(went * trail.scale)
+        places = (screen.targets.find(node) for screen in reversed(graph.kept))
+        point, distance = next(filter(None, places), scroller).point, round(went * graph.scale)
         delta = (0, distance) if scroller.goes_down else (distance, 0)
-        trail.note(Action("scroll", point, delta=delta), node)
+        graph.note(Action("scroll", point, delta=delta), node)
         return True
 
     async def _turn_wheel(self) -> bool:
         """Some pages move only for the wheel, or show their next slide."""
-        stage, trail = self._stage, self._trail
+        stage, graph = self._stage, self._graph
         distance, start = stage.tab.viewport.height, await stage.scrolled()
         await stage.top.call("turnWheel", distance)
         await stage.let_settle(_WHEEL_TIME)
         moved = await stage.scrolled() - start
-        delta = 0, round((moved or distance) * trail.scale)
-        trail.note(Action("scroll", trail.middle, delta=delta), turns_slide=not moved)
-        return not await trail.locate() and await self._keep()
+        delta = 0, round((moved or distance) * graph.scale)
+        graph.note(Action("scroll", graph.middle, delta=delta), turns_slide=not moved)
+        return not await graph.locate() and await self._keep()
 
     async def _keep(self, is_first: bool = False) -> bool:
-        trail = self._trail
+        graph = self._graph
 
         def is_wanted(thumbnail: Thumbnail) -> bool:
-            is_blank = trail.kept and adds_nothing(thumbnail, trail.kept[-1].thumbnail)
-            return trail.is_new(thumbnail) and (is_first or not is_blank)
+            is_blank = graph.kept and adds_nothing(thumbnail, graph.kept[-1].thumbnail)
+            return graph.is_new(thumbnail) and (is_first or not is_blank)
 
         if not (screen := await self._stage.photograph(is_wanted)):
             return False
-        trail.place(screen)
-        if is_kept := trail.keep(screen):
-            trail.start_from(screen)
+        graph.place(screen)
+        if is_kept := graph.keep(screen):
+            graph.start_from(screen)
         return is_kept
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from pagetruth.browser.capture.instant import Instant, take_instant
 from pagetruth.browser.capture.page import capture_of
+from pagetruth.browser.capture.raw import RawCapture, take_raw_capture
 from pagetruth.browser.capture.settle import SettledPage
 from pagetruth.browser.capture.walk import Walk
 from pagetruth.browser.config import CaptureConfig
@@ -119,10 +119,10 @@ class Stage:
         await self._enter_new_frames()
         await self.ask_each(self._worlds, "hold", not self._is_ours)
         try:
-            instant = await take_instant(
+            raw = await take_raw_capture(
                 self.tab, self.page, self._config, lambda image: is_wanted(thumbnail_of(image))
             )
-            return await self._screen_of(instant) if instant else None
+            return await self._screen_of(raw) if raw else None
         finally:
             if not asyncio.current_task().cancelling():  # type: ignore[union-attr]
                 await self.release()
@@ -131,21 +131,21 @@ class Stage:
         await self.tab.set_frozen(False)
         await self.ask_each(self._worlds, "release")
 
-    async def _screen_of(self, instant: Instant) -> Screen:
-        walks = dict(_walks_in(self.tab.frame_id, instant.walk))
+    async def _screen_of(self, raw: RawCapture) -> Screen:
+        walks = dict(_walks_in(self.tab.frame_id, raw.walk))
         numbers = dict(zip(walks, await self.ask_each(walks, "nodeNumbers"), strict=True))
         serial, targets = next(self._serials), await self.targets_in(walks)
         await self.ask_each(walks, "rememberLook", serial)
         bare = dataclasses.replace(self.page, flags=set())
-        capture = await capture_of(instant, self.tab, bare, self._url, "", self._config)
+        capture = await capture_of(raw, self.tab, bare, self._url, "", self._config)
         return Screen(
             serial=serial,
             capture=capture.as_files(),
-            nodes=list(_nodes_in(self.tab.frame_id, instant.walk, numbers)),
+            nodes=list(_nodes_in(self.tab.frame_id, raw.walk, numbers)),
             targets=targets,
-            thumbnail=thumbnail_of(instant.image),
+            thumbnail=thumbnail_of(raw.image),
             frames=list(walks),
-            scale=instant.camera.scale,
+            scale=raw.screenshotter.scale,
             scroll=await self.scrolled(),
         )
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.records.record import Profile, Viewport
 from pagetruth.records.viewports import is_handheld
 
@@ -24,7 +24,7 @@ def user_agent(viewport: Viewport, chromium_version: str, agent: str) -> str:
 
 
 async def emulate(
-    session: Session,
+    cdp: CDPSession,
     viewport: Viewport,
     chromium_version: str,
     agent: str,
@@ -32,7 +32,7 @@ async def emulate(
 ) -> None:
     handheld, profile = is_handheld(viewport), profile or Profile()
     steps = [
-        session.send(
+        cdp.send(
             "Emulation.setDeviceMetricsOverride",
             width=viewport.width,
             height=viewport.height,
@@ -43,7 +43,7 @@ async def emulate(
             dontSetVisibleSize=True,
             **({"screenOrientation": _UPRIGHT} if handheld else {}),
         ),
-        session.send(
+        cdp.send(
             "Emulation.setUserAgentOverride",
             userAgent=profile.user_agent or user_agent(viewport, chromium_version, agent),
             acceptLanguage=_languages(profile.locale or "en-US"),
@@ -56,23 +56,21 @@ async def emulate(
                 "mobile": viewport.name == "mobile",
             },
         ),
-        session.send("Page.addScriptToEvaluateOnNewDocument", source=_FILL_SCREEN),
+        cdp.send("Page.addScriptToEvaluateOnNewDocument", source=_FILL_SCREEN),
     ]
     if handheld:
-        steps.append(
-            session.send("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5)
-        )
+        steps.append(cdp.send("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5))
     if profile.color_scheme:
         scheme = {"name": "prefers-color-scheme", "value": profile.color_scheme}
-        steps.append(session.send("Emulation.setEmulatedMedia", features=[scheme]))
+        steps.append(cdp.send("Emulation.setEmulatedMedia", features=[scheme]))
     await asyncio.gather(*steps)
 
 
-async def emulate_region(session: Session, profile: Profile) -> None:
+async def emulate_region(cdp: CDPSession, profile: Profile) -> None:
     if profile.locale:
-        await session.send("Emulation.setLocaleOverride", locale=profile.locale)
+        await cdp.send("Emulation.setLocaleOverride", locale=profile.locale)
     if profile.timezone:
-        await session.send("Emulation.setTimezoneOverride", timezoneId=profile.timezone)
+        await cdp.send("Emulation.setTimezoneOverride", timezoneId=profile.timezone)
 
 
 def _languages(locale: str) -> str:

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.interception import Interceptors, Pattern, Paused
-from pagetruth.browser.devtools.session import Session
 from pagetruth.net.failures import DeferPage, PageError, retry_after
 from pagetruth.net.proxy import PageProxy
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
@@ -24,13 +24,13 @@ class DocumentGate:
 
     def __init__(
         self,
-        session: Session,
+        cdp: CDPSession,
         frame_id: str,
         proxy: PageProxy,
         on_failure: Callable[[Exception], None],
         interceptors: Interceptors | None = None,
     ) -> None:
-        self._interceptors = interceptors or Interceptors(session)
+        self._interceptors = interceptors or Interceptors(cdp)
         self._frame_id = frame_id
         self._on_failure = on_failure
         self._proxy = proxy

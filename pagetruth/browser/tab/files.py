@@ -22,7 +22,7 @@ async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> HttpResponse:
 
     tab.documents.close()  # the gate would refuse what is not a page
     tab.interceptors.add(take)
-    ended = await tab.session.send("Page.navigate", url=page.url)
+    ended = await tab.cdp.send("Page.navigate", url=page.url)
     if not answers:
         raise tab.proxy.failures.get(page.endpoint) or from_browser_error(
             ended.get("errorText", "")
@@ -31,7 +31,7 @@ async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> HttpResponse:
 
 
 async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> HttpResponse:
-    status, send, body, is_whole = event["responseStatusCode"], tab.session.send, b"", False
+    status, send, body, is_whole = event["responseStatusCode"], tab.cdp.send, b"", False
     headers = [(h["name"].lower(), h["value"]) for h in event.get("responseHeaders", [])]
     with contextlib.suppress(DevToolsError):
         if status < 300:

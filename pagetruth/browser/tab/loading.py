@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.tab.streams import Streams
 
 _ENDLESS_KINDS = {"EventSource", "Media", "Ping", "WebSocket"}
@@ -20,8 +20,8 @@ _HOLD_POLL_SECONDS = 0.05
 
 
 class Loading:
-    def __init__(self, session: Session, frame_id: str) -> None:
-        self._session = session
+    def __init__(self, cdp: CDPSession, frame_id: str) -> None:
+        self._cdp = cdp
         self._frame_id = frame_id
         self._changed = asyncio.Event()
         self._stages: set[str] = set()
@@ -40,15 +40,15 @@ class Loading:
         """The page's, which is put off by as long as its requests are held."""
         self.documents = 0
         self.is_leaving = False
-        self._streams = Streams(session)
+        self._streams = Streams(cdp)
         self._subscriptions = [
             *self._streams.subscriptions,
-            session.on("Page.lifecycleEvent", self._stage_reached),
-            session.on("Page.frameStartedNavigating", self._started_leaving),
-            session.on("Page.frameStoppedLoading", self._stopped),
-            session.on("Network.requestWillBeSent", self._request_started),
-            session.on("Network.loadingFinished", self._request_ended),
-            session.on("Network.loadingFailed", self._request_ended),
+            cdp.on("Page.lifecycleEvent", self._stage_reached),
+            cdp.on("Page.frameStartedNavigating", self._started_leaving),
+            cdp.on("Page.frameStoppedLoading", self._stopped),
+            cdp.on("Network.requestWillBeSent", self._request_started),
+            cdp.on("Network.loadingFinished", self._request_ended),
+            cdp.on("Network.loadingFailed", self._request_ended),
         ]
 
     def close(self) -> None:

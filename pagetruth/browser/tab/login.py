@@ -4,8 +4,8 @@ import json
 
 import msgspec
 
+from pagetruth.browser.devtools.cdp import CDPSession, Commands
 from pagetruth.browser.devtools.interception import Interceptors, Pattern, Paused
-from pagetruth.browser.devtools.session import Commands, Session
 from pagetruth.net.credentials import Cookie, Credentials, Login
 from pagetruth.net.urls import BadUrlError, parse_url
 
@@ -17,16 +17,16 @@ _FILL_STORAGE = """if (!frameElement && !navigation.activation?.from)
     if (localStorage.getItem(name) === null) localStorage.setItem(name, value)"""
 
 
-async def set_cookies(session: Session, login: Login) -> None:
+async def set_cookies(cdp: CDPSession, login: Login) -> None:
     cookies = [
         msgspec.to_builtins(c) | {"path": c.path} for c in login.cookies if not c.has_expired
     ]
     if cookies:
-        await session.send("Network.setCookies", cookies=cookies)
+        await cdp.send("Network.setCookies", cookies=cookies)
 
 
-async def read_cookies(session: Commands, command: str = ALL_COOKIES) -> tuple[Cookie, ...]:
-    return msgspec.convert((await session.send(command))["cookies"], tuple[Cookie, ...])
+async def read_cookies(cdp: Commands, command: str = ALL_COOKIES) -> tuple[Cookie, ...]:
+    return msgspec.convert((await cdp.send(command))["cookies"], tuple[Cookie, ...])
 
 
 def is_of_site(url: str, site: str) -> bool:
@@ -36,13 +36,11 @@ def is_of_site(url: str, site: str) -> bool:
         return False
 
 
-async def set_local_storage(session: Session, login: Login) -> None:
+async def set_local_storage(cdp: CDPSession, login: Login) -> None:
     items = {o.origin: [(i.name, i.value) for i in o.local_storage] for o in login.origins}
     if items:
         source = _FILL_STORAGE % json.dumps(items)
-        await session.send(
-            "Page.addScriptToEvaluateOnNewDocument", source=source, worldName="login"
-        )
+        await cdp.send("Page.addScriptToEvaluateOnNewDocument", source=source, worldName="login")
 
 
 def send_headers(interceptors: Interceptors, credentials: Credentials) -> None:

@@ -66,18 +66,18 @@ class LoginWatch:
             if event["frameId"] == tab.frame_id:
                 self.address = event["url"]
 
-        tab.credentials, session = self.credentials, tab.session
+        tab.credentials, cdp = self.credentials, tab.cdp
         subscriptions = [
-            session.on("Network.responseReceivedExtraInfo", note_headers),
-            session.on("Network.requestWillBeSent", self._note_request),
-            session.on("Network.responseReceived", self._note_response),
-            session.on("DOMStorage.domStorageItemAdded", note_item),
-            session.on("DOMStorage.domStorageItemUpdated", note_item),
-            session.on("Page.navigatedWithinDocument", note_route),
+            cdp.on("Network.responseReceivedExtraInfo", note_headers),
+            cdp.on("Network.requestWillBeSent", self._note_request),
+            cdp.on("Network.responseReceived", self._note_response),
+            cdp.on("DOMStorage.domStorageItemAdded", note_item),
+            cdp.on("DOMStorage.domStorageItemUpdated", note_item),
+            cdp.on("Page.navigatedWithinDocument", note_route),
         ]
         try:
             if self._start.login:
-                await session.send("DOMStorage.enable")
+                await cdp.send("DOMStorage.enable")
             yield
         finally:
             for unsubscribe in subscriptions:
@@ -88,7 +88,7 @@ class LoginWatch:
         if self._start.login:
             with contextlib.suppress(DevToolsError, TimeoutError):
                 async with asyncio.timeout(_READING_SECONDS):
-                    cookies = await read_cookies(tab.session)
+                    cookies = await read_cookies(tab.cdp)
                 home = parse_url(f"http://{self._start.site}")
                 self._cookies = tuple(cookie for cookie in cookies if cookie.belongs_to(home))
                 self._update(tab)

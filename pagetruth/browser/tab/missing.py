@@ -2,7 +2,7 @@
 
 import re
 
-from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.tab.parts import DATA, Part, Parts
 from pagetruth.browser.tab.world import World
 from pagetruth.net.proxy import PageProxy
@@ -15,12 +15,12 @@ _PRIVATE = re.compile(r"[?#;].*|(?<=://)[^/?#]*@")
 
 
 async def missing_among(
-    parts: Parts, session: Session, proxy: PageProxy, top: World, frame_id: str
+    parts: Parts, cdp: CDPSession, proxy: PageProxy, top: World, frame_id: str
 ) -> list[Part]:
     failed = await _without_dead_hosts(parts.failed, proxy)
     shown: dict[str, bool | None] = {}
     if urls := [part.first_url for part in failed if part.kind in _PLACED]:
-        world = await World.enter(session, frame_id, _WALKER)
+        world = await World.enter(cdp, frame_id, _WALKER)
         shown = dict(zip(urls, await world.call("wouldShow", urls), strict=True))
     lacks_code = any(part.kind in {"Script", *DATA} for part in failed)
     is_empty = lacks_code and await top.call("isWithheld")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.net.failures import is_transient, retry_after
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 
@@ -65,7 +65,7 @@ class Part:
 class Parts:
     """Of the document now shown."""
 
-    def __init__(self, session: Session, frame_id: str) -> None:
+    def __init__(self, cdp: CDPSession, frame_id: str) -> None:
         self._frame_id = frame_id
         self._open: dict[str, Part] = {}
         self._replies: dict[str, Reply] = {}
@@ -77,13 +77,13 @@ class Parts:
         self._page_url = ""
         self.on_refusal: Callable[[Part], None] | None = None
         self._subscriptions = [
-            session.on("Page.frameNavigated", self._navigated),
-            session.on("Network.requestWillBeSent", self._asked),
-            session.on("Network.responseReceived", self._answered),
+            cdp.on("Page.frameNavigated", self._navigated),
+            cdp.on("Network.requestWillBeSent", self._asked),
+            cdp.on("Network.responseReceived", self._answered),
             # Only this tells the status of an answer that the page may not read.
-            session.on("Network.responseReceivedExtraInfo", self._answered),
-            session.on("Network.loadingFinished", self._ended),
-            session.on("Network.loadingFailed", self._ended),
+            cdp.on("Network.responseReceivedExtraInfo", self._answered),
+            cdp.on("Network.loadingFinished", self._ended),
+            cdp.on("Network.loadingFailed", self._ended),
         ]
 
     def close(self) -> None:

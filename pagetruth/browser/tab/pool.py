@@ -120,7 +120,7 @@ class TabPool:
 
 def _suits(pooled: PooledTab, devtools: DevTools, key: TabKey) -> bool:
     tab = pooled.tab
-    is_whole = tab and tab.session.devtools is devtools and not tab.is_lost
+    is_whole = tab and tab.cdp.devtools is devtools and not tab.is_lost
     return bool(is_whole) and pooled.key.without_cookies() == key.without_cookies()
 
 
@@ -134,7 +134,7 @@ async def _cleared(tab: Tab, key: TabKey) -> bool:
         return False
     try:
         async with asyncio.timeout(_CLEARING_SECONDS):
-            heap = await tab.session.send("Runtime.getHeapUsage")
+            heap = await tab.cdp.send("Runtime.getHeapUsage")
             if heap["totalSize"] + heap.get("embedderHeapUsedSize", 0) > _LARGEST_HEAP:
                 return False
             await tab.unless_lost(tab.clear())

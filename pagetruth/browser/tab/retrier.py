@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 
 import pybase64
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.interception import Interceptors, Pattern, Paused
-from pagetruth.browser.devtools.session import Session
 from pagetruth.browser.tab.loading import Loading
 from pagetruth.browser.tab.parts import DATA, REFUSALS, Part, Parts, origin_of
 from pagetruth.net.failures import AttemptError, PageError, is_transient, retry_after
@@ -35,7 +35,7 @@ class Retrier:
 
     def __init__(
         self,
-        session: Session,
+        cdp: CDPSession,
         frame_id: str,
         interceptors: Interceptors,
         loading: Loading,
@@ -43,7 +43,7 @@ class Retrier:
         limits: HostLimits,
         on_failure: Callable[[Exception], None],
     ) -> None:
-        self._session = session
+        self._cdp = cdp
         self._frame_id = frame_id
         self._interceptors = interceptors
         self._loading = loading
@@ -63,7 +63,7 @@ class Retrier:
         return max((limit.rest for limit in limits), default=0)
 
     @contextlib.contextmanager
-    def at_work(self, reloads: int | None) -> Iterator[None]:
+    def active(self, reloads: int | None) -> Iterator[None]:
         """`reloads` is how many the page has had, or None if it must have none."""
         self._reloads, self._parts.on_refusal = reloads, self._refused
         remove = self._watch_hosts()
@@ -115,7 +115,7 @@ class Retrier:
 
     def _host_added(self) -> None:
         self._watch_hosts()
-        self._session.start(self._interceptors.enable())
+        self._cdp.start(self._interceptors.enable())
 
     async def _intercept(self, paused: Paused) -> None:
         origin = origin_of(paused.url) if self._limits.known else None
@@ -192,9 +192,7 @@ class Retrier:
         is_plain &= event["request"]["method"] == "GET"
         if limit.cuts_bodies and is_small and is_plain and paused.body is None:
             with contextlib.suppress(DevToolsError):  # the page may give it up
-                got = await self._session.send(
-                    "Fetch.getResponseBody", requestId=event["requestId"]
-                )
+                got = await self._cdp.send("Fetch.getResponseBody", requestId=event["requestId"])
                 body = (
                     pybase64.b64decode(got["body"])
                     if got["base64Encoded"]

@@ -82,17 +82,17 @@ class ScriptedTab(Tab):
         if self._gained is None:
             return given
         cookies = await Target.secrets(self)
-        return [*given, *self._gained, *cookies, *await session_secrets(self.session)]
+        return [*given, *self._gained, *cookies, *await session_secrets(self.cdp)]
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
         """Playwright has set the login and region. Our screenshots need the device set here too."""
         await asyncio.gather(
             self._watch(),
-            emulate(self.session, self.viewport, chromium_version, agent, self.profile),
+            emulate(self.cdp, self.viewport, chromium_version, agent, self.profile),
         )
 
     async def navigate(self, url: str) -> None:
-        sent = SentSecrets(self.session, self.frame_id)
+        sent = SentSecrets(self.cdp, self.frame_id)
         basic = self.script.context_options.get("http_credentials")
         gained = {("password", basic.get("password", ""))} if basic else set()
         with _explained():
@@ -122,10 +122,10 @@ class ScriptedTab(Tab):
 
     async def _session_secrets(self) -> Secrets:
         try:
-            return await session_secrets(self.session)
+            return await session_secrets(self.cdp)
         except DevToolsError:  # the page is being replaced
             await self.loading.reach("load", _LOAD_SECONDS)
-            return await session_secrets(self.session)
+            return await session_secrets(self.cdp)
 
     async def _close_dialog(self, event: dict[str, Any]) -> None:
         """Playwright does, unless the user listens for dialogs."""
@@ -148,8 +148,8 @@ async def open_scripted_tab(
             await own.detach()
         window = (await devtools.send("Browser.getWindowForTarget", targetId=target))["windowId"]
         await devtools.send("Browser.setWindowBounds", windowId=window, bounds=WINDOW_PLACE)
-        session = await devtools.attach(target)
-        tab = ScriptedTab(session, target, proxy, key.viewport, key.profile, key.credentials)
+        cdp = await devtools.attach(target)
+        tab = ScriptedTab(cdp, target, proxy, key.viewport, key.profile, key.credentials)
         tab.page, tab.script = page, script
         await tab.unless_lost(tab.prepare(version, agent))
         yield tab

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl
 
+from pagetruth.browser.devtools.cdp import CDPSession, Commands
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Commands, Session
 from pagetruth.browser.tab.login import ALL_COOKIES, read_cookies
 from pagetruth.net.login.tokens import is_login_header, is_session_cookie, tokens_in
 
@@ -16,15 +16,15 @@ Secrets = set[tuple[str, str]]
 _PASSWORD = re.compile(r"pass|pwd", re.IGNORECASE)
 
 
-async def session_secrets(session: Commands, own_only: bool = False) -> Secrets:
+async def session_secrets(cdp: Commands, own_only: bool = False) -> Secrets:
     """The session cookies of the browser or only of its page, and the tokens that the page has."""
-    cookies = await read_cookies(session, "Network.getCookies" if own_only else ALL_COOKIES)
+    cookies = await read_cookies(cdp, "Network.getCookies" if own_only else ALL_COOKIES)
     found = {("session", cookie.value) for cookie in cookies if is_session_cookie(cookie)}
-    frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]
+    frame = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]
     for is_local in (True, False):
         storage = {"storageKey": f"{frame['securityOrigin']}/", "isLocalStorage": is_local}
         with contextlib.suppress(DevToolsError):  # about:blank has none
-            items = await session.send("DOMStorage.getDOMStorageItems", storageId=storage)
+            items = await cdp.send("DOMStorage.getDOMStorageItems", storageId=storage)
             found |= {("token", token) for item in items["entries"] for token in tokens_in(*item)}
     return found
 
@@ -32,12 +32,12 @@ async def session_secrets(session: Commands, own_only: bool = False) -> Secrets:
 class SentSecrets:
     """The passwords that a page posts, and the headers that sign in its main document."""
 
-    def __init__(self, session: Session, frame_id: str) -> None:
+    def __init__(self, cdp: CDPSession, frame_id: str) -> None:
         self.found: Secrets = set()
         self._frame_id = frame_id
         self._documents: set[str] = set()
-        session.on("Network.requestWillBeSent", self._note_request)
-        session.on("Network.requestWillBeSentExtraInfo", self._note_headers)
+        cdp.on("Network.requestWillBeSent", self._note_request)
+        cdp.on("Network.requestWillBeSentExtraInfo", self._note_headers)
 
     def _note_request(self, event: dict[str, Any]) -> None:
         fields = _fields_of(event["request"].get("postData", ""))

@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any
 
-from pagetruth.browser.devtools.session import Session
+from pagetruth.browser.devtools.cdp import CDPSession
 
 _FIRST_MESSAGE_SECONDS = 2.5
 _SILENCE_SECONDS = 0.7
@@ -13,14 +13,14 @@ _POLL_SECONDS = 0.05
 
 
 class Streams:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, cdp: CDPSession) -> None:
         self._open: dict[str, tuple[float, float]] = {}
         """When each was opened, and when it was last heard."""
         self.subscriptions = [
-            session.on("Network.webSocketCreated", self.opened),
-            session.on("Network.webSocketFrameReceived", self._heard),
-            session.on("Network.eventSourceMessageReceived", self._heard),
-            session.on("Network.webSocketClosed", self.closed),
+            cdp.on("Network.webSocketCreated", self.opened),
+            cdp.on("Network.webSocketFrameReceived", self._heard),
+            cdp.on("Network.eventSourceMessageReceived", self._heard),
+            cdp.on("Network.webSocketClosed", self.closed),
         ]
 
     def opened(self, event: dict[str, Any]) -> None:

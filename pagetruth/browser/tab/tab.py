@@ -7,10 +7,10 @@ import re
 from collections.abc import AsyncIterator, Coroutine, Iterable
 from typing import Any, TypeVar
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.devtools.interception import Headers, Interceptors, Paused
-from pagetruth.browser.devtools.session import Session
 from pagetruth.browser.tab.blocker import Blocker
 from pagetruth.browser.tab.device import emulate, emulate_region
 from pagetruth.browser.tab.documents import DocumentGate
@@ -47,30 +47,30 @@ _STORAGE = "all"
 
 
 class Tab(Target):
-    session: Session
+    cdp: CDPSession
     blocker: Blocker | None
 
     def __init__(
         self,
-        session: Session,
+        cdp: CDPSession,
         frame_id: str,
         proxy: PageProxy,
         viewport: Viewport,
         profile: Profile | None = None,
         credentials: Credentials | None = None,
     ) -> None:
-        super().__init__(session, frame_id, viewport)
+        super().__init__(cdp, frame_id, viewport)
         self.proxy = proxy
         self.profile = profile
         self.credentials = credentials
-        self.interceptors = Interceptors(session)
+        self.interceptors = Interceptors(cdp)
         refuse_prefetches(self.interceptors)
         if credentials and credentials.headers:
             send_headers(self.interceptors, credentials)
         self._expect_page()
         self._loss: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        session.on("Inspector.targetCrashed", self._crashed)
-        session.on("Page.javascriptDialogOpening", self._close_dialog)
+        cdp.on("Inspector.targetCrashed", self._crashed)
+        cdp.on("Page.javascriptDialogOpening", self._close_dialog)
 
     @property
     def is_driven(self) -> bool:
@@ -104,17 +104,17 @@ class Tab(Target):
         self.loading.deadline = deadline
         if self.is_driven:  # the user's steps must not be repeated, so there is one load only
             self.retrier.expect_faults(url)
-        return self.retrier.at_work(None if self.is_driven else reloads)
+        return self.retrier.active(None if self.is_driven else reloads)
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
         await asyncio.gather(
             self._watch(),
-            emulate(self.session, self.viewport, chromium_version, agent, self.profile),
+            emulate(self.cdp, self.viewport, chromium_version, agent, self.profile),
         )
         if self.profile:
-            await emulate_region(self.session, self.profile)
+            await emulate_region(self.cdp, self.profile)
         if self.credentials:
-            await set_local_storage(self.session, self.credentials.login)
+            await set_local_storage(self.cdp, self.credentials.login)
 
     async def block(self, rules: BlockList | None) -> None:
         """For the next page."""
@@ -126,7 +126,7 @@ class Tab(Target):
         """Whether the page's thread answers, as it does not in an endless script."""
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                await self.session.send("Runtime.evaluate", expression="0")
+                await self.cdp.send("Runtime.evaluate", expression="0")
         except (DevToolsError, TimeoutError):
             return False
         return True
@@ -138,7 +138,7 @@ class Tab(Target):
 
     async def clear(self) -> None:
         """Leave the frozen page, and forget all that it stored except its cached files."""
-        send, origins, documents = self.session.send, self.documents.origins, self.loading.documents
+        send, origins, documents = self.cdp.send, self.documents.origins, self.loading.documents
         await asyncio.gather(
             send("Runtime.evaluate", expression="name = ''"),
             *map(self._clear_session_storage, origins),
@@ -165,10 +165,10 @@ class Tab(Target):
 
     async def navigate(self, url: str) -> None:
         if self.credentials:
-            await set_cookies(self.session, self.credentials.login)
+            await set_cookies(self.cdp, self.credentials.login)
         source = {"referrer": self.referrer} if self.referrer else {}
         # A typed address would get a new process.
-        answer = await self.session.send("Page.navigate", url=url, transitionType="link", **source)
+        answer = await self.cdp.send("Page.navigate", url=url, transitionType="link", **source)
         self.answered.set()
         if answer.get("isDownload"):
             raise PageError(Reason.NOT_HTML, "a download", self.documents.status)
@@ -202,18 +202,18 @@ class Tab(Target):
         remove = self.interceptors.add(answer)
 
     async def _missing(self, top: World) -> list[Part]:
-        return await missing_among(self.parts, self.session, self.proxy, top, self.frame_id)
+        return await missing_among(self.parts, self.cdp, self.proxy, top, self.frame_id)
 
     async def _watch(self) -> None:
-        session = self.session
+        cdp = self.cdp
         await asyncio.gather(
-            session.send("Inspector.enable"),  # tells of a crash that came before the session
-            session.send("Page.enable"),
-            session.send(
+            cdp.send("Inspector.enable"),  # tells of a crash that came before the session
+            cdp.send("Page.enable"),
+            cdp.send(
                 "Network.enable", maxTotalBufferSize=KEPT_BYTES, maxResourceBufferSize=KEPT_BYTES
             ),
-            session.send("Page.setLifecycleEventsEnabled", enabled=True),
-            session.send(
+            cdp.send("Page.setLifecycleEventsEnabled", enabled=True),
+            cdp.send(
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=f"{bundle('page/main.js')}.install()",
             ),
@@ -223,7 +223,7 @@ class Tab(Target):
     async def _clear_session_storage(self, origin: str) -> None:
         storage = {"storageKey": f"{origin}/", "isLocalStorage": False}
         with contextlib.suppress(DevToolsError):  # it only redirected, or its frame has gone
-            await self.session.send("DOMStorage.clear", storageId=storage)
+            await self.cdp.send("DOMStorage.clear", storageId=storage)
 
     def _expect_page(self) -> None:
         self.answered = asyncio.Event()
@@ -232,14 +232,14 @@ class Tab(Target):
         self.blocker = None
         self.may_work_unseen = True
         """Its scripts may wait for something that is neither a timer nor a request."""
-        self.loading = Loading(self.session, self.frame_id)
+        self.loading = Loading(self.cdp, self.frame_id)
         self.documents = DocumentGate(
-            self.session, self.frame_id, self.proxy, self.lose, self.interceptors
+            self.cdp, self.frame_id, self.proxy, self.lose, self.interceptors
         )
-        self.transfer = DocumentTransfer(self.session, self.frame_id, self.lose, self._serve)
-        self.parts = Parts(self.session, self.frame_id)
+        self.transfer = DocumentTransfer(self.cdp, self.frame_id, self.lose, self._serve)
+        self.parts = Parts(self.cdp, self.frame_id)
         self.retrier = Retrier(
-            self.session,
+            self.cdp,
             self.frame_id,
             self.interceptors,
             self.loading,
@@ -249,9 +249,7 @@ class Tab(Target):
         )
 
     async def _close_dialog(self, event: dict[str, Any]) -> None:
-        await self.session.send(
-            "Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload"
-        )
+        await self.cdp.send("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")
 
     def _crashed(self, event: dict[str, Any]) -> None:
         self.lose(PageError(Reason.BROWSER_CRASH, "the page's process ended"))
@@ -281,8 +279,8 @@ async def open_tab(
             height=WINDOW_SIDE,
             **context,
         )
-        session = await devtools.attach(target["targetId"])
-        tab = Tab(session, target["targetId"], proxy, viewport, profile, credentials)
+        cdp = await devtools.attach(target["targetId"])
+        tab = Tab(cdp, target["targetId"], proxy, viewport, profile, credentials)
         await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
         yield tab
     finally:

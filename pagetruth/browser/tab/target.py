@@ -8,8 +8,8 @@ from typing import TypedDict
 
 import msgspec
 
+from pagetruth.browser.devtools.cdp import Commands
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Commands
 from pagetruth.browser.tab.world import WALKER, World
 from pagetruth.records.record import Profile, Viewport
 
@@ -49,8 +49,8 @@ class Target:
     walker = WALKER
     """The module that its worlds run."""
 
-    def __init__(self, session: Commands, frame_id: str, viewport: Viewport) -> None:
-        self.session = session
+    def __init__(self, cdp: Commands, frame_id: str, viewport: Viewport) -> None:
+        self.cdp = cdp
         self.frame_id = frame_id
         self.viewport = viewport
         self.profile: Profile | None = None
@@ -62,7 +62,7 @@ class Target:
 
     async def secrets(self) -> Iterable[tuple[str, str]]:
         """The names and values of what must stay out of its record."""
-        cookies = (await self.session.send("Network.getCookies"))["cookies"]
+        cookies = (await self.cdp.send("Network.getCookies"))["cookies"]
         return [(cookie["name"], cookie["value"]) for cookie in cookies]
 
     async def missing_parts(self, top: World) -> list[str]:
@@ -71,27 +71,25 @@ class Target:
 
     async def screenshot(self, clip: Clip) -> bytes:
         """As PNG."""
-        shot = await self.session.ask(
+        shot = await self.cdp.ask(
             _Shot, "Page.captureScreenshot", format="png", optimizeForSpeed=True, clip=clip
         )
         return shot.data
 
     async def frame_worlds(self, known: Mapping[str, World] | None = None) -> dict[str, World]:
         """A world in each frame below the top one, outermost first."""
-        trees = [(await self.session.send("Page.getFrameTree"))["frameTree"]]
+        trees = [(await self.cdp.send("Page.getFrameTree"))["frameTree"]]
         for tree in trees:
             trees += tree.get("childFrames", [])
         worlds = {}
         for frame in (tree["frame"] for tree in trees[1 : MAX_FRAMES + 1]):
             with contextlib.suppress(DevToolsError):  # frames come and go
                 world = known.get(frame["id"]) if known else None
-                worlds[frame["id"]] = world or await World.enter(
-                    self.session, frame["id"], self.walker
-                )
+                worlds[frame["id"]] = world or await World.enter(self.cdp, frame["id"], self.walker)
         return worlds
 
     async def set_frozen(self, frozen: bool) -> None:
         await asyncio.gather(
-            self.session.send("Emulation.setScriptExecutionDisabled", value=frozen),
-            self.session.send("Animation.setPlaybackRate", playbackRate=int(not frozen)),
+            self.cdp.send("Emulation.setScriptExecutionDisabled", value=frozen),
+            self.cdp.send("Animation.setPlaybackRate", playbackRate=int(not frozen)),
         )

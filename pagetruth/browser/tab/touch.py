@@ -2,16 +2,16 @@
 
 import asyncio
 
-from pagetruth.browser.devtools.session import Commands
+from pagetruth.browser.devtools.cdp import Commands
 
 
-async def touch(session: Commands, *way: tuple[float, float]) -> None:
+async def touch(cdp: Commands, *way: tuple[float, float]) -> None:
     """All at once: waiting for a busy page's answers in between would make it a long press."""
     kinds = ["touchStart", *["touchMove"] * (len(way) - 1), "touchEnd"]
     fingers = [*([{"x": x, "y": y}] for x, y in way), []]
     await asyncio.gather(
         *(
-            session.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
+            cdp.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
             for kind, points in zip(kinds, fingers, strict=True)
         )
     )

@@ -6,9 +6,9 @@ from typing import Any
 
 import pybase64
 
+from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.interception import Headers
-from pagetruth.browser.devtools.session import Session
 from pagetruth.net.endings import breaks_off, is_ended
 from pagetruth.net.failures import PageError
 from pagetruth.records.outcomes import Reason
@@ -25,12 +25,12 @@ class DocumentTransfer:
 
     def __init__(
         self,
-        session: Session,
+        cdp: CDPSession,
         frame_id: str,
         on_failure: Callable[[Exception], None],
         serve_next: Callable[[bytes, Headers], None],
     ) -> None:
-        self._session = session
+        self._cdp = cdp
         self._frame_id = frame_id
         self._on_failure = on_failure
         self._serve_next = serve_next
@@ -38,9 +38,9 @@ class DocumentTransfer:
         self._request: str | None = None
         """Until it has ended."""
         self._subscriptions = [
-            session.on("Network.responseReceived", self._answered),
-            session.on("Network.loadingFinished", self._finished),
-            session.on("Network.loadingFailed", self._failed),
+            cdp.on("Network.responseReceived", self._answered),
+            cdp.on("Network.loadingFinished", self._finished),
+            cdp.on("Network.loadingFailed", self._failed),
         ]
 
     def close(self) -> None:
@@ -77,7 +77,7 @@ class DocumentTransfer:
         return None if event.get("canceled") else self._check_fault(event)
 
     async def _check_text(self, request: str) -> None:
-        kept = await self._session.send("Network.getResponseBody", requestId=request)
+        kept = await self._cdp.send("Network.getResponseBody", requestId=request)
         if not kept["base64Encoded"] and breaks_off(kept["body"]):
             self._on_failure(_cut("it stops in the middle of its markup"))
 
@@ -89,11 +89,11 @@ class DocumentTransfer:
         fields = self._response["headers"].items()
         headers = [(name.lower(), line) for name, value in fields for line in value.split("\n")]
         self._serve_next(content, without_transport(headers))
-        await self._session.send("Page.reload")
+        await self._cdp.send("Page.reload")
 
     async def _content_if_ended(self, request: str) -> bytes | None:
         with contextlib.suppress(DevToolsError):
-            kept = await self._session.send("Network.streamResourceContent", requestId=request)
+            kept = await self._cdp.send("Network.streamResourceContent", requestId=request)
             content = pybase64.b64decode(kept["bufferedData"])
             return content if is_ended(content.decode("latin-1")) else None
         return None

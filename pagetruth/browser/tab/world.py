@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple, Self
 
+from pagetruth.browser.devtools.cdp import Commands
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.session import Commands
 from pagetruth.browser.tab.scripts import bundle
 
 WALKER = "main.js"
@@ -18,27 +18,25 @@ class Handle(NamedTuple):
 class World:
     """The calls of `walker/main.js`, in one document of one frame."""
 
-    def __init__(self, session: Commands, context_id: int, calls_id: str) -> None:
-        self._session = session
+    def __init__(self, cdp: Commands, context_id: int, calls_id: str) -> None:
+        self._cdp = cdp
         self._context_id = context_id
         self._calls_id = calls_id
 
     @classmethod
-    async def enter(cls, session: Commands, frame_id: str, walker: str = WALKER) -> Self:
-        created = await session.send(
+    async def enter(cls, cdp: Commands, frame_id: str, walker: str = WALKER) -> Self:
+        created = await cdp.send(
             "Page.createIsolatedWorld", frameId=frame_id, worldName="pagetruth"
         )
         context_id = created["executionContextId"]
-        answer = await session.send(
-            "Runtime.evaluate", expression=bundle(walker), contextId=context_id
-        )
-        return cls(session, context_id, _result(answer)["objectId"])
+        answer = await cdp.send("Runtime.evaluate", expression=bundle(walker), contextId=context_id)
+        return cls(cdp, context_id, _result(answer)["objectId"])
 
     async def call(self, name: str, *arguments: object) -> Any:
         return await self.apply(f"function (...args) {{ return this.{name}(...args) }}", *arguments)
 
     async def apply(self, function: str, *arguments: object) -> Any:
-        answer = await self._session.send(
+        answer = await self._cdp.send(
             "Runtime.callFunctionOn",
             objectId=self._calls_id,
             functionDeclaration=function,
@@ -52,7 +50,7 @@ class World:
         return _result(answer).get("value")
 
     async def node(self, backend_node_id: int) -> Handle:
-        answer = await self._session.send(
+        answer = await self._cdp.send(
             "DOM.resolveNode", backendNodeId=backend_node_id, executionContextId=self._context_id
         )
         return Handle(answer["object"]["objectId"])

@@ -45,7 +45,7 @@ class Commands(ABC):
         """Like `send`, but decodes only the parts of the answer that `kind` has."""
 
 
-class Session(Commands):
+class CDPSession(Commands):
     """The commands and events of one page, or of the browser."""
 
     def __init__(self, devtools: Pipe, session_id: str) -> None:

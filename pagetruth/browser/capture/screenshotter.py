@@ -31,7 +31,7 @@ class PageArea(msgspec.Struct, rename="camel"):
     client_top: float = 0
 
 
-class Camera:
+class Screenshotter:
     def __init__(self, tab: Target, area: PageArea, config: CaptureConfig) -> None:
         self._tab = tab
         self._config = config
@@ -42,7 +42,7 @@ class Camera:
         self.height = area.height if area.is_screen else math.floor(min(area.height, limit))
         self.is_cut = area.height > self.height + 1
 
-    async def shoot(self, top: int = 0, bottom: int | None = None) -> bytes:
+    async def take(self, top: int = 0, bottom: int | None = None) -> bytes:
         """The page between two heights, in CSS pixels. Lossless, for the checks of labels."""
         area, height = self.area, (bottom or self.height) - top
         return await self._tab.screenshot(

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import msgspec
 from PIL import Image
 
-from pagetruth.browser.capture.camera import Camera, PageArea
+from pagetruth.browser.capture.screenshotter import PageArea, Screenshotter
 from pagetruth.browser.capture.settle import SettledPage
 from pagetruth.browser.capture.snapshot import take_snapshot
 from pagetruth.browser.capture.walk import Walk, Walker, confirming_links
@@ -24,29 +24,29 @@ ScreenCheck = Callable[[Image.Image], bool]
 
 
 @dataclass
-class Instant:
+class RawCapture:
     time: datetime
     address: PageUrl | None
     file: bytes
     image: Image.Image
     walk: Walk
-    camera: Camera
+    screenshotter: Screenshotter
 
 
-async def take_instant(
+async def take_raw_capture(
     tab: Target, page: SettledPage, config: CaptureConfig, screen: ScreenCheck | None = None
-) -> Instant | None:
+) -> RawCapture | None:
     """Of the whole page; or with `screen`, of the viewport, unless that refuses its picture."""
-    instant = await _photograph_and_walk(tab, page, config, screen)
-    if instant and instant.walk.drifted:
+    raw = await _screenshot_and_walk(tab, page, config, screen)
+    if raw and raw.walk.drifted:
         await tab.set_frozen(True)
-        instant = await _photograph_and_walk(tab, page, config, screen)
-    return instant
+        raw = await _screenshot_and_walk(tab, page, config, screen)
+    return raw
 
 
-async def _photograph_and_walk(
+async def _screenshot_and_walk(
     tab: Target, page: SettledPage, config: CaptureConfig, screen: ScreenCheck | None
-) -> Instant | None:
+) -> RawCapture | None:
     measured = await page.top.call("measureScreen" if screen else "measurePage")
     area = msgspec.convert(measured, PageArea)
     if area.content_type not in HTML_TYPES:
@@ -58,21 +58,21 @@ async def _photograph_and_walk(
             raise PageError(Reason.CONNECTION_ERROR, "redirects to a page that fails") from None
         address = None
 
-    camera, time = Camera(tab, area, config), datetime.now(UTC)
+    screenshotter, time = Screenshotter(tab, area, config), datetime.now(UTC)
     before = await page.top.call("fingerprint")
     tab.stopwatch.lap("walk")
-    file = await camera.shoot()
+    file = await screenshotter.take()
     tab.stopwatch.lap("screenshot")
     decoding = asyncio.to_thread(decode_image, file)
     if screen:
         if not screen(image := await decoding):
             return None
-        snapshots = await take_snapshot(tab.session)
+        snapshots = await take_snapshot(tab.cdp)
     else:
-        image, snapshots = await asyncio.gather(decoding, take_snapshot(tab.session))
+        image, snapshots = await asyncio.gather(decoding, take_snapshot(tab.cdp))
     worlds = {tab.frame_id: page.top, **page.frames}
-    walk = await Walker(camera, image, worlds, snapshots).walk_page(tab.frame_id)
+    walk = await Walker(screenshotter, image, worlds, snapshots).walk_page(tab.frame_id)
     walk.drifted |= await page.top.call("fingerprint") != before
     if not screen:
-        walk.confirming = await confirming_links(tab.session)
-    return Instant(time, address, file, image, walk, camera)
+        walk.confirming = await confirming_links(tab.cdp)
+    return RawCapture(time, address, file, image, walk, screenshotter)

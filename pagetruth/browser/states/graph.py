@@ -13,7 +13,7 @@ logger = logging.getLogger("pagetruth.states")
 _SCROLL_TIME = 750
 
 
-class Trail:
+class StateGraph:
     def __init__(self, stage: Stage, limit: int) -> None:
         self._stage = stage
         self._limit = limit
@@ -41,11 +41,11 @@ class Trail:
         if self._steps is not None:
             self._steps = _followed_by(self._steps, Step(action, node, turns_slide))
 
-    def take_back(self) -> None:
+    def drop_last_step(self) -> None:
         """The last input was stopped before it had an effect."""
         self._steps = self._steps and self._steps[:-1]
 
-    def lose_way(self) -> None:
+    def mark_unreachable(self) -> None:
         """No input leads to what the page shows. Nothing is kept until it shows a known screen."""
         self._steps = None
 
