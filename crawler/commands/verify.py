@@ -30,6 +30,8 @@ class Command(ProjectCommand):
         from classifier.scorer import open_scorer
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
+        from crawler.run.crawl_state import FrontierState
+        from pagetruth.archives.checking import ArchiveCheck
         from pagetruth.store.captures import SET_ASIDE
         from pagetruth.store.verify.findings import Fault, Inspection
         from pagetruth.store.verify.repair import Repair
@@ -40,16 +42,20 @@ class Command(ProjectCommand):
         if not any(next(store.keys(folder), None) for folder in ("meta/", "data/")):
             raise InputError(f"No crawl has written to {store.location}. Give its STORE_URI.")
         frontier = frontier_of(settings, store)
-        inspection = Inspection(store, index, frontier)
+        crawl = FrontierState(frontier)
+        inspection = Inspection(store, index, crawl, ArchiveCheck(store))
         if opts.repair:
-            if inspection.is_crawl_running():
+            if crawl.is_running():
                 raise InputError(
                     "A crawl is running, whose files may look stray. Stop it to repair."
                 )
             index.check()
             frontier.recover()
         scorer = open_scorer(settings["SCORER_URI"], store) if opts.repair else None
-        repair = Repair(store, index, frontier, scorer, read_config(settings).follow_threshold)
+        threshold = read_config(settings).follow_threshold
+        repair = Repair(
+            store, index, crawl, lambda c: scorer.score(c, threshold) if scorer else None
+        )
 
         damaged = list(inspection.damaged_captures())
         lacking = sum(finding.lacks_file for finding in damaged)

@@ -4,11 +4,12 @@ from scrapy.exceptions import DropItem
 
 from crawler.pipelines.base import PagePipeline
 from crawler.run.parts import parts_of
-from pagetruth.store.captures import save_capture
+from pagetruth.archives.writing.storage import save_recording
+from pagetruth.store.captures import archive_key, save_capture
 
 
 class StorePipeline(PagePipeline):
-    """Writes the screenshot and the record."""
+    """Writes the archive, the screenshot and, last, the record."""
 
     step = "store"
 
@@ -24,4 +25,6 @@ class StorePipeline(PagePipeline):
                 attempt.is_taken_over = True
                 raise DropItem("another worker has taken the page over", log_level="DEBUG")
             attempt.has_files = True
-            attempt.stored_bytes = save_capture(self._store, key, page["capture"])
+            store, recording = self._store, page["capture"].recording
+            size = save_recording(store, archive_key(key), recording) if recording else 0
+            attempt.stored_bytes = size + save_capture(store, key, page["capture"])

@@ -101,15 +101,12 @@ def archive_key(key: str) -> str:
 
 
 def save_capture(store: FileStore, key: str, capture: Capture) -> int:
-    """Gives the bytes written. The record goes last, so whoever finds it finds its files."""
+    """Returns the bytes written. The record goes last, so whoever finds it finds its files.
+
+    A recording is not written here: the caller saves it first, at `archive_key`.
+    """
     states = zip(state_keys(key, capture.record), capture.states, strict=False)
     size = sum(save_capture(store, own, state) for own, state in states)
-    if capture.recording:
-        from pagetruth.archives.writing.storage import (
-            save_recording,  # most commands never need warcio
-        )
-
-        size += save_recording(store, archive_key(key), capture.recording)
     record = encode_record(capture.record)
     files = {
         key_beside(key, capture.record.screenshot.file): capture.screenshot,

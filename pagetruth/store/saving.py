@@ -1,32 +1,28 @@
 """Writing a capture into a folder of the user's, where it replaces no other."""
 
-import gzip
 import hashlib
 import os
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from pagetruth.records.ids import marked_name
 from pagetruth.records.record import Record, StateRecord, encode_record
-
-if TYPE_CHECKING:
-    from pagetruth.store.shot import Shot
+from pagetruth.store.captures import Capture
 
 
-def save_shot(shot: "Shot", page: "Shot | None", folder: Path) -> Path:
-    """`page` is the one that a state belongs to. Gives the record's path."""
-    whole = page or shot
+def save_in_folder(capture: Capture, page: Capture | None, folder: Path) -> Path:
+    """`page` is the one that a state belongs to. Returns the record's path."""
+    whole = page or capture
     name, content = _name_of(whole.record), _encoded(whole.record)
     marked = marked_name(name, hashlib.sha256(content + whole.screenshot).hexdigest()[:12])
     folder.mkdir(parents=True, exist_ok=True)
-    own, record = _files(shot, name, marked), _read(folder / f"{name}.json")
+    own, record = _files(capture, name, marked), _read(folder / f"{name}.json")
     # A state names its page, so it must not lie beside another page of that name.
     may_be_plain = record == content or (record is None and page is None)
     if may_be_plain and not any((folder / file).exists() for file in own):
-        plain = _files(shot, name, name)
+        plain = _files(capture, name, name)
         if all(_create(folder / file, data) for file, data in plain.items()):
             return folder / list(plain)[-1]
     for file, data in own.items():
@@ -34,14 +30,11 @@ def save_shot(shot: "Shot", page: "Shot | None", folder: Path) -> Path:
     return folder / list(own)[-1]
 
 
-def _files(shot: "Shot", old: str, new: str) -> dict[str, bytes]:
+def _files(capture: Capture, old: str, new: str) -> dict[str, bytes]:
     """With the page's name changed. The record is last, so whoever finds it finds its files."""
-    record = _renamed(shot.record, old, new)
-    files = {
-        record.html: gzip.compress(shot.html.encode(), 3, mtime=0),
-        record.screenshot.file: shot.screenshot,
-    }
-    for state in shot.states:
+    record = _renamed(capture.record, old, new)
+    files = {record.html: capture.packed_html, record.screenshot.file: capture.screenshot}
+    for state in capture.states:
         files |= _files(state, old, new)
     return files | {f"{_name_of(record)}.json": _encoded(record)}
 

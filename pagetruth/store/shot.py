@@ -3,6 +3,7 @@
 import functools
 import io
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from pagetruth.records.states import ScreenState
 from pagetruth.store.captures import Capture, decode_image, key_beside, load_html, state_keys
 from pagetruth.store.files import FileStore
 from pagetruth.store.overlay import draw_overlay
-from pagetruth.store.saving import save_shot
+from pagetruth.store.saving import save_in_folder
 
 _LONGEST_URL_SHOWN = 80
 
@@ -65,7 +66,13 @@ class Shot:
 
         If another capture has its name there, a mark is added to it.
         """
-        return save_shot(self, self._whole_page, Path(folder))
+        page = self._whole_page
+        whole = Capture(page.record, page.screenshot) if page else None
+        return save_in_folder(self._with_files(), whole, Path(folder))
+
+    def _with_files(self) -> Capture:
+        capture = Capture.packed(self.record, self.screenshot, self.html)
+        return replace(capture, states=tuple(state._with_files() for state in self.states))
 
     def __repr__(self) -> str:
         return _described(self.record.url, self.record.viewport.name, len(self.record.elements))

@@ -1,14 +1,11 @@
-"""What is wrong with a store. Nothing here changes it."""
+"""Finding what is wrong with a store, without changing it."""
 
 import itertools
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pagetruth.frontier import Frontier
-from pagetruth.frontier.tokens import worker_has_died
 from pagetruth.records.errors import DamagedCaptureError, StorageError
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.rows import IndexedPage
@@ -16,7 +13,7 @@ from pagetruth.store.batch import in_threads, with_progress
 from pagetruth.store.captures import key_beside, load_capture, load_whole_capture
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
-from pagetruth.store.verify.archives import ArchiveCheck
+from pagetruth.store.verify.protocols import ArchiveChecker, CrawlState
 
 _RECORD_ENDINGS = (".json", ".json.gz")
 _OWN_FILE = re.compile(
@@ -48,13 +45,15 @@ class Finding:
 
 
 class Inspection:
-    """Its steps are generators, so that what one has had mended counts for the next."""
+    """Finds faults. Its steps are generators, so each sees the repairs made during the last."""
 
-    def __init__(self, store: FileStore, index: Index, frontier: Frontier) -> None:
+    def __init__(
+        self, store: FileStore, index: Index, crawl: CrawlState, archives: ArchiveChecker
+    ) -> None:
         self._store = store
         self._index = index
-        self._frontier = frontier
-        self._archives = ArchiveCheck(store)
+        self._crawl = crawl
+        self._archives = archives
         self.rows = self.captures = self.unknown_to_frontier = 0
 
     def damaged_captures(self) -> Iterator[Finding]:
@@ -71,9 +70,6 @@ class Inspection:
             return False
         return lacking > 1 or not next(self._store.keys("data/"), None)
 
-    def is_crawl_running(self) -> bool:
-        return any(not worker_has_died(worker.name) for worker in self._frontier.workers())
-
     def other_faults(self) -> Iterator[Finding]:
         # Both kinds of store list a capture's files together.
         keys = filter(_OWN_FILE.fullmatch, self._store.keys("data/"))
@@ -82,16 +78,16 @@ class Inspection:
             None, in_threads(self._check_files, with_progress(groups, "Checking files"))
         )
         # A page's bodies are written before it names them.
-        if not (self._frontier.counts().leased and self.is_crawl_running()):
+        if not (self._crawl.has_leases() and self._crawl.is_running()):
             for key in self._archives.stray_bodies():
                 yield Finding(Fault.STRAY, CaptureId.of_file(key), (key,))
-        finished = with_progress(self._frontier.due(math.inf), "Checking the frontier")
-        yield from filter(None, in_threads(lambda due: self._check_entry(due.id), finished))
+        finished = with_progress(self._crawl.finished_ids(), "Checking the frontier")
+        yield from filter(None, in_threads(self._check_entry, finished))
 
     def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
         own = page.row.capture_id
         damage = self._damage(page.row.record) if page.row.record else None
-        is_known = self._frontier.state_of(own.page) is not None
+        is_known = self._crawl.state_of(own.page) is not None
         if not damage:
             return page, is_known, None
         about = page.row.url, bool(page.label), str(damage), isinstance(damage, MissingFileError)
@@ -100,7 +96,7 @@ class Inspection:
     def _check_files(self, keys: tuple[str, ...]) -> Finding | None:
         own = CaptureId.of_file(keys[0])
         # Before the row, so that a worker that finishes in between is seen one way or the other.
-        if self._frontier.state_of(own.page) == "leased" and self.is_crawl_running():
+        if self._crawl.state_of(own.page) == "leased" and self._crawl.is_running():
             return None
         page = self._index.get(str(own))
         if page and page.row.record:

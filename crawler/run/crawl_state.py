@@ -1,0 +1,49 @@
+"""The frontier, as `verify` reads and repairs it."""
+
+import math
+from collections.abc import Iterator
+
+from crawler.run.rows import capture_row
+from pagetruth.frontier import Entry, Frontier, Plan, Rules
+from pagetruth.frontier.tokens import worker_has_died
+from pagetruth.net.urls import Seed, parse_url
+from pagetruth.records.ids import CaptureId
+from pagetruth.records.record import Profile, Record
+from pagetruth.records.rows import PageRow
+
+
+class FrontierState:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+
+    def is_running(self) -> bool:
+        return any(not worker_has_died(worker.name) for worker in self._frontier.workers())
+
+    def has_leases(self) -> bool:
+        return bool(self._frontier.counts().leased)
+
+    def state_of(self, page_id: str) -> str | None:
+        return self._frontier.state_of(page_id)
+
+    def finished_ids(self) -> Iterator[str]:
+        return (due.id for due in self._frontier.due(math.inf))
+
+    def requeue(self, page_id: str) -> None:
+        self._frontier.requeue([page_id])
+
+    def recapture(self, row: PageRow) -> None:
+        entry = self._entry(row.capture_id, row.url, row.profile)
+        if not self._frontier.requeue([entry.id]):
+            plan = Plan(0, 0, (entry.viewport,), rules=entry.rules, states=row.state_plan)
+            self._frontier.add([Seed.of(entry.address, row.columns)], plan)
+
+    def row_for(self, capture_id: CaptureId, record: Record, packed: bool) -> PageRow:
+        entry = self._entry(capture_id, record.url, record.profile)
+        return capture_row(entry, str(capture_id), record, packed)
+
+    def _entry(self, own: CaptureId, url: str, profile: Profile | None) -> Entry:
+        """Only the frontier knows a page's depth, parent and seed columns."""
+        rules = Rules(profile=profile if own.profile else None)
+        return self._frontier.entry(own.page) or Entry(
+            own.page, parse_url(url), own.viewport, 0, None, rules=rules
+        )
