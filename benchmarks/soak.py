@@ -14,14 +14,13 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import psutil
 from scrapy.crawler import Crawler
 
 from benchmarks.support import in_turn, megabytes, pages_of, site_folders, wait_until
 from classifier.recipe.sites import seal_network, serving
-from crawler.run.parts import parts_of
+from pagetruth.store.files import FolderStore
 from pagetruth.store.index import open_index
 
 BAD_PAGES = {
@@ -46,14 +45,13 @@ class HangingStore:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "HangingStore":
-        store: Any = parts_of(crawler).store
-        put = store.put
+        put = FolderStore.put
 
-        def put_when_able(key: str, data: bytes) -> None:
-            wait_until(lambda: not (store.root / _HANG).exists())
-            put(key, data)
+        def put_when_able(self: FolderStore, key: str, data: bytes) -> None:
+            wait_until(lambda: not (self.root / _HANG).exists())
+            put(self, key, data)
 
-        store.put = put_when_able
+        FolderStore.put = put_when_able  # type: ignore[method-assign]
         return cls()
 
 

@@ -27,7 +27,6 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_catalogue, open_dataset
-        from crawler.feeds.journal import Journal
         from pagetruth.archives.writing.storage import bodies_folder, delete_unshared_bodies
         from pagetruth.net.politeness.forgotten import FOLDER
         from pagetruth.store.captures import (
@@ -38,6 +37,7 @@ class Command(ProjectCommand):
             site_folder,
         )
         from pagetruth.store.dataset import state_folder
+        from pagetruth.store.feeds.journal import Journal
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
         catalogue = open_catalogue(store, index)

@@ -30,8 +30,8 @@ class Command(ProjectCommand):
         from classifier.scorer import open_scorer
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
-        from crawler.run.crawl_state import FrontierState
         from pagetruth.archives.checking import ArchiveCheck
+        from pagetruth.frontier.crawl_state import FrontierState
         from pagetruth.store.captures import SET_ASIDE
         from pagetruth.store.verify.findings import Fault, Inspection
         from pagetruth.store.verify.repair import Repair

@@ -13,8 +13,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
-from crawler.downloader.claims import SiteClaims
-from crawler.downloader.host_delay import host_delay
 from crawler.downloader.messages import (
     CRAWL_DELAY,
     CaptureResponse,
@@ -23,12 +21,12 @@ from crawler.downloader.messages import (
     wants_browser,
 )
 from crawler.downloader.needs import needs_of
-from crawler.downloader.part_limits import rest_for_parts
 from crawler.downloader.plain import download, from_archive, scrapy_headers
-from crawler.downloader.redirects import RedirectPacing
 from crawler.downloader.visits import Visits
 from pagetruth.browser.capturer import Pacing
+from pagetruth.browser.states.site_claims import SiteClaims
 from pagetruth.frontier import Entry, Lease, Rules
+from pagetruth.frontier.pacing import RedirectPacing, host_delay, rest_for_parts
 from pagetruth.net.client import HttpClient
 from pagetruth.net.failures import PageError
 from pagetruth.net.fetch import USUAL_HEADERS

@@ -15,7 +15,6 @@ from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 
 from crawler.feeds import files
-from crawler.feeds.journal import Journal, Kept
 from crawler.feeds.keeper import ItemKeeper
 from crawler.feeds.kinds import Feed, Takes, batch_numbers_from, feed_of
 from crawler.feeds.packing import packed
@@ -26,6 +25,8 @@ from pagetruth.records.errors import PagetruthError, StorageError
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import PageRow
 from pagetruth.store.dataset import state_folder
+from pagetruth.store.feeds import merging
+from pagetruth.store.feeds.journal import Journal, Kept
 from pagetruth.store.threads import in_own_thread
 from pagetruth.store.versions import newest_versions
 
@@ -173,7 +174,7 @@ class StoreFeeds(FeedExporter):
     def _note_as_own(self, _: Path, new: Path) -> None:
         """A later run may replace it, if that would write all of its items again."""
         if not self._keeper.has_loose_items:
-            self._journal.put_note(self._journal.name_for(files.digest_of(new)), 1)
+            self._journal.put_note(self._journal.name_for(merging.digest_of(new)), 1)
 
     def _number_on(self, feed: Feed) -> None:
         """After the files that are there, or over those of a run that was killed writing them."""

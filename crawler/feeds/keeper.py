@@ -14,7 +14,6 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from crawler.downloader.messages import ROW_ID, CaptureResponse, lease_of
 from crawler.extensions.feeds import element_items
-from crawler.feeds.journal import Journal, Kept
 from crawler.feeds.packing import packed, unpacked
 from crawler.items import ElementItem
 from crawler.run.attempt import Attempt
@@ -23,6 +22,7 @@ from pagetruth.net.failures import DeferPage
 from pagetruth.records.errors import DamagedCaptureError, StorageError
 from pagetruth.records.record import decode_record
 from pagetruth.records.rows import PageRow
+from pagetruth.store.feeds.journal import Journal, Kept
 from pagetruth.store.files import FileStore, MissingFileError
 
 logger = logging.getLogger("pagetruth")

@@ -18,10 +18,10 @@ from scrapy.extensions.feedexport import (
 )
 from scrapy.utils.misc import load_object
 
-from crawler.feeds import files
 from crawler.feeds.files import COMBINE, StagedFile
-from crawler.feeds.journal import Journal
 from pagetruth.records.errors import InputError
+from pagetruth.store.feeds import merging
+from pagetruth.store.feeds.journal import Journal
 
 _ROW_FORMATS = {"csv", "jl", "jsonl", "jsonlines"}
 _DOCUMENT_FORMATS = {"json", "xml"}
@@ -76,7 +76,7 @@ def feed_of(slot: FeedSlot, journal: Journal, job: str | None) -> Feed:
         raise InputError(f"Cannot write the feed {storage.path}: {error.strerror}") from None
     name = name if "://" in name else str(Path(name).absolute())
     if is_per_run:
-        options[COMBINE] = files.append
+        options[COMBINE] = merging.append
         return Feed(slot, Takes.UNSENT, name)
     if options.get("overwrite"):
         return Feed(slot, Takes.LATEST, name)
@@ -88,12 +88,12 @@ def feed_of(slot: FeedSlot, journal: Journal, job: str | None) -> Feed:
 def _how_to_add(path: Path, options: dict[str, Any], journal: Journal) -> Takes:
     kind, is_plain = options["format"], not options.get("postprocessing")
     if kind in _ROW_FORMATS and is_plain and "\n".encode(options["encoding"] or "utf-8") == b"\n":
-        options[COMBINE] = functools.partial(files.add_missing_rows, is_csv=kind == "csv")
+        options[COMBINE] = functools.partial(merging.add_missing_rows, is_csv=kind == "csv")
         return Takes.ALL
     if kind not in _DOCUMENT_FORMATS:
-        options[COMBINE] = files.append
-        return Takes.UNSENT if files.has_content(path) else Takes.ALL
-    if files.has_content(path) and not journal.note(journal.name_for(files.digest_of(path))):
+        options[COMBINE] = merging.append
+        return Takes.UNSENT if merging.has_content(path) else Takes.ALL
+    if merging.has_content(path) and not journal.note(journal.name_for(merging.digest_of(path))):
         raise InputError(
             f"{path} has other content, and adding to it would make it invalid {kind.upper()}. "
             "Replace it with -O, name a new file, or use .jsonl."

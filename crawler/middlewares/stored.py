@@ -14,8 +14,8 @@ from crawler.downloader.messages import (
 )
 from crawler.run.outages import Outages
 from crawler.run.parts import parts_of
-from crawler.run.rows import stored_or_next
 from pagetruth.frontier import Lease, Leases
+from pagetruth.frontier.rows import stored_or_next
 from pagetruth.frontier.tokens import is_of_dead_run
 from pagetruth.net.failures import DeferPage
 from pagetruth.records.errors import DamagedCaptureError

@@ -11,9 +11,9 @@ from crawler.run.control import RunControl
 from crawler.run.links import links_to_follow
 from crawler.run.outages import Outages
 from crawler.run.retries import NetworkDownError, Retry, RetryPolicy
-from crawler.run.rows import failure_row, stored_or_next
 from pagetruth.frontier import Lease, Leases, PageResult
 from pagetruth.frontier.base import LEASE_SECONDS
+from pagetruth.frontier.rows import failure_row, stored_or_next
 from pagetruth.frontier.status import result_of
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.records.errors import PagetruthError, StorageError

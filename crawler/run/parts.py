@@ -19,10 +19,8 @@ from crawler.config.places import frontier_of, open_dataset
 from crawler.config.settings import Config, is_given, read_config
 from crawler.downloader.browser import BrowserStarter
 from crawler.downloader.contexts import Contexts
-from crawler.run.accounts import as_known_to
 from crawler.run.control import RunControl
 from crawler.run.leases import LeaseOwner
-from crawler.run.logins import Logins
 from crawler.run.outages import Outages, logger
 from crawler.run.retries import RetryPolicy
 from crawler.run.seeding import Seeder
@@ -31,17 +29,19 @@ from crawler.run.stats import RunStats
 from crawler.run.summary import Places
 from crawler.run.tuning import ended_by_signals, tune_process
 from crawler.run.waiting import WaitingForLogin
-from crawler.run.witnesses import Witnesses
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.archives.reading.offline import ArchivedSiteFiles, NoConnector
 from pagetruth.browser.capturer import Capturer
 from pagetruth.browser.consent.addon import Autoconsent, load_autoconsent
+from pagetruth.browser.login.checker import LoginChecker
+from pagetruth.browser.login.reference_pages import ReferencePages
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.process.launch import checks_certificates
 from pagetruth.frontier import Frontier
 from pagetruth.net.connector import Connector
 from pagetruth.net.politeness.forgotten import Forgotten
 from pagetruth.net.politeness.site_files import SiteFiles
+from pagetruth.net.profiles import with_stored_profile
 from pagetruth.records.errors import InputError, StorageError
 from pagetruth.seeds import SeedList
 from pagetruth.store.files import FileStore
@@ -91,7 +91,7 @@ class RunParts:
         )
         visitor = self.contexts.visitor.overridden_by(self.arguments.visitor)
         visitor.check_account("-a ")
-        self.visitor = as_known_to(self.store, visitor)
+        self.visitor = with_stored_profile(self.store, visitor)
         self.outages = Outages(self.control, self.config.patience)
         self.leases = LeaseOwner(
             frontier=self.frontier,
@@ -118,7 +118,9 @@ class RunParts:
             self.archive,
         )
         self.waiting = WaitingForLogin(self.arguments, self.visitor, self.leases, self.stats)
-        self.logins = Logins(self.capturer, Witnesses(self.index, self.store), self.waiting)
+        self.logins = LoginChecker(
+            self.capturer, ReferencePages(self.index, self.store), self.waiting
+        )
         self.site_files = (
             ArchivedSiteFiles(self.archive)
             if self.archive

@@ -17,13 +17,13 @@ from twisted.internet.defer import Deferred
 
 from crawler.downloader.messages import detach, lease_of
 from crawler.run.attempt import Attempt
-from crawler.run.capacity import Throttle
 from crawler.run.dispatch import Dispatcher
 from crawler.run.own_requests import OwnRequests
 from crawler.run.parts import parts_of
-from crawler.run.waiting import LoginNeeded
 from crawler.run.watch import ComponentWatch
 from crawler.spiders.dom import DomSpider
+from pagetruth.browser.login.checker import LoginNeeded
+from pagetruth.browser.throttle import Throttle
 from pagetruth.frontier import Lease
 from pagetruth.net.failures import OverloadError
 

@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from crawler.config.settings import Config
-from crawler.downloader.host_delay import host_delay
 from pagetruth.frontier import Entry, HostPacing, Lease, Rules
+from pagetruth.frontier.pacing import host_delay
 from pagetruth.net.addresses import Policy
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import DeferPage, PageError

@@ -11,9 +11,8 @@ import psutil
 from crawler.config.arguments import Arguments
 from crawler.run.leases import LeaseOwner
 from crawler.run.stats import RunStats
-from crawler.run.witnesses import SiteLogin
+from pagetruth.browser.login.reference_pages import SiteLogin, login_of
 from pagetruth.frontier import Lease
-from pagetruth.net.failures import DeferPage
 from pagetruth.net.login.shared import private_folder
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import PagetruthError
@@ -21,10 +20,6 @@ from pagetruth.records.errors import PagetruthError
 logger = logging.getLogger("pagetruth")
 
 _SITES_NAMED = 5
-
-
-class LoginNeeded(DeferPage):
-    """The page has been set aside."""
 
 
 class _Note(msgspec.Struct):
@@ -35,13 +30,8 @@ class _Note(msgspec.Struct):
     """Nothing would come of trying it again in this run."""
 
 
-def login_of(lease: Lease) -> SiteLogin:
-    profile = lease.entry.rules.profile
-    return SiteLogin(lease.entry.address.site, profile.id if profile else "")
-
-
 class WaitingForLogin:
-    """The other processes of PROCESSES tell the first through a file, since that one reports."""
+    """Sets such pages aside. Helper processes tell the first one, which reports, through a file."""
 
     def __init__(
         self, arguments: Arguments, visitor: Visitor, leases: LeaseOwner, stats: RunStats
@@ -53,6 +43,7 @@ class WaitingForLogin:
         self._notes: list[_Note] = []
         self._lost: dict[SiteLogin, str] = {}
         self._is_second_round = False
+        self._bytes_read = 0
 
     def is_lost(self, login: SiteLogin) -> bool:
         return login in self._lost
@@ -83,6 +74,8 @@ class WaitingForLogin:
     def close(self) -> PagetruthError | None:
         """Gives the error for the run, if any page waits."""
         self._collect()
+        if self._bytes_read:
+            self._file.unlink(missing_ok=True)
         self._stats.signed_out = {note.entry_id for note in self._notes}
         if not self._notes:
             return None
@@ -91,7 +84,7 @@ class WaitingForLogin:
         is_sure = any(note.is_final for note in self._notes)
         return PagetruthError(
             f"The login for {named} has expired or is not accepted: {self._notes[0].cause}. "
-            f"{remedy(self._visitor)} Then the same command captures the URLs that wait."
+            f"{_remedy(self._visitor)} Then the same command captures the URLs that wait."
             + ("" if is_sure else " If they are not for this account, leave them out.")
         )
 
@@ -110,9 +103,9 @@ class WaitingForLogin:
     def _collect(self) -> None:
         if not self._is_helper and self._stats.frontier.postponed:
             with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):
-                lines = self._file.read_bytes()
-                self._file.unlink()
+                lines = self._file.read_bytes()[self._bytes_read :]  # helpers may still append
                 self._notes += msgspec.json.Decoder(_Note).decode_lines(lines)
+                self._bytes_read += len(lines)
 
     @property
     def _file(self) -> Path:
@@ -120,7 +113,7 @@ class WaitingForLogin:
         return private_folder() / f"run-{first.pid}-{first.create_time():.0f}.waiting"
 
 
-def remedy(visitor: Visitor) -> str:
+def _remedy(visitor: Visitor) -> str:
     if visitor.login and not visitor.login_name.isalnum():
         path = visitor.login_name
         return f"Sign in again and save it, as with `playwright codegen --save-storage={path}`."

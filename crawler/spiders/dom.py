@@ -26,9 +26,9 @@ from crawler.feeds.keeper import ItemKeeper
 from crawler.items import ElementItem, PageItem
 from crawler.run.attempt import as_page_error
 from crawler.run.parts import RunParts, open_parts
-from crawler.run.rows import capture_row, failure_row
 from crawler.run.workers import helper_count
 from pagetruth.frontier import Lease
+from pagetruth.frontier.rows import capture_row, failure_row
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import PageUrl, parse_url
 from pagetruth.records.outcomes import Reason

@@ -9,7 +9,7 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, request, url_for
 from werkzeug.exceptions import TooManyRequests
 
-from crawler.run.rows import will_do
+from pagetruth.frontier.rows import is_current
 from pagetruth.net.addresses import refuse_loopback
 from pagetruth.net.urls import BadUrlError, parse_url
 from pagetruth.records.ids import CaptureId
@@ -55,7 +55,7 @@ def capture() -> Response:
 
     frontier, job_id = job_service().frontier, CaptureId.of(address.key, viewport).page
     page = newest_version(job_service().index, job_id)
-    if page and page.score and will_do(page.row, stale_before, states):
+    if page and page.score and is_current(page.row, stale_before, states):
         return _ended(job_id, page)
     if frontier.urgent() >= MAX_BACKLOG:
         raise TooManyRequests(

@@ -3,19 +3,18 @@
 import os
 import signal
 
-from crawler.run.parts import parts_of
+from pagetruth.store.files import FolderStore
 
 
 class Die:
     @classmethod
     def from_crawler(cls, crawler):
-        store = parts_of(crawler).store
-        put = store.put
+        put = FolderStore.put
 
-        def put_or_die(key, data):
+        def put_or_die(store, key, data):
             if key.startswith("data/"):
                 os.kill(os.getpid(), signal.SIGKILL)
-            put(key, data)
+            put(store, key, data)
 
-        store.put = put_or_die
+        FolderStore.put = put_or_die
         return cls()

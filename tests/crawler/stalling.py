@@ -3,20 +3,25 @@
 import os
 import signal
 
-from crawler.run.parts import parts_of
+from pagetruth.frontier.sqlite import SqliteFrontier
+from pagetruth.store.files import open_store
 
 
 class Stall:
     @classmethod
     def from_crawler(cls, crawler):
-        store, frontier = parts_of(crawler).store, parts_of(crawler).frontier
-        put = store.put
+        kind, frontiers = type(open_store(crawler.settings["STORE_URI"])), []
+        put, begin_storing = kind.put, SqliteFrontier.begin_storing
 
-        def put_and_stall(key, data):
-            put(key, data)
+        def note_frontier(frontier, *arguments):
+            frontiers.append(frontier)
+            return begin_storing(frontier, *arguments)
+
+        def put_and_stall(store, key, data):
+            put(store, key, data)
             if key.endswith(".png"):
-                with frontier._database.reading():  # so that it holds no lock on the file
+                with frontiers[0]._database.reading():  # so that it holds no lock on the file
                     os.kill(os.getpid(), signal.SIGSTOP)
 
-        store.put = put_and_stall
+        kind.put, SqliteFrontier.begin_storing = put_and_stall, note_frontier
         return cls()

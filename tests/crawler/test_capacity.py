@@ -11,10 +11,10 @@ import pytest
 from PIL import Image
 
 import pagetruth
-from crawler.run.capacity import Throttle
 from pagetruth.browser.machine import MachineLoad
 from pagetruth.browser.process import supervisor
 from pagetruth.browser.process.memory import MemoryWatch
+from pagetruth.browser.throttle import Throttle
 from pagetruth.store.processes import is_running
 from tests.support.waiting import wait_until
 from tests.support.web import Answer, Site, rich_page

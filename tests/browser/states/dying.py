@@ -3,19 +3,18 @@
 import os
 import signal
 
-from crawler.run.parts import parts_of
+from pagetruth.store.files import FolderStore
 
 
 class Die:
     @classmethod
     def from_crawler(cls, crawler):
-        store = parts_of(crawler).store
-        put = store.put
+        put = FolderStore.put
 
-        def put_and_die(key, data):
-            put(key, data)
+        def put_and_die(store, key, data):
+            put(store, key, data)
             if key.endswith(".s02.json"):
                 os.kill(os.getpid(), signal.SIGKILL)
 
-        store.put = put_and_die
+        FolderStore.put = put_and_die
         return cls()

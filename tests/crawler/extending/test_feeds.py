@@ -15,10 +15,10 @@ from zoneinfo import ZoneInfo
 import boto3
 import pytest
 
-from crawler.feeds.files import add_missing_rows
-from crawler.feeds.journal import Journal
 from crawler.feeds.packing import packed, unpacked
 from pagetruth.records.errors import StorageError
+from pagetruth.store.feeds.journal import Journal
+from pagetruth.store.feeds.merging import add_missing_rows
 
 OWN = "tests.crawler.extending.feeding"
 PAGES = [f"page {n}" for n in range(4)]

@@ -4,15 +4,20 @@ import asyncio
 import dataclasses
 from collections import Counter, defaultdict
 from enum import Enum, auto
+from typing import Protocol
 
-from crawler.run.waiting import LoginNeeded, WaitingForLogin, login_of
-from crawler.run.witnesses import SiteLogin, Witness, Witnesses
 from pagetruth.browser.capturer import Captured, Capturer, Visit
+from pagetruth.browser.login.reference_pages import (
+    ReferencePage,
+    ReferencePages,
+    SiteLogin,
+    login_of,
+)
 from pagetruth.browser.signed_in import Hint, Result, SignedInVisits, has_login
 from pagetruth.browser.tab.scripted import PageScript
 from pagetruth.browser.tab.target import Stopwatch
 from pagetruth.frontier import Lease
-from pagetruth.net.failures import PageError
+from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.urls import parse_url
 
 MAX_DOUBTS = 25
@@ -26,13 +31,27 @@ class Verdict(Enum):
     UNKNOWN = auto()
 
 
-class Logins:
-    """A page that needs the login, and that worked before, is loaded again to decide."""
+class LoginNeeded(DeferPage):
+    """The page has been set aside until its login is renewed."""
 
-    def __init__(self, capturer: Capturer, witnesses: Witnesses, waiting: WaitingForLogin) -> None:
+
+class WaitingPages(Protocol):
+    def is_lost(self, login: SiteLogin) -> bool: ...
+
+    async def holds_back(self, lease: Lease) -> bool: ...
+
+    async def add(self, lease: Lease, sign: str, is_lost: bool) -> None: ...
+
+
+class LoginChecker:
+    """Captures pages. When one asks for a sign-in, a reference page is loaded to decide."""
+
+    def __init__(
+        self, capturer: Capturer, references: ReferencePages, waiting: WaitingPages
+    ) -> None:
         self._capturer = capturer
         self._visits = SignedInVisits(capturer)
-        self._witnesses = witnesses
+        self._references = references
         self._waiting = waiting
         self._deciding = defaultdict[SiteLogin, asyncio.Lock](asyncio.Lock)
         self._doubts = Counter[SiteLogin]()
@@ -51,7 +70,9 @@ class Logins:
         captured = result.captured()
         del self._doubts[login]
         if not (visit.script and visit.script.after):
-            self._witnesses.add(login, Witness(visit.url, result.offers_sign_out, result.hint))
+            self._references.add(
+                login, ReferencePage(visit.url, result.offers_sign_out, result.hint)
+            )
         return captured
 
     def _is_worth_checking(self, login: SiteLogin, hint: Hint | None) -> bool:
@@ -78,24 +99,24 @@ class Logins:
 
     async def _verdict(self, visit: Visit, login: SiteLogin, result: Result) -> Verdict:
         verdict = Verdict.UNKNOWN
-        for witness in await self._witnesses.of(login, result.hint):
-            now = await self._visits.visit(_probe(visit, witness.url))
+        for reference in await self._references.of(login, result.hint):
+            now = await self._visits.visit(_probe(visit, reference.url))
             # A record does not say whether the page's scripts were refused all along.
-            is_news = now.hint is not Hint.SCRIPT_REFUSED or not witness.is_from_index
+            is_news = now.hint is not Hint.SCRIPT_REFUSED or not reference.is_from_index
             has_changed = now.hint and now.hint is result.hint and is_news
-            if now.demand or has_changed or (witness.offers_sign_out and _is_anonymous(now)):
+            if now.demand or has_changed or (reference.offers_sign_out and _is_anonymous(now)):
                 verdict = Verdict.LOST
-            elif await self._shows_login(visit, witness, now):
+            elif await self._shows_login(visit, reference, now):
                 return Verdict.WORKS
         if verdict is Verdict.UNKNOWN and result.demand and login not in self._homes_tried:
-            home = Witness(f"{parse_url(visit.url).origin}/", offers_sign_out=False)
+            home = ReferencePage(f"{parse_url(visit.url).origin}/", offers_sign_out=False)
             if await self._home_shows_login(visit, home):
-                self._witnesses.add(login, home)
+                self._references.add(login, home)
                 verdict = Verdict.WORKS
             self._homes_tried.add(login)
         return verdict
 
-    async def _home_shows_login(self, visit: Visit, home: Witness) -> bool:
+    async def _home_shows_login(self, visit: Visit, home: ReferencePage) -> bool:
         try:
             if visit.check_redirect:  # it has not passed robots.txt yet
                 await visit.check_redirect(parse_url(home.url))
@@ -107,12 +128,12 @@ class Logins:
             visit, home, await self._visits.visit(_probe(visit, home.url))
         )
 
-    async def _shows_login(self, visit: Visit, witness: Witness, now: Result) -> bool:
+    async def _shows_login(self, visit: Visit, reference: ReferencePage, now: Result) -> bool:
         """A public page works whether the login does or not."""
         if not isinstance(now.outcome, Captured):
             return False
-        if witness.needs_login is None:
-            without = await self._visits.visit_anonymously(_probe(visit, witness.url))
+        if reference.needs_login is None:
+            without = await self._visits.visit_anonymously(_probe(visit, reference.url))
             error = without.outcome if isinstance(without.outcome, PageError) else None
             if error and not without.demand and error.status not in {403, 404}:
                 return False
@@ -120,8 +141,8 @@ class Logins:
                 now.hint,
                 now.offers_sign_out,
             )
-            witness.needs_login = bool(error) or is_different
-        return witness.needs_login
+            reference.needs_login = bool(error) or is_different
+        return reference.needs_login
 
 
 def _is_anonymous(result: Result) -> bool:

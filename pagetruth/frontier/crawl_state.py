@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from crawler.run.rows import capture_row
 from pagetruth.frontier import Entry, Frontier, Plan, Rules
+from pagetruth.frontier.rows import capture_row
 from pagetruth.frontier.tokens import worker_has_died
 from pagetruth.net.urls import Seed, parse_url
 from pagetruth.records.ids import CaptureId

@@ -1,4 +1,4 @@
-"""Going on with the profile that a store already has for an account."""
+"""Finds the profile that a store already has for an account, so that its crawl resumes."""
 
 import dataclasses
 import functools
@@ -20,7 +20,7 @@ class _Manifest(msgspec.Struct):
     arguments: _Arguments
 
 
-def as_known_to(store: FileStore, visitor: Visitor) -> Visitor:
+def with_stored_profile(store: FileStore, visitor: Visitor) -> Visitor:
     """An earlier run may have known the account by its token's value, or without its name.
 
     What is found is noted in the store, since a renewed token would not find it again.
@@ -45,7 +45,7 @@ def _earlier_ids(
     if msgspec.structs.replace(own, id=visitor.account) in used:
         return {own.id: visitor.account}
     if visitor.account:
-        earlier = [as_known_to(store, earlier[0]), *earlier[1:]]
+        earlier = [with_stored_profile(store, earlier[0]), *earlier[1:]]
     for other in earlier:
         if other.profiles[-1] in used:
             pairs = zip(visitor.profiles, other.profiles, strict=True)

@@ -18,12 +18,12 @@ def stored_or_next(index: Index, lease: Lease, stale_before: float) -> IndexedPa
     """The page's capture if it has one that is not due again, and otherwise its next row's id."""
     page = newest_version(index, lease.entry.id)
     stale_before = max(lease.stale_before, stale_before)
-    if page and will_do(page.row, stale_before, lease.entry.states):
+    if page and is_current(page.row, stale_before, lease.entry.states):
         return page
     return next_id(lease.entry.id, page)
 
 
-def will_do(row: PageRow, stale_before: float, states: StatePlan | None) -> bool:
+def is_current(row: PageRow, stale_before: float, states: StatePlan | None) -> bool:
     is_fresh = bool(row.record) and row.time.timestamp() >= stale_before
     return is_fresh and (not states or states.is_met_by(row.state_plan))
 

@@ -1,0 +1,120 @@
+"""Keeps the delay between requests to a host, across all workers."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from cachetools import LRUCache
+
+from pagetruth.frontier import Entry, HostPacing, Lease, Rules
+from pagetruth.net.failures import MAX_PAUSE, DeferPage, PageError
+from pagetruth.net.limits import LONGEST_REST
+from pagetruth.net.urls import PageUrl
+from pagetruth.records.errors import StorageError
+from pagetruth.records.outcomes import Reason
+from pagetruth.store.threads import in_own_thread
+
+_LONGEST_WAIT = 3
+
+Check = Callable[[PageUrl], Awaitable[object]]
+"""Raises to refuse a redirect, and may give the host's Crawl-delay."""
+
+
+@contextlib.asynccontextmanager
+async def host_delay(
+    frontier: HostPacing,
+    lease: Lease,
+    delay: float,
+    answered: asyncio.Event,
+    longest_wait: float = _LONGEST_WAIT,
+) -> AsyncIterator[None]:
+    """A long wait would keep a slot from other hosts, so it raises DeferPage instead."""
+
+    async def end_turn() -> None:
+        await answered.wait()
+        with contextlib.suppress(StorageError):  # the turn will lapse instead
+            if delay:
+                await in_own_thread(frontier.end_turn, lease, delay)
+
+    waited = 0.0
+    try:
+        while wait := await in_own_thread(frontier.take_turn, lease, delay):
+            if (waited := waited + wait) > longest_wait:
+                raise DeferPage
+            await asyncio.sleep(wait)
+    except StorageError:  # waiting that out here would use up the page's deadline
+        raise DeferPage from None
+    ending = asyncio.ensure_future(end_turn())
+    try:
+        yield
+    finally:
+        answered.set()
+        await ending
+
+
+async def rest_for_parts(frontier: HostPacing, lease: Lease, pause: float) -> None:
+    """Pauses the site for a long `Retry-After` on a page's part. Raises PageError to retry it."""
+    if pause <= LONGEST_REST / 2:
+        return
+    if not (lease.failures or lease.is_local):
+        detail = f"a host of its parts asked to be left alone for {pause:.0f} s"
+        raise PageError(Reason.HTTP_ERROR, detail, 429, pause=pause)
+    with contextlib.suppress(StorageError):  # this worker keeps away in any case
+        await in_own_thread(frontier.rest, lease, pause)
+
+
+class RedirectPacing:
+    """Keeps a host's delay for pages redirected to it. One that would wait long is deferred."""
+
+    def __init__(self, hosts: HostPacing, delay: float) -> None:
+        self.hosts = hosts
+        self.delay = delay
+        self._last_kept = LRUCache[str, float](1000)
+
+    @contextlib.asynccontextmanager
+    async def paced(
+        self, lease: Lease, first: PageUrl, check: Check | None
+    ) -> AsyncIterator["Turns"]:
+        async with contextlib.AsyncExitStack() as stack:
+            yield Turns(self, {lease.entry.address.host, first.host}, check, stack)
+
+    def reserve_time(self, host: str, delay: float) -> float:
+        """Seconds until a deferred page's turn, so that they do not all come back at once."""
+        now = time.monotonic()
+        kept = self._last_kept[host] = max(now, self._last_kept.get(host, 0)) + delay
+        return min(kept - now, MAX_PAUSE)
+
+
+class Turns:
+    """The turns that one page takes at the hosts it is redirected to."""
+
+    def __init__(
+        self,
+        pacing: RedirectPacing,
+        visited: set[str],
+        check: Check | None,
+        stack: contextlib.AsyncExitStack,
+    ) -> None:
+        self._pacing = pacing
+        self._visited = visited
+        self._check = check
+        self._stack = stack
+        self._answered = asyncio.Event()
+
+    async def before_redirect(self, page: PageUrl) -> None:
+        asked = await self._check(page) if self._check else 0
+        delay = max(self._pacing.delay, asked if isinstance(asked, int | float) else 0)
+        if page.host in self._visited:
+            return
+        self._visited.add(page.host)
+        self._answered, turn = asyncio.Event(), Lease.local(Entry.listed(page, "", Rules()))
+        try:
+            await self._stack.enter_async_context(
+                host_delay(self._pacing.hosts, turn, delay, self._answered)
+            )
+        except DeferPage:
+            raise DeferPage(self._pacing.reserve_time(page.host, delay)) from None
+
+    def answered(self) -> None:
+        self._answered.set()
