@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 import time
@@ -31,6 +32,10 @@ class Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     http_only: bool = False
     secure: bool = False
     same_site: Literal["Strict", "Lax", "None"] | None = None
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.expires):
+            raise ValueError(f"the cookie {self.name!r} has expires={self.expires}, not a time")
 
     @property
     def has_expired(self) -> bool:

@@ -10,8 +10,8 @@ _SESSION_NAME = re.compile(_SESSION, re.IGNORECASE)
 _TOKEN_NAME = re.compile(rf"{_SESSION}|api.?key|secret", re.IGNORECASE)
 _LOGIN_HEADER = re.compile(rf"{_SESSION}|assertion|cookie|credential|key|pass|secret|signature")
 _OF_ANY_VISITOR = re.compile(
-    r"[cx]srf|antiforgery|verificationtoken|consent|^awsalb|^(__)?cf_|^_cf|^_(g|fb|hj|uet|cl|pk|dd)"
-    r"|^(ajs|amp|mp|ph|optanon)[_a-z]",
+    r"[cx]srf|antiforgery|verificationtoken|consent|^(awsalb|optanon|_hj|_uet|_cfuvid)"
+    r"|^(_(ga[ct]?|gid|gcl|fb[cp]|cl[cs]k|pk|dd|_cf)|cf_(chl|clearance)|ajs|amp(litude)?|mp|ph)(_|$)",
     re.IGNORECASE,
 )
 """Against forgery, for a load balancer, or for analytics."""

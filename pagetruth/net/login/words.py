@@ -32,7 +32,7 @@ DEMANDS_SIGN_IN = re.compile(
     _any_of(r"""
         (please|must|need to|have to) (be )?(log|sign)(ged|ed)? in\b
         |(log|sign) in (to continue|again|required)|(session|token) (has )?(expired|timed out)
-        |you('ve| have| are| were)( been)? (logged|signed) out|not (logged|signed) in\b
+        |you(['’][rv]e| have| are| were)( been)? (logged|signed) out|not (logged|signed) in\b
         |unauthori[sz]ed|authentication required|sitzung (ist )?abgelaufen|session (a )?expir[ée]
         |sesi[oó]n (ha )?(caducad|expirad)
     """),

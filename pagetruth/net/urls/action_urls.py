@@ -44,7 +44,7 @@ _TEXT_PARAMETER = re.compile(
 )
 _RECORD_PARAMETER = re.compile(r"(.* )?([a-z]?id|ids|uuid|pk|token|hash|key|auth)")
 _FORGERY_TOKEN = re.compile(
-    r"csrf|xsrf|nonce|authenticity_token|atl_token|sesskey|form_?key|verificationtoken|^_token$"
+    r"[cx]srf|(?<!an)nonce|(authenticity|atl)_token|sesskey|form_?key|verificationtoken|^_token$"
 )
 _CHANGING_SQL = re.compile(r"\s*(delete\s+from|drop|truncate|alter|update|insert\s+into)\s")
 
@@ -155,9 +155,9 @@ def _action_in_query(parameters: list[tuple[str, str]], is_signed_in: bool) -> s
             return _says(f"{name}={value}")
         if "sql" in said and _CHANGING_SQL.match(plain):
             return _says(value)
-        if _TEXT_PARAMETER.search(said):
-            continue
         force, has_id = force_of(name.rpartition("/")[2]), bool(_ID.fullmatch(value))
+        if _TEXT_PARAMETER.search(said) and not (force >= Force.PERHAPS and has_id):
+            continue
         if force >= least or (force >= Force.ON_RECORD and has_id):
             return _says(name)
         force = max(map(force_of, [value, *re.split(r"[/.:]", value)[-2:]]))
