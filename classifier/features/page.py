@@ -11,7 +11,6 @@ from classifier.features.ink import Ink
 from classifier.features.pictures import find_pictures
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Element, Record
-from pagetruth.store.captures import overview_of
 
 _FRAME_NAME = re.compile(r"nav|menu|side|footer|breadcrumb|header|topbar|left", re.IGNORECASE)
 _PROMINENT_TEXTS = 3
@@ -23,12 +22,10 @@ _THUMBNAIL_WIDTH = 160
 class Page:
     """Lengths of text are in line heights, so that they mean the same in every script."""
 
-    def __init__(
-        self, record: Record, image: Image.Image, overview: Image.Image | None = None
-    ) -> None:
-        """Given an `overview`, `image` need only hold the first screen."""
+    def __init__(self, record: Record, image: Image.Image, overview: Image.Image) -> None:
+        """`image` need only cover the first screen."""
         self.record = record
-        self.ink = Ink(record, overview or overview_of(image))
+        self.ink = Ink(record, overview)
         self.pictures = find_pictures(record, self.ink)
         self.scale = record.viewport.scale
         self.screen_height = record.viewport.height * self.scale

@@ -11,7 +11,7 @@ STRIDES = (4, 8, 16)
 _NMS = "(Tensor boxes, Tensor scores, float threshold) -> Tensor"
 
 
-def create_backbone(name: str, weights: str | None, prunes: bool = False) -> Any:
+def create_backbone(name: str, weights: str | None, prunes: bool) -> Any:
     """`weights` is `hub`, a file, or None for none. It gives one map for each of STRIDES."""
     _import_torchvision()
     import timm

@@ -1,4 +1,4 @@
-"""Reading what `scrapy export coco` wrote."""
+"""Reading what `pagetruth export coco` wrote."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -67,7 +67,9 @@ def read_split(export: Path, name: str) -> Split:
     try:
         content = msgspec.json.decode(file.read_bytes(), type=_File)
     except (OSError, msgspec.DecodeError) as error:
-        raise DetectorError(f"{export} is not a finished `scrapy export coco`: {error}") from None
+        raise DetectorError(
+            f"{export} is not a finished `pagetruth export coco`: {error}"
+        ) from None
     if not content.annotations:
         raise DetectorError(f"The split {name} is empty. Export more sites, or change --split.")
     kinds = {category.id: kind for kind, category in enumerate(content.categories)}

@@ -25,7 +25,7 @@ class Crops(Dataset[tuple[Tensor, ...]]):
     the same follow for the map of those, and then each cell's class and weight.
     """
 
-    def __init__(self, split: Split, seed: int, shared: list[int] | None = None) -> None:
+    def __init__(self, split: Split, seed: int, shared: list[int] | None) -> None:
         self._seed = seed
         self._shared = shared or []
         self._stride = STRIDE if shared is None else 2 * STRIDE

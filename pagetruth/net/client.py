@@ -29,7 +29,7 @@ class HttpResponse:
     headers: list[tuple[str, str]]
     body: bytes
     """Unpacked, if it was sent with a content encoding."""
-    is_whole: bool
+    is_whole: bool = True
     """False if it broke off, or passed the limit."""
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
 from urllib.parse import urljoin
 
 from pagetruth.net.addresses import Policy
@@ -15,13 +14,6 @@ from pagetruth.records.outcomes import Reason
 MAX_BYTES = 512 * 1024
 USUAL_HEADERS = {"accept": "*/*", "accept-language": "en-US,en;q=0.9"}
 _MAX_REDIRECTS = 5
-_SECONDS = 15
-
-
-class File(NamedTuple):
-    status: int
-    headers: dict[str, str]
-    body: bytes
 
 
 async def follow(
@@ -51,11 +43,11 @@ async def fetch(
     policy: Policy,
     agent: str,
     *,
-    max_bytes: int = MAX_BYTES,
-    seconds: float = _SECONDS,
-    credentials: Callable[[PageUrl], dict[str, str]] = lambda _: {},
-    on_answer: Callable[[PageUrl, HttpResponse], None] = lambda *_: None,
-) -> File | None:
+    max_bytes: int,
+    seconds: float,
+    credentials: Callable[[PageUrl], dict[str, str]],
+    on_answer: Callable[[PageUrl, HttpResponse], None],
+) -> HttpResponse | None:
     """Its first `max_bytes`. None if its redirects lead nowhere. Raises PageError."""
 
     async def get(page: PageUrl) -> HttpResponse:
@@ -74,4 +66,4 @@ async def fetch(
         raise PageError(Reason.CONNECTION_ERROR, f"no answer in {seconds:g} s") from None
     if answer and answer.status < 300 and not answer.is_whole and len(answer.body) < max_bytes:
         raise PageError(Reason.CONNECTION_ERROR, "the answer broke off")
-    return File(answer.status, dict(answer.headers), answer.body) if answer else None
+    return answer

@@ -188,7 +188,7 @@ class Archive:
         if len(body) > MAX_BODY_BYTES:
             return Match(None, Problem.TOO_LARGE)
         headers = [pair for pair in without_transport(head.headers) if pair[0] not in _NOT_REPLAYED]
-        return Match(HttpResponse(head.status, headers, body, True) if head.status >= 200 else None)
+        return Match(HttpResponse(head.status, headers, body) if head.status >= 200 else None)
 
     def _original(self, entry: Entry, revisit: WarcRecord) -> WarcRecord | None:
         """None if it lies in another archive, as it may for a crawl that was deduplicated."""
@@ -229,8 +229,8 @@ def _fitted(
     archived = Address.of(entry.url) or asked
     if wanted.kind == "Document" and archived.scheme != asked.scheme:
         with contextlib.suppress(BadUrlError):  # what the page loads depends on its scheme
-            return HttpResponse(307, [("location", parse_url(entry.url).url)], b"", True)
+            return HttpResponse(307, [("location", parse_url(entry.url).url)], b"")
     if wanted.first_byte is not None or answer.status == 206:
         return from_byte(answer, wanted.first_byte)
     body = with_callback_renamed(answer.body, archived, asked)
-    return HttpResponse(answer.status, answer.headers, body, True)
+    return HttpResponse(answer.status, answer.headers, body)

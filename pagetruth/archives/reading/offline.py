@@ -35,7 +35,7 @@ class ArchivedSiteFiles:
     async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None:
         async def read(page: PageUrl) -> HttpResponse:
             found = await in_own_thread(self.archive.newest, ArchiveRequest(page.url))
-            return found or HttpResponse(404, [], b"", True)
+            return found or HttpResponse(404, [], b"")
 
         answer = await follow(file, read)
         return answer if answer and answer.status < 300 else None

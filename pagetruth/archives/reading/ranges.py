@@ -15,8 +15,8 @@ def from_byte(answer: HttpResponse, first: int | None) -> HttpResponse | None:
     start, total = (int(found[1]), int(found[2])) if found else (0, len(answer.body))
     end, headers = start + len(answer.body), [p for p in answer.headers if p[0] != "content-range"]
     if first is None:
-        return HttpResponse(200, headers, answer.body, True) if (start, end) == (0, total) else None
+        return HttpResponse(200, headers, answer.body) if (start, end) == (0, total) else None
     if not start <= first < end:
         return None
     headers.append(("content-range", f"bytes {first}-{end - 1}/{total}"))
-    return HttpResponse(206, headers, answer.body[first - start :], True)
+    return HttpResponse(206, headers, answer.body[first - start :])

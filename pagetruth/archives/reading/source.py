@@ -14,7 +14,7 @@ import platformdirs
 from pagetruth.archives.reading.containers import ARCHIVE_NAME, index_file, leaves_its_folder
 from pagetruth.archives.reading.index import ArchiveIndex, Entry, FileIndex
 from pagetruth.archives.reading.warc_indexer import WarcIndexer
-from pagetruth.archives.writing.storage import BODY_KEY, ENDING
+from pagetruth.archives.writing.storage import BODY_KEY, ENDING, body_key
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.record import decode_record
 from pagetruth.records.recording import MAX_BODY_BYTES
@@ -32,7 +32,6 @@ class Source:
     """Raises InputError if there is no archive at the location."""
 
     def __init__(self, location: str) -> None:
-        self.location = location
         self.store, versions = _files_at(location)
         name = hashlib.sha256(location.encode(errors="replace")).hexdigest()[:16]
         self._cache = platformdirs.user_cache_path("pagetruth") / f"archive{_INDEX_FORMAT}-{name}"
@@ -52,11 +51,11 @@ class Source:
 
     def open_shared_body(self, entry: Entry) -> IO[bytes] | None:
         """None unless the revisit is in a store of ours. Raises MissingFileError."""
-        found = re.fullmatch(r"(.*/)?data/([^/]+)/[^/]+", self.index.key_of(entry.file))
+        found = re.fullmatch(r"(.*/)?(data/[^/]+/[^/]+)", self.index.key_of(entry.file))
         digest = re.fullmatch(r"sha256:([0-9a-f]{64})", entry.digest)
         if not (found and digest):
             return None
-        return self.store.open(f"{found[1] or ''}bodies/{found[2]}/{digest[1]}.warc.gz")
+        return self.store.open((found[1] or "") + body_key(found[2], digest[1]))
 
     def was_signed_in(self, file: int) -> bool:
         """As the record beside it says, if the file is in a store of ours."""

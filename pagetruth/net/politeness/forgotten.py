@@ -1,4 +1,4 @@
-"""The domains that `scrapy forget` keeps out. They are listed in the store, for every worker."""
+"""The domains that `pagetruth forget` excludes. The list is in the store, for all workers."""
 
 import asyncio
 import contextlib

@@ -7,11 +7,11 @@ from urllib.parse import quote
 from w3lib.encoding import http_content_type_encoding
 
 
-def decoded(content: bytes, content_type: str = "") -> str:
+def decoded(content: bytes, content_type: str) -> str:
     return _unicode(content) or content.decode(_legacy_encoding(content_type), "replace")
 
 
-def robots_text(content: bytes, content_type: str = "") -> str:
+def robots_text(content: bytes, content_type: str) -> str:
     """A line in a legacy encoding is given twice: links may spell its path so, or in UTF-8."""
     if content.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in content[:2]:
         return content.decode(json.detect_encoding(content), "replace")
