@@ -15,9 +15,9 @@ from pagetruth.records.ids import CaptureId
 from pagetruth.records.outcomes import Outcome
 from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
 from pagetruth.store.files import FolderStore
-from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.search_index import SearchIndex
 from pagetruth.store.index.sqlite import SqliteIndex
-from pagetruth.web.dataset import Dataset
+from pagetruth.web.dataset import ServedDataset
 from pagetruth.web.server import create_app
 
 _PATHS = [
@@ -66,7 +66,9 @@ def pages(count: int) -> Iterator[IndexedPage]:
 
 def measure(folder: Path) -> None:
     index, started = SqliteIndex(folder / "index.sqlite"), time.monotonic()
-    client = create_app(Dataset(FolderStore(folder), Catalogue(index, folder))).test_client()
+    client = create_app(
+        ServedDataset(FolderStore(folder), SearchIndex(index, folder))
+    ).test_client()
     print(f"Started in {time.monotonic() - started:.1f} s")
     for path in _PATHS:
         times = []

@@ -52,7 +52,7 @@ def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> 
 
 def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target: Path) -> None:
     from crawler.config.places import open_dataset
-    from pagetruth.export import export
+    from pagetruth.export.exporter import export
     from pagetruth.export.formats.cards import privacy_warning
     from pagetruth.export.formats.chat import swift_command
     from pagetruth.export.formats.yolo import ultralytics_command

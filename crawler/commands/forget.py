@@ -26,7 +26,7 @@ class Command(ProjectCommand):
         parser.add_argument("--undo", action="store_true", help="let it be crawled again")
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.config.places import frontier_of, open_catalogue, open_dataset
+        from crawler.config.places import frontier_of, open_dataset, open_search_index
         from pagetruth.archives.writing.storage import bodies_folder, delete_unshared_bodies
         from pagetruth.net.politeness.forgotten import FOLDER
         from pagetruth.store.captures import (
@@ -40,9 +40,9 @@ class Command(ProjectCommand):
         from pagetruth.store.feeds.journal import Journal
 
         domain, (store, index) = _domain(opts.domain), open_dataset(settings)
-        catalogue = open_catalogue(store, index)
-        own = {p.row.capture_id.page for p in catalogue.mentioning(domain) if _is_of(p, domain)}
-        pages = [page for page_id in sorted(own) for page in catalogue.versions(page_id)]
+        search_index = open_search_index(store, index)
+        own = {p.row.capture_id.page for p in search_index.mentioning(domain) if _is_of(p, domain)}
+        pages = [page for page_id in sorted(own) for page in search_index.versions(page_id)]
         if opts.undo:
             if FOLDER + domain not in store.keys(FOLDER):
                 print(f"{domain} is not among the forgotten domains, so nothing was changed.")

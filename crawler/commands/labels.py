@@ -22,16 +22,16 @@ class Command(ProjectCommand):
         parser.add_argument("--by", help="import: who edited rows, or wrote those without a name")
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from crawler.config.places import open_catalogue, open_dataset
+        from crawler.config.places import open_dataset, open_search_index
         from pagetruth.records.printable import printable
         from pagetruth.store.files.fetch import open_file
         from pagetruth.web.label_files import export_labels, import_labels
 
         action = choice("The action", opts.action, ("export", "import"))
-        catalogue = open_catalogue(*open_dataset(settings), only_reads=action == "export")
+        search_index = open_search_index(*open_dataset(settings), only_reads=action == "export")
         if action == "import":
             with open_file(opts.file, "labels file") as file:
-                result = import_labels(file, catalogue, opts.by or getpass.getuser())
+                result = import_labels(file, search_index, opts.by or getpass.getuser())
             for problem in result.problems:
                 print(problem, file=sys.stderr)
             print(f"Imported {result.labels:,} labels: {result.summary}.")
@@ -39,7 +39,7 @@ class Command(ProjectCommand):
             return
         if opts.by:
             raise InputError("--by is for import. An export has everyone's labels.")
-        lines = list(export_labels(catalogue.labelled(), catalogue.label_history))
+        lines = list(export_labels(search_index.labelled(), search_index.label_history))
         try:
             Path(opts.file).write_bytes("".join(lines).encode("utf-8"))
         except OSError as error:

@@ -45,7 +45,7 @@ class Command(ProjectCommand):
 
 def _record_key(settings: Settings, url: str, viewport: str) -> str:
     """Of its latest capture. One without a profile comes first."""
-    from crawler.config.places import open_catalogue, open_dataset
+    from crawler.config.places import open_dataset, open_search_index
     from pagetruth.net.urls import BadUrlError, parse_url
     from pagetruth.records.ids import CaptureId
     from pagetruth.store.versions import latest_capture
@@ -56,7 +56,7 @@ def _record_key(settings: Settings, url: str, viewport: str) -> str:
         raise InputError(f"The page is not a record's path, and as an address it {error}") from None
     store, index = open_dataset(settings)
     page = latest_capture(index, plain.page) or (
-        open_catalogue(store, index, only_reads=True).capture_of(plain)
+        open_search_index(store, index, only_reads=True).capture_of(plain)
     )
     if not (page and page.row.record):
         raise InputError(f"{url} has no {viewport} capture. `scrapy pages` lists those there are.")

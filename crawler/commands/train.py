@@ -34,12 +34,12 @@ class Command(ProjectCommand):
         from classifier.report import write_report
         from classifier.retraining import check_enough, retrain
         from classifier.scorer import current_model
-        from crawler.config.places import open_catalogue, open_dataset
+        from crawler.config.places import open_dataset, open_search_index
         from pagetruth.store.batch import over_captures
 
         store, index = open_dataset(settings)
         current = current_model(settings["SCORER_URI"], store)
-        pages = list(open_catalogue(store, index).labelled())
+        pages = list(open_search_index(store, index).labelled())
         apart = [page for page in pages if page.label and page.label.held_out]
         used = [page for page in pages if page.label and not page.label.held_out]
         check_enough([page.label.fit for page in used if page.label], len(apart))

@@ -7,7 +7,7 @@ from pagetruth.frontier import Frontier, open_frontier
 from pagetruth.store.dataset import Dataset, state_folder, users_folder
 from pagetruth.store.files import FileStore
 from pagetruth.store.index import Index
-from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.search_index import SearchIndex
 from pagetruth.store.index.sqlite import SqliteIndex
 
 
@@ -16,14 +16,14 @@ def open_dataset(settings: BaseSettings) -> tuple[FileStore, Index]:
     return dataset.store, dataset.index
 
 
-def open_catalogue(store: FileStore, index: Index, *, only_reads: bool = False) -> Catalogue:
+def open_search_index(store: FileStore, index: Index, *, only_reads: bool = False) -> SearchIndex:
     """If it `only_reads`, the copy of a DynamoDB index is kept outside the store."""
     if isinstance(index, SqliteIndex) and not only_reads:
         index.check()  # opens it for writing, so that counting holds up no search
     folder = users_folder(store) if only_reads else state_folder(store)
-    catalogue = Catalogue(index, folder / "index-copy.sqlite")
-    catalogue.sync()
-    return catalogue
+    search_index = SearchIndex(index, folder / "index-copy.sqlite")
+    search_index.sync()
+    return search_index
 
 
 def frontier_uri(settings: BaseSettings, store: FileStore) -> str:

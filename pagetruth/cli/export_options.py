@@ -8,7 +8,7 @@ from pagetruth.records.errors import InputError
 from pagetruth.records.values import choice, number
 
 if TYPE_CHECKING:
-    from pagetruth.export import Options
+    from pagetruth.export.options import Options
 
 _BOXED = {"coco", "yolo", "parquet", "webdataset", "grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}

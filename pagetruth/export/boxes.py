@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagetruth.export.classes import ALL_TEXT, BY_LOOK, Classes
-from pagetruth.export.visual import Thing
+from pagetruth.export.visual import Component
 from pagetruth.records.geometry import joined_lines
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, is_box_doubtful
@@ -26,12 +26,12 @@ def targets_of(elements: list[Element], classes: Classes) -> list[Target]:
     return [t for name, sources in classes.items() for t in _of_class(elements, name, sources)]
 
 
-def targets_by_look(things: list[Thing], classes: Classes) -> list[Target]:
+def targets_by_look(components: list[Component], classes: Classes) -> list[Target]:
     names = {source: name for name, sources in classes.items() for source in sources}
     return [
-        Target(name, thing.box, thing.is_doubtful)
-        for thing in things
-        if (name := names.get(BY_LOOK + thing.look))
+        Target(name, component.box, component.is_doubtful)
+        for component in components
+        if (name := names.get(BY_LOOK + component.look))
     ]
 
 

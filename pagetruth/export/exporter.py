@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from pagetruth.export.adult import is_adult
 from pagetruth.export.formats import Writer, writer_for
-from pagetruth.export.ledger import LIFTED_BY, Filter, Ledger, Summary
+from pagetruth.export.masking.masker import Masker
+from pagetruth.export.masking.phones import regions_of
+from pagetruth.export.masking.redaction import redacted
 from pagetruth.export.missing_glyphs import without_unreadable
 from pagetruth.export.near_duplicates import (
     Seen,
@@ -19,9 +21,7 @@ from pagetruth.export.near_duplicates import (
     picture_signature,
 )
 from pagetruth.export.options import Options
-from pagetruth.export.personal import Masker
-from pagetruth.export.phones import regions_of
-from pagetruth.export.redaction import redacted
+from pagetruth.export.report import LIFTED_BY, ExportReport, Filter, Summary
 from pagetruth.export.samples import Loaded, Sample, page_image, samples_of
 from pagetruth.export.selection import Selection
 from pagetruth.export.staging import staged
@@ -60,17 +60,17 @@ def export(
         try:
             database.execute("PRAGMA journal_mode = OFF")
             selection = Selection(database, index.pages(), options)
-            ledger = stack.enter_context(
-                contextlib.closing(Ledger(folder, options, selection.size))
+            report = stack.enter_context(
+                contextlib.closing(ExportReport(folder, options, selection.size))
             )
             writer = stack.enter_context(contextlib.closing(kind(folder, options)))
-            _Pass(store, database, options, ledger, writer).run(selection)
+            _Pass(store, database, options, report, writer).run(selection)
         except sqlite3.Error as error:
             raise StorageError(f"Cannot write to {target}: {error}") from error
-        _refuse_if_empty(ledger.summary)
-        writer.finish(ledger.summary)
-        ledger.finish(writer.contact_sheet())
-    return ledger.summary
+        _refuse_if_empty(report.summary)
+        writer.finish(report.summary)
+        report.finish(writer.contact_sheet())
+    return report.summary
 
 
 class _Pass:
@@ -79,13 +79,13 @@ class _Pass:
         store: FileStore,
         database: sqlite3.Connection,
         options: Options,
-        ledger: Ledger,
+        report: ExportReport,
         writer: Writer,
     ) -> None:
         self._store = store
         self._database = database
         self._options = options
-        self._ledger = ledger
+        self._report = report
         self._writer = writer
         self._seen = Seen(database)
         database.execute("CREATE TABLE sites (site PRIMARY KEY, pages)")
@@ -103,7 +103,7 @@ class _Pass:
                 print(f"Skipped {row.url}: {read.detail}", file=sys.stderr)
             if refusal:
                 detail = read.detail if refusal is Filter.DAMAGED else None
-                self._ledger.leave_out(row.id, row.url, refusal, detail)
+                self._report.leave_out(row.id, row.url, refusal, detail)
             else:
                 self._write(read)
 
@@ -112,7 +112,7 @@ class _Pass:
         if read.refusal:
             return read
         page, options, key = read.page, self._options, read.page.row.record or ""
-        with_scene = self._writer.needs_scene
+        with_rendered = self._writer.needs_rendered
         try:
             loaded = self._load(key, with_html=bool(options.adult_filter))
             record = loaded.record
@@ -120,11 +120,11 @@ class _Pass:
                 return read._replace(refusal=Filter.ADULT)
             masker = Masker(regions_of(record)) if options.masks_text else None
             loaded = self._cleaned(page, loaded, masker)
-            samples = list(samples_of(page, loaded, options, masker, key, with_scene))
+            samples = list(samples_of(page, loaded, options, masker, key, with_rendered))
             whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
             for own in state_keys(key, record) if options.states else []:
                 state = self._cleaned(page, self._load(own), masker)
-                samples += samples_of(page, state, options, masker, own, with_scene)
+                samples += samples_of(page, state, options, masker, own, with_rendered)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
         samples = self._writer.prepare(samples)
@@ -156,11 +156,11 @@ class _Pass:
         return self._writer.refusal(sample)
 
     def _write(self, read: _Read) -> None:
-        row, ledger = read.page.row, self._ledger
+        row, report = read.page.row, self._report
         page = Twin(row.id, self._options.split_of(row.site), row.capture_id.profile)
         for signature in read.signatures:
             if twin := self._twin(signature, page):
-                ledger.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
+                report.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
                 # It may be the one page of its site that has the menus open.
                 if all(t.split == page.split for s in read.signatures for t in self._seen.twins(s)):
                     self._write_states(read, page, with_screens=False)
@@ -170,18 +170,18 @@ class _Pass:
         for sample in read.samples:
             name, is_tile = sample.source.id, len(read.samples) > 1
             if is_tile and (twin := self._twin(sample.signature, page)):
-                ledger.leave_out(name, row.url, Filter.SAME_TILE, twin)
+                report.leave_out(name, row.url, Filter.SAME_TILE, twin)
             elif refusal := self._refusal(sample):
-                ledger.leave_out(name, row.url, *refusal)
+                report.leave_out(name, row.url, *refusal)
             else:
-                ledger.keep(sample, self._writer.add(sample))
+                report.keep(sample, self._writer.add(sample))
                 is_written = True
                 if is_tile:
                     self._seen.add(sample.signature, page._replace(id=name))
         if self._write_states(read, page, with_screens=True) or is_written:
             for signature in read.signatures:
                 self._seen.add(signature, page)
-            ledger.summary.splits[page.split].sites += not self._pages_of(row.site)
+            report.summary.splits[page.split].sites += not self._pages_of(row.site)
             self._database.execute(
                 "INSERT INTO sites VALUES (?, 1) ON CONFLICT DO UPDATE SET pages = pages + 1",
                 (row.site,),
@@ -197,13 +197,13 @@ class _Pass:
         for sample in read.states:
             name, signature = sample.source.id, sample.signature._replace(kind="state")
             if not (with_screens or name in wanted):
-                self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
+                self._report.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
             elif twin := self._state_twin(signature, page, is_needed=name in wanted):
-                self._ledger.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
+                self._report.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
             elif refusal := self._refusal(sample):
-                self._ledger.leave_out(name, read.page.row.url, *refusal)
+                self._report.leave_out(name, read.page.row.url, *refusal)
             else:
-                self._ledger.keep(sample, self._writer.add(sample))
+                self._report.keep(sample, self._writer.add(sample))
                 self._seen.add(signature, page._replace(id=name))
                 is_written = True
         return is_written

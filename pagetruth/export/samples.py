@@ -11,12 +11,12 @@ from PIL import Image
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
-from pagetruth.export.markup import masked_attributes
+from pagetruth.export.masking.markup import masked_attributes
+from pagetruth.export.masking.masker import MASK, Masker
 from pagetruth.export.missing_glyphs import unreadable_boxes
 from pagetruth.export.near_duplicates import Signature, picture_signature
 from pagetruth.export.options import Options
-from pagetruth.export.personal import MASK, Masker
-from pagetruth.export.visual import Scene, things_of
+from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.geometry import share_within
 from pagetruth.records.labels import Flag
@@ -76,7 +76,7 @@ class Sample:
     targets: list[Target]
     elements: list[Element]
     html: str
-    scene: Scene | None = None
+    rendered: RenderedPage | None = None
     """Of the whole screenshot, for the formats that ask for it."""
     page: Record | None = None
     flags: tuple[Flag, ...] = ()
@@ -136,14 +136,16 @@ def samples_of(
     options: Options,
     masker: Masker | None,
     key: str = "",
-    with_scene: bool = False,
+    with_rendered: bool = False,
 ) -> Iterator[Sample]:
     """`key` is that of the capture's record, if it is one of the page's states."""
     record, image, row = loaded.record, loaded.image, page.row
     targets = targets_of(record.elements, options.classes)
-    scene = Scene(record, image) if with_scene else None
+    rendered = RenderedPage(record, image) if with_rendered else None
     if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
-        targets += targets_by_look(things_of(scene or Scene(record, image)), options.classes)
+        targets += targets_by_look(
+            components_of(rendered or RenderedPage(record, image)), options.classes
+        )
     if loaded.bars:
         targets = [
             t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
@@ -190,7 +192,7 @@ def samples_of(
             cut_targets(targets, window),
             _elements_in(record.elements, window, options.include_hidden),
             loaded.html,
-            scene,
+            rendered,
             flags=tuple(record.flags),
             unreadable=unreadable,
             bars=loaded.bars,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from pagetruth.export.ledger import Filter
 from pagetruth.export.options import Options
+from pagetruth.export.report import Filter
 from pagetruth.records.labels import Flag
 from pagetruth.records.rows import IndexedPage
 

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from pagetruth.export.ledger import SUMMARY
+from pagetruth.export.report import SUMMARY
 from pagetruth.records.errors import InputError, StorageError
 from pagetruth.store.processes import is_running
 

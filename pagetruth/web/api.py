@@ -140,7 +140,7 @@ def _ended(job_id: str, page: IndexedPage) -> Response:
     row, score = page.row, page.score
     links = {"job": url_for(".job", job_id=job_id, _external=True)}
     if row.record:
-        dataset().catalogue.note(page)
+        dataset().search_index.note(page)
         views = {
             "screenshot": "captures.screenshot",
             "record": "captures.record",

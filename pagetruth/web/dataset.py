@@ -1,4 +1,4 @@
-"""The store and the catalogue that the app shows."""
+"""The store and the search index that the app shows."""
 
 import logging
 import threading
@@ -12,7 +12,8 @@ from pagetruth.records.errors import DamagedCaptureError, PagetruthError
 from pagetruth.records.record import decode_outline
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.files import FileStore, MissingFileError
-from pagetruth.store.index.catalogue import Catalogue, Totals
+from pagetruth.store.index.search_index import SearchIndex
+from pagetruth.store.index.totals import Totals
 
 logger = logging.getLogger("pagetruth.serve")
 
@@ -33,10 +34,10 @@ class Overview:
         ]
 
 
-class Dataset:
-    def __init__(self, store: FileStore, catalogue: Catalogue) -> None:
+class ServedDataset:
+    def __init__(self, store: FileStore, search_index: SearchIndex) -> None:
         self.store = store
-        self.catalogue = catalogue
+        self.search_index = search_index
         self._count()
 
     def kept_fresh(self) -> Self:
@@ -51,19 +52,19 @@ class Dataset:
         return self._overview
 
     def capture(self, page_id: str) -> IndexedPage:
-        page = self.catalogue.get(page_id)
+        page = self.search_index.get(page_id)
         return page if page and page.row.record else abort(404, "There is no such capture.")
 
     def _count(self) -> None:
         started = time.monotonic()
-        self._overview = Overview(self.catalogue.totals())
+        self._overview = Overview(self.search_index.totals())
         self._counting_seconds = time.monotonic() - started
 
     def _refresh_for_ever(self) -> None:
         while True:
             time.sleep(max(_REFRESH_SECONDS, self._counting_seconds / _MOST_BUSY_SHARE))
             try:
-                self.catalogue.sync()
+                self.search_index.sync()
                 self._count()
             except PagetruthError as error:
                 logger.warning("%s", error)
@@ -73,7 +74,7 @@ class Dataset:
         while True:
             started, done = time.monotonic(), 0
             try:
-                done = self.catalogue.fill_in_flags(self._flags_of, _FLAGS_AT_ONCE)
+                done = self.search_index.fill_in_flags(self._flags_of, _FLAGS_AT_ONCE)
             except PagetruthError as error:
                 logger.warning("%s", error)
             time.sleep(3 * (time.monotonic() - started) if done else _REFRESH_SECONDS)
@@ -85,6 +86,6 @@ class Dataset:
             return []
 
 
-def dataset() -> Dataset:
-    current: Dataset = current_app.extensions["dataset"]
+def dataset() -> ServedDataset:
+    current: ServedDataset = current_app.extensions["dataset"]
     return current

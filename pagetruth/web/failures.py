@@ -10,8 +10,8 @@ from pagetruth.records.errors import PagetruthError
 from pagetruth.records.outcomes import Outcome, Reason
 from pagetruth.records.rows import IndexedPage
 from pagetruth.web.dataset import dataset
-from pagetruth.web.filters import Filters
 from pagetruth.web.jobs import job_service
+from pagetruth.web.query import QueryArgs
 
 routes = Blueprint("failures", __name__)
 
@@ -28,8 +28,8 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 @routes.get("/failures")
 def page() -> str:
-    filters = Filters()
-    found = dataset().catalogue.failures(*_chosen(filters), filters.before, _PAGE_SIZE + 1)
+    filters = QueryArgs()
+    found = dataset().search_index.failures(*_chosen(filters), filters.before, _PAGE_SIZE + 1)
     pages = list(found.values())[:_PAGE_SIZE]
     return render_template(
         "failures.html",
@@ -46,9 +46,9 @@ def page() -> str:
 @routes.post("/failures")
 def requeue() -> ResponseReturnValue:
     """The one in `id`, or all that the address's filters give."""
-    filters, frontier, catalogue = Filters(), job_service().frontier, dataset().catalogue
+    filters, frontier, search_index = QueryArgs(), job_service().frontier, dataset().search_index
     if "id" in request.form:
-        failed = catalogue.get(request.form["id"])
+        failed = search_index.get(request.form["id"])
         if not (failed and failed.row.reason):
             abort(404, "That URL has no failure now. It may have been captured since.")
         count = frontier.requeue([failed.row.capture_id.page])
@@ -60,13 +60,13 @@ def requeue() -> ResponseReturnValue:
     return redirect(url_for(".page", requeued=count, **kept), 303)  # type: ignore[arg-type]
 
 
-def _chosen(filters: Filters) -> tuple[list[str], str]:
+def _chosen(filters: QueryArgs) -> tuple[list[str], str]:
     return _GROUPS[filters.choice("reason", _GROUPS, "failed")], filters.site()
 
 
-def _all(filters: Filters) -> Iterator[list[IndexedPage]]:
+def _all(filters: QueryArgs) -> Iterator[list[IndexedPage]]:
     before = None
-    while batch := dataset().catalogue.failures(*_chosen(filters), before, _BATCH):
+    while batch := dataset().search_index.failures(*_chosen(filters), before, _BATCH):
         yield list(batch.values())
         before = min(batch)
 

@@ -26,7 +26,7 @@ from pagetruth.seeds.containers import DAMAGE, Sheet, Text, unpack
 from pagetruth.seeds.formulas import as_text, without_marks
 from pagetruth.seeds.limits import too_much
 from pagetruth.seeds.rows import Row, number_rows, split_lines, within_width
-from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.search_index import SearchIndex
 from pagetruth.web.label_merging import MAX_NAME_LENGTH, Effect, Given, checked_time, merged
 
 COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out"]
@@ -67,14 +67,14 @@ class Imported:
         return ", ".join([*counts, f"{len(self.problems):,} refused"])
 
 
-def import_labels(file: IO[bytes], catalogue: Catalogue, importer: str) -> Imported:
+def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> Imported:
     """A bad row is reported, and the rest go on. No later label in the store is lost."""
     result, problems, importer = Imported(), dict[int, str](), importer[:MAX_NAME_LENGTH]
     # The rows wait on disk, since the last may contradict the first.
     with contextlib.closing(sqlite3.connect("")) as rows:
         rows.execute("CREATE TABLE rows (line, id, site, author, given)")
         try:
-            _read(file, catalogue, importer, rows, problems)
+            _read(file, search_index, importer, rows, problems)
             failure = None
         except (InputError, *DAMAGE) as error:
             failure = error
@@ -85,7 +85,7 @@ def import_labels(file: IO[bytes], catalogue: Catalogue, importer: str) -> Impor
             problems |= contradictions
             for line in sorted(own.keys() - contradictions, key=lambda n: own[n].time or _LAST):
                 try:
-                    result.effects[_apply(catalogue, page_id, site, own[line], importer)] += 1
+                    result.effects[_apply(search_index, page_id, site, own[line], importer)] += 1
                     result.labels += 1
                 except (ValueError, InputError) as error:
                     problems[line] = str(error)
@@ -98,7 +98,7 @@ def import_labels(file: IO[bytes], catalogue: Catalogue, importer: str) -> Impor
 
 def _read(
     file: IO[bytes],
-    catalogue: Catalogue,
+    search_index: SearchIndex,
     importer: str,
     rows: sqlite3.Connection,
     problems: dict[int, str],
@@ -109,7 +109,7 @@ def _read(
             first = "Line {}: {}".format(*min(problems.items()))
             raise InputError(f"it has {MAX_PROBLEMS:,} bad rows or more. The first is {first}")
         try:
-            row, given = _find(cells, catalogue).row, _given(cells)
+            row, given = _find(cells, search_index).row, _given(cells)
         except ValueError as error:
             problems[line] = f"{error}{_doubt(content, cells)}"
         else:
@@ -127,15 +127,17 @@ def _contradictions(own: dict[int, Given]) -> dict[int, str]:
     return dict.fromkeys(own, f"lines {first} and {second} contradict each other")
 
 
-def _apply(catalogue: Catalogue, page_id: str, site: str, given: Given, importer: str) -> Effect:
-    effect, is_held_out = Effect.UNCHANGED, catalogue.queue.is_held_out(site)
+def _apply(
+    search_index: SearchIndex, page_id: str, site: str, given: Given, importer: str
+) -> Effect:
+    effect, is_held_out = Effect.UNCHANGED, search_index.queue.is_held_out(site)
 
     def change(history: LabelHistory) -> LabelHistory:
         nonlocal effect
         history, effect = merged(history, given, importer, is_held_out)
         return history
 
-    catalogue.change_labels(page_id, change)
+    search_index.change_labels(page_id, change)
     return effect
 
 
@@ -174,12 +176,12 @@ def _names(row: Row) -> list[str]:
     return [re.sub(r"\W+", "_", cell.strip().lower()) for cell in row.cells]
 
 
-def _find(cells: dict[str, str], catalogue: Catalogue) -> IndexedPage:
-    page = catalogue.get(cells.get("id", "").lower())
+def _find(cells: dict[str, str], search_index: SearchIndex) -> IndexedPage:
+    page = search_index.get(cells.get("id", "").lower())
     if cells.get("url") and not (page and page.row.url == cells["url"]):
         viewport = cells.get("viewport", "").lower() or (page.row.viewport if page else "desktop")
         try:
-            named = catalogue.capture_of(CaptureId.of(parse_url(cells["url"]).key, viewport))
+            named = search_index.capture_of(CaptureId.of(parse_url(cells["url"]).key, viewport))
         except BadUrlError as error:
             if not page:
                 raise ValueError(f"the address {error}") from None

@@ -54,19 +54,19 @@ class _Undo(msgspec.Struct):
 
 @routes.post("/api/queue")
 def next_in_queue() -> Response:
-    asked, catalogue = _body(_Turn), dataset().catalogue
-    queue, labeller = catalogue.queue, asked.labeller
+    asked, search_index = _body(_Turn), dataset().search_index
+    queue, labeller = search_index.queue, asked.labeller
     if labeller and asked.leaving:
-        catalogue.claim(asked.leaving, labeller, 0)
+        search_index.claim(asked.leaving, labeller, 0)
     if labeller and asked.returning:
-        catalogue.claim(asked.returning, labeller, CLAIM_SECONDS)
+        search_index.claim(asked.returning, labeller, CLAIM_SECONDS)
         return json_answer({"page": dataset().capture(asked.returning), "held_out": False})
     sources = [(queue.uncertain, False), (queue.held_out, True)]
     if asked.turn % RANDOM_EVERY == RANDOM_EVERY - 1:
         sources.reverse()
     for source, is_held_out in sources:
         for page in source(asked.skipped):
-            if not labeller or catalogue.claim(page.row.id, labeller, CLAIM_SECONDS):
+            if not labeller or search_index.claim(page.row.id, labeller, CLAIM_SECONDS):
                 return json_answer({"page": page, "held_out": is_held_out})
     skipped = queue.count(asked.skipped)
     left = {"skipped": skipped, "with_others": queue.count() - skipped}
@@ -81,26 +81,28 @@ def page(page_id: str) -> Response:
 @routes.get("/api/pages/<page_id>/labels")
 def labels(page_id: str) -> Response:
     dataset().capture(page_id)
-    return _described(dataset().catalogue.label_history(page_id))
+    return _described(dataset().search_index.label_history(page_id))
 
 
 @routes.route("/api/pages/<page_id>/label", methods=["PUT", "DELETE"])
 def set_label(page_id: str) -> Response:
     """DELETE removes the label of the person in `by`, or without it everyone's."""
-    site, catalogue = dataset().capture(page_id).row.site, dataset().catalogue
+    site, search_index = dataset().capture(page_id).row.site, dataset().search_index
     if request.method == "DELETE":
         given = {name: request.args[name] for name in ("by", "entry") if name in request.args}
         removal = _entry(given.get("entry"), by=given.get("by", EVERYONE))
         if len(removal.by) > MAX_NAME_LENGTH or len(removal.id) > 40 or given.get("by") == "":
             abort(400, f"by must have 1 to {MAX_NAME_LENGTH} characters, and entry at most 40.")
-        return json_answer(catalogue.change_labels(page_id, lambda h: h.with_entry(removal)).label)
+        return json_answer(
+            search_index.change_labels(page_id, lambda h: h.with_entry(removal)).label
+        )
 
     verdict = _body(_Verdict)
     try:
         time = checked_time(verdict.time) if verdict.time else datetime.now(UTC)
     except ValueError as error:
         abort(400, str(error).capitalize())
-    is_held_out = verdict.held_out or catalogue.queue.is_held_out(site)
+    is_held_out = verdict.held_out or search_index.queue.is_held_out(site)
 
     def labelled(history: LabelHistory) -> LabelHistory:
         label = Label(
@@ -112,7 +114,7 @@ def set_label(page_id: str) -> Response:
         )
         return history.with_entry(_entry(verdict.entry, by=label.by, label=label))
 
-    return json_answer(catalogue.change_labels(page_id, labelled).label)
+    return json_answer(search_index.change_labels(page_id, labelled).label)
 
 
 @routes.post("/api/pages/<page_id>/label/undo")
@@ -120,13 +122,13 @@ def undo(page_id: str) -> Response:
     dataset().capture(page_id)
     given = _body(_Undo)
     entry = Entry(id=f"undo-{given.undoes}", by=given.by, undoes=given.undoes)
-    return _described(dataset().catalogue.change_labels(page_id, lambda h: h.with_entry(entry)))
+    return _described(dataset().search_index.change_labels(page_id, lambda h: h.with_entry(entry)))
 
 
 @routes.get("/labels.csv")
 def download() -> Response:
-    catalogue = dataset().catalogue
-    lines = export_labels(catalogue.labelled(), catalogue.label_history)
+    search_index = dataset().search_index
+    lines = export_labels(search_index.labelled(), search_index.label_history)
     headers = {"Content-Disposition": "attachment; filename=labels.csv"}
     return Response(lines, mimetype="text/csv", headers=headers)
 
@@ -135,7 +137,7 @@ def download() -> Response:
 def upload() -> str:
     file = request.files.get("file") or abort(400, "Choose a file of labels.")
     importer = request.form.get("by", "").strip() or getpass.getuser()
-    imported = import_labels(file.stream, dataset().catalogue, importer)
+    imported = import_labels(file.stream, dataset().search_index, importer)
     return render_template("imported.html", imported=imported)
 
 

@@ -8,18 +8,18 @@ from scrapy.settings import BaseSettings
 from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
-from crawler.config.places import open_catalogue, open_dataset
+from crawler.config.places import open_dataset, open_search_index
 from pagetruth.records.errors import InputError, PagetruthError
 from pagetruth.web import api, captures, failures, labelling, monitoring, openapi, views
 from pagetruth.web.access import Access, check_binding
-from pagetruth.web.dataset import Dataset
+from pagetruth.web.dataset import ServedDataset
 from pagetruth.web.errors import JsonErrorChannel, explain
 from pagetruth.web.jobs import JobService
 
 MAX_UPLOAD_BYTES = 100_000_000
 
 
-def create_app(dataset: Dataset, token: str = "", desk: JobService | None = None) -> Flask:
+def create_app(dataset: ServedDataset, token: str = "", desk: JobService | None = None) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.extensions |= {"dataset": dataset, "jobs": desk}
@@ -38,7 +38,9 @@ def serve(settings: BaseSettings, host: str, port: int) -> None:
     check_binding(host, token)
     store, index = open_dataset(settings)
     desk = JobService(settings, store, index)
-    app = create_app(Dataset(store, open_catalogue(store, index)).kept_fresh(), token, desk)
+    app = create_app(
+        ServedDataset(store, open_search_index(store, index)).kept_fresh(), token, desk
+    )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     listeners: dict[int, Any] = {}
     try:

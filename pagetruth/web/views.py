@@ -12,7 +12,7 @@ from pagetruth.store.index.search import LABEL_FILTERS, ORDERS, VERDICT_FILTERS,
 from pagetruth.store.overlay import COLOURS
 from pagetruth.web import wording
 from pagetruth.web.dataset import dataset
-from pagetruth.web.filters import Filters
+from pagetruth.web.query import QueryArgs
 
 routes = Blueprint("views", __name__)
 
@@ -39,7 +39,7 @@ def _never_stale(response: Response) -> Response:
 
 @routes.get("/")
 def gallery() -> str:
-    filters, catalogue = Filters(), dataset().catalogue
+    filters, search_index = QueryArgs(), dataset().search_index
     given, address = filters.given, filters.address()
     if ("column" in given) != ("value" in given):
         abort(400, "To filter by a seed column, give both the column and its value.")
@@ -48,8 +48,8 @@ def gallery() -> str:
     search = Search(
         site="" if is_page else filters.site(),
         viewport=given.get("viewport", ""),
-        least_score=filters.number("least"),
-        most_score=filters.number("most"),
+        min_score=filters.number("least"),
+        max_score=filters.number("most"),
         reason=given.get("reason", ""),
         label=filters.choice("label", LABEL_FILTERS),
         verdict=filters.choice("verdict", VERDICT_FILTERS),
@@ -58,15 +58,17 @@ def gallery() -> str:
         ids=None if rows is None else tuple(page.row.id for page in rows),
         order=filters.choice("order", ORDERS, "newest"),
     )
-    found = catalogue.search(search, filters.before, PAGE_SIZE + 1)
+    found = search_index.search(search, filters.before, PAGE_SIZE + 1)
     pages = list(found.values())[:PAGE_SIZE]
     return render_template(
         "gallery.html",
         pages=pages,
         disputed={
-            p.row.id for p in pages if p.label and catalogue.label_history(p.row.id).is_disputed
+            p.row.id for p in pages if p.label and search_index.label_history(p.row.id).is_disputed
         },
-        count=catalogue.count(search) if filters.before or len(found) > PAGE_SIZE else len(found),
+        count=search_index.count(search)
+        if filters.before or len(found) > PAGE_SIZE
+        else len(found),
         given=given,
         site=filters.site(),
         is_page=is_page,
@@ -111,11 +113,11 @@ def overview() -> str:
 def _rows_of(address: PageUrl) -> list[IndexedPage]:
     plain = address.without_noise()
     urls = {address.url, *(plain._replace(scheme=scheme).url for scheme in ("http", "https"))}
-    return dataset().catalogue.of_url(page_hash(address.key), urls)
+    return dataset().search_index.of_url(page_hash(address.key), urls)
 
 
 def _captures_like(page: IndexedPage) -> list[IndexedPage]:
     """Those of its URL, itself among them, newest first."""
-    found = {p.row.id: p for p in [page, *dataset().catalogue.of_url(page.row.capture_id.hash)]}
+    found = {p.row.id: p for p in [page, *dataset().search_index.of_url(page.row.capture_id.hash)]}
     captures = (each for each in found.values() if each.row.record)
     return sorted(captures, key=lambda each: each.row.capture_id.version, reverse=True)

@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import pagetruth
-from pagetruth.export import Options, export
 from pagetruth.export.chat import resolver
 from pagetruth.export.chat.phrases import Phrases
 from pagetruth.export.chat.presets import PRESETS, Notation
 from pagetruth.export.chat.reading import listing
 from pagetruth.export.chat.resolver import Resolver
 from pagetruth.export.chat.screen import Screen
-from pagetruth.export.options import ChatOptions
-from pagetruth.export.visual import Scene, things_of
+from pagetruth.export.exporter import export
+from pagetruth.export.options import ChatOptions, Options
+from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.geometry import holds
 from tests.export.test_selection import lines
 from tests.support.web import ROOT
@@ -72,8 +72,8 @@ def test_the_resolver_shares_no_code_with_the_generator():
 
 
 def test_every_kind_of_phrase_is_made_and_can_be_read(shop):
-    scene = Scene(shop.capture.record, shop.image)
-    screen, check = Screen(scene, things_of(scene), (0, 0, 1280, 800)), Resolver(scene.shown)
+    scene = RenderedPage(shop.capture.record, shop.image)
+    screen, check = Screen(scene, components_of(scene), (0, 0, 1280, 800)), Resolver(scene.shown)
     proven = {
         phrase
         for seed in range(4)
@@ -210,8 +210,8 @@ def test_superscripts_are_read_in_place_and_only_a_dropdown_is_called_one():
         <select multiple><option>Rye<option>Spelt</select>
         <div role=listbox style="height:300px;border:1px solid">A slide</div>"""
     )
-    scene = Scene(shot.record, shot.image)
-    screen = Screen(scene, things_of(scene), (0, 0, 1280, 800))
+    scene = RenderedPage(shot.record, shot.image)
+    screen = Screen(scene, components_of(scene), (0, 0, 1280, 800))
     words = next(e for e in scene.shown if e.tag == "p")
     assert screen.read(scene.parts(words)) == "Rye is a grass[1] and\na cereal too"
     assert [c.element.attributes.get("id") for c in screen.controls if c.click] == ["one"]

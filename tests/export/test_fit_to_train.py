@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from PIL import Image
 
 from benchmarks.export_memory import made_up_capture
-from pagetruth.export import Options, export
-from pagetruth.export.options import ChatOptions
+from pagetruth.export.exporter import export
+from pagetruth.export.options import ChatOptions, Options
 from pagetruth.records.labels import Doubt, Flag
 from pagetruth.records.record import Profile, Viewport, decode_record, encode_record
 from pagetruth.store.captures import load_capture

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagetruth.export.markup import masked_attributes, masked_html
-from pagetruth.export.personal import MASK, Masker
-from pagetruth.export.phones import regions_of
+from pagetruth.export.masking.markup import masked_attributes, masked_html
+from pagetruth.export.masking.masker import MASK, Masker
+from pagetruth.export.masking.phones import regions_of
 from pagetruth.records.record import Profile
 
 # In parts, so that no scanner takes this file for a leak.

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from PIL import Image
 
 from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.export import Options, export
 from pagetruth.export.design2code import export_pairs
-from pagetruth.export.options import ChatOptions
+from pagetruth.export.exporter import export
+from pagetruth.export.options import ChatOptions, Options
 from pagetruth.store.dataset import Dataset
 from pagetruth.store.index import open_index
 from tests.export.test_masking import KEYS

@@ -11,9 +11,10 @@ import pytest
 from PIL import Image, ImageOps
 
 from benchmarks.export_memory import made_up_capture
-from pagetruth.export import Options, export
 from pagetruth.export.boxes import Target, cut_targets, joined_lines
 from pagetruth.export.classes import read_classes
+from pagetruth.export.exporter import export
+from pagetruth.export.options import Options
 from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label, Score
 from pagetruth.store.files import open_store

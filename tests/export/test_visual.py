@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from pagetruth.export.visual import Scene, things_of
+from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.export.visual.clicks import click_on_ink
 from pagetruth.records.geometry import holds, union
 from tests.export.test_selection import lines
@@ -26,12 +26,12 @@ LOOKS = {
 
 @pytest.fixture
 def scene(shop):
-    return Scene(shop.capture.record, shop.image)
+    return RenderedPage(shop.capture.record, shop.image)
 
 
 @pytest.fixture
 def things(scene):
-    found = things_of(scene)
+    found = components_of(scene)
     return lambda element: [t for t in found if scene.contains(element, t.element)]
 
 

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 import pagetruth
 from pagetruth.store.dataset import Dataset
-from pagetruth.store.index.catalogue import Catalogue, Search
+from pagetruth.store.index.search import Search
+from pagetruth.store.index.search_index import SearchIndex
 from tests.release.sites import example_sites
 from tests.support.redis import Redis
 from tests.support.waiting import wait_until
@@ -70,7 +71,7 @@ def test_it_opens_whole_and_resumes(released, sites):
 
 def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
     with Dataset.at(released.store) as dataset:
-        catalogue = Catalogue(dataset.index, released.folder / "copy.sqlite")
+        catalogue = SearchIndex(dataset.index, released.folder / "copy.sqlite")
         first = next(catalogue.labelled())
         catalogue.put_label(first.row.id, replace(first.label, by="Ada", fit=not first.label.fit))
         history = catalogue.label_history(first.row.id)

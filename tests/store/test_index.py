@@ -11,8 +11,9 @@ from pagetruth.records.label_history import Entry
 from pagetruth.records.outcomes import Outcome, Reason
 from pagetruth.records.rows import IndexedPage, Label, PageRow, Score, Unfit
 from pagetruth.store.index import open_index
-from pagetruth.store.index.catalogue import Catalogue, Search
 from pagetruth.store.index.schema import is_drawn
+from pagetruth.store.index.search import Search
+from pagetruth.store.index.search_index import SearchIndex
 
 
 @pytest.fixture(params=["sqlite", "dynamodb"])
@@ -160,7 +161,7 @@ def test_a_capture_is_claimed_by_one_labeller_at_a_time(index):
 
 
 def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_path):
-    catalogue = Catalogue(index, tmp_path / "copy.sqlite")
+    catalogue = SearchIndex(index, tmp_path / "copy.sqlite")
     drawn, trained_on, *_ = (site for n in range(99) if is_drawn(site := f"{n}.test"))
     sites = {"0": drawn, "1": drawn, "d": trained_on, "e": trained_on}
     values = {"0": 0.5, "1": 0.5, "a": 0.99, "b": 0.45, "c": 0.2, "d": 0.9, "e": 0.5}
@@ -171,7 +172,7 @@ def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_pa
     index.change_labels("e", labelled("Ada")[1])
     index.change_labels("e", labelled("Bob", False)[1])
     catalogue.sync()
-    assert catalogue.count(Search(least_score=0.4, site="EXAMPLE.com")) == 2
+    assert catalogue.count(Search(min_score=0.4, site="EXAMPLE.com")) == 2
     assert catalogue.count(Search(label="disputed")) == 1
     offers = catalogue.queue.uncertain(["c"]), catalogue.queue.held_out([])
     assert [[page.row.id for page in own] for own in offers] == [["b", "d", "a"], ["0", "1"]]
@@ -182,7 +183,7 @@ def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_pa
 def test_a_store_whose_only_site_is_drawn_can_still_be_learnt_from(tmp_path):
     index = open_index(str(tmp_path / "index.sqlite"))
     index.put(row(site=next(site for n in range(99) if is_drawn(site := f"{n}.test"))))
-    catalogue = Catalogue(index, tmp_path)
+    catalogue = SearchIndex(index, tmp_path)
     assert (catalogue.most_uncertain([]).row.id, catalogue.random_held_out([])) == ("a", None)
 
 
@@ -196,7 +197,7 @@ def test_paging_gives_each_capture_once_in_order(tmp_path, order):
         index.put(row(str(number)))
         if value:
             index.put_score(str(number), Score(value, True, "m"))
-    catalogue, found = Catalogue(index, tmp_path), {}
+    catalogue, found = SearchIndex(index, tmp_path), {}
     while more := catalogue.search(Search(order=order), next(reversed(found), None), 2):
         found |= more
     expected = {"newest": "6543210", "lowest": "1530462", "highest": "4530162"}

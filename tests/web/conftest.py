@@ -7,7 +7,7 @@ from pagetruth.records.ids import CaptureId
 from pagetruth.records.outcomes import Outcome
 from pagetruth.records.rows import PageRow
 from pagetruth.store.dataset import Dataset
-from pagetruth.store.index.catalogue import Catalogue
+from pagetruth.store.index.search_index import SearchIndex
 
 
 @pytest.fixture
@@ -28,6 +28,6 @@ def catalogue_of(tmp_path):
                     record="record.json",
                 )
             )
-        return Catalogue(index, tmp_path / "copy.sqlite")
+        return SearchIndex(index, tmp_path / "copy.sqlite")
 
     return catalogue_of

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from pagetruth.frontier import Plan, Politeness, open_frontier
 from pagetruth.net.urls import parse_url
 from pagetruth.web.api import MAX_BACKLOG
-from pagetruth.web.dataset import Dataset
+from pagetruth.web.dataset import ServedDataset
 from pagetruth.web.server import MAX_UPLOAD_BYTES, create_app
 from tests.seeds.files import NAN_WORKBOOK
 from tests.support.project import Project
@@ -139,8 +139,8 @@ def test_so_are_those_that_never_reach_the_app(idle, length, status):
 
 
 def test_so_is_a_fault_in_the_server(catalogue_of):
-    app = create_app(dataset := Dataset(None, catalogue_of()))
-    dataset.catalogue = None
+    app = create_app(dataset := ServedDataset(None, catalogue_of()))
+    dataset.search_index = None
     answer = app.test_client().post("/api/queue", json={})
     assert (answer.status_code, list(answer.json)) == (500, ["error"])
 

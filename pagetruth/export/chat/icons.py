@@ -2,9 +2,9 @@
 
 import re
 
-from pagetruth.export.visual import Scene
+from pagetruth.export.visual import RenderedPage
 from pagetruth.export.visual.glyphs import has_bars
-from pagetruth.export.visual.scene import box_of
+from pagetruth.export.visual.page import box_of
 from pagetruth.records.record import Element
 
 _BRANDS = "Facebook Instagram LinkedIn YouTube Pinterest TikTok GitHub WhatsApp Telegram Vimeo"
@@ -59,18 +59,18 @@ _MODIFIERS = re.compile(r"fw|lg|sm|xs|\dx|solid|regular|light|brands|stack.*|inv
 _VARIANTS = r"( (o|f|in|alt|fill|line|outline|square|circle|v|h|vert\w*|horiz\w*|rounded))*"
 
 
-def icon_name(scene: Scene, control: Element) -> str | None:
-    name = _claimed_name(scene, control)
+def icon_name(rendered: RenderedPage, control: Element) -> str | None:
+    name = _claimed_name(rendered, control)
     if name == "menu":  # three dots and small arrows go by that name too
-        pictures = scene.pictures_in(control) or [scene.ink_of(control) or box_of(control)]
-        return name if has_bars(scene.pixels_in(pictures[0])) else None
+        pictures = rendered.pictures_in(control) or [rendered.ink_of(control) or box_of(control)]
+        return name if has_bars(rendered.pixels_in(pictures[0])) else None
     return name
 
 
-def _claimed_name(scene: Scene, control: Element) -> str | None:
+def _claimed_name(rendered: RenderedPage, control: Element) -> str | None:
     """Going by the picture's own name where it has one, since a search button may be an arrow."""
     drawn = []
-    for part in scene.parts(control):
+    for part in rendered.parts(control):
         given = " ".join(part.attributes.get(name, "") for name in ("class", "href", "xlink:href"))
         found = _OF_SET.findall(given if part.tag != "a" else part.attributes.get("class", ""))
         drawn += [name for name in found if not _MODIFIERS.fullmatch(name)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pagetruth.export.chat.screen import PRESSED, TOGGLES, Control, Screen, plain
 from pagetruth.export.visual import Look
-from pagetruth.export.visual.scene import box_of, font_size
+from pagetruth.export.visual.page import box_of, font_size
 from pagetruth.records.geometry import gaps, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Element
@@ -44,7 +44,7 @@ def noun_of(look: Look) -> str:
 class Phrases:
     def __init__(self, screen: Screen, rng: random.Random) -> None:
         self._screen = screen
-        self._scene = screen.scene
+        self._rendered = screen.rendered
         self._rng = rng
         self._uses = Counter(plain(element.text) for element in screen.written)
 
@@ -97,7 +97,7 @@ class Phrases:
     def _by_neighbour(self, control: Control, head: str, rivals: list[Control]) -> Iterator[Phrase]:
         """By words in the part of the page that has this control and none like it."""
         tried = {control.element.id}
-        for holder in islice(self._scene.ancestors(control.element), _LEVELS):
+        for holder in islice(self._rendered.ancestors(control.element), _LEVELS):
             if len(self._among(rivals, holder)) > 1:
                 return
             near = [e for e in self._anchors(holder, control) if e.id not in tried]
@@ -138,53 +138,55 @@ class Phrases:
     ) -> Iterator[tuple[str, list[Control]]]:
         """Those that it lies in and that leave out some rival, each with the rivals in it."""
         found = []
-        for holder in islice(self._scene.ancestors(control.element), _LEVELS + 2):
-            written = [e for e in self._screen.written if self._scene.contains(holder, e)]
+        for holder in islice(self._rendered.ancestors(control.element), _LEVELS + 2):
+            written = [e for e in self._screen.written if self._rendered.contains(holder, e)]
             if holder.visible_box and written and (title := self._title(holder, written, control)):
-                is_card = self._scene.edges(holder) >= 3 and holder.tag != "fieldset"
+                is_card = self._rendered.edges(holder) >= 3 and holder.tag != "fieldset"
                 place = f'in the "{title}" {"card" if is_card else "section"}'
                 found.append((place, self._among(rivals, holder)))
                 break
-        for thing in self._screen.things:
-            if thing.look in _HOLDERS and share_within(control.box, thing.box) > 0.9:
-                found.append((f"in the {_HOLDERS[thing.look]}", self._among(rivals, thing.element)))
+        for component in self._screen.components:
+            if component.look in _HOLDERS and share_within(control.box, component.box) > 0.9:
+                found.append(
+                    (f"in the {_HOLDERS[component.look]}", self._among(rivals, component.element))
+                )
         return (each for each in found if control in each[1] and len(each[1]) < len(rivals))
 
     def _title(self, holder: Element, written: list[Element], control: Control) -> str:
         first = written[0]
-        lineage = [first, *islice(self._scene.ancestors(first), 2)]
+        lineage = [first, *islice(self._rendered.ancestors(first), 2)]
         heading = next(
             (e for e in lineage if e.tag == "legend" or e.category is Category.HEADING), None
         )
-        if not heading or len(self._scene.parts(heading)) > 3 or not holder.box:
+        if not heading or len(self._rendered.parts(heading)) > 3 or not holder.box:
             return ""
         is_top = holder.box[1] >= self._screen.window[1] - 40 and first.lines[0][1] < control.box[1]
         is_unique = first in self._anchors(holder, control)
-        is_all = self._scene.lines_in(heading) == first.lines
+        is_all = self._rendered.lines_in(heading) == first.lines
         return self._screen.label_of([first]) if is_top and is_unique and is_all else ""
 
     def _anchors(self, holder: Element, control: Control) -> list[Element]:
         return [
             element
             for element in self._screen.written
-            if self._scene.contains(holder, element)
-            and not self._scene.contains(control.element, element)
+            if self._rendered.contains(holder, element)
+            and not self._rendered.contains(control.element, element)
             and self._uses[name := plain(element.text)] == 1
             and name != plain(control.label)
             and len(name) > 2
             and not (
                 element.style.display == "inline"
-                and (above := self._scene.parent(element))
+                and (above := self._rendered.parent(element))
                 and above.lines
             )
             and len(element.lines) <= 2
-            and len(self._scene.lines_in(element)) == len(element.lines)
+            and len(self._rendered.lines_in(element)) == len(element.lines)
             and share_within(union(element.lines), control.box) == 0
             and self._screen.is_whole(box_of(element))
         ]
 
     def _among(self, controls: list[Control], holder: Element) -> list[Control]:
-        return [control for control in controls if self._scene.contains(holder, control.element)]
+        return [control for control in controls if self._rendered.contains(holder, control.element)]
 
 
 def _state_of(control: Control) -> str | None:

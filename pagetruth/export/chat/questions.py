@@ -79,7 +79,7 @@ class Questions:
     ) -> None:
         self.screen = screen
         self.phrases = Phrases(screen, rng)
-        self._resolver = Resolver(elements, screen.scene.scale)
+        self._resolver = Resolver(elements, screen.rendered.scale)
         self._notation = notation
         self._rng = rng
 
@@ -99,7 +99,7 @@ class Questions:
         else:
             prompt = self._ask(task, phrase.text)
             answer = notation.located(phrase.text, box if task == "box" else point)
-        is_small = max(self.screen.scene.size(box)) < _SMALL
+        is_small = max(self.screen.rendered.size(box)) < _SMALL
         rank = 2 if phrase.kind in _HARD_KINDS else (phrase.kind not in _EASY_KINDS) + is_small
         # One of several is known by its place. Any other is the same wherever the site shows it.
         is_one_of_many = phrase.kind in {"neighbour", "container", "order"} or not control.label
@@ -122,7 +122,7 @@ class Questions:
     def reading(self) -> Iterator[Question]:
         blocks = blocks_in(self.screen)
         for whole, owner in self._rng.sample(blocks, len(blocks)):
-            if words := self.screen.read(self.screen.scene.parts(owner)):
+            if words := self.screen.read(self.screen.rendered.parts(owner)):
                 box = self._own(whole)
                 prompt = self._ask("read", self._notation.place(box))
                 rank = "easy" if "\n" not in words else "medium"
@@ -146,17 +146,20 @@ class Questions:
                 yield Question("action", "scroll", prompt, answer, "easy", subject=answer)
             return
         # Two pictures cannot show whether a menu was pressed or only pointed at.
-        scene, prompt = self.screen.scene, f"{prompt} {_HINTS.get(action.type, _HINTS['click'])}"
+        rendered, prompt = (
+            self.screen.rendered,
+            f"{prompt} {_HINTS.get(action.type, _HINTS['click'])}",
+        )
         for control in self.screen.controls if action.point and after.appeared else []:
             assert action.point
-            is_large = control.look is Look.ICON or max(scene.size(control.box)) >= _SMALL
+            is_large = control.look is Look.ICON or max(rendered.size(control.box)) >= _SMALL
             if (
                 control.click
                 and is_large
                 and holds(control.element.visible_box or control.box, action.point)
             ):
                 box, point = self._own(control.box), self._own(control.click)
-                subject = f"{action.type} {plain(control.label) or scene.size(control.box)}"
+                subject = f"{action.type} {plain(control.label) or rendered.size(control.box)}"
                 answer = self._notation.action(action.type, point)
                 yield Question(
                     "action",
@@ -208,8 +211,8 @@ class Questions:
         return next((phrase for phrase in phrases if self._means(phrase.text, control)), None)
 
     def _means(self, phrase: str, control: Control) -> bool:
-        found, scene = self._resolver.resolve(phrase), self.screen.scene
-        return len(found) == 1 and scene.contains(control.element, found[0])
+        found, rendered = self._resolver.resolve(phrase), self.screen.rendered
+        return len(found) == 1 and rendered.contains(control.element, found[0])
 
     def _ask(self, wording: str, about: str = "") -> str:
         return self._rng.choice(_WORDINGS[wording]).format(about)

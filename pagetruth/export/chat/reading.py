@@ -4,8 +4,8 @@ import math
 
 from pagetruth.export.chat.phrases import noun_of
 from pagetruth.export.chat.screen import PRESSED, Screen, is_list_box, is_right_to_left
-from pagetruth.export.visual import Look, Thing
-from pagetruth.export.visual.scene import has_words
+from pagetruth.export.visual import Component, Look
+from pagetruth.export.visual.page import has_words
 from pagetruth.records.geometry import centre, holds, share_within, union
 from pagetruth.records.record import Box, Element
 
@@ -18,14 +18,16 @@ _WIDEST_GUTTER = 26
 
 def blocks_in(screen: Screen) -> list[tuple[Box, Element]]:
     """Paragraphs and headings whose box holds their words and no others."""
-    owners = {t.element.id: t.element for t in screen.things if t.look in {Look.TEXT, Look.HEADING}}
+    owners = {
+        t.element.id: t.element for t in screen.components if t.look in {Look.TEXT, Look.HEADING}
+    }
     found = []
     for owner in owners.values():
-        parts = list(filter(has_words, screen.scene.parts(owner)))
+        parts = list(filter(has_words, screen.rendered.parts(owner)))
         if sum(len(part.text) for part in parts) not in _BLOCK_LETTERS:
             continue
         box = union(line for part in parts for line in part.lines)
-        others = (e for e in screen.written if not screen.scene.contains(owner, e))
+        others = (e for e in screen.written if not screen.rendered.contains(owner, e))
         is_one = all(part is owner or part.style.display == "inline" for part in parts)
         if is_one and not any(share_within(line, box) > 0.1 for e in others for line in e.lines):
             found.append((box, owner))
@@ -34,28 +36,28 @@ def blocks_in(screen: Screen) -> list[tuple[Box, Element]]:
 
 def listing(screen: Screen) -> list[tuple[str, Box]] | None:
     """None unless all of it is certain, and few enough to list."""
-    things = [thing for thing in screen.things if thing.look not in _GROUPS]
-    is_layered = any(thing.look in {Look.MENU, Look.DIALOG} for thing in screen.things)
-    has_frames = any(e.tag == "iframe" and e.uncertain for e in screen.scene.shown)
-    if is_layered or has_frames or len(things) not in _LIST_ENTRIES:
+    components = [component for component in screen.components if component.look not in _GROUPS]
+    is_layered = any(component.look in {Look.MENU, Look.DIALOG} for component in screen.components)
+    has_frames = any(e.tag == "iframe" and e.uncertain for e in screen.rendered.shown)
+    if is_layered or has_frames or len(components) not in _LIST_ENTRIES:
         return None
     labels = {control.element.id: control.label for control in screen.controls}
     entries = []
-    for thing in things:
-        words = _words_of(screen, thing) if thing.look in _WORDED else ""
-        if words is None or thing.is_doubtful or is_right_to_left(words):
+    for component in components:
+        words = _words_of(screen, component) if component.look in _WORDED else ""
+        if words is None or component.is_doubtful or is_right_to_left(words):
             return None
-        if thing.element.tag == "input" and thing.look is Look.BUTTON:
-            words = labels.get(thing.element.id, "")
-        noun = "list box" if is_list_box(thing) else noun_of(thing.look)
-        entries.append((noun + (f' "{words}"' if words else ""), thing.box))
+        if component.element.tag == "input" and component.look is Look.BUTTON:
+            words = labels.get(component.element.id, "")
+        noun = "list box" if is_list_box(component) else noun_of(component.look)
+        entries.append((noun + (f' "{words}"' if words else ""), component.box))
     grounds = [
         e
         for e in entries
         if any(o is not e and holds(e[1], centre(o[1])) and _is_ground(e, o) for o in entries)
     ]
     return sorted(grounds, key=lambda e: e[1][1::-1]) + _in_order(
-        [e for e in entries if e not in grounds], screen.scene.scale
+        [e for e in entries if e not in grounds], screen.rendered.scale
     )
 
 
@@ -63,12 +65,12 @@ def _is_ground(entry: tuple[str, Box], other: tuple[str, Box]) -> bool:
     return entry[0] in {"image", "video"} and share_within(entry[1], other[1]) < 0.5
 
 
-def _words_of(screen: Screen, thing: Thing) -> str | None:
-    parts = screen.scene.parts(thing.element)
-    if thing.look is Look.TEXT:
-        links = {p.id for part in parts if part.role for p in screen.scene.parts(part)}
+def _words_of(screen: Screen, component: Component) -> str | None:
+    parts = screen.rendered.parts(component.element)
+    if component.look is Look.TEXT:
+        links = {p.id for part in parts if part.role for p in screen.rendered.parts(part)}
         parts = [part for part in parts if part.id not in links] or parts
-    words = screen.read(parts, thing.box)
+    words = screen.read(parts, component.box)
     return words and " ".join(words.split())
 
 

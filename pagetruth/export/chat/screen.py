@@ -1,4 +1,4 @@
-"""One image's things and words, and the controls that are fit to be asked about."""
+"""One image's components and words, and the controls that are fit to be asked about."""
 
 import dataclasses
 import re
@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pagetruth.export.chat.icons import icon_name
-from pagetruth.export.personal import MASK
-from pagetruth.export.visual import Look, Scene, Thing
+from pagetruth.export.masking.masker import MASK
+from pagetruth.export.visual import Component, Look, RenderedPage
 from pagetruth.export.visual.clicks import click_on_ink
 from pagetruth.export.visual.glyphs import has_missing_glyph, look_alike, widest_gap
-from pagetruth.export.visual.scene import box_of, has_words
+from pagetruth.export.visual.page import box_of, has_words
 from pagetruth.records.geometry import centre, gaps, holds, joined_lines, right, share_within, union
 from pagetruth.records.labels import Doubt
 from pagetruth.records.record import Box, Element
@@ -45,15 +45,21 @@ class Control:
 class Screen:
     """Boxes are the whole screenshot's, of which `window` is the image."""
 
-    def __init__(self, scene: Scene, things: list[Thing], window: Box) -> None:
-        self.scene = scene
+    def __init__(self, rendered: RenderedPage, components: list[Component], window: Box) -> None:
+        self.rendered = rendered
         self.window = window
-        self.things = [thing for thing in things if share_within(thing.box, window) > 0]
-        self.written = [
-            e for e in scene.shown if has_words(e) and share_within(box_of(e), window) > 0
+        self.components = [
+            component for component in components if share_within(component.box, window) > 0
         ]
-        self._boxes = Counter((thing.element.id, thing.look) for thing in self.things)
-        found = {c.element.id: c for thing in self.things if (c := self._control(thing))}
+        self.written = [
+            e for e in rendered.shown if has_words(e) and share_within(box_of(e), window) > 0
+        ]
+        self._boxes = Counter(
+            (component.element.id, component.look) for component in self.components
+        )
+        found = {
+            c.element.id: c for component in self.components if (c := self._control(component))
+        }
         icons = [control for control in found.values() if control.look is Look.ICON]
         for icon in icons:
             if icon.label and any(self._is_mislabelled_twin(icon, other) for other in icons):
@@ -93,25 +99,25 @@ class Screen:
             # Older records have the parts of a line that mixes directions in the order of painting.
             and (text in element.text or not is_right_to_left(text))
             and (element.visible_fraction > 0.9 or text.lower() == element.text.lower())
-            and line[3] >= 0.9 * self.scene.scale * float(element.style.font_size[:-2])
+            and line[3] >= 0.9 * self.rendered.scale * float(element.style.font_size[:-2])
             and not (
                 _UNUSABLE.search(text) or _LIGATURES.search(element.attributes.get("class", ""))
             )
-            and self.scene.has_ink(line)
-            and not has_missing_glyph(self.scene.pixels_in(line))
+            and self.rendered.has_ink(line)
+            and not has_missing_glyph(self.rendered.pixels_in(line))
         )
 
     def _gap(self, left: Box, other: Box, following: str) -> str:
         """A record's runs are trimmed, so only the picture shows a space between two."""
         both = union([left, other])
-        gap = widest_gap(self.scene.pixels_in(both), round(right(left) - both[0]))
+        gap = widest_gap(self.rendered.pixels_in(both), round(right(left) - both[0]))
         is_wide = gap >= 0.23 * min(left[3], other[3])
         return " " if is_wide and not re.match(r"[.,:;!?)](\s|$)", following) else ""
 
-    def _control(self, thing: Thing) -> Control | None:
-        scene, element, look = self.scene, thing.element, thing.look
+    def _control(self, component: Component) -> Control | None:
+        rendered, element, look = self.rendered, component.element, component.look
         if look is Look.ICON:
-            owner = next((e for e in [element, *scene.ancestors(element)] if e.role), None)
+            owner = next((e for e in [element, *rendered.ancestors(element)] if e.role), None)
             if not owner or not owner.visible_box or not self._is_lone_icon(owner):
                 return None
             element = owner
@@ -123,30 +129,37 @@ class Screen:
             and look is not Look.BUTTON
         ):
             return None  # its mark was not found
-        label, source = self._label(look, element, thing.box)
-        click = click_on_ink(scene, element)
-        if click and not holds(thing.box, click):
-            click = centre(thing.box) if share_within(thing.box, box_of(element)) > 0.9 else None
-        doubts = {part.uncertain for part in scene.parts(element)} - {None}
+        label, source = self._label(look, element, component.box)
+        click = click_on_ink(rendered, element)
+        if click and not holds(component.box, click):
+            click = (
+                centre(component.box)
+                if share_within(component.box, box_of(element)) > 0.9
+                else None
+            )
+        doubts = {part.uncertain for part in rendered.parts(element)} - {None}
         is_fit = (
-            not thing.is_doubtful
-            and not is_list_box(thing)
+            not component.is_doubtful
+            and not is_list_box(component)
             and not (doubts and source == "icon")
-            and self.is_whole(thing.box)
+            and self.is_whole(component.box)
             and element.visible_fraction > 0.9
-            and min(scene.size(thing.box)) >= _LEAST_SIDE
-            and (look not in _FIELDS or thing.box[2] >= 1.5 * min(thing.box[3], 40 * scene.scale))
-            and self._boxes[thing.element.id, look] == 1
+            and min(rendered.size(component.box)) >= _LEAST_SIDE
+            and (
+                look not in _FIELDS
+                or component.box[2] >= 1.5 * min(component.box[3], 40 * rendered.scale)
+            )
+            and self._boxes[component.element.id, look] == 1
         )
         look = Look.ICON if source == "icon" else look
-        return Control(look, element, thing.box, label, source, click if is_fit else None)
+        return Control(look, element, component.box, label, source, click if is_fit else None)
 
     def _is_mislabelled_twin(self, icon: Control, other: Control) -> bool:
         """Then the name is not what the picture shows, or does not tell the two apart."""
         is_same_size = all(
             abs(a - b) <= 2 for a, b in zip(icon.box[2:], other.box[2:], strict=True)
         )
-        pixels = self.scene.pixels_in
+        pixels = self.rendered.pixels_in
         return (
             icon.label != other.label
             and is_same_size
@@ -154,24 +167,24 @@ class Screen:
         )
 
     def _is_lone_icon(self, control: Element) -> bool:
-        icons = [t for t in self.things if self.scene.contains(control, t.element)]
+        icons = [t for t in self.components if self.rendered.contains(control, t.element)]
         return [t.look for t in icons] == [Look.ICON]
 
     def _label(self, look: Look, element: Element, box: Box) -> tuple[str, str]:
-        parts, value = self.scene.parts(element), element.state.value if element.state else ""
+        parts, value = self.rendered.parts(element), element.state.value if element.state else ""
         if look in PRESSED and element.tag == "input":
             return quotable(element.attributes.get("value", "")), "words"
-        if look in PRESSED and self.scene.lines_in(element):
+        if look in PRESSED and self.rendered.lines_in(element):
             return self.label_of(parts), "words"
         if look in PRESSED or look is Look.ICON:
             is_open = element.state and element.state.expanded  # its picture may have changed
-            return (not is_open and icon_name(self.scene, element)) or "", "icon"
-        if look in TOGGLES and self.scene.lines_in(element):
+            return (not is_open and icon_name(self.rendered, element)) or "", "icon"
+        if look in TOGGLES and self.rendered.lines_in(element):
             return self.label_of(parts), "caption"
         if caption := self._caption(element, box):
             return caption, "caption"
         shown = quotable(value or element.attributes.get("placeholder", ""))
-        font = float(element.style.font_size[:-2]) * self.scene.scale
+        font = float(element.style.font_size[:-2]) * self.rendered.scale
         fits = len(shown) * font * 0.6 <= box[2] - 2 * font and element.role != "listbox"
         is_typed = element.attributes.get("type", "text") in {"text", "search", "email", "password"}
         is_seen = look is not Look.SLIDER and is_typed and self._has_words_inside(element)
@@ -180,23 +193,28 @@ class Screen:
     def _has_words_inside(self, field: Element) -> bool:
         """A placeholder may be transparent, with a caption floating in its place."""
         x, y, width, height = box_of(field)
-        inside = (x + width * 0.03 + 6, y + 5, width * 0.6, min(height, 44 * self.scene.scale) - 10)
+        inside = (
+            x + width * 0.03 + 6,
+            y + 5,
+            width * 0.6,
+            min(height, 44 * self.rendered.scale) - 10,
+        )
         is_covered = any(share_within(e.lines[0], box_of(field)) > 0.5 for e in self.written)
-        return self.scene.has_ink(inside) and not is_covered
+        return self.rendered.has_ink(inside) and not is_covered
 
     def _caption(self, field: Element, box: Box) -> str:
         name = plain(field.name or "")
         for element in self.written if name else []:
             if plain(element.text) == name:
                 apart = zip(gaps(union(element.lines), box), _CAPTION_REACH, strict=True)
-                if all(gap <= most * self.scene.scale for gap, most in apart):
+                if all(gap <= most * self.rendered.scale for gap, most in apart):
                     return self.label_of([element]).strip("*:： ")
         return ""
 
 
-def is_list_box(thing: Thing) -> bool:
+def is_list_box(component: Component) -> bool:
     """Nobody would call it a dropdown."""
-    return thing.element.tag == "select" and thing.element.role == "listbox"
+    return component.element.tag == "select" and component.element.role == "listbox"
 
 
 def _rows(runs: Iterable[Box]) -> list[Box]:

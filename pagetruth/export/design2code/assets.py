@@ -14,8 +14,8 @@ from w3lib.url import parse_data_uri
 
 from pagetruth.export.design2code.renderer import Standalone
 from pagetruth.export.design2code.responses import Responses
-from pagetruth.export.markup import masked_html
-from pagetruth.export.personal import Masker
+from pagetruth.export.masking.markup import masked_html
+from pagetruth.export.masking.masker import Masker
 
 _GREY = (
     b'<svg xmlns="http://www.w3.org/2000/svg"><rect width="100%" height="100%" fill="#bbb"/></svg>'

@@ -7,7 +7,7 @@ from PIL import Image
 
 from pagetruth.export.near_duplicates import picture_signature
 from pagetruth.export.samples import Sample
-from pagetruth.export.visual import Scene
+from pagetruth.export.visual import RenderedPage
 from pagetruth.records.geometry import bottom
 from pagetruth.records.record import Element
 
@@ -18,12 +18,12 @@ _MOST_OF_PAGE = 0.75
 
 def sections_of(page: Sample) -> list[Sample]:
     """Each has its element as its only one."""
-    scene, samples = page.scene, list[Sample]()
-    assert scene
-    for element in _bands(scene, scene.record.elements[0]):
+    rendered, samples = page.rendered, list[Sample]()
+    assert rendered
+    for element in _bands(rendered, rendered.record.elements[0]):
         assert element.box
         top, height = round(element.box[1]), round(element.box[3])
-        image = Image.fromarray(scene.pixels_in((0, top, page.source.width, height)))
+        image = Image.fromarray(rendered.pixels_in((0, top, page.source.width, height)))
         name = f"{page.source.id}_{len(samples)}"
         source = replace(page.source, id=name, top=top, height=image.height)
         signature = picture_signature(image)
@@ -35,11 +35,11 @@ def sections_of(page: Sample) -> list[Sample]:
     return samples
 
 
-def _bands(scene: Scene, root: Element) -> list[Element]:
+def _bands(rendered: RenderedPage, root: Element) -> list[Element]:
     """The outermost elements that have words, are short enough, and have nothing beside them."""
-    record, found, waiting = scene.record, [], [root]
+    record, found, waiting = rendered.record, [], [root]
     screen = record.viewport.height * record.screenshot.width / record.viewport.width
-    lines = [(line, e) for e in scene.shown for line in e.lines]
+    lines = [(line, e) for e in rendered.shown for line in e.lines]
     while waiting:
         element = waiting.pop()
         box = element.box
@@ -54,8 +54,8 @@ def _bands(scene: Scene, root: Element) -> list[Element]:
             and box[3] < _MOST_OF_PAGE * record.screenshot.height
         ):
             level = [e for line, e in lines if box[1] < line[1] + line[3] / 2 < bottom(box)]
-            if level and all(scene.contains(element, e) for e in level):
+            if level and all(rendered.contains(element, e) for e in level):
                 found.append(element)
                 continue
-        waiting += reversed(scene.children(element))
+        waiting += reversed(rendered.children(element))
     return found

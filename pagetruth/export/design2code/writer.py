@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from pagetruth.export import Options, export
 from pagetruth.export.contact_sheet import PLACES, lot_of
 from pagetruth.export.design2code.assets import AssetFolder, as_placeholder, files_of, masked_file
 from pagetruth.export.design2code.measures import ESTIMATE, likeness_of, token_counter
@@ -13,11 +12,12 @@ from pagetruth.export.design2code.renderer import Renderer, RenderError
 from pagetruth.export.design2code.responses import Responses
 from pagetruth.export.design2code.sections import sections_of
 from pagetruth.export.design2code.sheet import Shown, draw_pairs, shown_pair
+from pagetruth.export.exporter import export
 from pagetruth.export.formats import Writer
 from pagetruth.export.formats.cards import pairs_card
-from pagetruth.export.ledger import Filter, Summary, write_line
-from pagetruth.export.markup import masked_html
-from pagetruth.export.options import SPLITS, PairOptions
+from pagetruth.export.masking.markup import masked_html
+from pagetruth.export.options import SPLITS, Options, PairOptions
+from pagetruth.export.report import Filter, Summary, write_line
 from pagetruth.export.samples import Sample
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.labels import Flag
@@ -44,7 +44,7 @@ def export_pairs(
 
 
 class PairWriter(Writer):
-    needs_scene = True
+    needs_rendered = True
     """It reads the HTML itself, since with its URLs masked a page would lose its pictures."""
 
     def __init__(
@@ -64,8 +64,8 @@ class PairWriter(Writer):
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         page = samples[0]
-        assert page.scene
-        is_divided = self._wanted.sections and page.scene.record.archive
+        assert page.rendered
+        is_divided = self._wanted.sections and page.rendered.record.archive
         return (sections_of(page) if is_divided else []) or [page]
 
     def would_teach_missing_glyphs(self, sample: Sample) -> bool:
@@ -84,9 +84,9 @@ class PairWriter(Writer):
         return refusal
 
     def _attempt(self, sample: Sample) -> tuple[Filter, str | None] | None:
-        scene, source, wanted = sample.scene, sample.source, self._wanted
-        assert scene
-        record = scene.record
+        rendered, source, wanted = sample.rendered, sample.source, self._wanted
+        assert rendered
+        record = rendered.record
         if not record.archive:
             return Filter.NO_ARCHIVE, None
         section = sample.elements[0] if source.height < record.screenshot.height else None
@@ -97,7 +97,7 @@ class PairWriter(Writer):
         if copied > _MOST_COPIED * source.width * source.height:
             raise RenderError("It is mostly frames, canvases and videos.")
         screenshot = Image.fromarray(
-            scene.pixels_in((0, 0, source.width, record.screenshot.height))
+            rendered.pixels_in((0, 0, source.width, record.screenshot.height))
         )
         files, is_masked = files_of(made, responses, screenshot), sample.shows_any(sample.bars)
         if masker := sample.masker:
@@ -129,7 +129,7 @@ class PairWriter(Writer):
         return None
 
     def add(self, sample: Sample) -> str:
-        assert self._pair and sample.scene
+        assert self._pair and sample.rendered
         source, pair, name = sample.source, self._pair, sample.source.id
         self._assets.keep()
         pair.picture.save(self.path(f"{name}.png"), compress_level=2)
@@ -141,7 +141,7 @@ class PairWriter(Writer):
             "likeness": math.floor(pair.likeness * 1e4) / 1e4,
             "tokens": pair.tokens,
             "tokenizer": self._wanted.tokenizer or ESTIMATE,
-            "viewport": sample.scene.record.viewport,
+            "viewport": sample.rendered.record.viewport,
             "url": source.url,
         }
         write_line(self._files[source.split], row | sample.provenance())

@@ -5,14 +5,14 @@ from typing import IO
 
 from PIL import Image
 
-from pagetruth.export.ledger import Filter, Summary
 from pagetruth.export.options import Options
+from pagetruth.export.report import Filter, Summary
 from pagetruth.export.samples import Sample
 
 
 class Writer(ABC):
     needs_html = False
-    needs_scene = False
+    needs_rendered = False
 
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder = folder

@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from pagetruth.export.ledger import Summary
+from pagetruth.export.report import Summary
 
 COLUMNS = {
     "id": ("Text", "The capture, and the number of the tile if it is one"),

@@ -18,11 +18,11 @@ from pagetruth.export.chat.sheet import Row, draw_rows
 from pagetruth.export.contact_sheet import PLACES, lot_of
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import chat_card
-from pagetruth.export.ledger import Summary, write_line
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.report import Summary, write_line
 from pagetruth.export.samples import Sample, has_screens
 from pagetruth.export.staging import final_place
-from pagetruth.export.visual import things_of
+from pagetruth.export.visual import components_of
 from pagetruth.records.errors import InputError
 
 _TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
@@ -32,7 +32,7 @@ _TEMPLATE_TOKENS, _LENGTH_STEP = 128, 256
 
 
 class ChatWriter(Writer):
-    needs_scene = True
+    needs_rendered = True
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
@@ -52,16 +52,16 @@ class ChatWriter(Writer):
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         """Real screens take the place of tiles where the page was scrolled for them."""
-        assert samples[0].scene
-        page = samples[0].scene.record
+        assert samples[0].rendered
+        page = samples[0].rendered.record
         screens = samples[1:] if has_screens(page) else samples
         return [dataclasses.replace(sample, page=page) for sample in screens]
 
     def has_labels(self, sample: Sample) -> bool:
-        assert sample.scene and sample.page
+        assert sample.rendered and sample.page
         source, state = sample.source, sample.source.state
         rng, size = random.Random(f"{self.options.seed} {source.id}"), (source.width, source.height)
-        screen = Screen(sample.scene, things_of(sample.scene), (0, source.top, *size))
+        screen = Screen(sample.rendered, components_of(sample.rendered), (0, source.top, *size))
         notation = Notation(self._preset, size, self._preset.size_for(size, self._chat.max_pixels))
         questions, actions = Questions(screen, sample.elements, notation, rng), []
         if any(earlier.page is not sample.page for _, earlier in self._screens.values()):
@@ -96,14 +96,14 @@ class ChatWriter(Writer):
         return self._save(sample, notation)
 
     def _save(self, sample: Sample, notation: Notation) -> str:
-        assert sample.scene
+        assert sample.rendered
         source, (width, height) = sample.source, notation.image
         name = f"images/{source.split}/{sample.file_name}"
         self._most_pixels = max(self._most_pixels, width * height)
         if name not in self._saved and notation.image == notation.screen:
             self.save_image(sample)
         elif name not in self._saved:
-            image = Image.fromarray(sample.scene.pixels_in((0, source.top, *notation.screen)))
+            image = Image.fromarray(sample.rendered.pixels_in((0, source.top, *notation.screen)))
             resized = image.resize(notation.image, Image.Resampling.BICUBIC)
             resized.save(self.path(name), sample.ending, compress_level=2, quality=95)
         self._saved.add(name)

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from pagetruth.export.formats.base import Writer
-from pagetruth.export.ledger import Summary
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 
 _LISTS = ("images", "annotations")

@@ -4,14 +4,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pagetruth.export.formats.base import Writer
-from pagetruth.export.ledger import write_line
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.report import write_line
 from pagetruth.export.samples import Sample
 from pagetruth.export.visual.clicks import click_on_ink
 
 
 class GroundingWriter(Writer):
-    needs_scene = True
+    needs_rendered = True
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
@@ -21,25 +21,25 @@ class GroundingWriter(Writer):
         """Takes the click point from what is blank, or has its row in an earlier image."""
         seen, prepared = set[object](), []
         for sample in samples:
-            assert sample.scene
-            scene, top, state = sample.scene, sample.source.top, sample.source.state
+            assert sample.rendered
+            rendered, top, state = sample.rendered, sample.source.top, sample.source.state
             clicks = {}
             for control in sample.named_controls():
-                whole = scene.record.elements[control.id]
+                whole = rendered.record.elements[control.id]
                 x, y, *size = map(round, whole.visible_box or ())
                 # In a state it has either moved with the page, or is fixed to the screen.
                 places = {
                     (control.name, x, y + round(moved), *size)
                     for moved in {0, state.scroll if state else 0}
                 }
-                click = click_on_ink(scene, whole)
+                click = click_on_ink(rendered, whole)
                 if click and 0 <= click[1] - top < sample.source.height and seen.isdisjoint(places):
                     clicks[control.id] = (click[0], round(click[1] - top, 2))
                     seen |= places
             elements = [
                 replace(e, click=clicks.get(e.id)) if e.click else e for e in sample.elements
             ]
-            prepared.append(dataclasses.replace(sample, elements=elements, scene=None))
+            prepared.append(dataclasses.replace(sample, elements=elements, rendered=None))
         return prepared
 
     def has_labels(self, sample: Sample) -> bool:

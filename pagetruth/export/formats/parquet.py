@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from pagetruth.export.formats.cards import COLUMNS, croissant, dataset_card
 from pagetruth.export.formats.shards import Shard, ShardedWriter
-from pagetruth.export.ledger import Summary
+from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 from pagetruth.records.record import Element
 

@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 from pagetruth.export.formats.base import Writer
-from pagetruth.export.ledger import Summary
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 from pagetruth.export.staging import final_place
 

@@ -1,6 +1,6 @@
-"""What a page shows, classed by look and not by markup, with one tight box for each thing."""
+"""What a page shows, classed by look and not by markup, with one tight box for each component."""
 
-from pagetruth.export.visual.scene import Look, Scene, Thing
-from pagetruth.export.visual.things import things_of
+from pagetruth.export.visual.components import components_of
+from pagetruth.export.visual.page import Component, Look, RenderedPage
 
-__all__ = ["Look", "Scene", "Thing", "things_of"]
+__all__ = ["Component", "Look", "RenderedPage", "components_of"]

@@ -1,27 +1,27 @@
 """Whether a control shows anything to click on, and where."""
 
 from pagetruth.export.visual.glyphs import has_missing_glyph
-from pagetruth.export.visual.scene import Scene, box_of
+from pagetruth.export.visual.page import RenderedPage, box_of
 from pagetruth.records.geometry import area, centre, holds
 from pagetruth.records.record import Element
 
 
-def click_on_ink(scene: Scene, control: Element) -> tuple[float, float] | None:
+def click_on_ink(rendered: RenderedPage, control: Element) -> tuple[float, float] | None:
     """None if it is blank. A record's own point may lie beside the words of a wide link."""
     if not (control.click and control.visible_box):
         return None
-    content = scene.lines_in(control) + scene.pictures_in(control)
-    inked = [box for box in content if scene.has_ink(box)]
-    if inked and all(has_missing_glyph(scene.pixels_in(box)) for box in inked):
+    content = rendered.lines_in(control) + rendered.pictures_in(control)
+    inked = [box for box in content if rendered.has_ink(box)]
+    if inked and all(has_missing_glyph(rendered.pixels_in(box)) for box in inked):
         return None
-    if any(holds(box, control.click) for box in inked) or scene.edges(control) >= 3:
+    if any(holds(box, control.click) for box in inked) or rendered.edges(control) >= 3:
         return control.click
     if not content:  # a field, or an icon drawn with borders
-        is_seen = scene.edges(control) > 0 or (
-            control.tag != "a" and scene.has_ink(box_of(control))
+        is_seen = rendered.edges(control) > 0 or (
+            control.tag != "a" and rendered.has_ink(box_of(control))
         )
-        return control.click if is_seen or scene.ink_of(control) else None
-    others = [box_of(part) for part in scene.parts(control)[1:] if part.role]
+        return control.click if is_seen or rendered.ink_of(control) else None
+    others = [box_of(part) for part in rendered.parts(control)[1:] if part.role]
     free = [box for box in inked if not any(holds(other, centre(box)) for other in others)]
     if not free:
         return control.click if inked else None

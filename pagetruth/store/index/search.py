@@ -33,8 +33,8 @@ _EACH = "(SELECT value FROM json_each(?))"
 class Search:
     site: str = ""
     viewport: str = ""
-    least_score: float | None = None
-    most_score: float | None = None
+    min_score: float | None = None
+    max_score: float | None = None
     reason: str = ""
     """Any reason of its score, or that of its label."""
     label: str = ""
@@ -53,8 +53,8 @@ class Search:
             (True, _VERDICT_CONDITIONS.get(self.verdict, "true"), []),
             (self.site, "site = ?", [self.site.lower()]),
             (self.viewport, "viewport = ?", [self.viewport]),
-            (self.least_score is not None, "score_value >= ?", [self.least_score]),
-            (self.most_score is not None, "score_value <= ?", [self.most_score]),
+            (self.min_score is not None, "score_value >= ?", [self.min_score]),
+            (self.max_score is not None, "score_value <= ?", [self.max_score]),
             (
                 self.reason,
                 "(instr(score_reasons, ?) OR label_reason = ?)",

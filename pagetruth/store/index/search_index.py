@@ -13,14 +13,12 @@ from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.rows import IndexedPage, Label
 from pagetruth.store.index.base import Index
 from pagetruth.store.index.label_queue import LabelQueue
-from pagetruth.store.index.search import CAPTURES, LABEL_FILTERS, Search
+from pagetruth.store.index.search import CAPTURES, Search
 from pagetruth.store.index.sqlite import SqliteIndex, page_from
 from pagetruth.store.index.totals import Totals, count_totals
 
 if TYPE_CHECKING:
     from pagetruth.store.index.dynamodb import DynamoIndex
-
-__all__ = ["LABEL_FILTERS", "Catalogue", "Search", "Totals"]
 
 # Covers the clocks of other machines, and the lag of DynamoDB's secondary index.
 _SYNC_OVERLAP = timedelta(seconds=60)
@@ -28,7 +26,7 @@ _SYNC_BATCH, _MOST_OF_URL = 500, 2000
 _FAILURES = "pages INDEXED BY failures WHERE outcome != 'captured'"
 
 
-class Catalogue:
+class SearchIndex:
     def __init__(self, index: Index, copy_path: Path) -> None:
         self._index: Any = index
         self._local = index if isinstance(index, SqliteIndex) else SqliteIndex(copy_path)

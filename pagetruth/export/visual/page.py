@@ -43,14 +43,14 @@ class Look(StrEnum):
     DIALOG = auto()
 
 
-class Thing(NamedTuple):
+class Component(NamedTuple):
     look: Look
     box: Box
     element: Element
     is_doubtful: bool = False
 
 
-class Scene:
+class RenderedPage:
     def __init__(self, record: Record, image: Image.Image) -> None:
         self.record = record
         self.scale = record.viewport.scale

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from PIL import ImageDraw
 
-from pagetruth.export.keys import is_secret_name, looks_secret
-from pagetruth.export.markup import holds_secret, masked_attributes, masked_html, secret_attribute
-from pagetruth.export.personal import MASK, Masker, mask_for
-from pagetruth.export.runs import split_values
+from pagetruth.export.masking.keys import is_secret_name, looks_secret
+from pagetruth.export.masking.markup import (
+    holds_secret,
+    masked_attributes,
+    masked_html,
+    secret_attribute,
+)
+from pagetruth.export.masking.masker import MASK, Masker, mask_for
+from pagetruth.export.masking.runs import split_values
 from pagetruth.export.samples import Loaded
 from pagetruth.records.geometry import bottom, right
 from pagetruth.records.record import Box, Element, Record

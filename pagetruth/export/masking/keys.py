@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pagetruth.export.escapes import Span
+from pagetruth.export.masking.escapes import Span
 
 _KEY = re.compile(
     r"""(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z\d]{8,}                       # Stripe

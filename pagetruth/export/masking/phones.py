@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberFormat, PhoneNumberType
 
-from pagetruth.export.escapes import Span
+from pagetruth.export.masking.escapes import Span
 from pagetruth.records.record import Record
 
 Regions = tuple[str, ...]

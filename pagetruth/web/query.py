@@ -9,7 +9,7 @@ from flask import abort, request
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 
 
-class Filters:
+class QueryArgs:
     def __init__(self) -> None:
         self.given = {name: value.strip() for name, value in request.args.items() if value.strip()}
 

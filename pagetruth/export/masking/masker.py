@@ -5,9 +5,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from pagetruth.export.escapes import Span, unescaped
-from pagetruth.export.keys import key_spans, named_spans
-from pagetruth.export.phones import Regions, international_spans, phone_spans
+from pagetruth.export.masking.escapes import Span, unescaped
+from pagetruth.export.masking.keys import key_spans, named_spans
+from pagetruth.export.masking.phones import Regions, international_spans, phone_spans
 
 MASK = "█"
 

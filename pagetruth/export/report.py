@@ -9,8 +9,8 @@ import msgspec
 from PIL import Image
 
 from pagetruth.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
+from pagetruth.export.masking.masker import Masker
 from pagetruth.export.options import SPLITS, Options, is_signed_in
-from pagetruth.export.personal import Masker
 from pagetruth.export.samples import Sample
 from pagetruth.records.version import __version__
 
@@ -85,7 +85,7 @@ class Summary(msgspec.Struct, kw_only=True):
     """The arguments that the format's trainer needs for this data."""
 
 
-class Ledger:
+class ExportReport:
     def __init__(self, folder: Path, options: Options, captures: int) -> None:
         self._folder = folder
         self._options = options
@@ -109,7 +109,7 @@ class Ledger:
             split.classes[target.name] += not target.is_ignored
         summary.first_capture = min(summary.first_capture or "~", source.captured_at)
         summary.last_capture = max(summary.last_capture, source.captured_at)
-        shown = [*self._shown, dataclasses.replace(sample, scene=None, masker=None)]
+        shown = [*self._shown, dataclasses.replace(sample, rendered=None, masker=None)]
         self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
 
     def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagetruth.export.personal import Masker, divided
+from pagetruth.export.masking.masker import Masker, divided
 from pagetruth.records.geometry import centre, gaps, right
 from pagetruth.records.record import Box, Record
 

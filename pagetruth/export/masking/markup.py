@@ -7,9 +7,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 
-from pagetruth.export.escapes import Span
-from pagetruth.export.keys import is_secret_name, looks_secret
-from pagetruth.export.personal import Masker, divided, mask_for, masked, merged
+from pagetruth.export.masking.escapes import Span
+from pagetruth.export.masking.keys import is_secret_name, looks_secret
+from pagetruth.export.masking.masker import Masker, divided, mask_for, masked, merged
 
 _PROSE = {"alt", "title", "value", "placeholder", "label", "content", "srcdoc", "data-tooltip"}
 _PROSE |= {"aria-label", "aria-description", "aria-valuetext", "data-title", "data-content"}

@@ -1,0 +1,37 @@
+from pagetruth.export.visual.controls import controls_in
+from pagetruth.export.visual.groups import groups_in
+from pagetruth.export.visual.page import Component, Look, RenderedPage, box_of
+from pagetruth.export.visual.pictures import pictures_in
+from pagetruth.export.visual.words import words_in
+from pagetruth.records.geometry import centre, holds, share_within
+
+_SAME = 0.85
+
+
+def components_of(rendered: RenderedPage) -> list[Component]:
+    """The words and icons in a button or a field are part of it, and get no box of their own."""
+    controls = list(controls_in(rendered))
+    links = [component for component in controls if component.look is Look.LINK]
+    components: list[Component] = []
+    for component in controls:
+        is_repeat = any(
+            min(share_within(component.box, other.box), share_within(other.box, component.box))
+            > _SAME
+            for other in components[-3:]
+        )
+        if component.look is not Look.LINK and not is_repeat:
+            components.append(component)
+
+    taken = set()
+    for component in components:
+        # A field's frame, and the placeholder drawn in it, may belong to an element around it.
+        around = component.element
+        for above in rendered.ancestors(component.element):
+            if not above.visible_box or share_within(above.visible_box, component.box) < _SAME:
+                break
+            around = above
+        for part in rendered.parts(around):
+            if all(holds(component.box, centre(box)) for box in part.lines or [box_of(part)]):
+                taken.add(part.id)
+    components += [*words_in(rendered, links, taken), *pictures_in(rendered, taken)]
+    return components + list(groups_in(rendered, components))
