@@ -6,22 +6,19 @@ import uuid
 import pytest
 from hypothesis import settings
 
+from tests.support.forking import ForkServer
+from tests.support.markers import (  # noqa: F401
+    pytest_collection_modifyitems,
+    pytest_configure,
+    pytest_runtest_call,
+    pytest_runtest_setup,
+)
 from tests.support.project import Project
 from tests.support.waiting import free_port, is_listening, wait_until
 from tests.support.web import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that share a crawl stay on one worker, and the others go to whichever is free."""
-    for item in items:
-        if "shop" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("shop"))
-        elif any(d[-1].scope == "module" for d in item._fixtureinfo.name2fixturedefs.values()):
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,9 +39,12 @@ def _sealed_environment(tmp_path_factory):
             "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
             "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
             "XDG_STATE_HOME": str(tmp_path_factory.mktemp("state")),
+            # Playwright's driver, which starts with every browser, is then compiled only once.
+            "NODE_COMPILE_CACHE": str(tmp_path_factory.mktemp("node")),
         }.items():
             patch.setenv(name, value)
-        yield
+        with ForkServer():
+            yield
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,18 @@ import sys
 
 from crawler.commands.pages import line_of
 from pagetruth.store.dataset import Dataset
+from tests.support import forking
+from tests.support.markers import refuse_if_unmarked
 from tests.support.waiting import free_port
 from tests.support.web import ROOT
 
 
 class Project:
+    """Commands are forked from a process that has done the imports, unless they are `fresh`.
+
+    A crawl that is to fail, or that is started in the background, is a new interpreter.
+    """
+
     def __init__(self, folder):
         self.folder = folder
         self.store = folder / "store"
@@ -28,17 +35,11 @@ class Project:
         ]
         return [sys.executable, "-m", "scrapy", *map(str, words), *flags]
 
-    def run(self, *words, **options):
-        command = self.command(*words, **options)
-        return subprocess.run(
-            command,
-            cwd=ROOT,
-            env=os.environ | self.environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=400,
-        )
+    def run(self, *words, fresh=False, **options):
+        if words[0] in {"crawl", "runspider"}:
+            refuse_if_unmarked("crawl")
+        environment = os.environ | self.environment
+        return forking.run(self.command(*words, **options), environment, fresh=fresh)
 
     def seeds(self, urls):
         path = self.folder / "sites.csv"
@@ -47,6 +48,7 @@ class Project:
         return path
 
     def crawl(self, *urls, spider="dom", flags=(), status=0, **options):
+        options.setdefault("fresh", status != 0)
         seeds = {"csv": self.seeds(urls)} if urls else {}
         result = self.run("crawl", spider, *flags, **seeds, **options)
         assert result.returncode == status, result.stderr
