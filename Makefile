@@ -4,7 +4,10 @@ CONTAINER := .venv/sagemaker-container
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: crawl test test-walker test-detector lint setup
+CHECKS := lint-ruff lint-types lint-imports lint-stack lint-js
+SIDE_BY_SIDE := --no-print-directory --keep-going --jobs
+
+.PHONY: crawl test test-fast test-python test-tools test-walker test-detector lint $(CHECKS) setup
 
 # make crawl [CSV=sites.csv] [ARGS="-a depth=1"]
 crawl: setup
@@ -14,21 +17,42 @@ else
 	@$(BIN)/python -m examples.crawl $(ARGS)
 endif
 
-test: setup lint test-walker $(CONTAINER)/xgboost
+# More workers than cores, because a crawl spends much of its time waiting.
+test: test-tools
+	@$(MAKE) $(SIDE_BY_SIDE) lint test-walker test-python SELECT="-n 4"
+
+test-fast: test-tools
+	@$(MAKE) $(SIDE_BY_SIDE) lint test-walker test-python SELECT="-n 2 -m 'not crawl and not browser'"
+
+test-python:
+	$(BIN)/pytest -q $(SELECT) --ignore tests/detector $(ARGS)
+
+test-tools: setup .venv/checks-installed node_modules/.installed $(CONTAINER)/xgboost
 	@command -v redis-server >/dev/null || scripts/apt-install redis-server openssl
 	@command -v ip >/dev/null || scripts/apt-install iproute2
-	$(BIN)/pytest -q -n 3 --ignore tests/detector $(ARGS)
 
 test-detector: .venv/detector-installed
 	$(BIN)/mypy --cache-dir .mypy_cache/detector pagetruth/detector/*.py
 	$(BIN)/pytest -q tests/detector
 
-lint: .venv/checks-installed node_modules/.installed
+lint: $(CHECKS)
+
+$(CHECKS): .venv/checks-installed
+
+lint-ruff:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+
+lint-types:
 	$(BIN)/mypy
+
+lint-imports:
 	$(BIN)/lint-imports
+
+lint-stack:
 	$(BIN)/cfn-lint deploy/stack.yaml
+
+lint-js: node_modules/.installed
 	npm run --silent check
 
 # With the Node that Playwright ships, since Debian 12's is too old for the walker.
