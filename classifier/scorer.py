@@ -3,16 +3,11 @@
 from typing import Protocol
 
 from classifier.model import Model
-from pagetruth.records.errors import PagetruthError
 from pagetruth.records.rows import Score
 from pagetruth.store.captures import Capture
 from pagetruth.store.files import FileStore
 from pagetruth.store.files.fetch import open_file
 from pagetruth.store.uris import scheme_of
-
-
-class ScorerDownError(PagetruthError):
-    """It may answer later."""
 
 
 class Scorer(Protocol):

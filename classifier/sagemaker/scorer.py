@@ -6,8 +6,7 @@ from botocore.config import Config
 
 from classifier.features import extract_features
 from classifier.model import Model
-from classifier.scorer import ScorerDownError
-from pagetruth.records.errors import InputError, StorageError
+from pagetruth.records.errors import InputError, ScorerDownError, StorageError
 from pagetruth.records.rows import Score
 from pagetruth.store import aws
 from pagetruth.store.captures import Capture

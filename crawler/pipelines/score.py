@@ -4,9 +4,9 @@ import msgspec
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from classifier.scorer import ScorerDownError
 from crawler.pipelines.base import PagePipeline
 from crawler.run.parts import parts_of
+from pagetruth.records.errors import ScorerDownError
 from pagetruth.records.rows import Score
 
 logger = logging.getLogger("pagetruth.score")

@@ -26,14 +26,10 @@ _USUAL_SIDE = 36
 
 
 def paint(
-    boxes: list[Labelled],
-    classes: int,
-    side: int,
-    stride: int,
-    height: int | None = None,
+    boxes: list[Labelled], classes: int, width: int, height: int, stride: int
 ) -> tuple[Map, Map]:
     """The share of each cell that a core covers, and the cell's weight in the loss."""
-    cores = np.zeros((classes, (height or side) // stride, side // stride), np.float32)
+    cores = np.zeros((classes, height // stride, width // stride), np.float32)
     weights = np.ones_like(cores)
     for (kind, box, is_ignored), cells, whole, core in _covers(boxes, cores.shape[1:], stride):
         weight = min(4, max(0.3, _USUAL_SIDE / math.sqrt(box[2] * box[3])))
@@ -79,13 +75,8 @@ def _covers(
             yield found, (rows, columns), whole, core
 
 
-def boxes_in(chances: Map) -> Iterator[tuple[Box, float]]:
-    """With a score for each. The map has a value for every input pixel."""
-    return ((box, score) for box, score, _, _ in cores_in(chances))
-
-
 def cores_in(chances: Map) -> Iterator[Core]:
-    """The same, each with the place of its patch."""
+    """Each box with its score, position and mask, from a map with a value per input pixel."""
     for rows, columns, patch in _patches(chances):
         (top, height), (left, width) = _extent(patch.sum(axis=1)), _extent(patch.sum(axis=0))
         margin = min(_MARGIN_SHARE * min(width, height) / (1 - 2 * _MARGIN_SHARE), _WIDEST_MARGIN)

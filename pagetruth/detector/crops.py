@@ -70,9 +70,9 @@ class Crops(Dataset[tuple[Tensor, ...]]):
             for kinds in (self._alone, self._shared)
         )
         arrays: list[np.ndarray] = [np.array(_recoloured(crop, rng))]
-        arrays += paint(alone, len(self._alone), SIDE, self._stride, HEIGHT)
+        arrays += paint(alone, len(self._alone), SIDE, HEIGHT, self._stride)
         if self._shared:
-            cores, weights = paint([b._replace(kind=0) for b in shared], 1, SIDE, STRIDE, HEIGHT)
+            cores, weights = paint([b._replace(kind=0) for b in shared], 1, SIDE, HEIGHT, STRIDE)
             kinds, kind_weights = paint_kinds(shared, arrays[1].shape[1:], self._stride)
             boosts = np.where(kinds < 0, 1, self._boosts[kinds]).astype(np.float32)
             weights *= boosts.repeat(2, axis=0).repeat(2, axis=1)

@@ -15,3 +15,7 @@ class StorageError(PagetruthError):
 
 class DamagedCaptureError(StorageError):
     """One capture's files cannot be read. Others may be whole."""
+
+
+class ScorerDownError(PagetruthError):
+    """The scoring endpoint is unavailable. It may recover."""

@@ -51,7 +51,7 @@ class Doubt(StrEnum):
 
 
 class Flag(StrEnum):
-    """What was not as it should be when the page was captured."""
+    """A problem noticed while the page was captured."""
 
     LOAD_UNFINISHED = auto()
     NETWORK_BUSY = auto()

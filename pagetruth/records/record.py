@@ -31,7 +31,7 @@ class Viewport(msgspec.Struct, frozen=True):
 
 
 class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Who the browser was, where that differs from the default. It holds no secret."""
+    """The browser settings and login that differ from the default. Holds no secrets."""
 
     id: str = ""
     """Its part of the capture's id."""
@@ -126,7 +126,7 @@ def is_box_doubtful(element: Element) -> bool:
 
 
 class Replay(msgspec.Struct, kw_only=True):
-    """How a capture from an archive went."""
+    """Statistics of a capture replayed from an archive."""
 
     rendered_at: datetime
     missed: int
@@ -138,7 +138,7 @@ class Replay(msgspec.Struct, kw_only=True):
 
 
 class Blocking(msgspec.Struct, kw_only=True):
-    """What became of a page's requests for analytics and advertising."""
+    """The page's blocked analytics and advertising requests."""
 
     hosts: dict[str, int]
     """How many were blocked."""

@@ -15,7 +15,7 @@ pytest.importorskip("torch")
 import torch
 
 from pagetruth.detector.coco import Labelled, Picture, Split
-from pagetruth.detector.cores import boxes_in, paint
+from pagetruth.detector.cores import cores_in, paint
 from pagetruth.detector.network import Network
 from pagetruth.detector.sharing import shared_classes
 
@@ -106,6 +106,6 @@ def test_an_unfinished_export_is_refused(tmp_path):
 
 def test_touching_and_nested_boxes_come_back_from_their_cores():
     boxes = [(10, 10, 200, 8), (10, 18, 120, 8), (10, 40, 200, 150), (50, 80, 24, 24)]
-    cores, _ = paint([Labelled(0, box) for box in boxes], 1, 256, 1)
-    found = [box for box, _ in boxes_in(cores[0])]
+    cores, _ = paint([Labelled(0, box) for box in boxes], 1, 256, 256, 1)
+    found = [box for box, *_ in cores_in(cores[0])]
     assert found == [pytest.approx(box, abs=4) for box in boxes]
