@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -82,3 +83,14 @@ def other_site():
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Each worker imports every test module, and none of what that makes is garbage."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
