@@ -73,7 +73,8 @@ def crawled(tmp_path_factory):
 def test_a_link_that_acts_is_skipped_with_its_reason(crawled, path):
     row = crawled.found[crawled.app.url(path)]
     assert crawled.app.hits(path) == 0
-    assert (row["outcome"], row["reason"]) == ("skipped", "action_link")
+    assert row["outcome"] == "skipped"
+    assert row["reason"] == "action_link"
     assert ACTING[path][1] in row["detail"]
 
 

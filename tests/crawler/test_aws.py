@@ -31,7 +31,8 @@ def test_provision_then_crawl_then_resume(project, site, aws):
     assert site.hits("/") == 1
     home = pages[site.url()]
     image = boto3.client("s3").get_object(Bucket=aws, Key=f"set/{home['screenshot']}")
-    assert (image["ContentType"], image["Body"].read(4)) == ("image/png", b"\x89PNG")
+    assert image["ContentType"] == "image/png"
+    assert image["Body"].read(4) == b"\x89PNG"
     assert json.loads(open_store(f"s3://{aws}/set").get(home["record"]))["url"] == site.url()
     assert home["fit"] is True
 

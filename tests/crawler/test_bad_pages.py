@@ -68,7 +68,8 @@ def test_a_bad_certificate_is_named(project, tmp_path):
     with Site(tls=context) as site:
         project.crawl(f"https://{site.host}/", status=1)
     # Whoever has that certificate may not be the site, so its robots.txt does not count either.
-    assert (project.rows()[0]["reason"], site.hits("/robots.txt")) == ("tls_error", 0)
+    assert project.rows()[0]["reason"] == "tls_error"
+    assert site.hits("/robots.txt") == 0
 
 
 def test_calendars_and_session_ids_leave_the_budget_to_real_pages(project, site):

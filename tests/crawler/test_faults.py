@@ -89,7 +89,8 @@ def test_a_killed_process_costs_no_page_an_attempt(project, site, kind):
         wait_until(lambda: site.hits("/picture"))
         kill(crawl, kind)
         log = crawl.stderr.read()
-    assert (crawl.returncode, "Traceback" in log) == (0, False), log
+    assert crawl.returncode == 0, log
+    assert "Traceback" not in log, log
     assert site.hits("/0") == 2
     assert_whole(project, urls)
 
@@ -124,9 +125,12 @@ def test_two_runs_share_the_work(project, site):
     with project.start_crawl(*urls, **options) as first:
         second = subprocess.run(first.args, cwd=ROOT, capture_output=True)
         first.stderr.read()
-    assert (first.returncode, second.returncode) == (0, 0)
+    assert first.returncode == 0
+    assert second.returncode == 0
     shares = [manifest["counts"]["captured"] for manifest in project.manifests()]
-    assert (len(shares), min(shares) > 0, sum(shares)) == (2, True, 8)
+    assert len(shares) == 2
+    assert min(shares) > 0
+    assert sum(shares) == 8
     assert {site.hits(f"/{n}") for n in range(8)} == {1}
     assert_whole(project, urls)
 
@@ -140,7 +144,8 @@ def test_a_full_disk_stops_the_run_and_a_rerun_completes(project, site):
         # Writes past this size now fail halfway, as they do when the disk fills.
         resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
         log = crawl.stderr.read()
-    assert (crawl.returncode, "Error: Cannot write to the folder" in log) == (1, True), log
+    assert crawl.returncode == 1, log
+    assert "Error: Cannot write to the folder" in log, log
     project.crawl(*urls)
     assert_whole(project, urls)
 
@@ -170,7 +175,8 @@ def test_a_dead_network_does_not_burn_through_the_list(project):
         wait_until(project.record_paths)
     with crawl:
         assert "The network seems to be down" in crawl.stderr.read()
-    assert (crawl.returncode, {page["outcome"] for page in project.rows()}) == (1, {"captured"})
+    assert crawl.returncode == 1
+    assert {page["outcome"] for page in project.rows()} == {"captured"}
     dead_proxy = f"http://127.0.0.1:{free_port()}"
     assert "seems to be down" in project.crawl(UPSTREAM_PROXY=dead_proxy, status=1).stderr
     with Site(port=port) as site:

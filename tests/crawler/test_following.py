@@ -20,8 +20,10 @@ def test_only_fit_pages_are_followed_and_all_are_stored(project, site):
         site.url("/error"): ("captured", False),
     }
     child = pages[site.url("/from-rich")]
-    assert (child["depth"], child["parent"]) == (1, site.url("/rich"))
-    assert (child["site"], child["status"]) == (site.host, 200)
+    assert child["depth"] == 1
+    assert child["parent"] == site.url("/rich")
+    assert child["site"] == site.host
+    assert child["status"] == 200
     assert len(project.record_paths()) == 5
 
 

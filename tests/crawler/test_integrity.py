@@ -57,8 +57,10 @@ def test_a_late_writer_cannot_mix_two_loads(project, site, request, kind, first_
     dataset = pagetruth.open_dataset(project.settings["STORE_URI"], index)
     (shot,) = dataset
     colour = "blue" if first_done == "second" else "red"
-    assert (shot.record.title, shot.image.getpixel((9, 9))) == (colour, COLOURS[colour])
-    assert (colour in shot.html, shot.score is not None) == (True, True)
+    assert shot.record.title == colour
+    assert shot.image.getpixel((9, 9)) == COLOURS[colour]
+    assert colour in shot.html
+    assert shot.score is not None
     assert len(list(dataset.store.keys("data/"))) == 3
 
 
@@ -122,10 +124,8 @@ def test_a_lost_index_is_noticed_and_rebuilt(stored):
     assert "verify --repair" in stored.crawl(status=1).stderr
 
     repaired = stored.run("verify", "--repair").stdout
-    assert ("24 whole captures without a row" in repaired, "27 URLs wait" in repaired) == (
-        True,
-        True,
-    )
+    assert "24 whole captures without a row" in repaired
+    assert "27 URLs wait" in repaired
     after, lost = all_rows(stored), dict.fromkeys(["label", "score", "fit", "reasons", "model"])
     lost["flags"] = None  # the old index did not have them
     assert all(row["flags"] is not None for row in after.values())
@@ -153,17 +153,21 @@ def test_damage_stops_no_command_and_is_queued_again(stored):
         ["export", "webdataset", stored.folder / "set", "--include-unfit"],
     ):
         result = stored.run(*command)
-        assert (result.returncode, result.stderr.count("Skipped") >= 3) == (0, True), result.stderr
+        assert result.returncode == 0, result.stderr
+        assert result.stderr.count("Skipped") >= 3, result.stderr
 
     found = stored.run("verify")
-    assert (found.returncode, "4 captures with a missing or damaged" in found.stdout) == (1, True)
+    assert found.returncode == 1
+    assert "4 captures with a missing or damaged" in found.stdout
     frontier = open_frontier(str(stored.store / "frontier.sqlite"), Politeness(0, 1))
     frontier.check_in(Worker("elsewhere/1"), 600)
     assert "A crawl is running" in stored.run("verify", "--repair").stderr
     frontier.check_in(Worker("elsewhere/1"), 0)
     assert stray.exists()
     assert "29 URLs wait" in stored.run("verify", "--repair").stdout
-    assert (stray.exists(), cut.exists(), notes.exists()) == (False, False, True)
+    assert not stray.exists()
+    assert not cut.exists()
+    assert notes.exists()
     assert (stored.store / "set-aside" / stray.relative_to(stored.store)).exists()
     assert all_rows(stored)[rows[0]["id"]]["reason"] == "damaged"
     assert stored.run("verify").returncode == 0

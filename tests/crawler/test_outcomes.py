@@ -46,8 +46,13 @@ def crawled(tmp_path_factory):
 def test_a_failure_has_its_reason(crawled, path):
     _, site, pages = crawled
     page = pages[site.url(path)]
-    assert (page["outcome"], page["reason"], page["status"]) == ("failed", *FAILING[path][1:])
-    assert (page["record"], page["score"], page["fit"]) == (None, None, None)
+    _, reason, status = FAILING[path]
+    assert page["outcome"] == "failed"
+    assert page["reason"] == reason
+    assert page["status"] == status
+    assert page["record"] is None
+    assert page["score"] is None
+    assert page["fit"] is None
 
 
 def test_only_captures_leave_files(crawled):
@@ -60,7 +65,8 @@ def test_only_captures_leave_files(crawled):
 def test_redirects_of_every_kind_are_followed(crawled, path):
     project, site, pages = crawled
     record = project.record(pages[site.url(path)])
-    assert (record["final_url"], record["title"]) == (site.url("/page"), "Arrived")
+    assert record["final_url"] == site.url("/page")
+    assert record["title"] == "Arrived"
 
 
 @pytest.mark.parametrize("path", ["/flaky", "/starts-download", "/bare"])
@@ -71,7 +77,8 @@ def test_awkward_pages_are_captured(crawled, path):
 
 def test_only_passing_faults_are_retried(crawled):
     _, site, pages = crawled
-    assert (site.hits("/500"), site.hits("/json")) == (2, 1)
+    assert site.hits("/500") == 2
+    assert site.hits("/json") == 1
     assert pages[site.closed]["reason"] == "connection_error"
 
 

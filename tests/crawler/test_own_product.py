@@ -70,7 +70,8 @@ def crawled(tmp_path_factory):
 def test_its_own_site_gets_the_login_and_the_headers(crawled):
     for path in ("/", "/account", "/avatar"):
         sent = crawled.app.headers_of(path)
-        assert (sent["cookie"], sent["x-api-key"]) == (f"session={SESSION}", KEY)
+        assert sent["cookie"] == f"session={SESSION}"
+        assert sent["x-api-key"] == KEY
     row = crawled.pages()[crawled.app.url("/account")]
     assert "Alice" in texts(crawled, row)
     assert row["profile"] == {"id": row["id"][-10:], "headers": ["x-api-key"], "login": True}

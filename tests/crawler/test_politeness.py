@@ -56,7 +56,8 @@ def test_an_unavailable_robots_txt_defers_its_host_a_few_times(project, site, ot
             *(site.url(f"/{n}") for n in range(9)), other_site.url(), closed.url(), RETRY_TIMES=0
         )
     reasons = {url: page["reason"] for url, page in project.pages().items()}
-    assert (reasons.pop(other_site.url()), reasons.pop(closed.url())) == (None, "robots_disallowed")
+    assert reasons.pop(other_site.url()) is None
+    assert reasons.pop(closed.url()) == "robots_disallowed"
     assert list(reasons.values()) == ["robots_unavailable"] * 9
     assert [path for path, _ in closed.log] == ["/robots.txt"] * 2, "and no tdmrep.json"
     assert [path for path, _ in site.log] == ["/robots.txt"] * 3
@@ -116,17 +117,16 @@ def test_a_forgotten_domain_is_removed_and_kept_out(project, site, request, kind
         project.crawl(site.url(), leaving.url())
         record, asked = project.pages()[leaving.url()]["record"], len(leaving.log)
         shown = project.run("forget", "127.0.0.2")
-        assert (shown.returncode, leaving.url() in shown.stdout, len(project.rows())) == (
-            2,
-            True,
-            2,
-        )
+        assert shown.returncode == 2
+        assert leaving.url() in shown.stdout
+        assert len(project.rows()) == 2
 
         assert project.run("forget", "127.0.0.2", "--yes").returncode == 0
         assert list(project.pages()) == [site.url()]
         assert "has no file" in project.run("overlay", record).stderr
         project.crawl(site.url(), leaving.url())
-        assert (project.pages()[leaving.url()]["reason"], len(leaving.log)) == ("forgotten", asked)
+        assert project.pages()[leaving.url()]["reason"] == "forgotten"
+        assert len(leaving.log) == asked
 
         leaving["/waiting"] = "Hello"
         project.crawl(leaving.url("/waiting"), max_time="0s")

@@ -36,14 +36,13 @@ def test_a_finished_run_repeats_nothing_even_without_its_frontier(project, site)
     before, requests = project.pages(), len(site.log)
 
     log = project.crawl(site.url()).stderr
-    assert ("2 already done" in log, "Nothing to do: every URL has its outcome" in log) == (
-        True,
-        True,
-    )
+    assert "2 already done" in log
+    assert "Nothing to do: every URL has its outcome" in log
     for path in project.store.glob("frontier.sqlite*"):
         path.unlink()
     project.crawl(site.url())
-    assert (project.pages(), len(site.log)) == (before, requests)
+    assert project.pages() == before
+    assert len(site.log) == requests
 
 
 def test_a_store_that_fails_midway_stops_the_run_and_loses_nothing(project, site):

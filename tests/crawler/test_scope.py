@@ -71,7 +71,8 @@ def test_a_sites_sitemaps_are_found_and_kept_to_the_scope(project, site, other_s
     assert sorted(paths(project, site)) == ["/", "/1"]
     log = project.crawl(sitemap=site.url("/index.xml"), deny="/no").stderr
     assert sorted(paths(project, site)) == ["/", "/1", "/2", "/3"]
-    assert ("gone.xml" in log, other_site.log) == (True, [])
+    assert "gone.xml" in log
+    assert other_site.log == []
     assert (
         "gone.xml: http_error: HTTP 404"
         in project.crawl(sitemap=site.url("/gone.xml"), status=2).stderr

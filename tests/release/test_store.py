@@ -75,7 +75,8 @@ def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
         first = next(catalogue.labelled())
         catalogue.put_label(first.row.id, replace(first.label, by="Ada", fit=not first.label.fit))
         history = catalogue.label_history(first.row.id)
-        assert (history.labels[first.label.by], history.is_disputed) == (first.label, True)
+        assert history.labels[first.label.by] == first.label
+        assert history.is_disputed is True
         assert catalogue.count(Search(reason=first.score.reasons[-1])) > 0
         with released.serving():
             wait_until(lambda: catalogue.totals().unflagged == 0)

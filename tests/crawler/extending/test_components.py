@@ -46,7 +46,8 @@ def test_they_run_and_so_do_ours(project, site, way):
         ("skipped", "robots_disallowed"),
     ]
     notes = project.notes()
-    assert (notes["pipeline"], notes["middleware"]) == (["/", "/private"], ["/"])
+    assert notes["pipeline"] == ["/", "/private"]
+    assert notes["middleware"] == ["/"]
     assert notes["title"] == [[project.record(project.rows()[0])["title"], "BaseHTTP", ["seen"]]]
     assert notes["ended"] == [["/", "captured", True], ["/private", "skipped", False]]
     (stats,) = notes["stats"]

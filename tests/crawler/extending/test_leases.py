@@ -72,7 +72,9 @@ def test_a_drop_stops_a_pages_links_and_an_error_does_not(crawled):
 def test_the_frontier_and_the_files_agree_with_the_rows(crawled):
     project, pages = crawled
     status = json.loads(project.run("status", "--json").stdout)
-    assert (status["waiting"], status["leased"], status["done"]) == (0, 0, len(pages))
+    assert status["waiting"] == 0
+    assert status["leased"] == 0
+    assert status["done"] == len(pages)
     assert status["skipped"] == {
         "dropped": sum(row["reason"] == "dropped" for row in pages.values())
     }

@@ -82,7 +82,8 @@ def test_the_capture_shows_what_was_asked_for(crawled, path, shown):
 
 
 def test_the_callback_gets_results_and_a_page_that_still_works(crawled):
-    assert (crawled.notes()["result"], crawled.notes()["page"]) == (["Counter"], ["1"])
+    assert crawled.notes()["result"] == ["Counter"]
+    assert crawled.notes()["page"] == ["1"]
 
 
 def test_labels_and_pixels_are_those_of_the_fast_path(crawled):
@@ -94,7 +95,8 @@ def test_labels_and_pixels_are_those_of_the_fast_path(crawled):
 
 def test_the_guard_robots_and_the_deadline_hold(crawled):
     assert crawled.record(crawled.by_path["/guarded"])["title"] == "refused"
-    assert (crawled.private.log, crawled.site.hits("/forbidden")) == ([], 0)
+    assert crawled.private.log == []
+    assert crawled.site.hits("/forbidden") == 0
     reasons = [
         crawled.by_path[path]["reason"] for path in ("/to-forbidden", "/endless", "/raising")
     ]
@@ -103,7 +105,8 @@ def test_the_guard_robots_and_the_deadline_hold(crawled):
 
 def test_headers_cookies_and_the_user_agent_are_sent(crawled):
     sent = crawled.site.headers_of("/dressed")
-    assert (sent["x-mine"], sent["cookie"]) == ("yes", "flavour=rye")
+    assert sent["x-mine"] == "yes"
+    assert sent["cookie"] == "flavour=rye"
     assert not {"x-mine", "cookie"} & crawled.site.headers_of("/same?plain").keys()
     assert crawled.site.agents == {"Mine/1"}
     profile = crawled.record(crawled.by_path["/dressed"])["profile"]
@@ -129,5 +132,6 @@ def test_the_default_context_and_aborting_apply_to_every_page(project, site):
     (row,) = project.rows()
     record = project.record(row)
     assert record["elements"][-1]["text"] == "plan=gold,980"
-    assert (record["screenshot"]["width"], site.hits("/tracker.js")) == (780, 0)
+    assert record["screenshot"]["width"] == 780
+    assert site.hits("/tracker.js") == 0
     assert record["profile"] == {"id": row["id"][-10:], "color_scheme": "dark", "login": True}

@@ -40,10 +40,17 @@ def test_waiting_workers_take_in_each_list_once(project, site, other_site, aws, 
                 worker.send_signal(signal.SIGTERM)
         logs = first.stderr.read() + second.stderr.read()
     bad, good, nan = reports()
-    assert (nan["state"], "NaN" in nan["error"], "\x1b" in logs) == ("refused", True, False)
-    assert (bad["state"], "it is a PDF" in bad["error"]) == ("refused", True)
-    assert (good["list"], good["listed"], good["rejected"]) == ("my sites.csv", 1, 1)
-    assert (logs.count("it is a PDF"), site.hits("/"), other_site.log) == (1, 1, [])
+    assert nan["state"] == "refused"
+    assert "NaN" in nan["error"]
+    assert "\x1b" not in logs
+    assert bad["state"] == "refused"
+    assert "it is a PDF" in bad["error"]
+    assert good["list"] == "my sites.csv"
+    assert good["listed"] == 1
+    assert good["rejected"] == 1
+    assert logs.count("it is a PDF") == 1
+    assert site.hits("/") == 1
+    assert other_site.log == []
     assert "Traceback" not in logs
 
 
@@ -66,7 +73,8 @@ def test_a_list_whose_reader_was_killed_is_read_again_and_gets_no_trust(project,
         crawl.terminate()
         crawl.stderr.read()
     assert known() == 60_000
-    assert ({row["reason"] for row in project.rows()}, site.log) == ({"address_blocked"}, [])
+    assert {row["reason"] for row in project.rows()} == {"address_blocked"}
+    assert site.log == []
 
 
 def test_a_file_that_is_open_for_writing_is_left_alone(tmp_path):
@@ -98,12 +106,14 @@ def take_in(store, content, add=lambda batch: None):
 
 def test_the_report_names_a_guessed_encoding(tmp_path):
     report = take_in(open_store(str(tmp_path)), "пример.рф".encode("cp1251"))
-    assert (report["state"], "windows-1251" in report["warning"]) == ("queued", True)
+    assert report["state"] == "queued"
+    assert "windows-1251" in report["warning"]
 
 
 def test_a_list_that_raises_anything_is_refused(tmp_path):
     report = take_in(open_store(str(tmp_path)), b"a.com", add=lambda batch: 1 / 0)
-    assert (report["state"], "ZeroDivisionError" in report["error"]) == ("refused", True)
+    assert report["state"] == "refused"
+    assert "ZeroDivisionError" in report["error"]
 
 
 def test_a_list_that_s3_withholds_is_refused_but_not_one_in_an_outage(

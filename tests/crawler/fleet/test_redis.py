@@ -33,7 +33,9 @@ def test_workers_outlast_a_kill_and_a_restart_and_keep_the_delay(project, site, 
             log = second.stderr.read()
         assert second.returncode == 0, log
         status = json.loads(project.run("status", "--json").stdout)
-    assert (status["done"], status["captured"], status["waiting"]) == (10, 10, 0)
+    assert status["done"] == 10
+    assert status["captured"] == 10
+    assert status["waiting"] == 0
     assert min(gaps(site, *site.answers)) >= 0.7
     project.run("provision", FRONTIER_URI="")  # sweeps the killed run's half-written files
     assert_whole(project, urls)
@@ -48,7 +50,8 @@ def test_tls_and_a_password(tmp_path):
     with Redis(tmp_path, *tls, "--tls-auth-clients", "no", "--requirepass", "p@ss"):
         uri = f"rediss://:p%40ss@127.0.0.1:{port}/3"
         frontier = open_frontier(f"{uri}?ssl_ca_certs={key}", POLITE)
-        assert (frontier.location, frontier.lease(1)) == (f"rediss://127.0.0.1:{port}/3", [])
+        assert frontier.location == f"rediss://127.0.0.1:{port}/3"
+        assert frontier.lease(1) == []
         with pytest.raises(StorageError, match="certificate verify failed"):
             open_frontier(uri, POLITE)
         with pytest.raises(InputError, match="another password") as refusal:
@@ -92,7 +95,9 @@ def test_a_full_server_takes_no_new_url_but_drains_and_loses_no_link(tmp_path):
         with pytest.raises(StorageError, match="is full"):
             frontier.add([parse_url("new.test")], plan)
         drain()
-        assert (frontier.counts().done, len(seen)) == (30, 30)
+        assert frontier.counts().done == 30
+        assert len(seen) == 30
         client.config_set("maxmemory", 0)
         drain()
-        assert (frontier.counts().done, len(seen)) == (60, 60)
+        assert frontier.counts().done == 60
+        assert len(seen) == 60

@@ -17,24 +17,30 @@ def test_a_refresh_captures_what_is_due_and_keeps_the_earlier(project, site, oth
     project.run("labels", "import", project.folder / "labels.csv")
 
     quiet = project.crawl(site.url(), refresh="7d")
-    assert (quiet.stdout + quiet.stderr, site.hits("/")) == ("", 1)
+    assert quiet.stdout + quiet.stderr == ""
+    assert site.hits("/") == 1
 
     site["/next"] = "Two"
     assert project.crawl(site.url(), refresh="0s").stderr == ""
-    assert (site.hits("/"), site.hits("/next"), other_site.hits("/")) == (2, 2, 1)
+    assert site.hits("/") == 2
+    assert site.hits("/next") == 2
+    assert other_site.hits("/") == 1
     earlier, later = first[site.url("/next")], project.pages()[site.url("/next")]
     assert [project.record(row)["elements"][-1]["text"] for row in (earlier, later)] == [
         "One",
         "Two",
     ]
     rows = {r["id"]: r for r in map(json.loads, project.run("pages", "--all").stdout.splitlines())}
-    assert (len(rows), rows[earlier["id"]]["label"]["fit"], later["label"]) == (5, False, None)
+    assert len(rows) == 5
+    assert rows[earlier["id"]]["label"]["fit"] is False
+    assert later["label"] is None
 
     site["/"] = site["/next"] = Answer(status=404)
     assert "http_error 2" in project.crawl(site.url(), refresh="0s", status=1).stderr
     assert len(project.record_paths()) == 5
     assert "5 captures" in project.run("forget", "127.0.0.1", "--yes").stdout
-    assert (project.record_paths(), project.run("pages", "--all").stdout) == ([], "")
+    assert project.record_paths() == []
+    assert project.run("pages", "--all").stdout == ""
 
 
 def test_a_budget_ends_the_run_and_status_tells_what_is_left(project, site):
@@ -42,8 +48,12 @@ def test_a_budget_ends_the_run_and_status_tells_what_is_left(project, site):
     project.crawl(*(site.url(f"/{n}") for n in range(6)), max_pages=3)
     project.crawl(max_time="0s")
     status = json.loads(project.run("status", "--json").stdout)
-    assert (status["done"], status["waiting"], status["leased"]) == (3, 3, 0)
-    assert (status["failed"], status["fit_share"], status["workers"]) == ({"http_error": 1}, 0, [])
+    assert status["done"] == 3
+    assert status["waiting"] == 3
+    assert status["leased"] == 0
+    assert status["failed"] == {"http_error": 1}
+    assert status["fit_share"] == 0
+    assert status["workers"] == []
     assert "1  http_error 1" in project.run("status").stdout
 
 

@@ -94,7 +94,8 @@ def test_a_new_box_follows_the_order_and_stops_when_told(project, site, tmp_path
         wait_until(project.record_paths)
         jobs = scrapyd.jobs()
         python(*follow)
-        assert (len(jobs), scrapyd.jobs()) == (1, jobs)
+        assert len(jobs) == 1
+        assert scrapyd.jobs() == jobs
         assert "1 jobs" in python("deploy.fleet", "boxes")
         python("deploy.fleet", "stop")
         python(*follow)
