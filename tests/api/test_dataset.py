@@ -1,18 +1,15 @@
 import shutil
-import tarfile
 
 import msgspec
 import pytest
 
 import pagetruth
-from tests.support.web import ROOT
+from tests.store.samples import released_store
 
 
 @pytest.fixture
 def store(tmp_path):
-    with tarfile.open(ROOT / "tests" / "release" / "fbbe643.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "store"
+    return released_store(tmp_path)
 
 
 def test_filters_read_no_file_and_a_capture_reads_its_own_when_asked(store):

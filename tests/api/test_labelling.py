@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import pagetruth
 from pagetruth.browser.process.chromium import find_chromium
-from tests.browser.test_pixels import PAGES, START
+from tests.browser.pixel_pages import PAGES, START
 from tests.support.targets import Shot, coloured, serve_pictures
 
 APP = """<style></style><body style="margin:0;height:3000px">

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import pytest
 import surt as reference
-from cdxj_indexer.postquery import query_extract
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -65,6 +64,8 @@ def posting(body, kind=None):
     ids=["form", "json", "json as text", "json that is cut", "text", "parts", "bytes"],
 )
 def test_a_body_gives_the_query_that_indexers_give(body, kind):
+    from cdxj_indexer.postquery import query_extract
+
     expected = query_extract(kind, len(body), io.BytesIO(body), "")
     assert pywb_query(posting(body, kind)) == expected
     assert pywb_query(posting(body)) == expected, "archived without its type"

@@ -7,7 +7,6 @@ import shutil
 import zipfile
 
 import pytest
-from cdxj_indexer.main import write_cdx_index
 from warcio import ArchiveIterator
 
 import pagetruth
@@ -67,6 +66,8 @@ def entries(index):
 
 
 def test_the_index_is_the_one_that_another_indexer_makes(exported, tmp_path):
+    from cdxj_indexer.main import write_cdx_index
+
     (records := tmp_path / "data.warc.gz").write_bytes(member(exported[1], "archive/data.warc.gz"))
     write_cdx_index(theirs := io.StringIO(), [str(records)], {"post_append": True})
     ours = member(exported[1], "indexes/index.cdx").decode()
@@ -106,9 +107,10 @@ def test_they_are_exported_when_asked_for_and_stay_private_on_replay(crawled, tm
     project, site = crawled
     _, package = export(project, tmp_path, "--login", "only")
     assert listed(package) == ["account"]
-    for archive in (package, project.store):
-        assert pagetruth.capture(site.url("/account"), archive=archive).record.profile.login
-    assert not pagetruth.capture(site.url("/shop/"), archive=project.store).record.profile.login
+    assert pagetruth.capture(site.url("/account"), archive=package).record.profile.login
+    with pagetruth.Capturer(archive=project.store) as capturer:
+        assert capturer.capture(site.url("/account")).record.profile.login
+        assert not capturer.capture(site.url("/shop/")).record.profile.login
 
 
 def test_a_store_of_only_signed_in_pages_says_what_to_give(crawled, project, tmp_path):

@@ -12,7 +12,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from fastwarc.warc import ArchiveIterator
 from PIL import ImageChops
 
 import pagetruth
@@ -147,6 +146,8 @@ def test_what_a_state_fetched_is_replayed(replayed):
 
 
 def test_another_reader_accepts_the_files_and_finds_each_body_once(recorded):
+    from fastwarc.warc import ArchiveIterator
+
     project, site, _ = recorded
     bodies, uses = Counter(), Counter()
     for path in project.store.rglob("*.warc.gz"):

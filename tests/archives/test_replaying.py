@@ -75,18 +75,22 @@ def test_a_bare_domain_is_found_and_a_file_is_no_page(crawled):
             capturer.capture(f"{A}file")
 
 
-@pytest.mark.parametrize("name", ["visit.har", "visit.zip"])
-def test_playwrights_har(project, site, name):
-    site["/"] = rich_page().replace("</footer>", "<iframe src=/frame></iframe></footer>")
-    site["/frame"], path = "Größe", project.folder / name
+def test_playwrights_har_plain_and_zipped(project, site):
+    folder, names = project.folder / "visits", ["visit.har", "visit.har.zip"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(""))
-        with browser.new_context(record_har_path=path) as context:
-            context.new_page().goto(site.url())
-    project.crawl(archive=path)
-    (shot,) = pagetruth.open_dataset(project.store)
-    assert (shot.record.replay.missed, site.hits("/")) == (0, 1)
-    assert "Größe" in [element.text for element in shot.record.elements]
+        for n, name in enumerate(names):
+            frame = f"<iframe src=/frame/{n}></iframe></footer>"
+            site[f"/{n}"], site[f"/frame/{n}"] = rich_page().replace("</footer>", frame), "Größe"
+            with browser.new_context(record_har_path=folder / name) as context:
+                context.new_page().goto(site.url(f"/{n}"))
+    project.crawl(archive=folder)
+    shots = list(pagetruth.open_dataset(project.store))
+    assert sorted(shot.row.url for shot in shots) == [site.url("/0"), site.url("/1")]
+    assert [site.hits("/0"), site.hits("/1")] == [1, 1]
+    for shot in shots:
+        assert shot.record.replay.missed == 0
+        assert "Größe" in [element.text for element in shot.record.elements]
 
 
 def test_what_cannot_be_done_is_refused_by_name(project):
@@ -96,7 +100,7 @@ def test_what_cannot_be_done_is_refused_by_name(project):
         ({"archive": notes}, "it holds no WARC record"),
         ({"archive": notes, "sitemap": "true"}, "-a sitemap needs the network"),
     ]:
-        assert message in project.crawl(status=2, **options).stderr
+        assert message in project.crawl(status=2, fresh=False, **options).stderr
 
 
 def test_the_library_says_why_an_archive_has_no_page(tmp_path, caplog):

@@ -3,8 +3,9 @@ import tarfile
 
 import pytest
 
+import pagetruth
 from pagetruth.browser.consent import addon
-from tests.support.project import Project
+from tests.browser.capturing import capture_all, record_of
 from tests.support.web import ROOT, Answer, Site
 
 CONTENT = "<!doctype html><meta charset=utf-8><main><h1>Real content</h1></main>"
@@ -69,21 +70,21 @@ def shown_text(record):
 
 
 @pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("consent"))
+def captured():
     pages = DECLINED | REMOVED | KEPT
     with Site() as site, Site("127.0.0.2") as other:
         other["/framed"] = notice(*ENGLISH, style="")
         for name, html in pages.items():
             site[f"/{name}"] = CONTENT + html.replace("OTHER", other.url(""))
-        project.crawl(*(site.url(f"/{name}") for name in pages), ALLOWED_NETWORKS="127.0.0.2")
-    records = {url.rpartition("/")[2]: project.record(row) for url, row in project.pages().items()}
+        urls = {name: site.url(f"/{name}") for name in pages}
+        shots = capture_all(urls, allowed_networks="127.0.0.2")
+    records = {name: record_of(shot) for name, shot in shots.items()}
     return records, {path for path, _ in site.log + other.log}
 
 
 @pytest.mark.parametrize("name", DECLINED | REMOVED)
-def test_a_notice_is_declined_or_removed_and_never_accepted(crawled, name):
-    record, asked = crawled[0][name], crawled[1]
+def test_a_notice_is_declined_or_removed_and_never_accepted(captured, name):
+    record, asked = captured[0][name], captured[1]
     assert (shown_text(record), record["flags"]) == ("Real content", [])
     assert record["consent"] == ("declined" if name in DECLINED else "removed")
     assert (f"/declined/{name}" in asked) == (name in DECLINED)
@@ -91,21 +92,20 @@ def test_a_notice_is_declined_or_removed_and_never_accepted(crawled, name):
 
 
 @pytest.mark.parametrize("name", KEPT)
-def test_real_content_about_cookies_stays(crawled, name):
-    record = crawled[0][name]
+def test_real_content_about_cookies_stays(captured, name):
+    record = captured[0][name]
     assert record["consent"] is None
     assert "cookies" in shown_text(record)
 
 
-def test_a_notice_can_be_kept_and_is_then_flagged(project, site):
-    site["/"] = CONTENT + notice(*ENGLISH)
-    project.crawl(site.url(), CONSENT="keep")
-    assert project.record(project.pages()[site.url()])["flags"] == ["overlay"]
+def test_a_notice_can_be_kept_and_is_then_flagged():
+    shot = pagetruth.capture_html(CONTENT + notice(*ENGLISH), consent="keep")
+    assert shot.record.flags == ["overlay"]
 
 
 def serve_package(site, changed=b""):
     file, installed = io.BytesIO(), ROOT / "node_modules" / "@duckduckgo" / "autoconsent"
-    with tarfile.open(fileobj=file, mode="w:gz") as package:
+    with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as package:
         for name in ["LICENSE", "rules/rules.json", "dist/autoconsent.playwright.js"]:
             content, member = (installed / name).read_bytes() + changed, f"package/{name}"
             entry = tarfile.TarInfo(member)

@@ -2,7 +2,7 @@
 
 import pytest
 
-import pagetruth
+from tests.browser.capturing import capture_all, element
 from tests.support.targets import serve_pictures
 from tests.support.web import Site
 
@@ -21,49 +21,50 @@ body { margin:0 } #glyph::before { content:"\\e001" } i { font-family:"Material 
 <div style="height:9000px"></div>""".replace(
     "CLEAR", '"data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAIBRAA7"'
 )
+SPECKS = """<body style="font:10px sans-serif"><span id=speck>.</span>
+<span id=bullet style="font-size:24px">•</span> <span id=letter>i</span>"""
 
 
 @pytest.fixture(scope="module")
-def record():
+def shots():
     with Site() as site:
         serve_pictures(site)
-        site["/"] = PAGE
-        options = {"viewport": "mobile", "screenshot_max_height": "5000css"}
-        return pagetruth.capture(site.url(), **options).record
+        site["/"], site["/specks"] = PAGE, SPECKS
+        pages = {"page": (site.url(), "mobile"), "specks": site.url("/specks")}
+        return capture_all(pages, screenshot_max_height="5000css")
 
 
-def element(record, name):
-    return next(e for e in record.elements if e.attributes.get("id") == name)
+@pytest.fixture
+def shot(shots):
+    return shots["page"]
 
 
-def test_the_areas_of_a_map_are_links_where_the_picture_shows_them(record):
+def test_the_areas_of_a_map_are_links_where_the_picture_shows_them(shot):
     boxes = {"rect": (20, 20, 80, 60), "circle": (160, 40, 80, 80), "triangle": (20, 100, 100, 40)}
     for name, box in boxes.items():
-        area = element(record, name)
+        area = element(shot, name)
         assert (area.category, tuple(area.visible_box)) == ("link", pytest.approx(box, abs=1))
-    assert element(record, "rect").name == "Hall"
+    assert element(shot, "rect").name == "Hall"
 
 
-def test_a_failed_font_makes_its_glyphs_uncertain(record):
-    doubts = [element(record, name).uncertain for name in ("plain", "branded", "ligature")]
+def test_a_failed_font_makes_its_glyphs_uncertain(shot):
+    doubts = [element(shot, name).uncertain for name in ("plain", "branded", "ligature")]
     assert doubts == [None, "fallback_font", "not_loaded"]
-    assert record.elements[element(record, "glyph").id + 1].uncertain == "not_loaded"
+    assert shot.record.elements[element(shot, "glyph").id + 1].uncertain == "not_loaded"
 
 
-def test_the_height_limit_can_be_in_css_pixels(record):
-    assert record.screenshot.height == 10000
-    assert "cut" in record.flags
+def test_the_height_limit_can_be_in_css_pixels(shot):
+    assert shot.record.screenshot.height == 10000
+    assert "cut" in shot.record.flags
 
 
-def test_a_speck_between_links_gets_no_label_but_a_bullet_does():
-    html = """<body style="font:10px sans-serif"><span id=speck>.</span>
-    <span id=bullet style="font-size:24px">•</span> <span id=letter>i</span>"""
-    record = pagetruth.capture_html(html).record
-    speck, bullet, letter = (element(record, name) for name in ("speck", "bullet", "letter"))
+def test_a_speck_between_links_gets_no_label_but_a_bullet_does(shots):
+    shot = shots["specks"]
+    speck, bullet, letter = (element(shot, name) for name in ("speck", "bullet", "letter"))
     assert (speck.lines, speck.hidden) == ([], "no_ink")
     assert (len(bullet.lines), len(letter.lines)) == (1, 1)
 
 
-def test_a_clear_pixel_is_no_picture_however_large_it_is_drawn(record):
-    assert element(record, "spacer").hidden == "transparent"
-    assert element(record, "framed").visible_box
+def test_a_clear_pixel_is_no_picture_however_large_it_is_drawn(shot):
+    assert element(shot, "spacer").hidden == "transparent"
+    assert element(shot, "framed").visible_box

@@ -3,6 +3,7 @@
 import pytest
 
 import pagetruth
+from tests.browser.capturing import element
 from tests.browser.fonts import font_file, only_fonts
 from tests.support.web import Answer, Site
 
@@ -53,10 +54,6 @@ def shots(tmp_path_factory):
             taken = {name: capturer.capture(site.url(f"/{name}")) for name in ("missing", "drawn")}
             taken["menu"] = capturer.capture(site.url("/menu"), states="open")
         return taken | {"unused font": site.hits("/unused.ttf")}
-
-
-def element(shot, name):
-    return next(e for e in shot.record.elements if e.attributes.get("id") == name)
 
 
 @pytest.mark.parametrize("name", MISSING)

@@ -1,12 +1,10 @@
 """Categories, roles, names, states and click points."""
 
-import gzip
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
-from tests.support.project import Project
+from tests.browser.capturing import record_of
 from tests.support.targets import serve_pictures
 from tests.support.web import Site
 
@@ -91,19 +89,21 @@ CONTROLS = {
 
 
 @pytest.fixture(scope="module")
-def captured(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("meaning"))
+def shot(capturer):
     with Site() as site:
         serve_pictures(site)
         site["/"] = PAGE
-        project.crawl(site.url())
-        (row,) = project.rows()
-        yield project, row, project.record(row)
+        yield capturer.capture(site.url())
+
+
+@pytest.fixture(scope="module")
+def record(shot):
+    return record_of(shot)
 
 
 @pytest.fixture
-def by_id(captured):
-    return {e["attributes"].get("id"): e for e in captured[2]["elements"]}
+def by_id(record):
+    return {e["attributes"].get("id"): e for e in record["elements"]}
 
 
 def test_categories(by_id):
@@ -116,8 +116,8 @@ def test_controls_have_a_role_a_name_and_a_state(by_id):
     assert "role" not in by_id["text"]
 
 
-def test_pseudo_elements_that_show_something_are_elements(by_id, captured):
-    made = {e["parent"]: e for e in captured[2]["elements"] if e["tag"].startswith("::")}
+def test_pseudo_elements_that_show_something_are_elements(by_id, record):
+    made = {e["parent"]: e for e in record["elements"] if e["tag"].startswith("::")}
     star, unit = made[by_id["glyph"]["id"]], made[by_id["price"]["id"]]
     assert (star["tag"], star["category"], star["text"]) == ("::before", "icon", "★")
     assert (unit["tag"], unit["category"], unit["line_texts"]) == ("::after", "text", ["euros"])
@@ -132,7 +132,7 @@ def test_a_link_is_as_large_as_its_picture(by_id):
     assert by_id["picture-link"]["visible_box"][3] >= by_id["image"]["visible_box"][3] == 60
 
 
-def test_a_real_click_lands_on_each_control(by_id, captured):
+def test_a_real_click_lands_on_each_control(by_id, record):
     controls = {name: e for name, e in by_id.items() if name and "role" in e and e["visible_box"]}
     assert {name for name, e in controls.items() if "click" not in e} == {"blocked", "no-pointer"}
     with sync_playwright() as playwright:
@@ -142,7 +142,7 @@ def test_a_real_click_lands_on_each_control(by_id, captured):
             args=["--headless", "--hide-scrollbars"],
         ).new_page()
         page.set_viewport_size({"width": 1280, "height": 4000})
-        page.goto(captured[2]["url"])
+        page.goto(record["url"])
         page.evaluate(
             "addEventListener('pointerdown', e => window.hit = e.composedPath().map(n => n.id));"
             "addEventListener('click', e => e.preventDefault())"
@@ -154,11 +154,10 @@ def test_a_real_click_lands_on_each_control(by_id, captured):
                 page.keyboard.press("Escape")
 
 
-def test_the_html_is_as_rendered_and_no_password_is_kept(captured):
-    project, row, record = captured
-    html = gzip.decompress((project.store / row["record"]).with_name(record["html"]).read_bytes())
-    assert html.startswith(b"<!DOCTYPE html><html>")
-    assert b'<template shadowrootmode="closed"><em>shadowy</em>' in html
-    assert b"q { color: red; }" in html
+def test_the_html_is_as_rendered_and_no_password_is_kept(shot, record):
+    html = shot.html
+    assert html.startswith("<!DOCTYPE html><html>")
+    assert '<template shadowrootmode="closed"><em>shadowy</em>' in html
+    assert "q { color: red; }" in html
     for secret in ("hunter2", "typed-secret"):
-        assert secret not in html.decode() + str(record)
+        assert secret not in html + str(record)

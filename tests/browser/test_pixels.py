@@ -1,21 +1,17 @@
 """Labels against the screenshot. A new case is a new target in a page of `pages/`."""
 
 import random
-from pathlib import Path
 
 import pytest
 
-from tests.support.project import Project
+from tests.browser.capturing import capture_all, record_of
+from tests.browser.pixel_pages import PAGES, START
 from tests.support.targets import TARGET, Shot, coloured, serve_pictures
 from tests.support.web import Answer, Site
 
-PAGES = {path.stem: path.read_text() for path in Path(__file__).with_name("pages").glob("*.html")}
 CASES = [(page, found[3]) for page in sorted(PAGES) for found in TARGET.finditer(PAGES[page])]
 VIEWPORTS = ["desktop", "mobile"]
 SEEDS = range(6)
-START = """<!doctype html><style>body, p { margin:0 }
-section { position:relative; float:left; width:190px; height:130px; margin:0 20px 20px 0 }
-section + div { clear:both }</style>"""
 FRAMED = """<body style="margin:0"><p data-text="text in frame {0}">Hi</p>
 <div data-box="box in frame {0}"></div>"""
 
@@ -57,8 +53,7 @@ def random_layout(seed):
 
 
 @pytest.fixture(scope="module")
-def shots(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("pixels"))
+def shots():
     pages = PAGES | {str(seed): random_layout(seed) for seed in SEEDS}
     with Site() as site, Site("127.0.0.2") as other:
         for server in (site, other):
@@ -69,13 +64,9 @@ def shots(tmp_path_factory):
         site["/slow?1"] = site["/slow?2"] = Answer(delay=0.3)
         for name, html in pages.items():
             site[f"/{name}"] = START + coloured(html).replace("OTHER", other.url(""))
-        project.crawl(
-            *(site.url(f"/{name}") for name in pages),
-            viewports=",".join(VIEWPORTS),
-            ALLOWED_NETWORKS="127.0.0.2",
-        )
-    rows = {(row["url"].rpartition("/")[2], row["viewport"]): row for row in project.rows()}
-    return {key: Shot.stored(project, row) for key, row in rows.items()}
+        urls = {(name, at): (site.url(f"/{name}"), at) for at in VIEWPORTS for name in pages}
+        taken = capture_all(urls, allowed_networks="127.0.0.2")
+    return {key: Shot(record_of(shot), shot.image) for key, shot in taken.items()}
 
 
 @pytest.mark.parametrize("viewport", VIEWPORTS)

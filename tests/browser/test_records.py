@@ -1,11 +1,9 @@
 import json
 
-import jsonschema
 import pytest
-from PIL import Image
 
 from pagetruth.records.schema import record_schema
-from tests.support.project import Project
+from tests.browser.capturing import record_of
 from tests.support.web import ROOT, Site
 
 PAGE = """<!doctype html><html lang=de><title>Titel</title><body style="margin:0">
@@ -25,15 +23,11 @@ PAGE = """<!doctype html><html lang=de><title>Titel</title><body style="margin:0
 
 
 @pytest.fixture(scope="module")
-def captures(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("records"))
+def captures(capturer):
     with Site() as site:
         site["/"] = PAGE
-        project.crawl(site.url(), viewports="desktop,500x400")
-    return {
-        row["viewport"]: (project.record(row), Image.open(project.store / row["screenshot"]))
-        for row in project.rows()
-    }
+        shots = {at: capturer.capture(site.url(), viewport=at) for at in ("desktop", "500x400")}
+    return {at: (record_of(shot), shot.image) for at, shot in shots.items()}
 
 
 @pytest.fixture
@@ -92,17 +86,8 @@ def test_the_screenshot_is_the_viewports_width_and_cut_at_the_limit(captures, vi
 
 
 def test_records_follow_the_published_schema(captures):
+    import jsonschema
+
     published = (ROOT / "docs" / "record.schema.json").read_text()
     assert published == record_schema()
     jsonschema.validate(captures["desktop"][0], json.loads(published))
-
-
-def test_the_overlay_command_draws_on_the_screenshot(project, site):
-    site["/"] = "<button style='position:absolute;left:50px;top:50px;width:90px'>Go</button>"
-    project.crawl(site.url())
-    row, output = project.pages()[site.url()], project.folder / "drawn.png"
-    for page in (site.url(), row["record"], project.store / row["record"]):
-        assert project.run("overlay", page, "-o", output).returncode == 0
-        assert Image.open(output).getpixel((90, 50)) == (0xE5, 0x32, 0x2D)
-        output.unlink()
-    assert "has no desktop capture" in project.run("overlay", site.url("/other")).stderr

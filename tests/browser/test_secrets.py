@@ -9,6 +9,7 @@ import pytest
 import pagetruth
 from pagetruth.browser.capture.redaction import MARK, Redactor
 from pagetruth.records.record import encode_record
+from tests.browser.capturing import element
 from tests.support.web import Site
 
 SESSION = "f3a9c27be41d4c0f9b7a55e0d8c6b213"
@@ -74,10 +75,6 @@ def shot(tmp_path_factory):
     with Site() as site:
         site["/"] = PAGE
         return pagetruth.capture(site.url(), storage_state=login)
-
-
-def element(shot, name):
-    return next(e for e in shot.record.elements if e.attributes.get("id") == name)
 
 
 def is_covered(shot, box):

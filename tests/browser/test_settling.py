@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from pagetruth.browser.tab import loading
-from tests.support.project import Project
+from tests.browser.capturing import capture_all, record_of
 from tests.support.web import Answer, Site
 
 NEVER = Answer(delay=600)
@@ -35,20 +35,25 @@ DEVICE = """<meta name=viewport content="width=device-width"><body style="margin
 <style>@media (pointer:coarse) and (hover:none) { #touch { width:50% } }</style>
 <div id=touch style="height:10px;background:red"></div><p id=agent></p>
 <script>agent.append(/Mobile/.test(navigator.userAgent), " ", devicePixelRatio)</script>"""
+DEVICES = {
+    "desktop": (1280, [0, 0, 1280, 10], "false 1"),
+    "tablet": (1640, [0, 0, 820, 20], "false 2"),
+    "mobile": (780, [0, 0, 390, 20], "true 2"),
+}
 
 
 @pytest.fixture(scope="module")
-def records(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("settling"))
+def records():
     with Site() as site:
         site.answers |= {"/never": NEVER, "/slow": Answer(delay=0.3)}
         for path, (html, _) in FLAGGED.items():
             site[path] = f"<!doctype html><p id=words style='position:absolute'>Words</p>{html}"
         site["/refresh"] = '<meta http-equiv=refresh content="4; URL=/long">Wait'
         site.answers |= ARRIVING
-        paths = [*FLAGGED, *ARRIVING, "/refresh"]
-        project.crawl(*map(site.url, paths), CONCURRENT_REQUESTS_PER_DOMAIN=9)
-    return {url.removeprefix(site.url("")): project.record(r) for url, r in project.pages().items()}
+        site["/device"] = DEVICE
+        pages = {path: site.url(path) for path in [*FLAGGED, *ARRIVING, "/refresh"]}
+        pages |= {name: (site.url("/device"), name) for name in DEVICES}
+        return {key: record_of(shot) for key, shot in capture_all(pages, concurrency=5).items()}
 
 
 @pytest.mark.parametrize("path", FLAGGED)
@@ -94,19 +99,11 @@ def test_a_delayed_refresh_is_followed(records):
     assert records["/refresh"]["final_url"].endswith("/long")
 
 
-def test_each_viewport_is_a_device_of_its_own(project, site):
-    site["/"] = DEVICE
-    project.crawl(site.url(), viewports="desktop,tablet,mobile")
-    seen = {}
-    for record in map(project.record, project.rows()):
-        bar, agent = record["elements"][-2:]
-        seen[record["viewport"]["name"]] = (
-            record["screenshot"]["width"],
-            bar["box"],
-            agent["text"],
-        )
-    assert seen == {
-        "desktop": (1280, [0, 0, 1280, 10], "false 1"),
-        "tablet": (1640, [0, 0, 820, 20], "false 2"),
-        "mobile": (780, [0, 0, 390, 20], "true 2"),
-    }
+@pytest.mark.parametrize("name", DEVICES)
+def test_each_viewport_is_a_device_of_its_own(records, name):
+    record, (width, box, said) = records[name], DEVICES[name]
+    bar, agent = record["elements"][-2:]
+    assert record["viewport"]["name"] == name
+    assert record["screenshot"]["width"] == width
+    assert bar["box"] == box
+    assert agent["text"] == said

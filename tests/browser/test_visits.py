@@ -48,11 +48,8 @@ def urls():
 
 
 @pytest.fixture(scope="module")
-def shots(urls):
-    with (
-        pagetruth.Capturer(allowed_networks="127.0.0.2") as capturer,
-        ThreadPoolExecutor(3) as pool,
-    ):
+def shots(capturer, urls):
+    with ThreadPoolExecutor(3) as pool:
         return {
             (name, viewport): pool.submit(capturer.capture, urls[name], viewport=viewport)
             for name, viewport in CASES
@@ -82,9 +79,9 @@ def test_a_capture_holds_what_a_visitor_sees(shots, name, viewport):
         "<script>setInterval(() => document.body.style.setProperty('--t', Date.now()))</script>",
     ],
 )
-def test_a_noscript_stays_unseen_when_a_frozen_page_is_restyled(restyling):
+def test_a_noscript_stays_unseen_when_a_frozen_page_is_restyled(capturer, restyling):
     body = '<body style="margin:0"><noscript><img src=/pixel></noscript><div id=first>Hill</div>'
-    shot = pagetruth.capture_html(f"<!doctype html>{body}{restyling}")
+    shot = capturer.capture_html(f"<!doctype html>{body}{restyling}")
     assert [e.box[1] for e in shot.record.elements if e.tag == "div"] == [0]
     assert "<noscript>" in shot.html
     assert "noscript {" not in shot.html
@@ -95,7 +92,7 @@ def test_pop_ups_can_be_kept(urls):
     assert (record.flags, record.popup) == (["overlay"], None)
 
 
-def test_a_page_that_always_repaints_keeps_getting_frames():
+def test_a_page_that_always_repaints_keeps_getting_frames(capturer):
     # An observer is told once in each real frame, which the hurried clock cannot stand in for.
     page = """<p id=count>Hill</p><img src=/held><script>
     let frames = 0;
@@ -109,11 +106,11 @@ def test_a_page_that_always_repaints_keeps_getting_frames():
         site["/"] = page
         site["/drawn"] = lambda: drawn.set() or Answer()
         site["/held"] = lambda: Answer(status=200 if drawn.wait(30) else 404)
-        record = pagetruth.capture(site.url("/")).record
+        record = capturer.capture(site.url("/")).record
         assert drawn.is_set()
     assert "load_unfinished" not in record.flags
 
 
-def test_a_noscript_is_stored_as_markup():
+def test_a_noscript_is_stored_as_markup(capturer):
     fallback = '<noscript class="x"><img src="/a?b=1&amp;c=$&"> Turn scripts on</noscript>'
-    assert fallback in pagetruth.capture_html(f"<!doctype html><p>Hill</p>{fallback}").html
+    assert fallback in capturer.capture_html(f"<!doctype html><p>Hill</p>{fallback}").html

@@ -6,9 +6,9 @@ import pytest
 from classifier.examples import shipped_examples
 from classifier.metrics import measure
 from classifier.model import Model
-from classifier.training import folds_of, train
 from pagetruth.records.errors import InputError
-from tests.support.project import Project
+from pagetruth.store.captures import Capture
+from tests.browser.capturing import capture_all
 from tests.support.web import Site, rich_page
 
 PROSE = "".join(
@@ -18,6 +18,7 @@ PROSE = "".join(
     for n in range(8)
 )
 SITE = rich_page()
+VIEWPORTS = ["desktop", "mobile"]
 
 
 def framed(content):
@@ -85,25 +86,32 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def scored(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("scores"))
+def shots():
     with Site() as site:
         site.answers |= {f"/{name}": html for name, (html, *_) in PAGES.items()}
-        project.crawl(
-            *(site.url(f"/{name}") for name in PAGES), depth=0, viewports="desktop,mobile"
+        return capture_all(
+            {(name, at): (site.url(f"/{name}"), at) for at in VIEWPORTS for name in PAGES}
         )
-    return {(row["url"].rpartition("/")[2], row["viewport"]): row for row in project.rows()}
 
 
-@pytest.mark.parametrize("viewport", ["desktop", "mobile"])
+@pytest.fixture(scope="module")
+def model():
+    return Model.shipped()
+
+
+@pytest.mark.parametrize("viewport", VIEWPORTS)
 @pytest.mark.parametrize("name", PAGES)
-def test_the_shipped_model_tells_fit_from_unfit_and_says_why(scored, name, viewport):
-    row, (_, fit, reason) = scored[name, viewport], PAGES[name]
-    assert (row["fit"], row["model"]) == (fit, Model.shipped().version)
-    assert reason in row["reasons"]
+def test_the_shipped_model_tells_fit_from_unfit_and_says_why(shots, model, name, viewport):
+    shot, (_, fit, reason) = shots[name, viewport], PAGES[name]
+    score = model.score(Capture(shot.record, shot.screenshot))
+    assert score.fit == fit
+    assert score.model == model.version
+    assert reason in score.reasons
 
 
 def test_the_table_gives_the_model_cards_accuracy_on_unseen_sites():
+    from classifier.training import folds_of, train
+
     examples = shipped_examples()
     folds = folds_of(examples)
     assert len({(e.group, fold) for e, fold in zip(examples, folds, strict=True)}) == len(

@@ -9,12 +9,16 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from pagetruth.records.version import __version__
 from tests.crawler.test_faults import processes
 from tests.support.project import Project
 from tests.support.waiting import wait_until
-from tests.support.web import ROOT, Answer
+from tests.support.web import ROOT, Answer, Site
+
+PAGE = """<p id=sum>=SUM(A1:A9)</p>
+<button style="position:absolute;left:50px;top:50px;width:90px">Go</button>"""
 
 
 @pytest.mark.parametrize(
@@ -39,21 +43,14 @@ from tests.support.web import ROOT, Answer
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(project, options, cause):
-    [line] = project.crawl(status=2, **options).stderr.splitlines()
+    [line] = project.crawl(status=2, fresh=False, **options).stderr.splitlines()
     assert (cause in line, "s3cret" in line) == (True, False)
     assert not project.store.exists()
 
 
 def test_a_run_that_captures_nothing_fails(project, site):
     assert "Nothing was captured" in project.crawl(site.url("/missing"), status=1).stderr
-    assert "no address to crawl" in project.crawl("ftp://a.invalid", status=2).stderr
-
-
-def test_a_setting_that_does_not_reach_pages_is_named(project, site):
-    site["/"] = "Hello"
-    log = project.crawl(site.url(), COOKIES_ENABLED=False, DNSCACHE_ENABLED=True).stderr
-    assert "COOKIES_ENABLED has no effect on pages" in log
-    assert "DNSCACHE_ENABLED" not in log
+    assert "no address to crawl" in project.crawl("ftp://a.invalid", status=2, fresh=False).stderr
 
 
 def test_a_browser_that_will_not_start_costs_no_url(project, site):
@@ -62,13 +59,33 @@ def test_a_browser_that_will_not_start_costs_no_url(project, site):
     assert project.rows() == []
 
 
-def test_cron_gets_plain_lines_and_the_manifest_the_rest(project, site, monkeypatch):
-    site["/"] = "Hello"
-    monkeypatch.setenv("PAGETRUTH_SCREENSHOT_FORMAT", "webp")
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    """As cron would run it: a page, a missing one and a bad line, with two feeds."""
+    project = Project(tmp_path_factory.mktemp("cron"))
     (too_long_for_a_socket := project.folder / ("it's long " * 9)).mkdir()
-    monkeypatch.setenv("TMPDIR", str(too_long_for_a_socket))
-    log = project.crawl("not a url", site.url(), site.url("/no"), PROGRESS_INTERVAL=0.2).stderr
+    project.environment["TMPDIR"] = str(too_long_for_a_socket)
+    project.environment["PAGETRUTH_SCREENSHOT_FORMAT"] = "webp"
+    with Site() as site:
+        site["/"] = PAGE
+        done = project.crawl(
+            *("not a url", site.url(), site.url("/no")),
+            flags=[f"-O{project.folder}/elements.{kind}" for kind in ("jsonl", "csv")],
+            PROGRESS_INTERVAL=0.2,
+            COOKIES_ENABLED=False,
+            DNSCACHE_ENABLED=True,
+        )
+    return project, site, done.stderr
 
+
+def test_a_setting_that_does_not_reach_pages_is_named(crawled):
+    *_, log = crawled
+    assert "COOKIES_ENABLED has no effect on pages" in log
+    assert "DNSCACHE_ENABLED" not in log
+
+
+def test_cron_gets_plain_lines_and_the_manifest_the_rest(crawled):
+    project, site, log = crawled
     assert "\x1b" not in log
     for expected in ["line 2", " waiting, ", "1 captured (0 fit), 1 failed", str(project.store)]:
         assert expected in log
@@ -100,22 +117,30 @@ def test_a_terminal_gets_a_live_line(project, site, monkeypatch):
     assert b"1 captured" in shown
 
 
-def test_feeds_get_one_item_per_element(project, site):
-    site["/"] = "<p id=sum>=SUM(A1:A9)</p>"
+def test_feeds_get_one_item_per_element(crawled):
+    project, site, _ = crawled
     lines, table = project.folder / "elements.jsonl", project.folder / "elements.csv"
-    project.crawl(site.url(), flags=["-O", lines, "-O", table])
-
     elements = project.record(project.pages()[site.url()])["elements"]
     items = [json.loads(line) for line in lines.read_text().splitlines()]
-    assert [item["tag"] for item in items] == ["html", "body", "p"]
+    assert [item["tag"] for item in items] == ["html", "body", "p", "button"]
     assert items[2].items() >= (elements[2] | {"url": site.url()}).items()
-    *_, last = csv.DictReader(table.read_text().splitlines())
-    assert last["text"] == "'=SUM(A1:A9)"
-    assert json.loads(last["box"]) == elements[2]["box"]
+    _, _, formula, _ = csv.DictReader(table.read_text().splitlines())
+    assert formula["text"] == "'=SUM(A1:A9)"
+    assert json.loads(formula["box"]) == elements[2]["box"]
+
+
+def test_the_overlay_command_draws_on_the_screenshot(crawled, tmp_path):
+    project, site, _ = crawled
+    row, output = project.pages()[site.url()], tmp_path / "drawn.png"
+    for page in (site.url(), row["record"], project.store / row["record"]):
+        assert project.run("overlay", page, "-o", output).returncode == 0
+        assert Image.open(output).getpixel((90, 50)) == (0xE5, 0x32, 0x2D)
+        output.unlink()
+    assert "has no desktop capture" in project.run("overlay", site.url("/other")).stderr
 
 
 def test_pages_says_when_there_is_no_index(project):
-    result = project.run("pages")
+    result = project.run("pages", fresh=True)
     assert (result.returncode, project.store.exists()) == (1, False)
     assert "There is no index" in result.stderr
 

@@ -3,33 +3,15 @@
 import os
 
 import pytest
-from scrapy.settings import Settings
 
-from pagetruth.cli.doctor import examine
 from pagetruth.cli.doctor.browser import check_browser
 from tests.browser.fonts import only_fonts
+from tests.cli.examining import said, settings_with, without_browser
 from tests.support.programs import Programs
 from tests.support.redis import Redis
 from tests.support.waiting import free_port
 
 SUBJECTS = ["browser", "sandbox", "fonts", "store", "index", "frontier", "scorer"]
-
-
-def settings_with(**given):
-    settings = Settings()
-    settings.setmodule("crawler.settings")
-    settings.setdict(given)
-    return settings
-
-
-def said(lines):
-    """Each subject's verdict and detail."""
-    parts = (str(line).split(maxsplit=2) for line in lines)
-    return {subject: f"{verdict} {detail}" for verdict, subject, detail in parts}
-
-
-def without_browser(**given):
-    return said(examine(settings_with(CHROMIUM_PATH="/no/chromium", **given)))
 
 
 def test_a_sound_machine_passes_and_gets_no_dataset(project):

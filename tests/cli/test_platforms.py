@@ -33,7 +33,7 @@ def on_windows(code, prelude="runpy"):
     [
         ("import pagetruth", "runpy"),
         ("runpy.run_module('pagetruth', run_name='__main__')", "runpy"),
-        ("from crawler.command import main", "runpy"),
+        ("from pagetruth.cli.main import main", "runpy"),
         ("scrapy.cmdline.execute(['scrapy', 'crawl', 'dom'])", "scrapy.cmdline"),
     ],
 )

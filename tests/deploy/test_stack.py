@@ -14,7 +14,7 @@ import requests
 import yaml
 from cfnlint.decode import cfn_yaml
 
-from tests.cli.test_doctor import without_browser
+from tests.cli.examining import without_browser
 from tests.support.programs import Programs
 from tests.support.throttling import front
 from tests.support.web import ROOT, rich_page

@@ -5,6 +5,7 @@ import pytest
 
 from pagetruth.store.captures import decode_image, load_capture
 from pagetruth.store.dataset import Dataset
+from tests.export.exporting import MadeUpDataset
 from tests.support.project import Project
 from tests.support.targets import png
 from tests.support.web import ROOT, Answer, Site
@@ -45,3 +46,8 @@ def shop(tmp_path_factory):
             image=decode_image(capture.screenshot),
             by_id={e.attributes.get("id"): e for e in capture.record.elements},
         )
+
+
+@pytest.fixture
+def dataset(project):
+    return MadeUpDataset(project)

@@ -22,7 +22,7 @@ from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
 from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.geometry import holds
-from tests.export.test_selection import lines
+from tests.export.exporting import lines
 from tests.support.web import ROOT
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.export.design2code.measures import likeness_of
 from pagetruth.store.captures import decode_image
-from tests.export.test_selection import lines
+from tests.export.exporting import lines
 
 
 def opened(file):

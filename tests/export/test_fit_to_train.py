@@ -16,15 +16,9 @@ from pagetruth.records.labels import Doubt, Flag
 from pagetruth.records.record import Profile, Viewport, decode_record, encode_record
 from pagetruth.store.captures import load_capture
 from pagetruth.store.files import open_store
-from tests.export.test_private_pages import contents, exported
-from tests.export.test_selection import Dataset, lines
+from tests.export.exporting import contents, exported, lines
 
 UNREADABLE = ("Cakes", "Rye loaf", "Vegan")
-
-
-@pytest.fixture
-def dataset(project):
-    return Dataset(project)
 
 
 def add(dataset, number, row=None, **changes):

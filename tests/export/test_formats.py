@@ -11,13 +11,11 @@ import pytest
 import yaml
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.export.formats.yolo import YoloWriter
 from pagetruth.export.staging import staged
-from tests.export.test_selection import lines
+from tests.export.exporting import lines
 from tests.support.project import Project
 from tests.support.targets import png
 from tests.support.web import Site
@@ -56,8 +54,8 @@ def crawled(tmp_path_factory, moto_endpoint):
 
 @pytest.fixture
 def export(crawled, tmp_path):
-    def export(kind, *flags, name="out"):
-        done = crawled.run("export", kind, tmp_path / name, "--split=1,0,0", *flags)
+    def export(kind, *flags, name="out", fresh=False):
+        done = crawled.run("export", kind, tmp_path / name, "--split=1,0,0", *flags, fresh=fresh)
         assert done.returncode == 0, done.stderr
         return tmp_path / name
 
@@ -70,6 +68,9 @@ def red_box(image):
 
 
 def test_coco_tiles_match_their_pixels_and_doubts_are_ignored(export):
+    from pycocotools.coco import COCO
+    from pycocotools.cocoeval import COCOeval
+
     folder = export("coco", "--tiles")
     coco = COCO(str(folder / "annotations" / "train.json"))
     assert [(i["top"], i["height"]) for i in coco.imgs.values()] == [
@@ -170,8 +171,10 @@ def test_a_click_at_each_grounding_point_hits_the_named_element(export):
 
 @pytest.mark.parametrize("kind", ["coco", "parquet", "webdataset"])
 def test_the_same_store_and_options_give_the_same_bytes(export, kind):
+    """The second export is made by a new interpreter, which has another hash seed."""
     first, second = (
         {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
-        for folder in (export(kind, "--tiles", name=name) for name in "ab")
+        for folder in (export(kind, "--tiles"), export(kind, "--tiles", name="again", fresh=True))
     )
-    assert (len(first) > 4, first == second) == (True, True)
+    assert len(first) > 4
+    assert first == second

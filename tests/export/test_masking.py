@@ -9,17 +9,7 @@ from pagetruth.export.masking.markup import masked_attributes, masked_html
 from pagetruth.export.masking.masker import MASK, Masker
 from pagetruth.export.masking.phones import regions_of
 from pagetruth.records.record import Profile
-
-# In parts, so that no scanner takes this file for a leak.
-KEYS = [
-    "sk_" + "live_51Hq7ZxKd93mPq",
-    "sk-" + "proj-Ab3dEf6hIj9kLm2nOp5q",
-    "ghp" + "_Ab3dEf6hIj9kLm2nOp5qRs8tUv1wXy4zAb3d",
-    "AKIA" + "Q7ZXKD93MPQ7ZXKD",
-    "xoxb" + "-1234567890-abcDEF",
-    "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmVk",
-    "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow\nIBAAKC\n-----END RSA PRIVATE KEY-----",
-]
+from tests.export.exporting import KEYS
 
 
 def rest_of(text):

@@ -1,24 +1,18 @@
 """A signed-in page full of secrets, and every byte and pixel of each format's export of it."""
 
+import functools
 import io
 import json
-import tarfile
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.export.design2code import export_pairs
-from pagetruth.export.exporter import export
-from pagetruth.export.options import ChatOptions, Options
 from pagetruth.store.dataset import Dataset
 from pagetruth.store.index import open_index
-from tests.export.test_masking import KEYS
-from tests.export.test_selection import lines
+from tests.export.exporting import KEYS, contents, exported, lines
 from tests.support.project import Project
 from tests.support.targets import png
 from tests.support.web import Answer, Site
@@ -57,29 +51,15 @@ def account(tmp_path_factory):
         yield dataset
 
 
-def exported(dataset, folder, kind, index=None, **chosen):
-    chosen |= {"chat": ChatOptions(model="pixels", rows_per_image=50)} if kind == "chat" else {}
-    options = Options(format=kind, shares=(1, 0, 0), include_unfit=True, states=True, **chosen)
-    if kind == "design2code":
-        launch = {"executable_path": find_chromium()}
-        export_pairs(dataset.store, dataset.index, folder, options, launch)
-    else:
-        export(dataset.store, index or dataset.index, folder, options)
-    return folder
+@pytest.fixture(scope="module")
+def export_of(account, tmp_path_factory):
+    """Gives an export's folder. Tests that ask for the same one share it."""
 
+    @functools.cache
+    def export_of(kind, include_hidden):
+        return exported(account, tmp_path_factory.mktemp(kind), kind, include_hidden=include_hidden)
 
-def contents(folder):
-    """Each file, and each that is packed in one."""
-    for path in filter(Path.is_file, folder.rglob("*")):
-        if path.suffix == ".parquet":
-            for row in pq.read_table(path).to_pylist():
-                yield row.pop("image")["bytes"]
-                yield json.dumps(row).encode()
-        elif path.suffix == ".tar":
-            with tarfile.open(path) as archive:
-                yield from (archive.extractfile(member).read() for member in archive)
-        else:
-            yield path.read_bytes()
+    return export_of
 
 
 def leaks(folder):
@@ -94,8 +74,8 @@ def leaks(folder):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_nothing_private_is_in_any_byte_or_pixel(account, tmp_path, kind):
-    folder = exported(account, tmp_path, kind, include_hidden=kind in {"parquet", "webdataset"})
+def test_nothing_private_is_in_any_byte_or_pixel(export_of, kind):
+    folder = export_of(kind, include_hidden=kind in {"parquet", "webdataset"})
     summary = json.loads((folder / "export.json").read_text())
     found, red = leaks(folder)
     assert found == set()
@@ -121,15 +101,17 @@ def test_the_rest_of_the_page_stays(account, tmp_path):
     assert b'["Access token"]' in content
 
 
-def test_a_pair_keeps_the_pictures_whose_urls_are_private(account, tmp_path):
-    (row,) = lines(exported(account, tmp_path, "design2code") / "train.jsonl")
-    colours = {colour for _, colour in Image.open(tmp_path / row["image"]).getcolors(1 << 24)}
+def test_a_pair_keeps_the_pictures_whose_urls_are_private(export_of):
+    folder = export_of("design2code", include_hidden=False)
+    (row,) = lines(folder / "train.jsonl")
+    colours = {colour for _, colour in Image.open(folder / row["image"]).getcolors(1 << 24)}
     assert {(0, 255, 0), (0, 170, 0)} <= colours
 
 
-def test_a_bar_is_not_taught_as_text(account, tmp_path):
-    coco = json.loads((exported(account, tmp_path, "coco") / "annotations/train.json").read_text())
-    image = Image.open(tmp_path / "images/train" / coco["images"][0]["file_name"])
+def test_a_bar_is_not_taught_as_text(export_of):
+    folder = export_of("coco", include_hidden=False)
+    coco = json.loads((folder / "annotations/train.json").read_text())
+    image = Image.open(folder / "images/train" / coco["images"][0]["file_name"])
     boxes = [(a["bbox"], a["iscrowd"]) for a in coco["annotations"] if a["image_id"] == 1]
     on_bars = [
         ignored

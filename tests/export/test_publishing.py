@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from pagetruth.export.adult import is_adult
-from tests.export.test_selection import lines
+from tests.export.exporting import lines
 
 
 def test_the_filter_can_be_asked_of_any_format(shop):

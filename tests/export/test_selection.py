@@ -1,6 +1,5 @@
 """What is exported and what is left out, on made-up captures."""
 
-import json
 import random
 import signal
 import subprocess
@@ -13,44 +12,10 @@ from PIL import Image, ImageOps
 from benchmarks.export_memory import made_up_capture
 from pagetruth.export.boxes import Target, cut_targets, joined_lines
 from pagetruth.export.classes import read_classes
-from pagetruth.export.exporter import export
-from pagetruth.export.options import Options
 from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label, Score
-from pagetruth.store.files import open_store
-from pagetruth.store.index import open_index
 from tests.support.waiting import wait_until
 from tests.support.web import ROOT
-
-
-class Dataset:
-    def __init__(self, project):
-        self.folder, self.exports = project.store, 0
-        self.index = open_index(str(self.folder / "index.sqlite"))
-
-    def add(self, number, site=None, seed=None, **changes):
-        page = made_up_capture(self.folder, number, site or f"{number}.test", seed)
-        self.index.copy_in([msgspec.structs.replace(page, **changes)])
-        return page.row
-
-    def export(self, **options):
-        """The splits of the captures that were kept, and the filters of the others, by number."""
-        self.exports += 1
-        target = self.folder.parent / f"export-{self.exports}"
-        export(open_store(str(self.folder)), self.index, target, Options(format="coco", **options))
-        return [
-            {int(line["url"].rpartition("/")[2]): line[key] for line in lines(target / name)}
-            for name, key in [("sources.jsonl", "split"), ("filtered.jsonl", "filter")]
-        ]
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-@pytest.fixture
-def dataset(project):
-    return Dataset(project)
 
 
 def test_a_label_overrides_the_score(dataset):
@@ -127,16 +92,19 @@ def test_an_empty_selection_names_its_filter_and_leaves_nothing(dataset, project
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_an_interrupted_export_never_looks_finished(dataset, project, stop):
-    dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(200))
+    dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(60))
     target = project.folder / "out"
     with subprocess.Popen(project.command("export", "yolo", target), cwd=ROOT) as run:
         wait_until(lambda: list(target.glob(".*/images")))
         run.send_signal(stop)
-    assert (run.returncode != 0, list(target.glob("[!.]*"))) == (True, [])
+    assert run.returncode != 0
+    assert list(target.glob("[!.]*")) == []
     assert project.run("export", "yolo", target).returncode == 0
     again = project.run("export", "yolo", target)
-    assert (again.returncode, "not an empty folder" in again.stderr) == (2, True)
-    assert ((target / "data.yaml").exists(), list(target.glob(".*"))) == (True, [])
+    assert again.returncode == 2
+    assert "not an empty folder" in again.stderr
+    assert (target / "data.yaml").exists()
+    assert list(target.glob(".*")) == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.export.visual.clicks import click_on_ink
 from pagetruth.records.geometry import holds, union
-from tests.export.test_selection import lines
+from tests.export.exporting import lines
 
 LOOKS = {
     "title": "heading",

@@ -1,58 +1,15 @@
 """One suite for every kind of frontier."""
 
-import functools
 from collections import Counter
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pagetruth.frontier import Counts, PageResult, Plan, Politeness, Worker
 from pagetruth.frontier.base import LEASE_SECONDS
-from pagetruth.frontier.redis import RedisFrontier
-from pagetruth.frontier.sqlite import SqliteFrontier
 from pagetruth.net.urls import parse_url
 from pagetruth.records.ids import page_hash
-from tests.support.redis import Redis
-
-PLAN = Plan(max_depth=2, pages_per_site=50, viewports=("desktop",))
-
-
-class Clock:
-    now = 1000.0
-
-    def __call__(self):
-        return self.now
-
-
-@pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture(scope="module", params=["sqlite", "redis"])
-def new_place(request, tmp_path_factory):
-    """Gives a function that makes an empty frontier, and gives the function that opens it."""
-    if request.param == "sqlite":
-        yield lambda: functools.partial(SqliteFrontier, tmp_path_factory.mktemp("f") / "frontier")
-    else:
-        with Redis(tmp_path_factory.mktemp("redis"), "--appendonly", "no") as server:
-            yield lambda: server.empty() and functools.partial(RedisFrontier, server.uri)
-
-
-@pytest.fixture
-def open_frontier(new_place, clock):
-    place = new_place()
-    return lambda delay=0, pages_per_host=100: place(Politeness(delay, pages_per_host), clock)
-
-
-@pytest.fixture
-def frontier(open_frontier):
-    return open_frontier()
-
-
-def addresses(*texts):
-    return [parse_url(text) for text in texts]
+from tests.frontier.common import PLAN, Clock, addresses
 
 
 def keys(leases):

@@ -6,9 +6,7 @@ from pagetruth.frontier import PageResult
 from pagetruth.frontier.caps import ACTIONS_PER_SHAPE, ACTIONS_PER_SITE
 from pagetruth.net.urls import parse_url
 from pagetruth.net.urls.action_links import Action, ActionLink
-from tests.frontier.test_frontier import PLAN, addresses, clock, frontier, new_place, open_frontier
-
-__all__ = ["clock", "frontier", "new_place", "open_frontier"]
+from tests.frontier.common import PLAN, addresses
 
 
 def acting(url, is_firm=True):

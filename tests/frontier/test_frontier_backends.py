@@ -23,7 +23,7 @@ from pagetruth.net.urls import Seed, parse_url
 from pagetruth.net.urls.scope import Scope
 from pagetruth.records.record import Profile
 from pagetruth.records.states import StateKind, StatePlan
-from tests.frontier.test_frontier import Clock
+from tests.frontier.common import Clock
 from tests.support.redis import Redis
 
 URLS = [*map(parse_url, ["a.com/", "a.com/1", "www.a.com/2", "b.com/", "b.com/1"])]

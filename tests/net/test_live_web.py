@@ -9,6 +9,8 @@ import pytest
 from tests.net.live_web import ROBOTS, SERVFAIL
 from tests.support.web import ROOT
 
+pytestmark = pytest.mark.crawl
+
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):

@@ -9,11 +9,12 @@ import pytest
 from pagetruth.records.errors import InputError, StorageError
 from pagetruth.records.label_history import Entry
 from pagetruth.records.outcomes import Outcome, Reason
-from pagetruth.records.rows import IndexedPage, Label, PageRow, Score, Unfit
+from pagetruth.records.rows import IndexedPage, Label, Score, Unfit
 from pagetruth.store.index import open_index
 from pagetruth.store.index.schema import is_drawn
 from pagetruth.store.index.search import Search
 from pagetruth.store.index.search_index import SearchIndex
+from tests.store.samples import row
 
 
 @pytest.fixture(params=["sqlite", "dynamodb"])
@@ -25,21 +26,6 @@ def index(request, tmp_path):
     assert index.provision()
     yield index
     index.close()
-
-
-def row(page_id="a", **changes):
-    fields = {
-        "id": page_id,
-        "site": "example.com",
-        "url": "https://example.com/'; DROP TABLE pages; --é" + "x" * 3000,
-        "viewport": "desktop",
-        "time": datetime(2026, 1, 2, 3, 4, 5, 678, tzinfo=UTC),
-        "depth": 0,
-        "outcome": Outcome.CAPTURED,
-        "status": 200,
-        "record": f"data/example.com/{page_id}.json",
-    }
-    return PageRow(**fields | changes)
 
 
 FAILED = row(outcome=Outcome.FAILED, reason=Reason.TIMEOUT, status=None, record=None)

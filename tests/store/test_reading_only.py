@@ -7,13 +7,13 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tarfile
 
 import msgspec
 import pytest
 
 import pagetruth
 from pagetruth.store.index import open_index
+from tests.store.samples import released_store
 from tests.support.web import ROOT
 
 ROWS = 26
@@ -33,9 +33,7 @@ COUNT = "import pagetruth, sys; print(len(list(pagetruth.open_dataset(sys.argv[1
 
 @pytest.fixture
 def store(project):
-    with tarfile.open(ROOT / "tests" / "release" / "fbbe643.tar.xz") as archive:
-        archive.extractall(project.folder, filter="data")
-    return project.store
+    return released_store(project.folder)
 
 
 def contents(store):

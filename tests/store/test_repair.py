@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-import tarfile
 from datetime import UTC, datetime
 
 import pytest
@@ -10,13 +9,12 @@ import pytest
 from pagetruth.records.rows import Label
 from pagetruth.store.index import open_index
 from pagetruth.store.versions import next_id
-from tests.support.web import ROOT
+from tests.store.samples import released_store
 
 
 @pytest.fixture
 def stored(project):
-    with tarfile.open(ROOT / "tests" / "release" / "fbbe643.tar.xz") as archive:
-        archive.extractall(project.folder, filter="data")
+    released_store(project.folder)
     return project
 
 

@@ -3,7 +3,6 @@ import http.client
 import json
 
 import jsonschema
-import openapi_spec_validator
 import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
@@ -146,6 +145,8 @@ def test_so_is_a_fault_in_the_server(catalogue_of):
 
 
 def test_the_description_is_valid(idle):
+    import openapi_spec_validator
+
     openapi_spec_validator.validate(requests.get(f"{idle[1]}/api/openapi.json").json())
 
 

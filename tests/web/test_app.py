@@ -15,15 +15,17 @@ from tests.support.web import Site, rich_page
 
 ATTACK = "<img src=x onerror=alert(1)>"
 TOKEN = "0123456789abcdef"
+# For what the browser and the server do, whatever the store is.
+on_one_store = pytest.mark.parametrize("app", ["folder"], indirect=True)
 
 
 @pytest.fixture(scope="module", params=["folder", "aws"])
-def app(request, tmp_path_factory, moto_endpoint):
+def app(request, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("app"))
     with pytest.MonkeyPatch.context() as patch, Site() as site:
         if request.param == "aws":
             name = f"app-{os.getpid()}"
-            patch.setenv("AWS_ENDPOINT_URL", moto_endpoint)
+            patch.setenv("AWS_ENDPOINT_URL", request.getfixturevalue("moto_endpoint"))
             project.settings |= {"STORE_URI": f"s3://{name}", "INDEX_URI": f"dynamodb://{name}"}
             project.run("provision")
         site["/rich"] = rich_page().replace("</footer>", "<h3 style=opacity:0>Unseen</h3></footer>")
@@ -115,6 +117,7 @@ def status_of(url, method="GET", **headers):
         return error.code
 
 
+@on_one_store
 def test_the_gallery_is_filtered_and_opened_from_the_keyboard(app, page):
     page.goto(app[1])
     expect(page.locator(".cards li")).to_have_count(3)
@@ -165,6 +168,7 @@ def test_a_failure_is_listed_in_words_and_queued_again(app, page):
     expect(page.get_by_role("status")).to_contain_text("Queued 0 URLs again")
 
 
+@on_one_store
 def test_boxes_are_chosen_in_one_click_for_good_and_pinned(app, page):
     page.goto(f"{app[1]}/pages/{app[2]['rich']['id']}")
     press(page, "h")
@@ -185,6 +189,7 @@ def test_boxes_are_chosen_in_one_click_for_good_and_pinned(app, page):
     expect(page.locator("#details")).to_be_hidden()
 
 
+@on_one_store
 def test_every_hidden_element_can_be_reached_by_its_reason(app, page):
     path = f"{app[1]}/pages/{app[2]['rich']['id']}"
     hidden = [e for e in page.request.get(f"{path}/record").json()["elements"] if e["hidden"]]
@@ -259,6 +264,7 @@ def test_two_labellers_get_different_captures_and_undo_only_their_own(app, label
     expect(cy.locator("#labels ol")).to_contain_text("Cy undid a change")
 
 
+@on_one_store
 def test_an_undo_during_a_slow_save_is_carried_out(app, labeller):
     page, held = labeller("Ada"), []
     first = shown(page)
@@ -273,6 +279,7 @@ def test_an_undo_during_a_slow_save_is_carried_out(app, labeller):
     assert shown(page) == first
 
 
+@on_one_store
 def test_a_saved_label_is_told_from_a_failed_one(app, labeller):
     page = labeller("Ada")
     first = shown(page)
@@ -300,6 +307,7 @@ def test_a_label_is_removed_and_the_back_button_shows_it(app, labeller):
 
 
 @pytest.mark.parametrize("width", [360, 768, 1440])
+@on_one_store
 def test_no_screen_scrolls_sideways(app, new_page, width):
     page, capture = (
         new_page(viewport={"width": width, "height": 700}),
@@ -312,6 +320,7 @@ def test_no_screen_scrolls_sideways(app, new_page, width):
     assert page.locator("aside").evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0
 
 
+@on_one_store
 def test_on_a_phone_a_tap_shows_a_box_and_next_stays_in_reach(app, new_page):
     page = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
     page.goto(f"{app[1]}/pages/{app[2]['rich']['id']}")
@@ -348,6 +357,7 @@ def test_states_are_a_strip_and_other_captures_lie_side_by_side(project, site, p
         expect(page.get_by_label("Over time").locator("img")).to_have_count(2)
 
 
+@on_one_store
 def test_another_website_can_neither_read_nor_write(app, page, site):
     _, origin, pages = app
     label = f"{origin}/api/pages/{pages['rich']['id']}/label"

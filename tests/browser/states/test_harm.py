@@ -82,7 +82,7 @@ def asked_for(site, start):
     return {path.removeprefix(start) for path, _ in site.log if path.startswith(start)}
 
 
-def test_nothing_but_get_leaves_the_page_its_frames_or_its_workers(site, sockets):
+def test_nothing_but_get_leaves_the_page_its_frames_or_its_workers(capturer, site, sockets):
     ways = WAYS_OUT.replace("SOCKET", f"127.0.0.1:{sockets.server_address[1]}")
     listen = "onmessage = (event) => leave('{}', event.data)".format
     site.answers |= {
@@ -97,7 +97,7 @@ def test_nothing_but_get_leaves_the_page_its_frames_or_its_workers(site, sockets
         "/moved": Answer(status=302, headers={"Location": "/panel"}),
         "/panel": "What was asked for with GET",
     }
-    shot = pagetruth.capture(site.url(), states="open", allowed_networks="127.0.0.1")
+    shot = capturer.capture(site.url(), states="open")
 
     senders = {"page", "frame", "worker", "shared", "service"}
     assert asked_for(site, "/loaded/") == {*senders, "beacon"}
@@ -109,7 +109,7 @@ def test_nothing_but_get_leaves_the_page_its_frames_or_its_workers(site, sockets
     assert site.headers_of("/panel")["cookie"] == "visit=1"
 
 
-def test_controls_that_change_things_are_left_alone(site):
+def test_controls_that_change_things_are_left_alone(capturer, site):
     def control(n, inside, more=""):
         handler = f"onclick=\"fetch('/pressed/{n}')\""
         return f"<button aria-haspopup=dialog {handler} {more}>{inside}</button>"
@@ -123,7 +123,7 @@ def test_controls_that_change_things_are_left_alone(site):
     <label><input type=checkbox onchange="fetch('/pressed/box')">Terms</label>
     <button onclick="location = '/pressed/away'">Onwards</button>
     {control("harmless", "Size guide")}{PANEL}"""
-    shot = pagetruth.capture(site.url(), states="all")
+    shot = capturer.capture(site.url(), states="all")
     assert asked_for(site, "/pressed/") == {"harmless"}
     assert [state.state.widget for state in shot.states] == [None, "accordion"]
 

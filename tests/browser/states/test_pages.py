@@ -12,7 +12,6 @@ from pathlib import Path
 import msgspec
 import pytest
 
-import pagetruth
 from benchmarks import true_states
 from tests.support.cases import cases_in, filled_in, read_pages
 from tests.support.targets import TARGET, Shot, coloured, serve_pictures
@@ -27,11 +26,10 @@ FRAMED = {
 
 
 @pytest.fixture(scope="module")
-def shots():
+def shots(capturer):
     with (
         Site() as site,
         Site("127.0.0.2") as other,
-        pagetruth.Capturer(allowed_networks="127.0.0.2", states="all") as capturer,
         ThreadPoolExecutor(3) as pool,
     ):
         serve_pictures(site)
@@ -40,8 +38,9 @@ def shots():
         urls = {}
         for n, (name, (html, _)) in enumerate(PAGES.items()):
             site[f"/{n}"], urls[name] = filled_in(html, other), site.url(f"/{n}")
-        yield {
-            case: pool.submit(capturer.capture, urls[case[0]], viewport=case[1]) for case in CASES
+        return {
+            (name, at): pool.submit(capturer.capture, urls[name], viewport=at, states="all")
+            for name, at in CASES
         }
 
 
@@ -138,15 +137,14 @@ def test_a_screen_has_the_bars_where_they_are_and_nothing_from_elsewhere(shots):
     ) + [True]
 
 
-def test_blank_screens_are_dropped_and_the_limit_is_spent_on_variety():
+def test_blank_screens_are_dropped_and_the_limit_is_spent_on_variety(capturer):
     questions = "".join(
         f"<details><summary>Question {n}</summary>Answer {n}</details>" for n in range(9)
     )
     html = f"""{questions}<button onclick="box.showModal()" aria-haspopup=dialog>Guide</button>
     <dialog id=box>A guide to our flours</dialog><p style="margin-top:5000px">The end"""
-    with pagetruth.Capturer() as capturer:
-        screens = capturer.capture_html(html, states="scroll").states
-        opened = capturer.capture_html(html, states=["open"], states_per_page=4).states
-        assert capturer.capture_html(html).states == []
+    screens = capturer.capture_html(html, states="scroll").states
+    opened = capturer.capture_html(html, states=["open"], states_per_page=4).states
+    assert capturer.capture_html(html).states == []
     assert [state.state.kind for state in screens] == ["scroll"] * 2
     assert sorted(s.state.widget or "" for s in opened) == ["", "accordion", "accordion", "dialog"]

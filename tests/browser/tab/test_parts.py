@@ -1,6 +1,5 @@
 """Documents that break off, and parts of a page that fail."""
 
-import asyncio
 import contextlib
 import gzip
 import itertools
@@ -8,8 +7,7 @@ import socket
 
 import pytest
 
-import pagetruth
-from pagetruth.net.endings import breaks_off, is_ended
+from tests.browser.capturing import capture_all
 from tests.net.faults import HOLD, RESET, Limiter, RawSite, cut, in_turn, picture
 from tests.support.web import Answer, Site
 
@@ -51,18 +49,6 @@ WHOLE = {
 }
 
 
-def capture_all(urls, **options):
-    """By the keys of `urls`, the shot or the error."""
-
-    async def work():
-        async with pagetruth.AsyncCapturer(concurrency=5, **options) as capturer:
-            return await asyncio.gather(
-                *map(capturer.capture, urls.values()), return_exceptions=True
-            )
-
-    return dict(zip(urls, asyncio.run(work()), strict=True))
-
-
 def texts(shot):
     return [element.text for element in shot.record.elements]
 
@@ -80,7 +66,7 @@ def documents():
     }
     with RawSite(CUT | WHOLE | late) as site:
         urls = {path: site.url(path) for path in ["/late", *CUT, *WHOLE]}
-        return capture_all(urls, page_deadline=30)
+        return capture_all(urls, concurrency=5, page_deadline=30)
 
 
 @pytest.mark.parametrize("path", CUT)
@@ -102,15 +88,6 @@ def test_a_fault_after_the_end_does_not_stop_the_load(documents, path):
 
 def test_a_picture_that_is_still_pending_is_asked_for_again(documents):
     assert red_pixels(documents["/late"]) == 40 * 40
-
-
-def test_an_end_tag_counts_only_at_the_end_of_the_markup():
-    assert is_ended("<p>Hi</BODY>\n<!-- 3 ms --><script>more(")
-    assert not is_ended("<script>write('</html>")
-    assert not is_ended("<iframe srcdoc='</html>'></iframe><p>Hi")
-    assert not breaks_off("<div>Hi</body></html> 3 ms")
-    assert not breaks_off("<p>1 < 2")
-    assert breaks_off("<p>Hi <a hre")
 
 
 # The markup, then the answers for its part. THIRD is another site, which has the same answers.
@@ -167,7 +144,7 @@ def cases():
             for path in ("/part", "/part?key=secret", "/part?track"):
                 own[path] = third[path] = in_turn(*answers)
         urls = {name: own.url() for name, (own, _) in sites.items()}
-        shots = capture_all(urls, allowed_networks="127.0.0.1/32")
+        shots = capture_all(urls, concurrency=5, allowed_networks="127.0.0.1/32")
     return {
         name: (shots[name], [at for site in pair for path, at in site.log if "part" in path])
         for name, pair in sites.items()
