@@ -3,7 +3,7 @@ import asyncio
 import gc
 import importlib
 import logging
-from typing import Any
+from typing import Any, cast
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
@@ -12,6 +12,7 @@ from scrapy.exceptions import UsageError
 from crawler.command import OwnCommand, listing, report
 from crawler.config.reference import ARGUMENTS
 from crawler.run.exit_status import ExitStatus
+from crawler.scrapy_internals import create_crawler
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.printable import printable
 
@@ -43,10 +44,10 @@ class Command(OwnCommand, crawl.Command):
             raise UsageError(
                 f"name the spider, as in: crawl dom -a csv=sites.csv.{there}", print_help=False
             )
-        self._crawl(self._create_crawler(args[0]), opts.spargs)
+        self._crawl(create_crawler(self, args[0]), opts.spargs)
 
     def _crawl(self, crawler: Crawler, arguments: dict[str, Any]) -> None:
-        from crawler.run.parts import parts_of
+        from crawler.assembly import Assembly
         from crawler.spiders.dom import DomSpider
 
         process = self.crawler_process
@@ -58,12 +59,11 @@ class Command(OwnCommand, crawl.Command):
             self.exitcode = int(process.bootstrap_failed)
         elif not crawling.done() or crawling.cancelled():
             self.exitcode = ExitStatus.INTERRUPTED
-        elif error := crawling.exception() or parts_of(crawler).control.error:
-            if not isinstance(error, PagetruthError):
-                raise error
-            if crawler.settings["LOG_FILE"]:
-                logging.getLogger("pagetruth").error("%s", printable(str(error)))
-            self.exitcode = report(error)
         else:
-            reason = crawler.stats.get_value("finish_reason")
-            self.exitcode = ExitStatus.for_run(None, parts_of(crawler).stats, reason)
+            try:
+                crawling.result()
+                self.exitcode = cast(Assembly, crawler.get_extension(Assembly)).exit_status()
+            except PagetruthError as error:
+                if crawler.settings["LOG_FILE"]:
+                    logging.getLogger("pagetruth").error("%s", printable(str(error)))
+                self.exitcode = report(error)

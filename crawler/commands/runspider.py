@@ -6,6 +6,7 @@ from scrapy.exceptions import UsageError
 from scrapy.utils.spider import iter_spider_classes
 
 from crawler.commands import crawl
+from crawler.scrapy_internals import create_crawler, import_file
 
 
 class Command(crawl.Command):
@@ -24,9 +25,9 @@ class Command(crawl.Command):
         if len(args) != 1 or not Path(args[0]).is_file():
             raise UsageError("name the spider's file", print_help=False)
         try:
-            *_, spider = iter_spider_classes(runspider._import_file(args[0]))
+            *_, spider = iter_spider_classes(import_file(args[0]))
         except (ImportError, ValueError) as error:
             raise UsageError(
                 f"no spider can be loaded from {args[0]}: {error}", print_help=False
             ) from None
-        self._crawl(self._create_crawler(spider), opts.spargs)
+        self._crawl(create_crawler(self, spider), opts.spargs)

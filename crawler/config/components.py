@@ -36,11 +36,11 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "crawler.pipelines.follow.FollowPipeline": 900,
     },
     "EXTENSIONS": {
+        "crawler.assembly.Assembly": -1000,
         "crawler.extensions.progress.Progress": 100,
         "crawler.extensions.manifest.Manifest": 200,
         "crawler.extensions.heartbeat.Heartbeat": 300,
         "crawler.extensions.drop_folder.DropFolderWatcher": 400,
-        "crawler.extensions.stats.OutcomeStats": 500,
         "crawler.extensions.helpers.Helpers": 600,
         "crawler.feeds.exporter.StoreFeeds": 700,
         "scrapy.extensions.feedexport.FeedExporter": None,

@@ -8,7 +8,6 @@ from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER
 from scrapy_playwright.handler import Config as PlaywrightConfig
 
 from crawler.config.settings import Config
-from pagetruth.browser.process.instance import Instance
 from pagetruth.browser.process.launch import Launcher, launch_options
 
 
@@ -21,16 +20,3 @@ def crawl_launcher(settings: BaseSettings, chromium: str, config: Config) -> Lau
         given = given | {"args": [f"--user-agent={config.user_agent}", *given.get("args", [])]}
     playwright.launch_options = launch_options(chromium, given, config.sandbox)
     return Launcher(playwright, config.memory_limit_mb, provider)
-
-
-class BrowserStarter:
-    def __init__(self, settings: BaseSettings, chromium: str, config: Config) -> None:
-        self._launcher, self._agent = (
-            crawl_launcher(settings, chromium, config),
-            config.capture.agent,
-        )
-        self.playwright = cast(PlaywrightConfig, self._launcher.config)
-
-    def __call__(self) -> Instance:
-        own = self._launcher
-        return Instance(own.provider, own.config, own.memory_limit_mb << 20, self._agent)

@@ -5,14 +5,14 @@ import functools
 import logging
 import math
 import os
-from typing import Self, cast
-from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
+from crawler.component import Component
+from crawler.config.settings import Config
 from crawler.downloader.messages import (
     CRAWL_DELAY,
     CaptureResponse,
@@ -20,14 +20,16 @@ from crawler.downloader.messages import (
     policy_of,
     wants_browser,
 )
-from crawler.downloader.needs import needs_of
 from crawler.downloader.plain import download, from_archive, scrapy_headers
 from crawler.downloader.visits import Visits
-from pagetruth.browser.capturer import Pacing
+from pagetruth.archives.reading.archive import Archive
+from pagetruth.browser.capturer import Capturer, Pacing
+from pagetruth.browser.login.checker import LoginChecker
 from pagetruth.browser.states.site_claims import SiteClaims
-from pagetruth.frontier import Entry, Lease, Rules
+from pagetruth.frontier import Entry, HostPacing, Lease, Rules
 from pagetruth.frontier.pacing import RedirectPacing, host_delay, rest_for_parts
 from pagetruth.net.client import HttpClient
+from pagetruth.net.connector import Connector
 from pagetruth.net.failures import PageError
 from pagetruth.net.fetch import USUAL_HEADERS
 from pagetruth.net.proxy import MAX_PAGE_BYTES
@@ -37,46 +39,37 @@ from pagetruth.records.outcomes import Reason
 
 logger = logging.getLogger("pagetruth.browser")
 
-_handlers: WeakKeyDictionary[Crawler, "CaptureHandler"] = WeakKeyDictionary()
 
-
-class CaptureHandler(ScrapyPlaywrightDownloadHandler):
+class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
     """The parent class, whose settings it follows, is not used for pages.
 
     Its own way with a page has no deadline, does not outlive Playwright's driver, and intercepts
     every request, which turns off the cache and costs a quarter of the CPU.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        *,
+        config: Config,
+        viewport: str,
+        visits: Visits,
+        capturer: Capturer,
+        logins: LoginChecker,
+        claims: SiteClaims,
+        pacing: HostPacing,
+        connector: Connector,
+        archive: Archive | None,
+        public_headers: dict[str, str],
+    ) -> None:
         super().__init__(crawler)
-        assert crawler.spider
-        needs = needs_of(crawler)
-        self._config = config = needs.config
-        self._connector, self._pacing = needs.connector, needs.frontier
-        self._archive = needs.archive
-        self._viewport = needs.arguments.plan.viewports[0]
+        self._config, self._viewport, self._visits = config, viewport, visits
+        self._capturer, self._logins, self._claims = capturer, logins, claims
+        self._pacing, self._connector, self._archive = pacing, connector, archive
+        self._redirects = RedirectPacing(pacing, config.politeness.delay)
         self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        self._plain_headers = (
-            USUAL_HEADERS | {"user-agent": config.plain_agent} | needs.contexts.public_headers
-        )
-        self._visits = Visits(
-            crawler.spider,
-            crawler.settings,
-            needs.contexts,
-            needs.visitor.login,
-            config.allowed_networks,
-        )
-        self.config, self._capturer = needs.browser.playwright, needs.capturer
-        self._redirects = RedirectPacing(needs.frontier, config.politeness.delay)
-        self._logins = needs.logins
-        self._claims = SiteClaims(needs.store)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        """Scrapy asks once for http and once for https. One browser serves both."""
-        if crawler not in _handlers:
-            _handlers[crawler] = cls(crawler)
-        return cast(Self, _handlers[crawler])
+        self._plain_headers = USUAL_HEADERS | {"user-agent": config.plain_agent} | public_headers
+        self._is_closed = False
 
     async def download_request(self, request: Request) -> Response:
         lease = lease_of(request) or Lease.local(
@@ -97,12 +90,13 @@ class CaptureHandler(ScrapyPlaywrightDownloadHandler):
             return await download(request, client, self._plain_headers)
 
     async def close(self) -> None:
-        if _handlers.pop(self._crawler, None):
+        if not self._is_closed:  # Scrapy closes it for http and for https
+            self._is_closed = True
             await self._capturer.close()
             await super().close()
 
     async def _launch(self) -> None:
-        """The capturer does, when the first page needs a browser."""
+        """The one private name of scrapy-playwright. The first page starts the browser instead."""
         if os.geteuid() == 0:
             logger.warning("Running as root, so pages run without Chromium's sandbox.")
 

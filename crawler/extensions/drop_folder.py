@@ -1,4 +1,4 @@
-"""Taking in the drop folder's lists, in a run that was given no list of its own."""
+"""Queues the drop folder's lists, in a run that was given no list of its own."""
 
 import asyncio
 import contextlib
@@ -6,20 +6,19 @@ import functools
 import logging
 from datetime import UTC, datetime
 from http import HTTPStatus
-from typing import Self
 
 from scrapy import signals
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.signalmanager import SignalManager
 
+from crawler.component import Component
 from crawler.config.arguments import Arguments
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
-from crawler.run.parts import parts_of
 from crawler.run.seeding import Seeder
 from crawler.run.stats import RunStats
 from pagetruth.frontier import Coordination
 from pagetruth.frontier.base import LEASE_SECONDS
+from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import InputError, PagetruthError, StorageError
 from pagetruth.records.printable import printable
 from pagetruth.seeds import SeedList, SeedOptions
@@ -33,7 +32,17 @@ _DUTY = "drop folder"
 _POLL_SECONDS = 2
 
 
-class DropFolderWatcher:
+def should_watch(folder: DropFolder, arguments: Arguments, visitor: Visitor) -> bool:
+    if arguments.has_seeds or arguments.only_requested or arguments.is_helper:
+        return False
+    if visitor.has_secrets and (arguments.waits or folder.pending()):
+        logger.warning(
+            "A run with credentials leaves the drop folder alone: others may write to it."
+        )
+    return not visitor.has_secrets
+
+
+class DropFolderWatcher(Component):
     """One worker at a time has the duty, so a fleet lists the folder no more often than one."""
 
     def __init__(
@@ -57,24 +66,9 @@ class DropFolderWatcher:
         self._tasks: list[asyncio.Future[None]] = []
         control.has_lists_to_come = True
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = parts_of(crawler)
-        arguments, folder = parts.arguments, DropFolder(parts.store)
-        if arguments.has_seeds or arguments.only_requested or arguments.is_helper:
-            raise NotConfigured
-        if parts.visitor.has_secrets:
-            if arguments.waits or folder.pending():
-                logger.warning(
-                    "A run with credentials leaves the drop folder alone: others may write to it."
-                )
-            raise NotConfigured
-        watcher = cls(
-            folder, parts.seeder, parts.frontier, parts.control, parts.outages, arguments, parts.id
-        )
-        crawler.signals.connect(watcher._start, signals.engine_started)
-        crawler.signals.connect(watcher._stop, signals.spider_closed)
-        return watcher
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._start, signals.engine_started)
+        manager.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
         self._tasks = [self._control.in_background(job()) for job in (self._keep_duty, self._watch)]

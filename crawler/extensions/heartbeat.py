@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 from collections import deque
-from typing import Self
 
 from scrapy import signals
-from scrapy.crawler import Crawler
+from scrapy.signalmanager import SignalManager
 
+from crawler.component import Component
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
-from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
 from pagetruth.frontier import Coordination, Worker
 from pagetruth.frontier.tokens import worker_name
@@ -22,7 +21,7 @@ _INTERVAL = 3
 _WINDOW = 60
 
 
-class Heartbeat:
+class Heartbeat(Component):
     def __init__(
         self, workers: Coordination, stats: RunStats, control: RunControl, outages: Outages
     ) -> None:
@@ -33,14 +32,9 @@ class Heartbeat:
         self._name = worker_name()
         self._task: asyncio.Future[None] | None = None
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = parts_of(crawler)
-        heartbeat = cls(parts.frontier, parts.stats, parts.control, parts.outages)
-        if not parts.arguments.only_requested:  # that one leaves the queue to others
-            crawler.signals.connect(heartbeat._start, signals.spider_opened)
-            crawler.signals.connect(heartbeat._leave, signals.spider_closed)
-        return heartbeat
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._start, signals.spider_opened)
+        manager.connect(self._leave, signals.spider_closed)
 
     def _start(self) -> None:
         self._task = self._control.in_background(self._check_in_for_ever())

@@ -1,31 +1,40 @@
-"""The other processes of PROCESSES, which run the same spider with the same settings."""
+"""Runs the other processes of PROCESSES, which only draw on the frontier that this one fills."""
 
 import asyncio
-import contextlib
-from typing import Self, cast
+import json
+import subprocess
+from collections.abc import Mapping
 
-from scrapy import signals
-from scrapy.crawler import Crawler
+from scrapy import Spider, signals
+from scrapy.settings import BaseSettings
+from scrapy.signalmanager import SignalManager
 
-from crawler.run.workers import helpers
-from crawler.spiders.dom import DomSpider
+from crawler.component import Component
+from crawler.run.workers import helper_count, start_worker, stop_workers
 
 
-class Helpers:
-    def __init__(self, processes: contextlib.AbstractContextManager[None]) -> None:
-        self._processes = processes
-        self._running = contextlib.ExitStack()
+class Helpers(Component):
+    def __init__(
+        self, settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider]
+    ) -> None:
+        self._count = helper_count(settings, arguments, spider)
+        self._settings = settings
+        self._arguments = arguments
+        self._spider = spider
+        self._running: list[subprocess.Popen[bytes]] = []
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        spider = cast(DomSpider, crawler.spider)
-        extension = cls(helpers(crawler.settings, spider.given_arguments, type(spider)))
-        crawler.signals.connect(extension._start, signals.spider_opened)
-        crawler.signals.connect(extension._stop, signals.spider_closed)
-        return extension
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._start, signals.spider_opened)
+        manager.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
-        self._running.enter_context(self._processes)
+        for _ in range(self._count):
+            words = [
+                f"{name}={json.dumps(value) if isinstance(value, dict) else value}"
+                for name, value in self._arguments.items()
+            ]
+            worker = start_worker(self._settings, *words, "_helper=true", spider=self._spider)
+            self._running.append(worker)
 
     async def _stop(self) -> None:
-        await asyncio.to_thread(self._running.close)
+        await asyncio.to_thread(stop_workers, self._running)

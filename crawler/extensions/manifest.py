@@ -1,23 +1,22 @@
 """The file in `meta/` that says how a run was made and what came of it."""
 
-import functools
 import platform
 import re
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Self
 
 import msgspec
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from scrapy.signalmanager import SignalManager
 
 from classifier.scorer import Scorer
 from crawler import settings as project_settings
+from crawler.component import Component
 from crawler.config.arguments import Arguments
 from crawler.run.control import RunControl
-from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import PagetruthError
@@ -25,10 +24,9 @@ from pagetruth.records.outcomes import Outcome
 from pagetruth.records.version import __version__
 
 MANIFEST_FORMAT = 1
-_SECONDS = 60
 
 
-class Manifest:
+class Manifest(Component):
     """Written at the start, so that a killed run has one too, and again at the end."""
 
     def __init__(
@@ -45,29 +43,9 @@ class Manifest:
         self._control = control
         self._run_id = run_id
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = parts_of(crawler)
-        put = functools.partial(parts.store.put, parts.manifest_key)
-        attempt = parts.outages.attempt
-        description = functools.partial(
-            _describe,
-            crawler,
-            parts.arguments,
-            parts.visitor,
-            parts.scorer,
-            parts.archive.faults() if parts.archive else [],
-        )
-        manifest = cls(
-            lambda content: attempt(_SECONDS, put, content),
-            description,
-            parts.stats,
-            parts.control,
-            parts.id,
-        )
-        crawler.signals.connect(manifest._write, signals.spider_opened)
-        crawler.signals.connect(manifest._write, signals.spider_closed)
-        return manifest
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._write, signals.spider_opened)
+        manager.connect(self._write, signals.spider_closed)
 
     async def _write(self, reason: str | None = None) -> None:
         content = msgspec.json.format(msgspec.json.encode(self._content(reason)))
@@ -100,7 +78,7 @@ class Manifest:
         }
 
 
-def _describe(
+def describe_run(
     crawler: Crawler,
     arguments: Arguments,
     visitor: Visitor,

@@ -1,36 +1,34 @@
 """Live progress in a terminal, plain lines anywhere else, and the closing summary."""
 
 import asyncio
-import functools
 import io
 import logging
 import sys
 from collections import deque
 from collections.abc import Callable
 from datetime import datetime
-from typing import Self, TextIO
+from typing import TextIO
 
 from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 from scrapy import signals
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.signalmanager import SignalManager
 from scrapy.utils.log import get_scrapy_root_handler
 
 from crawler.command import in_own_words
+from crawler.component import Component
 from crawler.run.control import RunControl
 from crawler.run.exit_status import ExitStatus
-from crawler.run.parts import parts_of
 from crawler.run.stats import RunStats
-from crawler.run.summary import status_line, summary
+from crawler.run.summary import status_line
 from pagetruth.records.values import flag
 
 _LIVE_INTERVAL = 0.5
 _WRITES_HELD_BACK = 400
 
 
-class Progress:
+class Progress(Component):
     """`summarise` is given the reason why the run has ended."""
 
     def __init__(
@@ -40,7 +38,7 @@ class Progress:
         summarise: Callable[[str], list[str]],
         interval: float,
         log_file: str | None,
-        is_quiet: bool,
+        quiet: bool,
     ) -> None:
         self._stats = stats
         self._control = control
@@ -51,25 +49,12 @@ class Progress:
         self._live: Live | None = None
         self._ticker: asyncio.Future[None] | None = None
         self._reason = "finished"
-        self._held_back = _LastLines() if is_quiet else None
+        self._held_back = _LastLines() if quiet else None
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("LOG_ENABLED"):
-            raise NotConfigured
-        parts = parts_of(crawler)
-        progress = cls(
-            parts.stats,
-            parts.control,
-            functools.partial(summary, parts.stats, parts.arguments, parts.places),
-            parts.config.progress_interval,
-            crawler.settings["LOG_FILE"],
-            _is_quiet(crawler.settings["QUIET"], parts.arguments.refresh is not None),
-        )
-        crawler.signals.connect(progress._open, signals.spider_opened)
-        crawler.signals.connect(progress._stop, signals.spider_closed)
-        crawler.signals.connect(progress._summarise, signals.engine_stopped)
-        return progress
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._open, signals.spider_opened)
+        manager.connect(self._stop, signals.spider_closed)
+        manager.connect(self._summarise, signals.engine_stopped)
 
     def _open(self) -> None:
         if self._held_back:
@@ -101,8 +86,8 @@ class Progress:
         self._say(in_own_words("\n".join(self._summary(self._reason))))
         if self._held_back:
             _send_log_to(sys.stderr)
-            status = ExitStatus.for_run(self._control.error, self._stats, self._reason)
-            if status is ExitStatus.FAILED or self._control.error or self._stats.faults:
+            has_failed = self._stats.exit_status(self._reason) is ExitStatus.FAILED
+            if has_failed or self._control.error or self._stats.faults:
                 sys.stderr.writelines(self._held_back.lines)
 
     def _say(self, text: str) -> None:
@@ -123,7 +108,7 @@ class _LastLines(io.StringIO):
         return len(text)
 
 
-def _is_quiet(setting: object, refreshes: bool) -> bool:
+def is_quiet(setting: object, refreshes: bool) -> bool:
     """cron mails whatever a job prints."""
     if str(setting).lower() != "auto":
         return flag("QUIET", setting)

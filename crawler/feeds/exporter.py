@@ -5,28 +5,32 @@ import contextlib
 import itertools
 import json
 import logging
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
+from scrapy.signalmanager import SignalManager
 
+from crawler.component import Component
 from crawler.feeds import files
 from crawler.feeds.keeper import ItemKeeper
 from crawler.feeds.kinds import Feed, Takes, batch_numbers_from, feed_of
 from crawler.feeds.packing import packed
 from crawler.items import PageItem
-from crawler.run.parts import parts_of
-from crawler.spiders.dom import DomSpider
+from crawler.run.control import RunControl
+from crawler.run.outages import Outages
 from pagetruth.records.errors import PagetruthError, StorageError
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import PageRow
 from pagetruth.store.dataset import state_folder
 from pagetruth.store.feeds import merging
 from pagetruth.store.feeds.journal import Journal, Kept
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
 from pagetruth.store.threads import in_own_thread
 from pagetruth.store.versions import newest_versions
 
@@ -37,38 +41,56 @@ _SCRAPYS = "scrapy.extensions.feedexport.FeedExporter"
 _BATCHES_EVERY_SECONDS = 60
 
 
-class StoreFeeds(FeedExporter):
+class StoreFeeds(Component, FeedExporter):
     """It hands its base one feed at a time, through `slots`."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        *,
+        store: FileStore,
+        index: Index,
+        control: RunControl,
+        outages: Outages,
+        has_own_items: bool,
+        takes_elements: bool,
+        job: str | None,
+        waits: bool,
+        on_keeper: Callable[[ItemKeeper], None],
+    ) -> None:
         if _SCRAPYS in crawler.settings.getdict("EXTENSIONS"):  # the user has chosen an exporter
             raise NotConfigured
         super().__init__(crawler)
         for scheme, storage in self.storages.items():
             if storage is FileFeedStorage:
-                self.storages[scheme] = files.StagedFile
-        parts, self._spider = parts_of(crawler), cast(DomSpider, crawler.spider)
-        self._index, self._control = parts.index, parts.control
-        self._waits = parts.arguments.waits
+                self.storages[scheme] = cast(Any, files.StagedFile)  # `store` may be a coroutine
+        self._spider = cast(Spider, crawler.spider)
+        self._index, self._control = index, control
+        self._has_own_items, self._job, self._waits = has_own_items, job, waits
         components = self._users_components()
-        maker = self._spider.name if self._spider.has_own_items else json.dumps(components)
-        self._journal = Journal(state_folder(parts.store), maker)
-        self._keeper = self._spider.item_keeper = ItemKeeper(
+        maker = self._spider.name if has_own_items else json.dumps(components)
+        self._journal = Journal(state_folder(store), maker)
+        self._keeper = ItemKeeper(
             journal=self._journal,
-            store=parts.store,
-            outages=parts.outages,
-            takes_elements=self._spider.yields_elements,
+            store=store,
+            outages=outages,
+            takes_elements=takes_elements,
             changes_elements=bool(components),
         )
+        on_keeper(self._keeper)
         self._own: list[Feed] = []
         self._closing = asyncio.Event()
         self._batches: asyncio.Future[None] | None = None
 
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self.open_spider, signals.spider_opened)
+        manager.connect(self.close_spider, signals.spider_closed)
+        manager.connect(self.item_scraped, signals.item_scraped)
+
     async def open_spider(self, spider: Spider) -> None:  # type: ignore[override]
         super().open_spider(spider)
         try:
-            job = self._spider.given_arguments.get("_job")
-            self._own = [feed_of(slot, self._journal, job) for slot in self.slots]
+            self._own = [feed_of(slot, self._journal, self._job) for slot in self.slots]
             self._keeper.series = [feed.name for feed in self._own if feed.takes is Takes.UNSENT]
             if any(feed.is_stream for feed in self._own):
                 self._keeper.streamed = set()
@@ -208,7 +230,7 @@ class StoreFeeds(FeedExporter):
 
     async def _pass_earlier_elements_through_pipelines(self) -> None:
         """Those of captures that were made without a feed, or without these pipelines."""
-        if self._spider.has_own_items or not self._keeper.changes_elements:
+        if self._has_own_items or not self._keeper.changes_elements:
             return
         rows = (page.row for page in self._index.pages() if page.row.record)
         unseen = (row for row in rows if not self._journal.kept(row.id))

@@ -1,5 +1,6 @@
 """A feed in a local file, which is replaced in one step."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from scrapy import Spider
-from scrapy.extensions.feedexport import BlockingFeedStorage, FileFeedStorage
+from scrapy.extensions.feedexport import FileFeedStorage
 
 Combine = Callable[[Path, Path], None]
 """Given the file as it is, and a new one to change before that takes its place."""
@@ -16,7 +17,7 @@ COMBINE = "pagetruth_combine"
 """The feed option that holds one."""
 
 
-class StagedFile(BlockingFeedStorage):
+class StagedFile:
     """Scrapy's own storage, on a hidden file beside the feed."""
 
     def __init__(self, uri: str, *, feed_options: dict[str, Any] | None = None) -> None:
@@ -50,7 +51,10 @@ class StagedFile(BlockingFeedStorage):
     def _staged(self) -> Path:
         return (real := self.path.resolve()).with_name(f".{real.name}.unfinished")
 
-    def _store_in_thread(self, file: IO[bytes]) -> None:
+    async def store(self, file: IO[bytes]) -> None:
+        await asyncio.to_thread(self._put_in_place, file)
+
+    def _put_in_place(self, file: IO[bytes]) -> None:
         file.close()
         if self.is_stream:
             return

@@ -36,7 +36,7 @@ class SourceMiddleware(BaseSpiderMiddleware):
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request:
         spider: Any = self.crawler.spider
-        if spider.item_keeper and response and response.request and not spider.stores(request):
+        if response and response.request and not spider.stores(request):
             if isinstance(response, CaptureResponse) and spider.stores(response.request):
                 stored = response.stored
                 request.meta[_SOURCE] = stored.row.id if stored else response.meta[ROW_ID]

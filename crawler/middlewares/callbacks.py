@@ -3,35 +3,29 @@
 import functools
 import inspect
 from collections.abc import AsyncIterator, Callable
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
+from crawler.component import Component
 from crawler.downloader.messages import PARENT_SITE, TRUSTED_HOST, detach, lease_of
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.leases import LeaseOwner
-from crawler.run.parts import parts_of
 from crawler.run.watch import within
 
 _END = object()
 
 
-class CallbackMiddleware:
+class CallbackMiddleware(Component):
     """`seconds` is how long a page's callback may take over each thing that it yields."""
 
     def __init__(self, leases: LeaseOwner, seconds: float, is_helper: bool) -> None:
         self._leases = leases
         self._seconds = seconds
         self._is_helper = is_helper
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = parts_of(crawler)
-        return cls(parts.leases, parts.config.seconds_per_component, parts.arguments.is_helper)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:

@@ -3,19 +3,16 @@
 import asyncio
 import functools
 import logging
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
+from crawler.component import Component
 from crawler.downloader.messages import CRAWL_DELAY, REDIRECT_CHECK, lease_of, policy_of
 from crawler.middlewares.action_links import ActionCheck
-from crawler.run.parts import parts_of
 from pagetruth.frontier import Lease
 from pagetruth.net.addresses import Network, Policy
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.politeness.forgotten import Forgotten
-from pagetruth.net.politeness.opt_out import AGENT
 from pagetruth.net.politeness.robots import DEFERRALS, Robots
 from pagetruth.net.urls import PageUrl, parse_url
 from pagetruth.net.urls.scope import Scope
@@ -24,7 +21,7 @@ from pagetruth.records.outcomes import Reason
 logger = logging.getLogger("pagetruth")
 
 
-class PolitenessMiddleware:
+class PolitenessMiddleware(Component):
     """`scope` is this run's, whose `deny` also holds for links that an earlier run queued."""
 
     def __init__(
@@ -40,23 +37,6 @@ class PolitenessMiddleware:
         self._networks = networks
         self._scope = scope
         self._actions = actions
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts, settings = parts_of(crawler), crawler.settings
-        robots = Robots(
-            parts.site_files,
-            name=settings["ROBOTSTXT_USER_AGENT"] or AGENT,
-            obeys=settings.getbool("ROBOTSTXT_OBEY"),
-            respects_opt_out=parts.config.capture.respects_opt_out,
-        )
-        return cls(
-            robots,
-            parts.forgotten,
-            parts.config.allowed_networks,
-            parts.arguments.plan.rules.scope,
-            ActionCheck(parts.store, parts.index, parts.outages),
-        )
 
     async def process_request(self, request: Request) -> None:
         lease, policy = lease_of(request), policy_of(request, self._networks)

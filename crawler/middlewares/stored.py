@@ -1,10 +1,9 @@
 import logging
 import math
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
+from crawler.component import Component
 from crawler.downloader.messages import (
     FILE_NAME,
     IS_FOR_CALLBACK,
@@ -13,7 +12,6 @@ from crawler.downloader.messages import (
     lease_of,
 )
 from crawler.run.outages import Outages
-from crawler.run.parts import parts_of
 from pagetruth.frontier import Lease, Leases
 from pagetruth.frontier.rows import stored_or_next
 from pagetruth.frontier.tokens import is_of_dead_run
@@ -28,7 +26,7 @@ from pagetruth.store.versions import next_id
 logger = logging.getLogger("pagetruth")
 
 
-class StoredCaptureMiddleware:
+class StoredCaptureMiddleware(Component):
     """Answers from the store when the index has a capture that is not due again, or names the next.
 
     It has one after a crash between the row and the end of the lease, after the loss of a frontier,
@@ -43,11 +41,6 @@ class StoredCaptureMiddleware:
         self._leases = leases
         self._outages = outages
         self._stale_before = stale_before
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = parts_of(crawler)
-        return cls(parts.store, parts.index, parts.frontier, parts.outages, parts.stale_before)
 
     async def process_request(self, request: Request) -> CaptureResponse | None:
         lease = lease_of(request)

@@ -1,30 +1,24 @@
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from crawler.component import Component
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
-from crawler.run.parts import parts_of
+from crawler.run.leases import LeaseOwner
 from pagetruth.records.errors import PagetruthError
 
 
-class PagePipeline(ABC):
+class PagePipeline(Component, ABC):
     """A step for PageItems, taken off the event loop and through outages. Other items pass."""
 
     step = "pipelines"
     """Its name in the account of a page's time."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        parts = parts_of(crawler)
-        self._leases, self._outages = parts.leases, parts.outages
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def __init__(self, leases: LeaseOwner) -> None:
+        self._leases = leases
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
@@ -32,7 +26,7 @@ class PagePipeline(ABC):
             attempt.item = item
             attempt.stopwatch.lap("pipelines")
             try:
-                await self._outages.call(self.process_page, ItemAdapter(item))
+                await self._leases.outages.call(self.process_page, ItemAdapter(item))
             except PagetruthError as error:
                 # The run ends with this error, and the page goes back to the frontier.
                 self._leases.note(attempt, error)

@@ -1,9 +1,9 @@
 from itemadapter import ItemAdapter
-from scrapy.crawler import Crawler
 
 from crawler.pipelines.base import PagePipeline
+from crawler.run.leases import LeaseOwner
 from crawler.run.links import links_to_follow
-from crawler.run.parts import parts_of
+from pagetruth.archives.reading.archive import Archive
 
 
 class FollowPipeline(PagePipeline):
@@ -11,9 +11,9 @@ class FollowPipeline(PagePipeline):
 
     step = "links"
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._archive = parts_of(crawler).archive
+    def __init__(self, leases: LeaseOwner, archive: Archive | None) -> None:
+        super().__init__(leases)
+        self._archive = archive
 
     def process_page(self, page: ItemAdapter) -> None:
         is_fit = page["capture"] and page["score"] and page["score"].fit

@@ -1,13 +1,14 @@
 from itemadapter import ItemAdapter
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from crawler.pipelines.base import PagePipeline
-from crawler.run.parts import parts_of
+from crawler.run.leases import LeaseOwner
 from crawler.run.retries import Retry
 from pagetruth.records.ids import CaptureId, has_unique_name
 from pagetruth.records.rows import PageRow
 from pagetruth.store.captures import delete_capture
+from pagetruth.store.files import FileStore
+from pagetruth.store.index import Index
 
 
 class IndexPipeline(PagePipeline):
@@ -15,10 +16,10 @@ class IndexPipeline(PagePipeline):
 
     step = "index"
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        parts = parts_of(crawler)
-        self._index, self._store = parts.index, parts.store
+    def __init__(self, leases: LeaseOwner, store: FileStore, index: Index) -> None:
+        super().__init__(leases)
+        self._store = store
+        self._index = index
 
     def process_page(self, page: ItemAdapter) -> None:
         attempt, row = self._attempt(page), page["row"]

@@ -2,12 +2,14 @@ import logging
 
 import msgspec
 from itemadapter import ItemAdapter
-from scrapy.crawler import Crawler
 
+from classifier.scorer import Scorer
 from crawler.pipelines.base import PagePipeline
-from crawler.run.parts import parts_of
+from crawler.run.leases import LeaseOwner
+from pagetruth.frontier import Queue
 from pagetruth.records.errors import ScorerDownError
 from pagetruth.records.rows import Score
+from pagetruth.store.index import Index
 
 logger = logging.getLogger("pagetruth.score")
 
@@ -18,11 +20,19 @@ class ScorePipeline(PagePipeline):
     step = "score"
     _was_down = False
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        parts = parts_of(crawler)
-        self._scorer, self._threshold = parts.scorer, parts.config.follow_threshold
-        self._index, self._resume_postponed = parts.index, parts.frontier.resume_postponed
+    def __init__(
+        self,
+        leases: LeaseOwner,
+        scorer: Scorer | None,
+        threshold: float,
+        index: Index,
+        frontier: Queue,
+    ) -> None:
+        super().__init__(leases)
+        self._scorer = scorer
+        self._threshold = threshold
+        self._index = index
+        self._frontier = frontier
 
     def process_page(self, page: ItemAdapter) -> None:
         scorer, threshold = self._scorer, self._threshold
@@ -41,5 +51,5 @@ class ScorePipeline(PagePipeline):
                 return
             if self._was_down:
                 self._was_down = False
-                self._resume_postponed()
+                self._frontier.resume_postponed()
         self._index.put_score(page["row"].id, page["score"])

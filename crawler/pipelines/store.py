@@ -1,11 +1,12 @@
 from itemadapter import ItemAdapter
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from crawler.pipelines.base import PagePipeline
-from crawler.run.parts import parts_of
+from crawler.run.leases import LeaseOwner
 from pagetruth.archives.writing.storage import save_recording
+from pagetruth.frontier import Leases
 from pagetruth.store.captures import archive_key, save_capture
+from pagetruth.store.files import FileStore
 
 
 class StorePipeline(PagePipeline):
@@ -13,15 +14,15 @@ class StorePipeline(PagePipeline):
 
     step = "store"
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        parts = parts_of(crawler)
-        self._store, self._begin_storing = parts.store, parts.frontier.begin_storing
+    def __init__(self, leases: LeaseOwner, store: FileStore, frontier: Leases) -> None:
+        super().__init__(leases)
+        self._store = store
+        self._frontier = frontier
 
     def process_page(self, page: ItemAdapter) -> None:
         if page["capture"] and not page["reused"]:
             attempt, key = self._attempt(page), page["row"].record
-            if not (attempt.lease.is_local or self._begin_storing(attempt.lease, key)):
+            if not (attempt.lease.is_local or self._frontier.begin_storing(attempt.lease, key)):
                 attempt.is_taken_over = True
                 raise DropItem("another worker has taken the page over", log_level="DEBUG")
             attempt.has_files = True

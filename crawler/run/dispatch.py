@@ -93,12 +93,13 @@ class Dispatcher:
             if page:
                 self._stats.count_page(page.row, page.score, page.reused)
                 self._stats.stored_bytes += attempt.stored_bytes
+            for name, figure in self._stats.figures().items():
+                self._crawler.stats.set_value(f"pagetruth/{name}", figure)
             _log_times(attempt, (page.row.reason or page.row.outcome) if page else "no outcome yet")
             self._on_end(attempt)
             if page and not page.reused:
                 ended = send(signals.page_ended, row=page.row, score=page.score, spider=spider)
                 await asyncio.wait_for(ended, self._seconds)
-            await asyncio.wait_for(send(signals.lease_ended, lease=attempt.lease), self._seconds)
         except TimeoutError:
             logger.error("A signal handler took more than %g s.", self._seconds)
         finally:

@@ -16,6 +16,7 @@ from pagetruth.frontier.base import LEASE_SECONDS
 from pagetruth.frontier.rows import failure_row, stored_or_next
 from pagetruth.frontier.status import result_of
 from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.urls import PageUrl
 from pagetruth.records.errors import PagetruthError, StorageError
 from pagetruth.records.outcomes import Reason
 from pagetruth.store.captures import delete_capture
@@ -99,6 +100,10 @@ class LeaseOwner:
             )
         else:
             await self.outages.call(self.frontier.release, lease)
+
+    async def claim(self, lease: Lease, final: PageUrl) -> bool:
+        """Notes that the page redirected to `final`. False if another page has that URL."""
+        return await self.outages.call(self.frontier.claim, lease, final)
 
     async def set_aside(self, lease: Lease) -> None:
         await self.outages.call(self.frontier.postpone, lease)

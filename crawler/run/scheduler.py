@@ -6,26 +6,36 @@ import math
 import os
 import sys
 import time
-from typing import Self, cast
+from typing import Any, Protocol
 
 from scrapy import Request, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.signalmanager import SignalManager
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.internet.defer import Deferred
 
+from crawler.component import Component
+from crawler.config.arguments import Arguments
+from crawler.config.settings import Config
 from crawler.downloader.messages import detach, lease_of
 from crawler.run.attempt import Attempt
+from crawler.run.control import RunControl
 from crawler.run.dispatch import Dispatcher
+from crawler.run.leases import LeaseOwner
+from crawler.run.outages import Outages
 from crawler.run.own_requests import OwnRequests
-from crawler.run.parts import parts_of
+from crawler.run.seeding import Seeder
+from crawler.run.stats import RunStats
+from crawler.run.waiting import WaitingForLogin
 from crawler.run.watch import ComponentWatch
-from crawler.spiders.dom import DomSpider
+from crawler.scrapy_internals import wake
 from pagetruth.browser.login.checker import LoginNeeded
 from pagetruth.browser.throttle import Throttle
-from pagetruth.frontier import Lease
+from pagetruth.frontier import Frontier, Lease
 from pagetruth.net.failures import OverloadError
+from pagetruth.net.visitor import Visitor
 
 _POLL_SECONDS = 0.1
 _COUNT_SECONDS = 1
@@ -36,23 +46,47 @@ _LONGEST_STREAK = 8
 """A host's pages in a row share its cached files. Then the other hosts get their turn."""
 
 
-class FrontierScheduler(BaseScheduler):
+class PageSpider(Protocol):
+    def request_for(self, lease: Lease) -> Request | None: ...
+
+    def parse_capture(self, response: Any) -> Any: ...
+
+    def stores(self, request: Request) -> bool: ...
+
+    def adopt(self, request: Request, lease: Lease) -> Request: ...
+
+
+class FrontierScheduler(Component, BaseScheduler):
     """Scrapy's scheduler methods cannot wait, so a task leases in a thread and feeds the engine.
 
     A lease is held until its page has left the pipelines. Bounding the leases held therefore
     bounds the screenshots in memory, however slow the store is.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        parts, self._spider = parts_of(crawler), cast(DomSpider, crawler.spider)
-        self._engine, self._frontier, self._leases = crawler.engine, parts.frontier, parts.leases
-        self._control, self._outages, self._stats = parts.control, parts.outages, parts.stats
-        self._arguments, self._visitor, self._seeder = parts.arguments, parts.visitor, parts.seeder
-        self._waiting = parts.waiting
-        self._concurrency, seconds = parts.config.concurrency, parts.config.seconds_per_component
-        self._watch = ComponentWatch(crawler, parts.leases, parts.control, seconds)
-        self._dispatcher = Dispatcher(crawler, parts.leases, parts.stats, seconds, self._ended)
-        self._own = OwnRequests(parts.arguments.plan, parts.visitor, self._spider.stores)
+    def __init__(
+        self,
+        *,
+        crawler: Crawler,
+        spider: PageSpider,
+        arguments: Arguments,
+        config: Config,
+        visitor: Visitor,
+        frontier: Frontier,
+        seeder: Seeder,
+        leases: LeaseOwner,
+        waiting: WaitingForLogin,
+        stats: RunStats,
+        control: RunControl,
+        outages: Outages,
+    ) -> None:
+        self._engine, self._spider, self._arguments = crawler.engine, spider, arguments
+        self._visitor, self._frontier, self._seeder = visitor, frontier, seeder
+        self._leases, self._waiting = leases, waiting
+        self._stats, self._control, self._outages = stats, control, outages
+        self._concurrency, seconds = config.concurrency, config.seconds_per_component
+        self._watch = ComponentWatch(crawler, leases, control, seconds)
+        self._dispatcher = Dispatcher(crawler, leases, stats, seconds, self._ended)
+        self._own = OwnRequests(arguments.plan, visitor, spider.stores)
         self._seen = build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler)
         self._local: dict[str, Request] = {}
         """By token: the spider's own requests that are in hand."""
@@ -64,11 +98,9 @@ class FrontierScheduler(BaseScheduler):
         self._tasks: list[asyncio.Future[None]] = []
         self._closed = self._is_finished = False
         self._throttle = Throttle()
-        crawler.signals.connect(self._start, signals.engine_started)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    def connect(self, manager: SignalManager) -> None:
+        manager.connect(self._start, signals.engine_started)
 
     def has_pending_requests(self) -> bool:
         return not (self._is_finished and self._dispatcher.is_idle) or bool(self._own)
@@ -78,7 +110,7 @@ class FrontierScheduler(BaseScheduler):
             return True
         detach(request)
         if not request.dont_filter and self._seen.request_seen(request):
-            self._seen.log(request, self._spider)
+            self._seen.log(request, self._engine.spider)
             return False
         self._own.add(request)
         self._stats.had_work = True
@@ -134,8 +166,8 @@ class FrontierScheduler(BaseScheduler):
 
     def _set_finished(self, is_finished: bool) -> None:
         """The engine then closes the spider, unless `start` or a `spider_idle` handler has more."""
-        if is_finished and not self._is_finished and self._engine._slot:
-            self._engine._slot.nextcall.schedule()  # it would otherwise sleep for up to 5 s
+        if is_finished and not self._is_finished:
+            wake(self._engine)
         self._is_finished = is_finished
 
     async def _queue_own_seeds(self) -> None:

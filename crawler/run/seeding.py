@@ -14,7 +14,7 @@ from crawler.run.outages import Outages
 from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
 from pagetruth.archives.reading.archive import Archive
-from pagetruth.frontier import Maintenance, Plan, Queue, Rules
+from pagetruth.frontier import Frontier, Plan, Rules
 from pagetruth.net.login.files import SignedOutError
 from pagetruth.net.urls import BadUrlError, PageUrl, Seed, columns_of, parse_url
 from pagetruth.net.visitor import Visitor
@@ -38,8 +38,7 @@ class Seeder:
     arguments: Arguments
     seeds: SeedList | None
     visitor: Visitor
-    queue: Queue
-    upkeep: Maintenance
+    frontier: Frontier
     sitemaps: Sitemaps
     stats: RunStats
     control: RunControl
@@ -83,7 +82,7 @@ class Seeder:
         arguments, seeds, plan = self.arguments, self.seeds, self.arguments.plan
         trusting = dataclasses.replace(plan, trusts_loopback=True)
         listed = set[str]() if self.stale_before and arguments.has_seeds else None
-        await self.outages.call_at_length(self.queue.resume_postponed)
+        await self.outages.call_at_length(self.frontier.resume_postponed)
         if named := [*filter(None, [arguments.url]), *arguments.start_urls]:
             await self.queue_batches(iter([named]), trusting, self.stats, listed)
         if seeds:
@@ -111,7 +110,9 @@ class Seeder:
         for page in pages:
             by_profile.setdefault(self.visitor.profile_for(page), []).append(page)
         for profile, own in by_profile.items():
-            self.queue.add(own, dataclasses.replace(plan, rules=Rules(plan.rules.scope, profile)))
+            self.frontier.add(
+                own, dataclasses.replace(plan, rules=Rules(plan.rules.scope, profile))
+            )
             self._has_used_login |= bool(profile and profile.login)
         if listed is not None:
             listed.update(page_hash(page.key) for page in pages)
@@ -159,7 +160,7 @@ class Seeder:
         """With a list, only its own pages and those reached from them are refreshed."""
         plan, batch = self.arguments.plan, []
         profiles = {profile.id if profile else "" for profile in self.visitor.profiles}
-        for page_id, seed_hash, depth in self.upkeep.due(self.stale_before):
+        for page_id, seed_hash, depth in self.frontier.due(self.stale_before):
             own = CaptureId.parse(page_id)
             if listed is None or (
                 own.viewport in plan.viewports
@@ -168,9 +169,9 @@ class Seeder:
             ):
                 batch.append(page_id)
             if len(batch) == _REFRESH_BATCH:
-                self.upkeep.requeue(batch, self.stale_before)
+                self.frontier.requeue(batch, self.stale_before)
                 batch = []
-        self.upkeep.requeue(batch, self.stale_before)
+        self.frontier.requeue(batch, self.stale_before)
 
 
 def _is_users_own(seed_list: str) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from crawler.run.exit_status import ExitStatus
 from crawler.run.retries import Retry
 from pagetruth.frontier import Counts
 from pagetruth.records.labels import Flag
@@ -83,6 +84,24 @@ class RunStats:
         self.listed_failures += row.outcome is Outcome.FAILED and row.depth == 0
         if row.reason:
             self.reasons[row.reason.value] += 1
+
+    def figures(self) -> dict[str, float]:
+        """For Scrapy's stats."""
+        return {
+            **{f"outcome/{outcome}": count for outcome, count in self.outcomes.items()},
+            **{f"reason/{reason}": count for reason, count in self.reasons.items()},
+            **{f"seconds/{step}": round(spent, 3) for step, spent in self.step_seconds.items()},
+            "fit": self.fit,
+            "reused": self.reused,
+            "retries": self.retries,
+            "component_errors": self.faults,
+        }
+
+    def exit_status(self, finish_reason: str | None) -> ExitStatus:
+        """Of a run that no error has ended."""
+        if finish_reason == "shutdown":
+            return ExitStatus.INTERRUPTED
+        return ExitStatus.FAILED if self.all_failed or self.unscored else ExitStatus.DONE
 
     @property
     def done(self) -> int:

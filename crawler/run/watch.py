@@ -18,6 +18,7 @@ from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.control import RunControl
 from crawler.run.leases import LeaseOwner
+from crawler.scrapy_internals import call_alike
 from pagetruth.net.failures import PageError
 
 logger = logging.getLogger("pagetruth")
@@ -83,8 +84,7 @@ class ComponentWatch:
                 name = global_object_name(type(getattr(method, "__self__", method)))
                 if method and not name.startswith(("scrapy.", "crawler.")):
                     methods[place] = watched = self._watched(method, name)
-                    if method in manager._mw_methods_requiring_spider:
-                        manager._mw_methods_requiring_spider.add(watched)
+                    call_alike(manager, method, watched)
 
     def _watched(self, method: Callable[..., Any], name: str) -> Callable[..., Any]:
         @functools.wraps(method)

@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from scrapy import Spider
@@ -55,20 +55,6 @@ def helper_count(
     if count > 1 and spider and (spider.__module__ == "__main__" or "<" in spider.__qualname__):
         raise InputError("PROCESSES needs a spider that other processes can import from a module.")
     return count - 1
-
-
-@contextlib.contextmanager
-def helpers(
-    settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider] | None = None
-) -> Iterator[None]:
-    """The others of PROCESSES. They only draw on the frontier, which this process fills."""
-    words = [f"{n}={json.dumps(v) if isinstance(v, dict) else v}" for n, v in arguments.items()]
-    count = helper_count(settings, arguments, spider)
-    started = [start_worker(settings, *words, "_helper=true", spider=spider) for _ in range(count)]
-    try:
-        yield
-    finally:
-        stop_workers(started)
 
 
 def _given(settings: BaseSettings) -> dict[str, tuple[object, int | str]]:

@@ -1,3 +1,4 @@
+import asyncio
 import functools
 import logging
 from collections.abc import AsyncIterator
@@ -11,6 +12,7 @@ from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
+from crawler.config.arguments import Arguments
 from crawler.config.components import check_components, install_components, install_defaults
 from crawler.config.refusals import (
     mistyped_in_module,
@@ -18,6 +20,7 @@ from crawler.config.refusals import (
     refuse_mistyped,
     refuse_unsupported,
 )
+from crawler.config.settings import Config
 from crawler.config.spider_arguments import arguments_of
 from crawler.downloader.ignorable import make_errors_ignorable
 from crawler.downloader.messages import IS_FOR_CALLBACK, LEASE, ROW_ID, CaptureResponse, lease_of
@@ -25,12 +28,13 @@ from crawler.extensions.feeds import element_items, restrict_feeds_to_elements
 from crawler.feeds.keeper import ItemKeeper
 from crawler.items import ElementItem, PageItem
 from crawler.run.attempt import as_page_error
-from crawler.run.parts import RunParts, open_parts
+from crawler.run.leases import LeaseOwner
 from crawler.run.workers import helper_count
 from pagetruth.frontier import Lease
 from pagetruth.frontier.rows import capture_row, failure_row
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.net.visitor import Visitor
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import PageRow
 
@@ -43,10 +47,9 @@ class DomSpider(Spider):
     """Turns arguments into frontier entries, leases into requests, and captures into items."""
 
     name = "dom"
-    run_parts: RunParts
+    checked_arguments: Arguments
     given_arguments: dict[str, Any]
-    item_keeper: ItemKeeper | None = None
-    """Set if there is a feed."""
+    __keeper: ItemKeeper | None = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -61,17 +64,27 @@ class DomSpider(Spider):
         spider = super().from_crawler(
             crawler, *args, **{n: v for n, v in kwargs.items() if n not in _OF_WORKERS}
         )
-        arguments = arguments_of(spider, kwargs, settings, is_subclass=cls is not DomSpider)
+        spider.given_arguments = kwargs
+        spider.checked_arguments = arguments_of(
+            spider, kwargs, settings, is_subclass=cls is not DomSpider
+        )
         helper_count(settings, kwargs, cls)
-        spider.given_arguments, spider.run_parts = kwargs, open_parts(arguments, settings)
-        spider.run_parts.control.is_going = lambda: crawler.crawling
-        deadline = spider.run_parts.config.capture.deadline
-        settings.set("DOWNLOAD_TIMEOUT", deadline, settings.getpriority("DOWNLOAD_TIMEOUT") or 0)
         return spider
+
+    def bind_to_run(
+        self, config: Config, visitor: Visitor, leases: LeaseOwner, seeded: asyncio.Event
+    ) -> None:
+        """Takes what it needs of the run, under names that cannot clash with a subclass's."""
+        self.__config, self.__visitor = config, visitor
+        self.__leases, self.__seeded = leases, seeded
+
+    def keep_items_with(self, keeper: ItemKeeper) -> None:
+        """Called if there is a feed."""
+        self.__keeper = keeper
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds, `start_urls` among them, are queued whether or not a subclass calls this."""
-        await self.run_parts.seeder.done.wait()
+        await self.__seeded.wait()
         return
         yield
 
@@ -88,7 +101,7 @@ class DomSpider(Spider):
             detail = f"a middleware answered with a {type(response).__name__}, which has no capture"
             raise PageError(Reason.COMPONENT_ERROR, detail)
         lease: Lease = response.meta[LEASE]
-        capture, record, config = response.capture, response.capture.record, self.run_parts.config
+        capture, record, config = response.capture, response.capture.record, self.__config
         if response.stored:
             page = PageItem(lease, response.stored.row, capture, True, response.stored.score)
             is_parsed = not await self._lacks_items(lease, page.row)
@@ -98,8 +111,8 @@ class DomSpider(Spider):
         else:
             row = capture_row(lease.entry, response.meta[ROW_ID], record, config.packs_records)
             page, is_parsed = PageItem(lease, row, capture), False
-        if self.item_keeper and not is_parsed:
-            await self.item_keeper.begin(self.run_parts.leases.attempt_of(lease), page.row)
+        if self.__keeper and not is_parsed:
+            await self.__keeper.begin(self.__leases.attempt_of(lease), page.row)
         yield page
         if not is_parsed:
             for item in element_items(page.row, record) if self.yields_elements else ():
@@ -132,7 +145,7 @@ class DomSpider(Spider):
         else:
             own.meta[IS_FOR_CALLBACK] = True
         if entry.rules.profile and entry.rules.profile.headers:
-            for name, value in self.run_parts.visitor.headers.items():
+            for name, value in self.__visitor.headers.items():
                 own.headers.setdefault(name, value)
         own.meta.setdefault("download_slot", entry.address.host)
         own.meta.update({"playwright": True, LEASE: lease, ROW_ID: entry.id})
@@ -142,7 +155,7 @@ class DomSpider(Spider):
     def yields_elements(self) -> bool:
         """A feed gets them, unless the subclass has items of its own for it."""
         is_for_feed = bool(self.settings["FEEDS"]) and not self.has_own_items
-        return self.run_parts.config.yields_elements or is_for_feed
+        return self.__config.yields_elements or is_for_feed
 
     @property
     def has_own_items(self) -> bool:
@@ -168,14 +181,13 @@ class DomSpider(Spider):
     async def _lacks_items(self, lease: Lease, row: PageRow) -> bool:
         """Whether the run that stored the page may have ended before its items were through."""
         was_cut_off = lease.leftover == row.record
-        if not self.item_keeper:
+        if not self.__keeper:
             return was_cut_off
-        return (was_cut_off or lease.is_local) and not await self.item_keeper.has(row)
+        return (was_cut_off or lease.is_local) and not await self.__keeper.has(row)
 
     async def _refuse_redirect(self, lease: Lease, final: PageUrl) -> PageError | None:
         """A listed URL may lead anywhere; a followed link only to a new page within the scope."""
-        parts, detail = self.run_parts, f"redirects to {final.url}"
-        is_new = await parts.outages.call(parts.frontier.claim, lease, final)
+        is_new, detail = await self.__leases.claim(lease, final), f"redirects to {final.url}"
         if lease.entry.depth == 0:
             return None
         if final.site != lease.entry.address.site:
