@@ -40,7 +40,7 @@ def line_chart(title: str, x: Axis, y: Axis, lines: Mapping[str, Sequence[Point]
 
 
 def score_distribution(groups: Mapping[str, Sequence[float]], weight: int = 1) -> str:
-    """Each score stands for `weight` captures."""
+    """A histogram of scores, each of which represents `weight` captures."""
     counts = [(np.histogram(s, _SCORE_BINS, (0, 1))[0] * weight).tolist() for s in groups.values()]
     x, y = Axis("score"), Axis("captures", _round_ticks(max(map(max, counts))))
     width = (_WIDTH - _LEFT - _RIGHT) / _SCORE_BINS / len(counts)

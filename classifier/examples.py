@@ -1,4 +1,4 @@
-"""Labelled captures as rows of features, and the table of those that the shipped model knows."""
+"""Training examples (labelled captures as rows of features), and their CSV table."""
 
 import csv
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""How good a set of scores is. Fit is the positive class."""
+"""Evaluation metrics for scores. Fit is the positive class."""
 
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def measure(fit: ArrayLike, scores: ArrayLike, threshold: float = 0.5) -> Metric
 
 
 def balancing_weights(fit: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """With these, fit and unfit pages weigh the same in all."""
+    """Sample weights that give fit and unfit pages the same total weight."""
     return np.where(fit, 0.5 / max(fit.mean(), 1e-9), 0.5 / max(1 - fit.mean(), 1e-9))
 
 
@@ -57,7 +57,7 @@ def calibration_bins(fit: ArrayLike, scores: ArrayLike) -> list[tuple[float, flo
 
 
 def element_count_scores(examples: list[Example], folds: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The baseline: fit from a number of elements on, chosen on the other folds."""
+    """A baseline: a threshold on the element count, chosen on the other folds."""
     fit, counts = np.array([e.fit for e in examples]), np.array([e.elements for e in examples])
     scores = np.zeros(len(examples))
     for fold in set(folds):

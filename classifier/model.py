@@ -40,7 +40,7 @@ class _ModelFile(msgspec.Struct):
 
 
 def require_xgboost() -> None:
-    """Import it, or say what its compiled library lacks."""
+    """Import xgboost, or raise an error that says what its native library lacks."""
     try:
         importlib.import_module("xgboost")
     except ValueError as error:  # XGBoostError, which cannot be imported either
@@ -83,17 +83,17 @@ class Model:
         return self.score_features(extract_features(capture), threshold)
 
     def score_features(self, features: Mapping[str, float], threshold: float) -> Score:
-        *pushes, bias = self.contributions([features])[0].tolist()
-        value = round(1 / (1 + math.exp(-sum(pushes) - bias)), 4)
+        *effects, bias = self.contributions([features])[0].tolist()
+        value = round(1 / (1 + math.exp(-sum(effects) - bias)), 4)
         fit = value >= threshold
         by_topic = Counter[Topic]()
-        for name, push in zip(self.feature_names, pushes, strict=True):
-            by_topic[topic_of(name, features)] += push if fit else -push
+        for name, effect in zip(self.feature_names, effects, strict=True):
+            by_topic[topic_of(name, features)] += effect if fit else -effect
         strongest = by_topic.most_common(_MOST_REASONS)
         reasons = tuple(
             topic.in_favour if fit else topic.against
-            for topic, push in strongest
-            if push > max(0, strongest[0][1] * _LEAST_REASON_SHARE)
+            for topic, effect in strongest
+            if effect > max(0, strongest[0][1] * _LEAST_REASON_SHARE)
         )
         return Score(value, fit, self.version, reasons)
 

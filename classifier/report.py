@@ -1,4 +1,4 @@
-"""The training report: one HTML file that needs nothing else."""
+"""The training report, as one self-contained HTML file."""
 
 import html
 import math

@@ -21,7 +21,7 @@ class Comparison:
     title: str
     examples: Sequence[Example]
     scores: dict[str, NDArray[np.float64]]
-    """By the name of what gave them. The new model's come first."""
+    """Scores by model name, the new model's first."""
 
     def metrics(self) -> dict[str, Metrics]:
         fit = [example.fit for example in self.examples]
@@ -44,7 +44,7 @@ def check_enough(verdicts: Sequence[bool], held_out: int) -> None:
 def retrain(
     labelled: list[Example], held_out: list[Example], shipped: list[Example], current: Model
 ) -> tuple[Model, list[Comparison]]:
-    """The comparisons come in the order in which they can be trusted."""
+    """Train a model and compare it with `current`. The most reliable comparison is first."""
     model, unseen = train(labelled + shipped)
     comparisons = []
     if len({example.fit for example in held_out}) == 2:

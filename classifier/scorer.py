@@ -1,4 +1,4 @@
-"""What the crawl knows of a model."""
+"""The scorer interface, and opening the scorer that SCORER_URI names."""
 
 from typing import Protocol
 
@@ -26,7 +26,7 @@ def open_model(uri: str = "") -> Model:
 
 
 def open_scorer(uri: str, store: FileStore) -> Scorer | None:
-    """The shipped model unless `uri` names another, or is `none`."""
+    """The scorer at `uri`: the shipped model if it is empty, and None if it is `none`."""
     if uri == "none":
         return None
     if scheme_of(uri) == "sagemaker":

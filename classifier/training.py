@@ -1,4 +1,4 @@
-"""Fitting a calibrated model, and scoring each example with a model that never saw its site."""
+"""Training a calibrated model, with cross-validation grouped by site."""
 
 import json
 from collections import Counter
@@ -25,7 +25,7 @@ _PARAMETERS = {
     "eta": 0.1,
     "subsample": 0.8,
     "colsample_bynode": 0.2,
-    # These keep the reasons true to their words, and guard against shortcuts.
+    # These keep the stated reasons truthful, and guard against learning shortcuts.
     "monotone_constraints": tuple(feature.direction for feature in FEATURES.values()),
 }
 _WEIGHTS = {"constructed": 2, "real": 4, "user": 8}
@@ -37,7 +37,7 @@ Numbers = NDArray[np.float64]
 class Trained(NamedTuple):
     model: Model
     unseen_scores: Numbers
-    """For each example, from a model and a calibration that left out its whole group."""
+    """Out-of-fold scores: neither the model nor its calibration saw the example's group."""
 
 
 def train(examples: Sequence[Example]) -> Trained:
@@ -70,7 +70,7 @@ def train(examples: Sequence[Example]) -> Trained:
 
 
 def folds_of(examples: Sequence[Example]) -> NDArray[np.int64]:
-    """Whole groups, the largest first, each into the fold that is smallest so far."""
+    """Each example's fold. Whole groups go to the smallest fold, the largest group first."""
     groups = Counter(example.group for example in examples)
     if len(groups) == 1:  # a single site can only be split by page
         return np.arange(len(examples)) % FOLDS
@@ -82,7 +82,7 @@ def folds_of(examples: Sequence[Example]) -> NDArray[np.int64]:
 
 
 def _weights(examples: Sequence[Example]) -> Numbers:
-    """Twenty pages of one site teach less than twenty sites do."""
+    """Sample weights, lower for many pages of one site, which teach less than many sites."""
     kinds = [
         (e.source, e.group if e.source == "user" else e.page.split("/")[0], e.fit) for e in examples
     ]
@@ -91,7 +91,7 @@ def _weights(examples: Sequence[Example]) -> Numbers:
 
 
 def _typical(examples: Sequence[Example]) -> NDArray[np.bool_]:
-    """Constructed pages are too easy to calibrate on."""
+    """The examples to calibrate on. Constructed pages are too easy for that."""
     return np.array([example.source != "constructed" for example in examples])
 
 
@@ -100,9 +100,9 @@ def _sigmoid(margins: Numbers) -> Numbers:
 
 
 def _calibration(margins: Numbers, fit: NDArray[np.bool_]) -> tuple[float, float]:
-    """Platt's slope and offset, by Newton's method, with a pull towards changing nothing.
+    """Platt scaling's slope and offset, by Newton's method, regularised towards the identity.
 
-    The classes weigh the same, since the share of junk among labels says little of a crawl's.
+    Classes are balanced, since the share of junk among labels says little about a crawl's.
     """
     if len(margins) < _LEAST_FOR_CALIBRATION or fit.all() or not fit.any():
         return 1, 0

@@ -45,7 +45,7 @@ class Scrapyd:
         return [job["id"] for job in listed["running"] + listed["pending"]]
 
     def cancel(self, jobs: list[str]) -> None:
-        """Returns when they have finished their open pages: a second signal would not let them."""
+        """Cancel jobs, and wait for them to finish their open pages. A second signal kills."""
         for job in jobs:
             self.post("cancel", job=job)
         while set(jobs) & set(self.jobs()):

@@ -1,4 +1,4 @@
-"""What the operator leaves in the store for every box, present and future, to find."""
+"""The fleet's order (what every box should run) and each box's receipt, in the store."""
 
 import os
 from datetime import datetime
@@ -17,9 +17,9 @@ FORMAT = 1
 class Order(msgspec.Struct, kw_only=True):
     format: int = FORMAT
     id: str
-    """Also the egg's version, and the start of its jobs' names."""
+    """Also the egg's version, and the prefix of its jobs' names."""
     jobs: int | None
-    """For each box. None fills it."""
+    """Jobs per box. None runs as many as the box can hold."""
     arguments: dict[str, str] = {}
     settings: list[str] = []
 

@@ -1,4 +1,4 @@
-"""Named numbers that describe a capture. They depend on nothing but the capture."""
+"""The classifier's features. Each is a pure function of one capture."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pagetruth.store.captures import Capture, decode_image, overview_of
 
 
 class Topic(NamedTuple):
-    """What some features say together, in plain words, against a page and for it."""
+    """A group of features, with the reasons shown when it counts against or for a page."""
 
     against: str
     in_favour: str
@@ -21,7 +21,7 @@ class Feature(NamedTuple):
     name: str
     topic: Topic
     direction: int
-    """1 if more can only make a page fitter, -1 if less fit, 0 if it depends."""
+    """The monotone constraint: 1 if higher means fitter, -1 if less fit, 0 for none."""
     measure: Callable[[Page], float]
 
 
@@ -178,7 +178,7 @@ _KINDS_OF_JUNK = (
 
 
 def topic_of(name: str, features: Mapping[str, float]) -> Topic:
-    """What a feature says of one page. Words of any junk are put down to their kind, if known."""
+    """A feature's topic for one page. Generic junk words take the specific kind's, if any."""
     topic = FEATURES[name].topic
     if topic is not _NOTICE:
         return topic

@@ -1,4 +1,4 @@
-"""Where the whole screenshot shows something, and where it is blank."""
+"""Measuring which parts of the full screenshot have content, and which are blank."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from pagetruth.records.record import Box, Record
 _LEAST_CONTRAST = 10
 _CELLS_ACROSS = 16
 _LEAST_STRETCH = 0.6
-"""In screens. Designs leave gaps up to about this size on purpose."""
+"""In screen heights. Designs leave gaps up to about this size on purpose."""
 _ONE_SCREEN = 1.1
 
 
@@ -18,7 +18,7 @@ def _difference(a: NDArray[np.uint8], b: NDArray[np.uint8]) -> NDArray[np.uint8]
 
 
 class Ink:
-    """Detail is a change both across and down, which rules, borders and gradients lack."""
+    """A map of detail: contrast in both directions, which rules, borders and gradients lack."""
 
     def __init__(self, record: Record, overview: Image.Image) -> None:
         grey = np.asarray(overview)
@@ -32,12 +32,12 @@ class Ink:
         busy = np.flatnonzero(self._detail.view(np.uint8).sum(axis=1, dtype=np.uint16) > 1)
         self._gaps = (np.diff(busy, prepend=-1, append=len(grey)) - 1) / self._screen
         if len(grey) <= self._screen * _ONE_SCREEN:
-            self._gaps[:] = 0  # a short page leaves the rest of its screen empty, and lacks nothing
+            self._gaps[:] = 0  # a short page is not blank just for leaving its screen part empty
         self._cells = self._filled_cells()
 
     @property
     def longest_blank(self) -> float:
-        """In screens."""
+        """The longest blank stretch, in screen heights."""
         return float(self._gaps.max())
 
     @property
@@ -54,7 +54,7 @@ class Ink:
         return self.filled_share * len(self._grey) / self._screen
 
     def is_flat(self, box: Box) -> bool:
-        """Whether nearly all of it has one shade. A caption or a broken-image sign may not."""
+        """Whether the box is nearly all one shade, allowing for a caption or a broken icon."""
         x, y, width, height = (round(side * self._zoom) for side in box)
         shades = self._grey[max(0, y) : y + height : 3, max(0, x) : x + width : 3]
         return bool(shades.size and np.bincount(shades.ravel()).max() > shades.size * 0.93)

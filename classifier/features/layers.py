@@ -21,7 +21,7 @@ def _screen_share(element: Element, page: Page) -> float:
 
 
 def backdrop_opacity(page: Page) -> float:
-    """Of a fixed layer that fills the screen and is raised above the page."""
+    """The opacity of a fixed layer that fills the screen, above the page."""
     layers = (
         element
         for element in page.visible
@@ -47,5 +47,5 @@ def dialog_share(page: Page) -> float:
 
 
 def has_modal(page: Page) -> float:
-    """The capture's flag alone is also set by a picture that stays in place as the page scrolls."""
+    """The overlay flag plus a backdrop or dialog, since a fixed picture also sets the flag."""
     return Flag.OVERLAY in page.record.flags and bool(backdrop_opacity(page) or dialog_share(page))

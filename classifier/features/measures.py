@@ -1,4 +1,4 @@
-"""The features that take more than a line."""
+"""Features of a page's words, text and pixels that need more than a lambda."""
 
 import re
 
@@ -23,17 +23,17 @@ def share(flags: list[bool]) -> float:
 
 
 def says(words: re.Pattern[str], page: Page) -> float:
-    """How prominently: in the title, in the largest texts, at the start of the content."""
+    """In how many places the words appear: title, largest texts, start of the content."""
     return sum(page.places_saying(words))
 
 
 def says_little_else(words: re.Pattern[str], page: Page) -> float:
-    """An article about errors says much more."""
+    """`says`, discounted by the page's length: an article about errors says much more."""
     return says(words, page) * 100 / (100 + page.length(page.prose))
 
 
 def junk_word_places(page: Page) -> list[bool]:
-    """For the title, the largest texts and the opening: whether words of any junk are there."""
+    """Whether the title, the largest texts and the opening each have junk words of any kind."""
     found = map(page.places_saying, (ERROR, STATUS_CODE, BLOCKED, PLACEHOLDER, NOTICE, FOR_SALE))
     return [any(place) for place in zip(*found, strict=True)]
 
@@ -43,12 +43,12 @@ def junk_words_alone(page: Page) -> float:
 
 
 def garbled_share(page: Page) -> float:
-    """Text that was read in the wrong encoding."""
+    """The share of texts that were decoded in the wrong encoding."""
     return share([bool(GARBLED.search(e.text[:60])) for e in page.texts[:40]])
 
 
 def server_set_up_words(page: Page) -> float:
-    """A server's manual has the same words, but links to its other pages."""
+    """Default-server-page words, discounted by links: a server's manual has both."""
     found = {match[0] for match in SERVER_SET_UP.finditer(f"{page.title} {page.start}")}
     return len(found) * 3 / (3 + len(page.record.links))
 
@@ -70,7 +70,7 @@ def content_height(page: Page) -> float:
 
 
 def painted_parts(page: Page) -> float:
-    """Cards, bars and fields: what a page of widgets has in place of text."""
+    """The number of cards, bars and fields, which an app has in place of text."""
     return sum(
         e.id not in page.framed and (e.style.border_radius != "0px" or e.style.box_shadow != "none")
         for e in page.visible
@@ -78,7 +78,7 @@ def painted_parts(page: Page) -> float:
 
 
 def hidden_text_share(page: Page, *reasons: Hidden) -> float:
-    """Without links, which wait unseen in the menus of good pages too."""
+    """The share of texts that are hidden. Links are left out: good pages hide them in menus."""
     unseen = (e for e in page.record.elements if e.text and e.hidden in reasons)
     hidden = sum(e.id not in page.framed and e.id not in page.linked for e in unseen)
     return hidden / (hidden + len(page.texts) + 1)

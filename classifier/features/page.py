@@ -1,4 +1,4 @@
-"""What several features need to know of a capture, worked out once."""
+"""Facts about a capture that several features share, computed once."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ _THUMBNAIL_WIDTH = 160
 
 
 class Page:
-    """Lengths of text are in line heights, so that they mean the same in every script."""
+    """A capture's shared facts. Text lengths are in line heights, comparable across scripts."""
 
     def __init__(self, record: Record, image: Image.Image, overview: Image.Image) -> None:
         """`image` need only cover the first screen."""
@@ -58,7 +58,7 @@ class Page:
         self.grey: NDArray[np.int16] = np.asarray(small.convert("L"), dtype=np.int16)
 
     def places_saying(self, words: re.Pattern[str]) -> list[bool]:
-        """Whether they are in the title, in the largest texts, and at the start of the content."""
+        """Whether the words are in the title, the largest texts, and the content's start."""
         if words not in self._said:
             places = self.title, self.heading, self.opening
             self._said[words] = [bool(words.search(text)) for text in places]
@@ -105,7 +105,7 @@ class Page:
                 self.lengths[number] = sum(max(w / h, 1) for _, _, w, h in element.lines if h)
 
     def _is_frame(self, element: Element) -> bool:
-        """Named as a header, menu or footer, and lying where one does."""
+        """Whether it is named as a header, menu or footer, and is positioned like one."""
         if not element.visible_box or element.tag in {"html", "body", "a", "span", "li", "p"}:
             return False
         attributes = element.attributes

@@ -1,4 +1,4 @@
-"""How much of a page its pictures fill, and how much they should have filled."""
+"""The area of a page's pictures that loaded, and of those that are missing."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Pictures(NamedTuple):
     shown: list[float]
     """The area of each, in screens."""
     missing: list[float]
-    """Broken ones, and those whose place is empty: a failed background leaves no other trace."""
+    """Areas of broken or blank pictures. A failed background image shows only as blank."""
 
     @property
     def missing_area_share(self) -> float:

@@ -1,4 +1,4 @@
-"""Signs that a page lacks its style sheets, fonts or pictures. A plain page promises none."""
+"""Signs of missing style sheets, fonts or pictures, as opposed to a page that is plain."""
 
 import re
 
@@ -35,20 +35,20 @@ def _has_default_look(element: Element) -> bool:
 
 
 def idle_class_share(page: Page) -> float:
-    """Of the elements whose class promises a design, those that show none."""
+    """The share of elements with a design class, such as `btn`, that look unstyled."""
     promised = [element for element, names in page.classed if _DESIGN_CLASS.search(names)]
     idle = sum(_has_default_look(e) and e.style.font_family in _DEFAULT_FONTS for e in promised)
     return idle / (len(promised) + 1)
 
 
 def idle_layout_share(page: Page) -> float:
-    """The same for the classes of frameworks, whatever the font."""
+    """The same share for CSS frameworks' layout classes, whatever the font."""
     promised = [element for element, names in page.classed if _FLEX_CLASS.search(names)]
     return sum(map(_has_default_look, promised)) / (len(promised) + 3)
 
 
 def unhidden_parts(page: Page) -> float:
-    """Menus and dialogs that a style sheet would keep closed."""
+    """The number of visible menus and dialogs that a style sheet would keep closed."""
     return min(10, sum(bool(_HIDING_CLASS.search(names)) for _, names in page.classed))
 
 
@@ -79,19 +79,19 @@ def default_menu_link_share(page: Page) -> float:
 
 
 def broken_picture_share(page: Page) -> float:
-    """Of the content's pictures. One or two that are missing count for little."""
+    """The share of the content's pictures that failed. One or two count for little."""
     pictures = [e for e in page.content if e.tag == "img" or e.category is Category.IMAGE]
     return sum(e.uncertain is Doubt.NOT_LOADED for e in pictures) / (len(pictures) + 3)
 
 
 def failed_image_share(page: Page) -> float:
-    """Of all sizes, since one that fails can shrink to an icon. Pictures that came offset them."""
+    """Failed images against loaded ones. Any size counts: a failed one may shrink to an icon."""
     failed = sum(e.tag == "img" and e.uncertain is Doubt.NOT_LOADED for e in page.visible)
     return failed / (failed + 4 * len(page.pictures.shown) + 4)
 
 
 def spelled_icon_share(page: Page) -> float:
-    """Without its font, an icon is the word that names it."""
+    """The share of text that is icon names, shown because the icon font is missing."""
     icons = [e for e, names in page.classed if e.lines and _LIGATURE_CLASS.search(names)]
     content = {element.id for element in page.content}
     spelled = [e for e in icons if e.id in content and e.lines[0][2] > e.lines[0][3] * 1.5]
@@ -110,13 +110,13 @@ def background_colours(page: Page) -> float:
 
 
 def stacked_share(page: Page) -> float:
-    """Without a layout, every text begins near the left edge, however short it is."""
+    """The share of texts that start near the left edge, as they all do without a layout."""
     edge = page.record.screenshot.width / 8
     return sum(e.lines[0][0] < edge for e in page.texts) / (len(page.texts) + 5)
 
 
 def swollen_picture_area(page: Page) -> float:
-    """In screens. Without a style sheet, a vector icon grows as wide as the page."""
+    """The area in screens of SVG icons that grew page-wide for lack of a style sheet."""
     width = page.record.screenshot.width
     boxes = (
         element.visible_box

@@ -1,4 +1,4 @@
-"""What junk pages say, in many languages. The other features serve where these are silent."""
+"""Phrases typical of junk pages, in many languages. Other features cover the rest."""
 
 import re
 

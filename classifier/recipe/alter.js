@@ -24,7 +24,7 @@ function addStyle(style) {
 
 /** @type {Record<string, (text: string, choice: number) => void>} */
 export const alterations = {
-  /** The site's header, menus and footer stay. */
+  /** Replaces the main content, keeping the site's header, menus and footer. */
   replaceContent(markup) {
     /** @type {Element} */
     let main = document.body;
@@ -92,7 +92,7 @@ export const alterations = {
     }
     addStyle("[data-unrevealed] { visibility:hidden !important }");
   },
-  /** One that a visitor has to answer, so the capture leaves it. */
+  /** A modal that a visitor must answer, so the capture does not dismiss it. */
   openModal(_, choice) {
     const dialog = document.createElement(choice < 0.5 ? "dialog" : "div");
     dialog.innerHTML = `<h2>Where should we deliver?</h2><p>Prices depend on your region.</p>

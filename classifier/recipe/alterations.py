@@ -41,7 +41,7 @@ REASONS = {
     "widget": "",
     "soft_article": "",
 }
-"""Why each alteration makes a page unfit. Nothing, for those that do not."""
+"""The unfit reason that each alteration causes. Empty if the page stays fit."""
 SOMETIMES_BREAKING = {
     "half_styled": "removeLargestStyleSheet",
     "no_pictures": "loseAllPictures",

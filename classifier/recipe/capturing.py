@@ -7,7 +7,7 @@ from pathlib import Path
 
 from classifier.examples import Example
 from classifier.features import extract_features
-from classifier.recipe.plan import Planned, plan
+from classifier.recipe.plan import PlannedPage, plan
 from classifier.recipe.sites import serving
 from classifier.recipe.sources import sources
 from pagetruth.store.captures import Capture, load_capture
@@ -27,9 +27,9 @@ _SETTINGS = (
 
 
 def captured(folders: list[Path], work: Path) -> Iterator[Example]:
-    """A site without a folder is not crawled, but counts if `work` has it under its own name."""
-    served: dict[tuple[str, str], Planned] = {}
-    replayed: dict[tuple[str, str], Planned] = {}
+    """Crawl the folders and yield examples, also for recorded sites already in `work`."""
+    served: dict[tuple[str, str], PlannedPage] = {}
+    replayed: dict[tuple[str, str], PlannedPage] = {}
     with serving(folders) as origins:
         for page in plan({folder.name: folder for folder in folders}):
             if page.site in origins:
@@ -46,7 +46,7 @@ def captured(folders: list[Path], work: Path) -> Iterator[Example]:
             yield example_of(known, load_capture(FolderStore(work), row.record))
 
 
-def example_of(page: Planned, capture: Capture) -> Example:
+def example_of(page: PlannedPage, capture: Capture) -> Example:
     return Example(
         page=f"{page.site}/{page.path}",
         viewport=page.viewport,

@@ -1,4 +1,4 @@
-"""Made-up pages. Junk and real articles share the designs, so a design gives nothing away."""
+"""Synthetic pages. Junk and articles use the same designs, so the design leaks no label."""
 
 import csv
 import html
@@ -68,7 +68,7 @@ def junk(kind: str, rng: random.Random) -> tuple[str, str]:
 
 
 def server_default(rng: random.Random) -> tuple[str, str]:
-    """Unlike other junk, these can run to several screens."""
+    """The title and markup of a web server's default page, which can be several screens long."""
     product = rng.choice(["Apache", "nginx", "OpenResty", "Plesk", "cPanel", "Tomcat", "IIS"])
     title = rng.choice(_DEFAULT_TITLES).format(product)
     sections = (

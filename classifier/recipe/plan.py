@@ -31,7 +31,7 @@ _FAMILIES = {
 }
 
 
-class Planned(NamedTuple):
+class PlannedPage(NamedTuple):
     site: str
     path: str
     viewport: str
@@ -42,13 +42,13 @@ class Planned(NamedTuple):
     is_constructed: bool
 
 
-def plan(folders: dict[str, Path]) -> list[Planned]:
-    """In `labels.csv`, `unsure` marks a real page that could be called either, and `failed` an
-    alteration that did not break its page. Both are left out."""
+def plan(folders: dict[str, Path]) -> list[PlannedPage]:
+    """The pages to capture. In `labels.csv`, `unsure` (an ambiguous real page) and `failed` (an
+    alteration that did not break its page) are left out."""
     with Path(__file__).with_name("labels.csv").open() as file:
         rows = list(csv.DictReader(file))
     labelled = [
-        Planned(
+        PlannedPage(
             r["site"], r["page"], r["viewport"], r["reason"], _group(r["site"]), "?" in r["page"]
         )
         for r in rows
@@ -60,11 +60,11 @@ def plan(folders: dict[str, Path]) -> list[Planned]:
     return labelled + [p for p in _constructed(real, folders) if (p.site, p.path) not in failed]
 
 
-def _constructed(real: list[Planned], folders: dict[str, Path]) -> Iterator[Planned]:
-    def length(page: Planned) -> int:
+def _constructed(real: list[PlannedPage], folders: dict[str, Path]) -> Iterator[PlannedPage]:
+    def length(page: PlannedPage) -> int:
         return sum(map(len, paragraphs((folders[page.site] / page.path).read_bytes())))
 
-    def made(page: Planned, query: str, reason: str, rng: random.Random) -> Planned:
+    def made(page: PlannedPage, query: str, reason: str, rng: random.Random) -> PlannedPage:
         viewport = rng.choices(["desktop", "mobile", "tablet"], [65, 25, 10])[0]
         path = f"{page.path}?{query}"
         return page._replace(path=path, viewport=viewport, reason=reason, is_constructed=True)

@@ -20,11 +20,11 @@ from classifier.recipe.alterations import MISLEADING_TITLES, altered, paragraphs
 _POLL_SECONDS = 0.5
 
 Listener = Callable[[str, str], object]
-"""Is told each request's host and path, before it is answered."""
+"""Called with each request's host and path, before it is answered."""
 
 
 def seal_network() -> None:
-    """Start this program again with only loopback: saved pages name real hosts."""
+    """Restart this program in a loopback-only network: saved pages name real hosts."""
     if [name for _, name in socket.if_nameindex()] == ["lo"]:
         return
     unshare = ["unshare", "--net"] + ["--map-root-user"] * (os.geteuid() != 0)
@@ -33,7 +33,7 @@ def seal_network() -> None:
 
 
 class _Files(SimpleHTTPRequestHandler):
-    """A query from `plan.py` after a page's path gives a page made from it."""
+    """Serves files. With a query from `plan.py`, serves a page constructed from the file."""
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -104,6 +104,6 @@ def serving(
 
 
 def _stop(servers: list[_Server]) -> None:
-    """All at once, since each takes until its next poll."""
+    """Stop the servers in parallel, since each waits for its next poll."""
     with ThreadPoolExecutor(max(1, len(servers))) as threads:
         list(threads.map(_Server.shutdown, servers))

@@ -1,4 +1,4 @@
-"""Where the real pages from public repositories lie, and which of them are set aside."""
+"""The real pages taken from public repositories, and which are held out."""
 
 import csv
 import functools
@@ -10,20 +10,20 @@ from typing import NamedTuple
 class Source(NamedTuple):
     site: str
     group: str
-    """Sites with nearly the same template share one."""
+    """Sites with nearly the same template share a group."""
     kind: str
     """`folder` for a saved site, `file` for a lone page, `recording` for one that is replayed."""
     host: str
-    """The name that it had on the web, if its pages use it."""
+    """Its original host name, if its pages use it."""
     repository: str
     commit: str
     path: str
 
     @property
     def is_set_aside(self) -> bool:
-        """A third of the groups, by a rule that no result can bend.
+        """Whether it is held out: a third of the groups, chosen by hash.
 
-        Recordings are not: their failures were studied before there was a rule.
+        Recordings never are, since their failures were studied before the split was made.
         """
         return self.kind != "recording" and hashlib.sha256(self.group.encode()).digest()[0] % 3 == 0
 

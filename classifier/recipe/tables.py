@@ -1,4 +1,4 @@
-"""The two tables of examples: one to learn from, and one that only measures."""
+"""The two tables of examples: one for training, and one held out for evaluation."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Saved sites taken out of git clones, as folders that can be served at any address."""
+"""Extracting saved sites from git clones, as folders that can be served at any address."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ _TEXT = {".html", ".htm", ".css", ".js", ".json"}
 
 
 def unpack(source: Source, clones: Path, folder: Path) -> None:
-    """The site's own files come to the top, and other hosts' into folders named after them."""
+    """Extract a site: its own files at the top, and other hosts' in folders named after them."""
     clone = clones / source.repository.replace("/", "+") / "repo"
     if source.kind == "file":
         places = {source.path: "index.html"}
@@ -34,7 +34,7 @@ def unpack(source: Source, clones: Path, folder: Path) -> None:
 
 
 def _places(paths: list[str], top: str) -> Iterator[tuple[str, str]]:
-    """Tools that save a site put the other hosts' folders beside its own."""
+    """Each file's destination. Site-saving tools put other hosts' folders next to the site's."""
     own = PurePosixPath(top)
     for name in paths:
         path = PurePosixPath(name)
@@ -56,7 +56,7 @@ def _made_local(content: bytes, hosts: dict[str, str]) -> bytes:
 
 
 def _contents(clone: Path, commit: str, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-    """Without the files that a partial clone lacks."""
+    """Each path's content, skipping the files that a partial clone lacks."""
     wanted = "".join(f"{commit}:{path}\n" for path in paths).encode()
     output, start = _git(clone, "cat-file", "--batch", given=wanted), 0
     for path in paths:

@@ -40,7 +40,7 @@ def pack(model: Model) -> bytes:
     """`model.tar.gz`. It has one file, because the container loads every file as a model."""
     content = json.loads(model.content)
     learner = content["learner"]
-    # Older XGBoost misreads the brackets without a word, and the container's CSV has no names.
+    # Older XGBoost silently misreads the brackets, and the container's CSV has no names.
     parameters = learner["learner_model_param"]
     parameters["base_score"] = parameters["base_score"].strip("[]")
     learner["feature_names"] = learner["feature_types"] = []

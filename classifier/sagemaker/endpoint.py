@@ -1,4 +1,4 @@
-"""How an endpoint stands, before a deployment and after it."""
+"""Checking an endpoint's status before and after a deployment."""
 
 import time
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ _MOST_MINUTES = 60
 
 
 def can_be_updated(client: "SageMakerClient", endpoint: str) -> bool:
-    """False if there is none yet. Raises PagetruthError if it would refuse an update."""
+    """False if the endpoint does not exist. Raises PagetruthError if it is busy or failed."""
     listed = client.get_paginator("list_endpoints").paginate(NameContains=endpoint)
     if endpoint not in listed.search("Endpoints[].EndpointName"):
         return False
@@ -28,7 +28,7 @@ def can_be_updated(client: "SageMakerClient", endpoint: str) -> bool:
 
 
 def wait_until_serving(client: "SageMakerClient", endpoint: str, config: str) -> None:
-    """boto3's waiter will not do: an update that is rolled back also ends as InService."""
+    """Wait for `config` to be live. boto3's waiter takes a rolled-back update for success."""
     for _ in range(_MOST_MINUTES * 60 // _POLL_SECONDS):
         found = client.describe_endpoint(EndpointName=endpoint)
         if (status := found["EndpointStatus"]) not in _BUSY:

@@ -41,7 +41,7 @@ def deployed_model(endpoint: str, store: FileStore) -> Model:
 
 
 class SageMakerScorer:
-    """The container gives a bare number. A local copy of its model gives the reasons."""
+    """Scores on an endpoint. It returns only a number, so a local copy gives the reasons."""
 
     def __init__(self, endpoint: str, store: FileStore) -> None:
         check_endpoint_name(endpoint)

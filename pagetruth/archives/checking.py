@@ -1,4 +1,4 @@
-"""Checking captures' archives, and the bodies that they share."""
+"""Verifying captures' WARC files and their shared body files."""
 
 import contextlib
 import functools
@@ -18,7 +18,7 @@ class ArchiveCheck:
         self._is_whole = functools.lru_cache(_BODIES_REMEMBERED)(self._can_be_read)
 
     def check(self, key: str) -> None:
-        """Raises DamagedCaptureError or MissingFileError."""
+        """Check one WARC file and its bodies. Raises DamagedCaptureError or MissingFileError."""
         for own in storage.load_outline(self._store, key)[0]:
             if own.digest and not self._is_whole(body := storage.body_key(key, own.digest)):
                 kind = DamagedCaptureError if self._store.has(body) else MissingFileError
@@ -26,7 +26,7 @@ class ArchiveCheck:
                 raise kind(f"The archived body of {url} is missing or damaged.")
 
     def stray_bodies(self) -> Iterator[str]:
-        """Those that no page names. In a repair, the damaged ones are among them by now."""
+        """Body files that no page refers to. During a repair, that includes damaged ones."""
         store = self._store
         bodies = filter(storage.BODY_KEY.fullmatch, store.keys(storage.BODIES))
         for site, own in itertools.groupby(bodies, lambda key: key.split("/")[1]):

@@ -12,11 +12,11 @@ _NEEDED = {"pycocotools", "scipy", "timm", "torch", "torchvision"}
 
 
 def _train(options: argparse.Namespace) -> None:
-    from pagetruth.detector.training import Recipe, train
+    from pagetruth.detector.training import TrainingOptions, train
 
     options.weights = None if options.weights == "none" else options.weights
-    given = {name: getattr(options, name) for name in Recipe.__dataclass_fields__}
-    train(options.export, options.model, Recipe(**given))
+    given = {name: getattr(options, name) for name in TrainingOptions.__dataclass_fields__}
+    train(options.export, options.model, TrainingOptions(**given))
 
 
 def _evaluate(options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""The pretrained part, from timm."""
+"""The pretrained backbone, from timm."""
 
 import sys
 from typing import Any
@@ -12,7 +12,7 @@ _NMS = "(Tensor boxes, Tensor scores, float threshold) -> Tensor"
 
 
 def create_backbone(name: str, weights: str | None, prunes: bool) -> Any:
-    """`weights` is `hub`, a file, or None for none. It gives one map for each of STRIDES."""
+    """A backbone with a feature map for each of STRIDES. `weights` is `hub`, a file or None."""
     _import_torchvision()
     import timm
 
@@ -36,7 +36,7 @@ def create_backbone(name: str, weights: str | None, prunes: bool) -> Any:
 
 
 def _import_torchvision() -> None:
-    """timm imports it, and PyPI's build cannot load its operators beside a CPU build of torch.
+    """Import torchvision for timm. PyPI's build cannot load its operators with CPU-only torch.
 
     None of them is used here, so it is enough to declare the two that the import looks for.
     """

@@ -15,7 +15,7 @@ Box = tuple[float, float, float, float]
 
 class Labelled(NamedTuple):
     kind: int
-    """The class's place in the list of names."""
+    """The class index."""
     box: Box
     is_ignored: bool = False
 
@@ -85,7 +85,7 @@ def read_split(export: Path, name: str) -> Split:
 
 
 def open_image(path: Path) -> Image.Image:
-    """Upright, and on white where it is transparent."""
+    """Open as RGB, with EXIF rotation applied and transparency flattened on white."""
     try:
         with Image.open(path) as file:
             image = ImageOps.exif_transpose(file)

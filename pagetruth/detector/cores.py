@@ -1,8 +1,8 @@
-"""Boxes as maps, and back.
+"""Converting boxes to segmentation maps, and back.
 
-The network paints the core of each box: the box less a margin, which keeps neighbours apart. Each
-connected patch, grown by that margin, is a detection. A line of text can so be of any length, and
-there are no anchors to tune and no overlaps to suppress. Lengths are in the network's input pixels.
+The network predicts each box's core: the box shrunk by a margin, which keeps neighbours apart.
+Each connected component, grown by that margin, is a detection. So a line of text can have any
+length, and no anchors or non-maximum suppression are needed. Lengths are in input pixels.
 """
 
 import math
@@ -22,19 +22,19 @@ _MARGIN_SHARE, _WIDEST_MARGIN = 0.25, 4
 _FAINTEST, _LEAST_PATCH = 0.06, 9
 _CUT_IF_FAINT, _CUT_IF_SURE = 0.25, 0.45
 _USUAL_SIDE = 36
-"""Smaller boxes weigh more for each pixel and larger ones less, since each counts once in AP."""
+"""Smaller boxes get more weight per pixel and larger ones less: each counts once in AP."""
 
 
 def paint(
     boxes: list[Labelled], classes: int, width: int, height: int, stride: int
 ) -> tuple[Map, Map]:
-    """The share of each cell that a core covers, and the cell's weight in the loss."""
+    """Training targets: the fraction of each cell that a core covers, and its loss weight."""
     cores = np.zeros((classes, height // stride, width // stride), np.float32)
     weights = np.ones_like(cores)
     for (kind, box, is_ignored), cells, whole, core in _covers(boxes, cores.shape[1:], stride):
         weight = min(4, max(0.3, _USUAL_SIDE / math.sqrt(box[2] * box[3])))
         weights[kind][cells] = 0 if is_ignored else weight
-        if not is_ignored:  # it cuts a moat in any larger core beneath it
+        if not is_ignored:  # clear its margin in any larger core beneath it
             cores[kind][cells] = cores[kind][cells] * (1 - whole) + core
     return cores, weights
 
@@ -42,7 +42,7 @@ def paint(
 def paint_kinds(
     boxes: list[Labelled], shape: tuple[int, ...], stride: int
 ) -> tuple[NDArray[np.int64], Map]:
-    """Each cell's class or -1, and its weight, by which a small box counts nearly as a large."""
+    """Each cell's class or -1, and a weight that makes small and large boxes count alike."""
     kinds, weights = np.full(shape, -1, np.int64), np.zeros(shape, np.float32)
     for (kind, box, is_ignored), cells, _, core in _covers(boxes, shape, stride):
         if not is_ignored:
@@ -54,7 +54,7 @@ def paint_kinds(
 def _covers(
     boxes: list[Labelled], shape: tuple[int, ...], stride: int
 ) -> Iterator[tuple[Labelled, Cells, Map, Map]]:
-    """Largest first, each with the cells that it touches and the shares under it and its core."""
+    """Each box, largest first, with its cells and their coverage by the box and its core."""
 
     def shares(cells: slice, start: float, length: float) -> NDArray[np.float32]:
         starts = np.arange(cells.start, cells.stop, dtype=np.float32) * stride
@@ -75,35 +75,35 @@ def _covers(
             yield found, (rows, columns), whole, core
 
 
-def cores_in(chances: Map) -> Iterator[Core]:
+def cores_in(probs: Map) -> Iterator[Core]:
     """Each box with its score, position and mask, from a map with a value per input pixel."""
-    for rows, columns, patch in _patches(chances):
+    for rows, columns, patch in _patches(probs):
         (top, height), (left, width) = _extent(patch.sum(axis=1)), _extent(patch.sum(axis=0))
         margin = min(_MARGIN_SHARE * min(width, height) / (1 - 2 * _MARGIN_SHARE), _WIDEST_MARGIN)
         x, y = columns.start + left - margin, rows.start + top - margin
-        # A true core is sure of itself, and fills its rectangle.
-        score = float(chances[rows, columns][patch].mean()) * min(1, patch.sum() / (width * height))
+        # A true core has high probabilities, and fills its rectangle.
+        score = float(probs[rows, columns][patch].mean()) * min(1, patch.sum() / (width * height))
         yield (x, y, width + 2 * margin, height + 2 * margin), float(score), (rows, columns), patch
 
 
-def _patches(chances: Map) -> Iterator[tuple[slice, slice, NDArray[np.bool_]]]:
-    """Each is cut at a share of its own peak, or a doubtful one would come out too small."""
-    if chances.max() <= _FAINTEST:
+def _patches(probs: Map) -> Iterator[tuple[slice, slice, NDArray[np.bool_]]]:
+    """Connected components, each thresholded relative to its peak so weak ones keep size."""
+    if probs.max() <= _FAINTEST:
         return
-    hills, _ = ndimage.label(chances > _FAINTEST)
-    levels = np.ones_like(chances)
+    hills, _ = ndimage.label(probs > _FAINTEST)
+    levels = np.ones_like(probs)
     for number, place in enumerate(ndimage.find_objects(hills), 1):
         hill = hills[place] == number
-        peak = chances[place][hill].max()
+        peak = probs[place][hill].max()
         levels[place][hill] = peak * (_CUT_IF_FAINT + peak * (_CUT_IF_SURE - _CUT_IF_FAINT))
-    patches, _ = ndimage.label(chances > levels)
+    patches, _ = ndimage.label(probs > levels)
     for number, (rows, columns) in enumerate(ndimage.find_objects(patches), 1):
         if (rows.stop - rows.start) * (columns.stop - columns.start) >= _LEAST_PATCH:
             yield rows, columns, patches[rows, columns] == number
 
 
 def _extent(counts: NDArray[np.int64]) -> tuple[float, float]:
-    """A patch's start and length along one axis. Its ragged ends count in part."""
+    """A component's start and length along one axis. Ragged ends count fractionally."""
     shares = np.minimum(1, counts / np.median(counts))
     first, last = np.flatnonzero(shares >= 0.5)[[0, -1]]
     start = first + 1 - shares[: first + 1].sum()

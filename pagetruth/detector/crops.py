@@ -1,4 +1,4 @@
-"""Random parts of the training images."""
+"""Random crops of the training images, with augmentation."""
 
 import itertools
 import random
@@ -19,10 +19,10 @@ _MOST_BOOST = 3.5
 
 
 class Crops(Dataset[tuple[Tensor, ...]]):
-    """The same number always gives the same crop, so a resumed run sees what it would have.
+    """Training crops. An index always gives the same crop, so a resumed run is reproducible.
 
-    A crop has its pixels, and the cores and weights of the classes with a map each. With `shared`,
-    the same follow for the map of those, and then each cell's class and weight.
+    An item is the pixels, then the cores and weights of the classes with their own maps. With
+    `shared`, the shared map's cores and weights follow, and then each cell's class and weight.
     """
 
     def __init__(self, split: Split, seed: int, shared: list[int] | None) -> None:
@@ -31,7 +31,7 @@ class Crops(Dataset[tuple[Tensor, ...]]):
         self._stride = STRIDE if shared is None else 2 * STRIDE
         classes = len(split.names)
         self._alone = [kind for kind in range(classes) if kind not in self._shared]
-        # A class gets crops by the number of sites that have it, and a large site not all of them.
+        # Sample classes by how many sites have them, and damp the weight of large sites.
         self._by_class: list[tuple[int, list[Picture], list[float]]] = []
         self._shares = []
         for kind in range(classes):
@@ -41,7 +41,7 @@ class Crops(Dataset[tuple[Tensor, ...]]):
             if pictures:
                 self._by_class.append((kind, pictures, weights))
                 self._shares.append(len(sizes) ** 0.7)
-        # Or the shared map would learn little but text.
+        # Boost rare classes, or the shared map would learn little but text.
         counts = Counter(box.kind for picture in split.pictures for box in picture.boxes)
         boosts = [(max(counts.values()) / (counts[kind] or 1)) ** 0.35 for kind in self._shared]
         self._boosts = np.minimum(boosts, _MOST_BOOST).astype(np.float32)
@@ -87,7 +87,7 @@ def _of_kind(picture: Picture, kind: int) -> list[Labelled]:
 def _recoloured(image: Image.Image, rng: random.Random) -> Image.Image:
     if rng.random() < 0.4:
         image = Image.merge("RGB", rng.sample(image.split(), 3))
-    if rng.random() < 0.5:  # thin borders and pale grounds come in every strength
+    if rng.random() < 0.5:  # vary the contrast of thin borders and pale backgrounds
         gamma = 2 ** rng.uniform(-0.6, 0.8)
         image = image.point([round(255 * (level / 255) ** gamma) for level in range(256)] * 3)
     return ImageOps.invert(image) if rng.random() < 0.12 else image

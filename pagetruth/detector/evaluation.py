@@ -1,4 +1,4 @@
-"""COCO's average precision, and pictures to judge by eye."""
+"""COCO average precision, and side-by-side pictures of predictions and ground truth."""
 
 import contextlib
 import io
@@ -19,7 +19,7 @@ from pagetruth.detector.prediction import Detection, detect, draw
 from pagetruth.detector.progress import Progress
 
 MOST_DETECTIONS = 1000
-"""For each image and class. COCO's usual 100 is fewer than many pages have."""
+"""Per image and class. COCO's usual 100 is fewer than many pages have."""
 LEAST_SCORE = 0.35
 
 
@@ -59,7 +59,7 @@ def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dic
 
 
 def average_precision(split: Split, results: list[dict[str, Any]]) -> dict[str, dict[str, float]]:
-    """For each class that the split has."""
+    """The box count, AP50 and AP of each class in the split."""
     precision = np.zeros((1, 1, len(split.names)))
     if results:
         with contextlib.redirect_stdout(io.StringIO()):

@@ -1,4 +1,4 @@
-"""The network, and the file that it is kept in."""
+"""The network, and saving and loading its checkpoint."""
 
 import pickle
 from pathlib import Path
@@ -16,10 +16,10 @@ from pagetruth.detector.errors import DetectorError
 CHECKPOINT = "detector.pt"
 FORMAT = 2
 ZOOM = 0.75
-"""Input pixels to a CSS pixel. Text could be found at half the size, but icons could not."""
+"""Input pixels per CSS pixel. Text is still found at half size, but icons are not."""
 STRIDE = 2
 _CHANNELS, _DEEP_CHANNELS = 48, 80
-_RARE = -3.0
+_INITIAL_BIAS = -3.0
 
 
 def _block(
@@ -38,8 +38,8 @@ def _block(
     )
 
 
-class _Layout(nn.Module):
-    """Looks along rows and columns, far enough to see a table or a list whole."""
+class _StripContext(nn.Module):
+    """Strip convolutions along rows and columns, wide enough to see a whole table or list."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -58,10 +58,10 @@ class _Layout(nn.Module):
 
 
 class Network(nn.Module):
-    """Gives a map for each class, of the logits of its cores, with a cell for `stride` pixels.
+    """Outputs a map of core logits for each class, with one cell per `stride` pixels.
 
-    The classes in `shared` have their cores on one map at STRIDE, folded into four more channels,
-    and their own maps say which of them a core is. None makes the network of format 1.
+    The classes in `shared` have their cores on one map at STRIDE, folded into four extra channels,
+    and their own maps classify those cores. `shared=None` builds the network of format 1.
     """
 
     def __init__(
@@ -75,19 +75,19 @@ class Network(nn.Module):
         self.names = names
         self.shared = shared
         self.least_sides = [(1.0, 1.0)] * len(names)
-        """For each class, the width and height in CSS pixels that few of its boxes are under."""
+        """Per class, a low quantile of its boxes' width and height, in CSS pixels."""
         self.backbone_name = backbone
         self.backbone = create_backbone(backbone, weights, prunes=shared is not None)
         widths = self.backbone.feature_info.channels()
         self.sides = nn.ModuleList(_block(width, 1) for width in widths)
-        self.layout = None if shared is None else _Layout(widths[-1])
+        self.layout = None if shared is None else _StripContext(widths[-1])
         self.context = nn.ModuleList(_block(_CHANNELS, 3, dilation) for dilation in (2, 4))
         self.merges = nn.ModuleList(_block(_CHANNELS) for _ in range(2))
         self.stride = STRIDE if shared is None else 2 * STRIDE
         self.head = nn.Conv2d(_CHANNELS, len(names) * 4 if shared is None else len(names) + 4, 1)
         nn.init.normal_(self.head.weight, std=0.01)
         assert self.head.bias is not None
-        nn.init.constant_(self.head.bias, _RARE)
+        nn.init.constant_(self.head.bias, _INITIAL_BIAS)
 
     def forward(self, pixels: Tensor) -> Tensor:
         levels = self.backbone((pixels.float() / 255 - 0.45) / 0.225)
@@ -106,11 +106,11 @@ class Network(nn.Module):
 
     @property
     def alone(self) -> list[int]:
-        """The classes whose maps are of their own cores."""
+        """The classes that have their own map of cores."""
         return [kind for kind in range(len(self.names)) if kind not in (self.shared or [])]
 
     def placed(self, device: str | None) -> Self:
-        """On that device, or by default on a GPU if there is one."""
+        """Move to the device, or by default to a GPU if there is one."""
         try:
             self.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
         except (RuntimeError, AssertionError) as error:

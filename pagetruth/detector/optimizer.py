@@ -1,4 +1,4 @@
-"""Muon for the convolutions, which in a short run learns far more from each step than AdamW."""
+"""The Muon optimizer, for convolutions. In short runs it learns far faster than AdamW."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 
 _MOMENTUM, _DECAY = 0.9, 0.05
-# Of the Newton-Schulz iteration, as published with Muon.
+# The Newton-Schulz iteration's steps and coefficients, as published with Muon.
 _ROUNDS, _COEFFICIENTS = 5, (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """torch's own takes matrices only, and computes in a format that most CPUs lack."""
+    """torch's Muon takes only matrices, and computes in a precision that most CPUs lack."""
 
     def __init__(self, groups: Iterable[dict[str, Any]]) -> None:
         super().__init__(groups, {})
@@ -24,7 +24,7 @@ class Muon(torch.optim.Optimizer):
                 speed = self.state[weight].setdefault("speed", torch.zeros_like(weight))
                 speed.lerp_(weight.grad, 1 - _MOMENTUM)
                 update = _orthogonal(weight.grad.lerp(speed, _MOMENTUM).flatten(1))
-                size = 0.2 * max(update.shape) ** 0.5  # that of an AdamW step at the same rate
+                size = 0.2 * max(update.shape) ** 0.5  # the size of an AdamW step at this rate
                 weight.mul_(1 - group["lr"] * _DECAY)
                 weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * size)
 

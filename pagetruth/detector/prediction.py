@@ -30,7 +30,7 @@ class Detection(NamedTuple):
 
 @torch.inference_mode()
 def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detection]:
-    """`scale` is the image's pixels to a CSS pixel. Best first."""
+    """The detections, best first. `scale` is image pixels per CSS pixel."""
     zoom = ZOOM / scale
     width, height = (max(1, round(side * zoom)) for side in image.size)
     padded = Image.new("RGB", (width + -width % _MULTIPLE, height + -height % _MULTIPLE), "white")
@@ -52,7 +52,7 @@ def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detec
             round(right - left, 1),
             round(bottom - top_edge, 1),
         )
-        # A speck of doubt is no table.
+        # Penalise boxes that are too small for their class.
         for side, least in zip((w, h), network.least_sides[kind], strict=True):
             score *= min(1, side / ZOOM / least)
         found.append(Detection(kind, box, round(score, 4)))
@@ -60,11 +60,11 @@ def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detec
 
 
 def _boxes(network: Network, logits: Tensor, width: int, height: int) -> Iterator[Detection]:
-    """In input pixels. A shared core is given once for each class that it may be."""
+    """Detections in input pixels. A shared core gives one for each plausible class."""
 
     def cores(coarse: Tensor, stride: int) -> Iterator[Core]:
-        chances = functional.interpolate(coarse.sigmoid(), scale_factor=stride, mode="bilinear")
-        return cores_in(chances[0, 0, :height, :width].numpy())
+        probs = functional.interpolate(coarse.sigmoid(), scale_factor=stride, mode="bilinear")
+        return cores_in(probs[0, 0, :height, :width].numpy())
 
     stride = network.stride
     for kind in network.alone:
@@ -82,7 +82,7 @@ def _boxes(network: Network, logits: Tensor, width: int, height: int) -> Iterato
 def draw(
     image: Image.Image, boxes: Iterable[tuple[int, Box]], names: list[str], title: str
 ) -> Image.Image:
-    """With a legend below, so that coordinates stay as they are."""
+    """Draw the boxes. The legend goes below the image, so coordinates are unchanged."""
     sheet = Image.new("RGB", (image.width, image.height + _LEGEND_ROW), "white")
     sheet.paste(image)
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)

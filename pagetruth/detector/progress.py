@@ -1,4 +1,4 @@
-"""A bar in a terminal, and a line now and then anywhere else."""
+"""A progress bar in a terminal, or a line every minute elsewhere."""
 
 import sys
 import time

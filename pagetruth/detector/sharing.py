@@ -1,8 +1,8 @@
-"""What the training boxes say about each class: its size, and whether it can share a map of cores.
+"""Statistics of each class's training boxes: their size, and whether it can share a core map.
 
-A link, a heading and a line of text look alike. With a map each, doubt between them breaks all
-three into pieces. With one map, a thing is found whole and then classed. But a map holds one thing
-at a place, so a class that lies under others, as a table or a photograph does, keeps its own.
+Links, headings and text look alike. With a map each, uncertainty between them fragments all three.
+With one map, an element is found whole and then classified. But a map holds one element per pixel,
+so a class that lies under others, such as tables or photographs, keeps its own.
 """
 
 import numpy as np

@@ -23,25 +23,25 @@ from pagetruth.detector.sharing import least_sides, shared_classes
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 _CHECKPOINT_SECONDS = 60
 _RATES = (1.5e-3, 3e-3)
-"""Of the backbone, and of the rest."""
+"""The learning rates of the backbone and of the rest."""
 _WARM_UP = 0.03
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingOptions:
     minutes: float
     steps: int | None
     """If given, it is the budget in place of `minutes`."""
     batch: int | None
     backbone: str | None
-    """None for that of the checkpoint, or BACKBONE."""
+    """None uses the checkpoint's backbone, or else BACKBONE."""
     weights: str | None
     seed: int
     device: str | None
 
 
-def train(export: Path, folder: Path, recipe: Recipe) -> None:
-    """Goes on from the folder's checkpoint, if it has one."""
+def train(export: Path, folder: Path, recipe: TrainingOptions) -> None:
+    """Train, resuming from the folder's checkpoint if it has one."""
     split = read_split(export, "train")
     torch.manual_seed(recipe.seed)
     folder.mkdir(parents=True, exist_ok=True)
@@ -130,13 +130,13 @@ def _loss(network: Network, logits: Tensor, truth: list[Tensor]) -> Tensor:
 def _loss_of_cores(logits: Tensor, cores: Tensor, weights: Tensor) -> Tensor:
     """Cross-entropy, and the Dice loss of each class, so that rare ones count.
 
-    Dice over the batch punishes what is found where there is nothing. Dice over each crop keeps
+    Dice over the batch penalises false positives in empty crops. Dice over each crop keeps
     one photograph from outweighing the icons of all the others.
     """
     entropy = functional.binary_cross_entropy_with_logits(logits, cores, weights)
-    chances, cells = logits.sigmoid(), (2, 3)
-    shared = (weights * chances * cores).sum(cells)
-    total = (weights * (chances.square() + cores.square())).sum(cells)
+    probs, cells = logits.sigmoid(), (2, 3)
+    shared = (weights * probs * cores).sum(cells)
+    total = (weights * (probs.square() + cores.square())).sum(cells)
     wanted = (weights * cores).sum(cells)
     dice = _dice(shared, total, wanted) + _dice(shared.sum(0), total.sum(0), wanted.sum(0))
     return entropy * math.sqrt(2 * cores.shape[1]) + dice / 2

@@ -1,4 +1,4 @@
-"""The URLs still to capture, handed out on leases so that a crash loses none."""
+"""The queue of URLs to capture. They are leased, not popped, so a crash loses none."""
 
 from pagetruth.frontier.base import (
     Counts,

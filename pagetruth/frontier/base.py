@@ -1,4 +1,4 @@
-"""What the frontier holds and hands out."""
+"""The frontier's data types: entries, leases, crawl plans and counts."""
 
 import functools
 import hashlib
@@ -15,16 +15,16 @@ from pagetruth.records.record import Profile
 from pagetruth.records.states import StatePlan
 
 LEASE_SECONDS = 15.0
-"""Short and often renewed, so that the URLs of a dead worker soon come back."""
+"""Leases are short and renewed often, so that a dead worker's URLs return quickly."""
 BUSY_POLL_SECONDS = 0.25
 LISTED_PRIORITY = 1.0
-"""A link's priority is its parent's score, and so no higher."""
+"""The priority of a seed. A link's priority is its parent's score, so never higher."""
 URGENT_PRIORITY = 1e12
 _LOCAL = "local:"
 
 
 class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The part of a plan that is stored once, under a key that its entries carry."""
+    """A plan's scope and profile. Stored once, under a key that its entries refer to."""
 
     scope: Scope = Scope()
     profile: Profile | None = None
@@ -42,7 +42,7 @@ class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
         return msgspec.json.decode(text, type=cls) if text else cls()
 
     def cap_of(self, name: str) -> str:
-        """Each profile has caps of its own, since a login shows other pages."""
+        """The key of a cap's counter. It is per profile, since a login shows other pages."""
         return f"{name} @{self.profile.id}" if self.profile else name
 
 
@@ -58,16 +58,16 @@ def columns_text(page: PageUrl) -> str | None:
 
 @dataclass(frozen=True)
 class Plan:
-    """How far to go from a listed URL. It travels with each entry, whichever run captures it."""
+    """How to crawl from a seed. It is stored with each entry, so any run can continue it."""
 
     max_depth: int
     pages_per_site: int
     viewports: tuple[str, ...]
     trusts_loopback: bool = False
-    """The list is the user's own, so its loopback URLs may be reached."""
+    """The seeds are the user's own, so their loopback URLs may be reached."""
     rules: Rules = field(default_factory=Rules)
     states: StatePlan | None = None
-    """Without one, a known page keeps the one that it has."""
+    """If None, a page that is already queued keeps its state plan."""
 
     def ids_of(self, page: PageUrl) -> list[CaptureId]:
         profile = self.rules.profile.id if self.rules.profile else ""
@@ -94,7 +94,7 @@ class Entry:
     columns: dict[str, str] | None = field(default=None, hash=False)
     states: StatePlan | None = None
     action: str | None = None
-    """Why the link acts, or "" if it does not. None if it is listed, or was queued unexamined."""
+    """Why it is an action link, or "" if it is not. None for a seed or an unchecked link."""
 
     @classmethod
     def listed(
@@ -118,9 +118,9 @@ class Lease:
     leftover: str | None = None
     """The record key under which an earlier attempt began to store files."""
     stale_before: float = 0
-    """A stored capture from before this time will not do."""
+    """A stored capture from before this time must be captured again."""
     writer: str | None = None
-    """The token of the attempt that `leftover` is of."""
+    """The lease token of the attempt that wrote `leftover`."""
 
     @property
     def proof(self) -> tuple[str, str]:
@@ -128,7 +128,7 @@ class Lease:
 
     @classmethod
     def local(cls, entry: Entry) -> "Lease":
-        """For a request of the spider's own, which the frontier never holds."""
+        """A lease for a request that the spider made itself, outside the frontier."""
         return cls(entry, f"{_LOCAL}{secrets.token_hex(8)}", 0)
 
     @property
@@ -140,7 +140,7 @@ CAPTURED_RESULTS = ("fit", "unfit", "unscored")
 
 
 class PageResult(NamedTuple):
-    """What the frontier keeps of a page's row, so that it can tell without asking the index."""
+    """A finished page's result and time, kept so that the frontier need not read the index."""
 
     result: str = ""
     """`fit`, `unfit`, `unscored`, or the reason why there is no capture."""
@@ -148,9 +148,11 @@ class PageResult(NamedTuple):
 
 
 class Due(NamedTuple):
+    """A finished entry that is due for a refresh."""
+
     id: str
     seed: str | None
-    """The hash of the listed page from which it was first reached."""
+    """The hash of the seed from which it was first reached."""
     depth: int
 
 
@@ -170,5 +172,5 @@ class Counts:
 
     @property
     def finished(self) -> bool:
-        """Not the same as having nothing to lease: a leased page may yet bring links."""
+        """Whether nothing is waiting or leased. A leased page may still add links."""
         return not (self.waiting or self.leased)

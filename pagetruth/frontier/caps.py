@@ -1,4 +1,4 @@
-"""The counters that a link uses up when it is queued."""
+"""The caps that limit how many links of one kind are queued."""
 
 import re
 
@@ -9,12 +9,12 @@ from pagetruth.net.urls.traps import LINKS_PER_PATTERN, endless_pattern
 
 ACTIONS_PER_SITE = 200
 ACTIONS_PER_SHAPE = 10
-"""Links that act get a row each, but a table's 500 links to delete need not."""
+"""Each action link gets an index row, so cap them: a table may have 500 delete links."""
 _VARYING = re.compile(r"[^/?&=]*\d[^/?&=]*")
 
 
 def own_caps(link: PageUrl, rules: Rules) -> dict[str, int]:
-    """By name. A link that does not act also counts towards `pages_per_site`."""
+    """The link's caps, by counter name. Other than action links, `pages_per_site` also applies."""
     if isinstance(link, ActionLink):
         shape = _VARYING.sub("#", link.rest)[:200]
         return {

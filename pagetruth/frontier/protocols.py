@@ -1,4 +1,4 @@
-"""The frontier, in the parts that its users need. Methods block, and any thread may call them."""
+"""The frontier's interface, one protocol per role. Methods block and are thread-safe."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,10 +19,10 @@ from pagetruth.records.states import StatePlan
 
 
 class Queue(Protocol):
-    """Taking URLs in."""
+    """Adding URLs."""
 
     def add(self, addresses: Iterable[PageUrl], plan: Plan) -> None:
-        """Queue listed URLs. A finished page comes back only if `plan` follows it further."""
+        """Queue seeds. A finished page is requeued only if `plan` follows it further."""
 
     def add_urgent(
         self,
@@ -31,7 +31,7 @@ class Queue(Protocol):
         stale_before: float = 0,
         states: StatePlan | None = None,
     ) -> None:
-        """Queue one page as urgent, ahead of all that are not, even if it was finished."""
+        """Queue one page ahead of all non-urgent ones, even if it was finished."""
 
     def follow(self, page_id: str, links: Sequence[PageUrl], score: float) -> None:
         """Queue the links of a finished entry, as far as its plan allows."""
@@ -40,23 +40,23 @@ class Queue(Protocol):
 
 
 class Leases(Protocol):
-    """Handing entries out and taking them back. A stale lease changes nothing."""
+    """Leasing entries and returning them. Calls with an expired lease do nothing."""
 
     def lease(
         self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
     ) -> list[Lease]:
-        """The best entries whose hosts may be visited now.
+        """Lease up to `most` of the highest-priority entries whose hosts may be visited now.
 
-        Unless an urgent one is ready, each of the `preferred` hosts gives one first.
+        Unless an urgent entry is ready, one entry from each `preferred` host comes first.
         """
 
     def renew(self, leases: Iterable[Lease]) -> None: ...
 
     def claim(self, lease: Lease, final: PageUrl) -> bool:
-        """Note that the entry redirected to `final`. False if that is another's, or it is gone."""
+        """Claim the redirect target `final`. False if it is taken, or this entry is gone."""
 
     def begin_storing(self, lease: Lease, record_key: str) -> bool:
-        """Note where the entry's files are about to go. False if the lease has been lost."""
+        """Record the key of the files about to be written. False if the lease was lost."""
 
     def finish(
         self,
@@ -65,17 +65,17 @@ class Leases(Protocol):
         score: float = 0,
         ending: PageResult = PageResult(),
     ) -> None:
-        """End the lease and, in the same step, queue the links that the entry's plan allows.
+        """End the lease, and atomically queue the links that the entry's plan allows.
 
-        An ActionLink is queued with its reason, outside `pages_per_site`. It loses that when it is
-        listed or, unless it is firm, when an ordinary link leads to it.
+        An ActionLink is queued with its reason, outside `pages_per_site`. The reason is cleared
+        if the URL becomes a seed or, unless it is firm, if an ordinary link leads to it.
         """
 
     def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
-        """Count a failure or a crash, and queue the entry again once its host has had `pause`."""
+        """Count a failure or a crash, requeue the entry, and pause its host for `pause` s."""
 
     def release(self, lease: Lease) -> None:
-        """Queue the entry again, at no cost to it."""
+        """Requeue the entry without counting a failure."""
 
     def postpone(self, lease: Lease) -> None:
         """End the lease, and set the entry aside until `resume_postponed`.
@@ -85,24 +85,24 @@ class Leases(Protocol):
 
 
 class HostPacing(Protocol):
-    """Spacing the visits that all workers make to a host."""
+    """Enforcing the delay between visits to a host, across all workers."""
 
     def take_turn(self, lease: Lease, delay: float) -> float:
-        """0 if the page may be asked for now, and otherwise the seconds after which to try again.
+        """Return 0 if the page may be requested now, or else the seconds to wait and ask again.
 
-        Leases are spaced too, but pages take different times to get ready to load. With a delay,
-        the host is this lease's alone until `end_turn`, or for as long as a lease lasts.
+        Leases are spaced too, but pages vary in how soon they start loading. With a delay, this
+        lease has the host to itself until `end_turn`, or for at most a lease's duration.
         """
 
     def end_turn(self, lease: Lease, delay: float) -> None:
-        """The host has answered. Its next turn comes `delay` from now."""
+        """Record that the host has responded. Its next turn is `delay` seconds from now."""
 
     def rest(self, lease: Lease, pause: float) -> None:
         """Allow no visit to the entry's host for `pause` seconds, even by pages already leased."""
 
 
 class Maintenance(Protocol):
-    """Changing what has been finished."""
+    """Refreshing, requeuing and removing entries."""
 
     def due(self, stale_before: float) -> Iterator[Due]:
         """The finished entries whose rows are from before this time."""
@@ -110,17 +110,17 @@ class Maintenance(Protocol):
     def entry(self, page_id: str) -> Entry | None: ...
 
     def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
-        """Queue finished entries afresh, and say how many. With a time, only those still due."""
+        """Requeue finished entries, or only those older than the time. Returns how many."""
 
     def forget(self, domain: str, page_ids: Iterable[str]) -> None:
         """Remove these entries, and those of the domain, if one is given, and its subdomains."""
 
 
 class Coordination(Protocol):
-    """What workers know of one another."""
+    """Locks and heartbeats shared by workers."""
 
     def hold(self, duty: str, token: str, seconds: float = LEASE_SECONDS) -> bool:
-        """Take or keep, for this long, a duty that one worker has at a time."""
+        """Acquire or renew the lock named `duty`. False if another worker holds it."""
 
     def check_in(self, worker: Worker, seconds: float = LEASE_SECONDS) -> None:
         """Count the worker as alive for this long."""
@@ -129,7 +129,7 @@ class Coordination(Protocol):
 
 
 class Counters(Protocol):
-    """How the crawl stands, at a cost that does not grow with it."""
+    """The crawl's progress, read in constant time."""
 
     def counts(self) -> Counts: ...
 
@@ -140,16 +140,16 @@ class Counters(Protocol):
         """How many urgent entries are waiting or leased."""
 
     def state_of(self, page_id: str) -> str | None:
-        """The name of one of the `Counts`, or None for an unknown page."""
+        """The entry's state, as a field name of `Counts`. None for an unknown page."""
 
 
 class Frontier(Queue, Leases, HostPacing, Maintenance, Coordination, Counters, Protocol):
-    """What a backend provides."""
+    """The whole interface, which each backend implements."""
 
     @property
     def location(self) -> str: ...
 
     def recover(self) -> None:
-        """Take back the leases of this machine's dead runs."""
+        """Release the leases of processes on this machine that have died."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""How the whole crawl stands. It comes from the frontier's counters, and never reads the index."""
+"""The status of the whole crawl, from the frontier's counters. It never reads the index."""
 
 from datetime import timedelta
 
@@ -25,7 +25,7 @@ class Status(msgspec.Struct):
     workers: list[Worker]
     pages_per_minute: float
     seconds_left: int | None
-    """For what is known now. Pages yet to be captured will bring more."""
+    """An estimate for the URLs queued so far. Their links will add more."""
 
     def figures(self) -> dict[str, str]:
         left = self.seconds_left

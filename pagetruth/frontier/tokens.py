@@ -1,4 +1,4 @@
-"""A token names its holder, so that a restart can tell which ones died with an earlier run."""
+"""Lease tokens and worker names. Each names its process, so dead holders can be found."""
 
 import os
 import secrets
@@ -26,5 +26,5 @@ def worker_has_died(name: str) -> bool:
 
 
 def _has_ended(machine: str, pid: str) -> bool:
-    """Of another machine's process, that cannot be told."""
+    """Whether the process has exited. Always False for another machine's process."""
     return machine == socket.gethostname() and not is_running(int(pid))

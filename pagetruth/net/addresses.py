@@ -1,4 +1,4 @@
-"""Which addresses may be reached. Nothing here touches the network."""
+"""The address guard's rules: which IP addresses may be reached. Does no I/O."""
 
 import ipaddress
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ def is_loopback_name(hostname: str | None) -> bool:
 
 
 def needs_allowance(hostname: str, networks: tuple[Network, ...]) -> bool:
-    """Whether this names loopback, with an address that `networks` leave out."""
+    """Whether this is a loopback host with an address that `networks` does not allow."""
     if not is_loopback_name(hostname):
         return False
     addresses = ["127.0.0.1", "::1"] if hostname == "localhost" else [hostname.strip("[]")]
@@ -52,7 +52,7 @@ def needs_allowance(hostname: str, networks: tuple[Network, ...]) -> bool:
 
 
 def refuse_loopback(hostname: str, networks: tuple[Network, ...]) -> str | None:
-    """For URLs from others, which must not share in the trust of an entry that the user listed."""
+    """An error message if an untrusted URL is on loopback and not allowed, else None."""
     if not is_loopback_name(hostname):
         return None
     address = ipaddress.ip_address("127.0.0.1" if hostname == "localhost" else hostname.strip("[]"))
@@ -73,13 +73,15 @@ def parse_networks(setting: object) -> tuple[Network, ...]:
 
 @dataclass(frozen=True)
 class Policy:
+    """The addresses that a page may reach: public ones, and those in `networks`."""
+
     networks: tuple[Network, ...] = ()
     own: tuple[str, int] | None = None
-    """The host and port of a loopback site that the user listed, for its own pages."""
+    """The host and port of a loopback site that the user listed. Only its pages may reach it."""
 
     @classmethod
     def trusting(cls, networks: tuple[Network, ...], page: PageUrl | None) -> "Policy":
-        """For a page that the user named. Equal policies share tabs, so it adds only if needed."""
+        """The policy for a URL the user gave. Sets `own` only if needed: equal ones share tabs."""
         is_own = page and needs_allowance(page.hostname, networks)
         return cls(networks, page.endpoint if page and is_own else None)
 

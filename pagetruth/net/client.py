@@ -28,9 +28,9 @@ class HttpResponse:
     status: int
     headers: list[tuple[str, str]]
     body: bytes
-    """Unpacked, if it was sent with a content encoding."""
+    """With any content encoding decoded."""
     is_whole: bool = True
-    """False if it broke off, or passed the limit."""
+    """False if the body was cut off, or exceeded the size limit."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class HttpClient:
     max_bytes: int
     verifies: bool = False
     seconds: float | None = None
-    """For the answer, once connected."""
+    """The response timeout, counted from when the connection is made."""
 
     async def request(
         self,
@@ -49,13 +49,13 @@ class HttpClient:
         method: str = "GET",
         body: bytes = b"",
     ) -> HttpResponse:
-        """It follows no redirect. Raises PageError."""
+        """Send one request, without following redirects. Raises PageError."""
         connection = await self.connector.connect(*page.endpoint, self.policy)
         try:
             async with (
                 asyncio.timeout(self.seconds),
                 aiohttp.ClientSession(
-                    connector=_Connected(connection, page, self.verifies),
+                    connector=_FixedSocketConnector(connection, page, self.verifies),
                     timeout=aiohttp.ClientTimeout(),
                     max_line_size=_MAX_HEADER_BYTES,
                     max_field_size=_MAX_HEADER_BYTES,
@@ -88,8 +88,8 @@ class HttpClient:
         return HttpResponse(answer.status, headers, bytes(body[: self.max_bytes]), is_whole)
 
 
-class _Connected(aiohttp.BaseConnector):
-    """Gives aiohttp a connection that the guard has made, and no way to make another."""
+class _FixedSocketConnector(aiohttp.BaseConnector):
+    """Hands aiohttp a socket that passed the address guard, and lets it open no other."""
 
     def __init__(self, connection: socket.socket, page: PageUrl, verifies: bool) -> None:
         super().__init__(force_close=True)

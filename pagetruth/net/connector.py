@@ -1,4 +1,4 @@
-"""Resolving a name, checking its addresses, and connecting to one that was checked."""
+"""Guarded connections: resolve a host, check its addresses, connect to an allowed one."""
 
 import asyncio
 import base64
@@ -24,7 +24,7 @@ from pagetruth.records.outcomes import Reason
 _CONNECT_SECONDS = 6
 _STAGGER_SECONDS = 0.25
 _ADDRESSES_BY_PROXY = 6
-_WITNESSES = 5
+_RECENT_HOSTS = 5
 _MAX_REACHED = 10_000
 _RECENT_SECONDS = 0.5
 _MAX_PROXY_ANSWER = 16_384
@@ -32,7 +32,7 @@ _NO_ROUTE = {errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH}
 
 
 class Upstream(NamedTuple):
-    """An HTTP proxy. It is asked for an address and not a name, so the check holds through it."""
+    """An upstream HTTP proxy. We CONNECT to the checked IP address, so the guard still holds."""
 
     host: str
     port: int
@@ -57,16 +57,16 @@ class Connector:
         self.resolver = Resolver()
         self.limits = HostLimits()
         self.reached: MutableMapping[tuple[str, int], None] = LRUCache(_MAX_REACHED)
-        """The hosts and ports that have taken a connection."""
-        self._witnesses: OrderedDict[tuple[str, int], Policy] = OrderedDict()
+        """The hosts and ports that have accepted a connection."""
+        self._recent_hosts: OrderedDict[tuple[str, int], Policy] = OrderedDict()
         self._last_success = 0.0
 
     @property
     def has_ever_connected(self) -> bool:
-        return bool(self._witnesses)
+        return bool(self._recent_hosts)
 
     async def connect(self, host: str, port: int, policy: Policy) -> socket.socket:
-        """Raises PageError."""
+        """Connect to one of the host's addresses that `policy` allows. Raises PageError."""
         found = await self.resolver.resolve(host)
         allowed = [address for address in found if policy.allows(host, port, address)]
         if not allowed:
@@ -77,16 +77,16 @@ class Connector:
         connection = await self._open(allowed, port)
         self._last_success = time.monotonic()
         self.reached[host, port] = None
-        self._witnesses[host, port] = policy
-        self._witnesses.move_to_end((host, port))
-        if len(self._witnesses) > _WITNESSES:
-            self._witnesses.popitem(last=False)
+        self._recent_hosts[host, port] = policy
+        self._recent_hosts.move_to_end((host, port))
+        if len(self._recent_hosts) > _RECENT_HOSTS:
+            self._recent_hosts.popitem(last=False)
         return connection
 
     async def is_network_down(self, since: float = 0) -> bool:
-        """Whether the proxy has gone, or all of the hosts that answered last.
+        """Whether the proxy, or every recently reached host, is now unreachable.
 
-        A connection made before `since` proves nothing.
+        Connections made before `since` are ignored.
         """
         if self._last_success > max(since, time.monotonic() - _RECENT_SECONDS):
             return False
@@ -95,7 +95,7 @@ class Connector:
                 (await self._to_proxy(self._upstream)).close()
         except (OSError, PageError):
             return True
-        for (host, port), policy in reversed(list(self._witnesses.items())):
+        for (host, port), policy in reversed(list(self._recent_hosts.items())):
             self.resolver.known.pop(host, None)
             try:
                 (await self.connect(host, port, policy)).close()
@@ -113,7 +113,7 @@ class Connector:
                     return await self._through(self._upstream, address, port)
             return await self._through(self._upstream, addresses[:_ADDRESSES_BY_PROXY][-1], port)
         except OSError as error:
-            # A proxy that refuses, as it does a wrong password, says nothing of the host.
+            # A proxy's refusal, as for a wrong password, says nothing about the host.
             is_silent = (
                 bool(self._upstream) or isinstance(error, TimeoutError) or error.errno in _NO_ROUTE
             )
@@ -136,7 +136,7 @@ class Connector:
 
 
 async def _dial(addresses: list[IPAddress], port: int) -> socket.socket:
-    """All of them, a moment apart and the two families in turn, until one answers."""
+    """Happy Eyeballs: try the addresses a moment apart, alternating IPv4 and IPv6."""
     families = {4: socket.AF_INET, 6: socket.AF_INET6}
     places: list[AddrInfoType] = [
         (families[a.version], socket.SOCK_STREAM, socket.IPPROTO_TCP, "", (str(a), port))

@@ -1,4 +1,4 @@
-"""A saved login and added headers: reading them, and telling whose they are."""
+"""Reading a saved login and extra headers, and restricting them to their site."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from pagetruth.store.files.fetch import open_file
 
 MAX_LOGIN_BYTES = 20_000_000
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9a-z-]+")
-_BROWSERS_OWN = re.compile(
+_RESERVED_HEADER = re.compile(
     r"host|connection|content-length|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade"
 )
 
@@ -42,7 +42,7 @@ class Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
         return 0 <= self.expires < time.time()
 
     def belongs_to(self, page: PageUrl) -> bool:
-        """Whether it is of the page's site. Cookies know no ports."""
+        """Whether it belongs to the page's site. Cookies ignore ports."""
         domain = self.domain.lstrip(".").lower()
         if is_ip_address(page.hostname) or "." not in page.hostname:
             return domain == page.hostname
@@ -56,17 +56,17 @@ class Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
         return is_own_host and is_safe and page.rest.startswith(self.path) and not self.has_expired
 
 
-class Stored(msgspec.Struct, frozen=True):
+class StorageItem(msgspec.Struct, frozen=True):
     name: str
     value: str
 
 
 class Origin(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     origin: str
-    local_storage: tuple[Stored, ...]
+    local_storage: tuple[StorageItem, ...]
     indexed_db: list[Any] | None = msgspec.field(default=None, name="indexedDB")
     opfs: list[Any] | None = None
-    """The files of its private file system."""
+    """The files in its origin private file system."""
 
     def belongs_to(self, page: PageUrl) -> bool:
         try:
@@ -83,7 +83,7 @@ class Login(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def read(cls, source: object, name: str) -> Self:
-        """From a path, an s3:// address or a dictionary. `name` is the option that gave it."""
+        """Read a path, an s3:// URI or a dictionary. `name` is the option to name in errors."""
         try:
             if not isinstance(source, str | os.PathLike):
                 return cls._from(source)
@@ -100,7 +100,7 @@ class Login(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def _from(cls, state: object) -> Self:
-        """Its `credentials` are passkeys. They serve only to sign in anew, so they are dropped."""
+        """Convert a storage state, dropping passkeys (`credentials`): they only sign in anew."""
         if not (isinstance(state, Mapping) and "credentials" in state):
             return msgspec.convert(state, cls)
         login = msgspec.convert({k: v for k, v in state.items() if k != "credentials"}, cls)
@@ -110,11 +110,11 @@ class Login(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def needs_playwright(self) -> bool:
-        """Only that can restore databases and files."""
+        """Whether it has IndexedDB or OPFS data, which only Playwright can restore."""
         return any(origin.indexed_db or origin.opfs for origin in self.origins)
 
     def of_site(self, page: PageUrl) -> "Login":
-        """Without what it holds for other sites, such as a sign-in provider or a tracker."""
+        """The part for the page's site, without sign-in providers, trackers and other sites."""
         return Login(
             tuple(cookie for cookie in self.cookies if cookie.belongs_to(page)),
             tuple(origin for origin in self.origins if origin.belongs_to(page)),
@@ -128,7 +128,7 @@ class Login(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Credentials(msgspec.Struct, frozen=True):
-    """What one site, and no other, is sent."""
+    """The headers and login that are sent to one site, and to no other."""
 
     site: str
     headers: tuple[tuple[str, str], ...] = ()
@@ -136,7 +136,7 @@ class Credentials(msgspec.Struct, frozen=True):
 
     @classmethod
     def for_page(cls, page: PageUrl, headers: Mapping[str, str], login: Login) -> Self | None:
-        """A Cookie header becomes cookies, since the browser writes that one itself."""
+        """The credentials for the page's site. A Cookie header is turned into browser cookies."""
         pairs = (pair.strip().partition("=") for pair in headers.get("cookie", "").split(";"))
         cookies = tuple(Cookie(name, value, page.hostname) for name, _, value in pairs if name)
         login = login.of_site(page)
@@ -146,18 +146,18 @@ class Credentials(msgspec.Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """Of the site and its saved login. It is for the user's own eyes only."""
+        """A hash of the site and its saved login. Keep it private."""
         return hashlib.sha256(msgspec.json.encode([self.site, self.login])).hexdigest()[:32]
 
     def headers_for(self, page: PageUrl) -> dict[str, str]:
-        """For a request made without the browser."""
+        """The headers, cookies included, for a request made without the browser."""
         if page.site != self.site:
             return {}
         cookies = "; ".join(f"{c.name}={c.value}" for c in self.login.cookies if c.goes_to(page))
         return dict(self.headers) | ({"cookie": cookies} if cookies else {})
 
     def values(self) -> Iterator[tuple[str, str]]:
-        """Every name with its value."""
+        """The name and value of every header, cookie and stored item."""
         yield from self.headers
         yield from ((cookie.name, cookie.value) for cookie in self.login.cookies)
         for origin in self.login.origins:
@@ -169,14 +169,14 @@ class Credentials(msgspec.Struct, frozen=True):
 
 
 def checked_headers(given: object, option: str) -> dict[str, str]:
-    """With names in lower case. No message repeats a value."""
+    """Validate headers and lower-case their names. Errors never include a value."""
     if not isinstance(given, Mapping):
         raise InputError(f'{option} must be like {{"Name": "value"}}.')
     headers = {str(name).lower(): str(value) for name, value in given.items() if value is not None}
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise InputError(f"{option} has a header whose name is not valid.")
-        if _BROWSERS_OWN.fullmatch(name):
+        if _RESERVED_HEADER.fullmatch(name):
             raise InputError(
                 f"{option} cannot set the header {name}: that is the browser's to set."
             )

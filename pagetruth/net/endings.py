@@ -1,4 +1,4 @@
-"""Telling from a document's own text whether all of it came."""
+"""Detecting truncated HTML from its text."""
 
 import re
 
@@ -13,13 +13,13 @@ _TAIL = 1000
 
 
 def is_ended(html: str) -> bool:
-    """Only scripts and comments follow its end tag, so a fault after this costs nothing seen."""
+    """Whether only scripts and comments follow the end tag, so nothing visible is missing."""
     markup = _NOT_MARKUP.sub("", html).rstrip()
     return bool(_END_TAG.fullmatch(markup, markup.rfind("<")))
 
 
 def breaks_off(html: str) -> bool:
-    """End tags may be left out, so it must also stop inside a tag or an unclosed container."""
+    """Whether it stops inside a tag or an open container. A missing end tag alone is valid."""
     if _END_TAG.search(html[-_TAIL:]) or html.rstrip().endswith(">"):
         return False
     if _END_TAG.search(_NOT_MARKUP.sub("", html)):

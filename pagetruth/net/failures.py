@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pagetruth.records.outcomes import Reason
 
 MAX_PAUSE = 3600
-_PASSING_STATUSES = {408, 429, *range(500, 600)} - {501, 505}
-"""The last two say that the server cannot do it at all."""
+_TRANSIENT_STATUSES = {408, 429, *range(500, 600)} - {501, 505}
+"""Statuses worth retrying. 501 and 505 are permanent."""
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -32,29 +32,29 @@ class PageError(AttemptError):
         self.detail = without_credentials(detail.strip().partition("\n")[0])[:300]
         self.status = status
         self.pause = pause
-        """How long the host has asked to be left alone."""
+        """The seconds that the host asked us to wait."""
         self.is_silent = is_silent
-        """Nothing answered at all, as when this machine's own network is down."""
+        """Nothing responded at all, as when this machine's network is down."""
         super().__init__(f"{reason}: {self.detail}")
 
     @property
     def is_retryable(self) -> bool:
-        """Whether another attempt could end differently."""
-        passing = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
+        """Whether a retry could succeed."""
+        transient = {Reason.CAPTURE_ERROR, Reason.CONNECTION_ERROR}
         is_worth_waiting = self.is_silent and self.reason is not Reason.TIMEOUT
-        return is_worth_waiting or is_transient(self.status) or self.reason in passing
+        return is_worth_waiting or is_transient(self.status) or self.reason in transient
 
 
 class UnreadableError(PageError):
-    """A host took the connection, but our own client could not get an answer from it."""
+    """The host accepted the connection, but HttpClient could not read a response."""
 
 
 class NoAnswerError(PageError):
-    """The time was up before a host had said anything."""
+    """A timeout before the host sent anything."""
 
 
 class OverloadError(PageError):
-    """The time was up while the page was working, on a machine with no core to spare."""
+    """A timeout while the page was still working and this machine's CPUs were saturated."""
 
     @property
     def is_retryable(self) -> bool:
@@ -62,7 +62,7 @@ class OverloadError(PageError):
 
 
 class DeferPage(AttemptError):  # noqa: N818
-    """The page goes back to the frontier at no cost, and its host rests for `pause` seconds."""
+    """Requeue the page without counting a failure, and pause its host for `pause` seconds."""
 
     def __init__(self, pause: float = 0) -> None:
         super().__init__()
@@ -70,7 +70,7 @@ class DeferPage(AttemptError):  # noqa: N818
 
 
 def is_transient(status: int | None) -> bool:
-    return status in _PASSING_STATUSES
+    return status in _TRANSIENT_STATUSES
 
 
 def without_credentials(text: str) -> str:

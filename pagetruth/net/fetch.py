@@ -1,4 +1,4 @@
-"""Fetching a file, such as robots.txt or a sitemap, wherever it redirects."""
+"""Fetching a file such as robots.txt or a sitemap, following redirects."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ _MAX_REDIRECTS = 5
 async def follow(
     page: PageUrl, get: Callable[[PageUrl], Awaitable[HttpResponse]]
 ) -> HttpResponse | None:
-    """None if its redirects lead nowhere. Raises PageError."""
+    """Follow redirects. None if they loop, are invalid or are blocked. Raises PageError."""
     answer = await get(page)
     for _ in range(_MAX_REDIRECTS):
         location = dict(answer.headers).get("location")
@@ -48,7 +48,7 @@ async def fetch(
     credentials: Callable[[PageUrl], dict[str, str]],
     on_answer: Callable[[PageUrl, HttpResponse], None],
 ) -> HttpResponse | None:
-    """Its first `max_bytes`. None if its redirects lead nowhere. Raises PageError."""
+    """Fetch up to `max_bytes`. None if a redirect cannot be followed. Raises PageError."""
 
     async def get(page: PageUrl) -> HttpResponse:
         secrets = credentials(page)

@@ -1,4 +1,4 @@
-"""Where else a bare domain may be, when it does not answer at https://DOMAIN."""
+"""Fallback URLs for a bare domain that does not respond at https://DOMAIN."""
 
 from pagetruth.net.addresses import is_loopback_name
 from pagetruth.net.failures import NoAnswerError, PageError
@@ -9,7 +9,7 @@ from pagetruth.records.outcomes import Reason
 def next_guess(
     listed: PageUrl, tried: PageUrl, error: PageError, has_credentials: bool
 ) -> PageUrl | None:
-    """`www.` if the name does not resolve, and http if https does not answer."""
+    """The next URL to try: `www.` if the name does not resolve, http if https fails."""
     if not listed.scheme_guessed or tried.scheme != "https":
         return None
     if error.reason in {Reason.DNS_ERROR, Reason.NOT_ARCHIVED}:

@@ -1,4 +1,4 @@
-"""The hosts that have lately failed to give a page its parts, and how fast each may be asked."""
+"""Rate limits for hosts that recently failed to serve a page's subresources."""
 
 import asyncio
 import contextlib
@@ -8,29 +8,29 @@ from collections.abc import Callable, Iterator, MutableMapping
 from cachetools import TLRUCache
 
 LONGEST_REST = 15
-"""That a page waits out while it is open, in seconds."""
+"""The longest pause, in seconds, that an open page waits for."""
 _USUAL_REST = 1
 _FIRST_GAP, _WIDEST_GAP, _NARROWING = 0.1, 1, 0.98
 _MAX_HOSTS, _REMEMBERED_SECONDS = 200, 300
 
 
 class HostLimit:
-    """The gap between requests doubles when the host refuses, and narrows with each answer."""
+    """One host's rate limit. The gap doubles on a refusal, and shrinks with each success."""
 
     def __init__(self) -> None:
         self.cuts_bodies = False
         self.lost: set[str] = set()
-        """The URLs that a reload did not bring."""
+        """The URLs that still failed after a reload."""
         self._gap = self._rest_ends = self._last_turn = 0.0
         self._queue = asyncio.Lock()
 
     @property
     def rest(self) -> float:
-        """For how many seconds more it is to be left alone."""
+        """The seconds left of the host's pause."""
         return max(0, self._rest_ends - time.monotonic())
 
     async def take_turn(self, is_given_up: Callable[[], bool]) -> bool:
-        """False if the host rests for too long, or the request is given up as it waits."""
+        """Wait for a request slot. False if the pause is too long or the request is cancelled."""
         async with self._queue:
             while self.rest <= LONGEST_REST and not is_given_up():
                 wait = max(self.rest, self._last_turn + self._gap - time.monotonic())
@@ -41,7 +41,7 @@ class HostLimit:
         return False
 
     def refused(self, pause: float, slows_down: bool = True) -> None:
-        if slows_down and not self.rest:  # or it was on its way when the last one was refused
+        if slows_down and not self.rest:  # not for requests in flight at the last refusal
             self._gap = min(max(self._gap * 2, _FIRST_GAP), _WIDEST_GAP)
         self._rest_ends = max(self._rest_ends, time.monotonic() + (pause or _USUAL_REST))
 
@@ -50,7 +50,7 @@ class HostLimit:
 
 
 class HostLimits:
-    """Shared by all the pages of a process. A host is written with its port, as in a URL."""
+    """The rate limits of all of a process's pages, by host and port as written in a URL."""
 
     def __init__(self) -> None:
         self.known: MutableMapping[str, HostLimit] = TLRUCache(
@@ -60,7 +60,7 @@ class HostLimits:
 
     @contextlib.contextmanager
     def telling(self, listener: Callable[[], object]) -> Iterator[None]:
-        """It is called when a host is added."""
+        """Call `listener` whenever a host is added, within this block."""
         self._listeners.add(listener)
         try:
             yield
@@ -69,7 +69,7 @@ class HostLimits:
 
     @contextlib.contextmanager
     def updating(self, host: str) -> Iterator[HostLimit]:
-        """The host is remembered for a while from the end of its rest."""
+        """Yield the host's limit to change. It is kept until a while after its pause ends."""
         known = self.known.get(host)
         yield (limit := known or HostLimit())
         self.known[host] = limit

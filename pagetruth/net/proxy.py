@@ -1,4 +1,4 @@
-"""A SOCKS5 proxy for one tab. The tab's browser context has no other way out."""
+"""A SOCKS5 proxy that applies the address guard to all of one tab's connections."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ _CONNECT, _NAME = 1, 3
 _ADDRESS_LENGTHS = {1: 4, 4: 16}
 _RESET_ON_CLOSING = struct.pack("ii", 1, 0)
 _RESET_SECONDS = 0.25
-"""A reset throws away what is still on its way, so the browser first gets time to read."""
+"""The delay before a TCP reset, which discards whatever the browser has not yet read."""
 
 
 class PageProxy:
@@ -31,7 +31,7 @@ class PageProxy:
         self.policy = policy
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
         self._tasks: set[asyncio.Future[None]] = set()
-        self.ends: set[_End] = set()
+        self.ends: set[_RelayEnd] = set()
         self.bytes_left = MAX_PAGE_BYTES
         self.is_sealed = False
         self.failures: dict[tuple[str, int], PageError] = {}
@@ -55,18 +55,18 @@ class PageProxy:
         self.cut_connections()
 
     def start_afresh(self) -> None:
-        """For the next page, which may use the open connections."""
+        """Reset the byte budget and failures for the next page. Connections stay open."""
         self.bytes_left = MAX_PAGE_BYTES
         self.failures.clear()
 
     def enter_document(self, host: str, port: int) -> None:
-        """A listed loopback site is allowed only while the page is its own."""
+        """Note a navigation. Leaving a listed loopback site revokes access to it."""
         if self.policy.own not in {None, (host, port)}:
             self.policy = dataclasses.replace(self.policy, own=None)
             self.cut_connections()
 
     def seal(self) -> None:
-        """Nothing leaves the browser any more. Its connections stay open, so it does not notice."""
+        """Drop all further outgoing data. Connections stay open, so the page does not notice."""
         self.is_sealed = True
 
     def cut_connections(self) -> None:
@@ -99,7 +99,7 @@ class PageProxy:
                 await loop.sock_sendall(browser, _REFUSED)
                 return
             await loop.sock_sendall(browser, _CONNECTED)
-            near, far = _End(self, counts=False), _End(self, counts=True)
+            near, far = _RelayEnd(self, counts=False), _RelayEnd(self, counts=True)
             near.other, far.other = far, near
             unjoined.pop_all()
             await asyncio.gather(
@@ -112,10 +112,10 @@ class PageProxy:
                 far.transport.abort()
 
 
-class _End(asyncio.Protocol):
+class _RelayEnd(asyncio.Protocol):
     """One side of a relayed connection."""
 
-    other: "_End"
+    other: "_RelayEnd"
     transport: asyncio.Transport
 
     def __init__(self, proxy: PageProxy, counts: bool) -> None:
@@ -125,7 +125,7 @@ class _End(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.pause_reading()
-        # asyncio sets this only on sockets that name their protocol, as accepted ones do not.
+        # asyncio sets TCP_NODELAY only if a socket names its protocol. Accepted ones do not.
         with contextlib.suppress(OSError):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._proxy.ends.add(self)
@@ -147,7 +147,7 @@ class _End(asyncio.Protocol):
         self._proxy.ends.discard(self)
         if self.other not in self._proxy.ends:
             return
-        if exc and self._counts:  # a clean close would pass for the end of a body with no length
+        if exc and self._counts:  # a clean close would look like the end of an unsized body
             with contextlib.suppress(OSError):
                 browser = self.other.transport.get_extra_info("socket")
                 browser.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSING)

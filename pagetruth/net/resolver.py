@@ -1,4 +1,4 @@
-"""Looking names up as the machine does, each apart from the others."""
+"""DNS lookups through the system resolver, with a cache."""
 
 import asyncio
 import ipaddress
@@ -18,14 +18,14 @@ _MAX_NAMES = 2000
 
 
 class Resolver:
-    """A lookup cannot be cancelled, so in a pool a page's silent names would hold up others."""
+    """Uses a thread per lookup: they cannot be cancelled, so slow ones would block a pool."""
 
     def __init__(self) -> None:
         self.known: MutableMapping[str, list[IPAddress]] = TTLCache(_MAX_NAMES, _NAME_SECONDS)
         self._asking: dict[str, asyncio.Future[list[IPAddress] | PageError]] = {}
 
     async def resolve(self, host: str) -> list[IPAddress]:
-        """Raises PageError."""
+        """The host's addresses, IPv4 first. Raises PageError."""
         try:
             return [ipaddress.ip_address(host)]
         except ValueError:
@@ -41,7 +41,7 @@ class Resolver:
         return answer
 
     async def is_answering(self) -> bool:
-        """A broken domain and a dead network fail alike. No cache can answer for a new name."""
+        """Whether DNS works at all. It looks up a random name, which no cache can hold."""
         try:
             await self.resolve(f"{secrets.token_hex(8)}.root-servers.net.")
         except PageError as error:

@@ -14,7 +14,7 @@ class StorageError(PagetruthError):
 
 
 class DamagedCaptureError(StorageError):
-    """One capture's files cannot be read. Others may be whole."""
+    """One capture's files cannot be read. Other captures are unaffected."""
 
 
 class ScorerDownError(PagetruthError):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pagetruth.records.record import Box
 
-# In heights of a line.
+# As fractions of a line's height.
 _LEAST_OVERLAP, _WIDEST_GAP = 0.6, 0.5
 
 
@@ -31,7 +31,7 @@ def union(boxes: Iterable[Box]) -> Box:
 
 
 def gaps(a: Box, b: Box) -> tuple[float, float]:
-    """Across and down. They are negative where the boxes overlap."""
+    """The horizontal and vertical gaps between boxes, negative where they overlap."""
     return (
         max(a[0], b[0]) - min(right(a), right(b)),
         max(a[1], b[1]) - min(bottom(a), bottom(b)),
@@ -48,7 +48,7 @@ def holds(box: Box, point: tuple[float, float]) -> bool:
 
 
 def joined_lines(runs: Iterable[Box]) -> list[Box]:
-    """Runs of text that a reader sees as one line, though a link or a bold word divides them."""
+    """Merge text runs that form one visual line, though split by a link or a bold word."""
     lines: list[list[float]] = []
     within_reach: list[list[float]] = []
     for x, y, width, height in sorted(runs):

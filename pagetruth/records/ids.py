@@ -1,4 +1,4 @@
-"""The name that a capture has in the frontier, the index and the store."""
+"""The id of a capture in the frontier, the index and the store."""
 
 import hashlib
 import posixpath
@@ -27,7 +27,7 @@ class CaptureId:
 
     @classmethod
     def of(cls, key: str, viewport: str, profile: str = "") -> Self:
-        """`key` is that of the page's URL."""
+        """The id of a page's first capture. `key` is its `PageUrl.key`."""
         return cls(page_hash(key), viewport, profile)
 
     @classmethod
@@ -42,17 +42,17 @@ class CaptureId:
         return cls.parse(posixpath.basename(key).partition(".")[0].partition(_MARK)[0])
 
     def unique_name(self) -> str:
-        """For files that no other attempt at this capture can write to."""
+        """A file name with a random suffix, so that no other attempt can overwrite it."""
         return marked_name(str(self), secrets.token_hex(4))
 
     @property
     def page(self) -> str:
-        """What all its versions share, which is the id of their entry in the frontier."""
+        """The id without its version, which is also the id of its frontier entry."""
         return f"{self.hash}-{self.variant}" if self.variant else self.hash
 
     @property
     def variant(self) -> str:
-        """What tells it from the other captures of its URL, apart from time."""
+        """The viewport and profile, which distinguish the captures of one URL."""
         return f"{self.viewport}_{self.profile}" if self.profile else self.viewport
 
     def at_version(self, version: int) -> Self:

@@ -1,4 +1,4 @@
-"""Every person's label of one capture, and how each came about. Nothing is ever taken out."""
+"""The append-only history of one capture's labels, from all reviewers."""
 
 import bisect
 import secrets
@@ -11,12 +11,12 @@ from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label
 
 MAX_ENTRIES = 500
-"""They are kept in the capture's row, and DynamoDB's rows hold 400 kB."""
+"""The history is stored in the capture's row, and a DynamoDB row holds 400 kB."""
 EVERYONE = ""
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """It sets its author's label, undoes an entry of theirs, or with neither removes the label."""
+    """One change: sets its author's label, undoes an entry of theirs, or else removes it."""
 
     id: str = msgspec.field(default_factory=lambda: secrets.token_hex(8))
     by: str
@@ -31,7 +31,7 @@ class LabelHistory(msgspec.Struct, frozen=True):
 
     @classmethod
     def stored(cls, text: str | None, label: Label | None) -> Self:
-        """A label that was written without an entry, as by an earlier version, becomes one."""
+        """Load a history. A label stored without an entry, as by old versions, gets one."""
         history = cls(msgspec.json.decode(text, type=tuple[Entry, ...]) if text else ())
         if history.label == label:
             return history
@@ -48,7 +48,7 @@ class LabelHistory(msgspec.Struct, frozen=True):
 
     @property
     def labels(self) -> dict[str, Label]:
-        """Each person's present one, the latest last."""
+        """Each reviewer's current label, the most recent last."""
         undone, labels = {entry.undoes for entry in self.entries}, dict[str, Label]()
         for entry in self.entries:
             if entry.undoes or entry.id in undone:
@@ -62,7 +62,7 @@ class LabelHistory(msgspec.Struct, frozen=True):
 
     @property
     def label(self) -> Label | None:
-        """The latest counts, so that whoever looks into a disagreement settles it."""
+        """The label in effect: the most recent, so a later review settles a disagreement."""
         return next(reversed(self.labels.values()), None)
 
     @property
@@ -71,12 +71,12 @@ class LabelHistory(msgspec.Struct, frozen=True):
 
     @property
     def is_held_out(self) -> bool:
-        """It lasts while the capture has no label, or labelling it again would train on it."""
+        """Stays true if the label is removed, so relabelling cannot leak it into training."""
         given = self.label or next((e.label for e in reversed(self.entries) if e.label), None)
         return bool(given and given.held_out)
 
     def with_entry(self, entry: Entry, in_time: bool = False) -> Self:
-        """Last, or with `in_time` where its time puts it. One that it has is not repeated."""
+        """Append an entry, or with `in_time` insert it by its time. Duplicates are ignored."""
         entries = self.entries
         if any(known.id == entry.id for known in entries):
             return self
@@ -92,7 +92,7 @@ class LabelHistory(msgspec.Struct, frozen=True):
         return type(self)((*entries[:place], entry, *entries[place:]))
 
     def with_label(self, label: Label | None) -> Self:
-        """So that it is the one that counts."""
+        """The history with an entry added, if needed, to put this label in effect."""
         if label == self.label:
             return self
         return self.with_entry(

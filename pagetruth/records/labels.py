@@ -1,4 +1,4 @@
-"""The words that a record uses. docs/records.md says what each means."""
+"""The enumerations used in records. docs/records.md defines each value."""
 
 from enum import StrEnum, auto
 

@@ -1,4 +1,4 @@
-"""The ways a URL can end."""
+"""The outcomes of a URL, and the reasons for failing or skipping it."""
 
 from enum import StrEnum
 

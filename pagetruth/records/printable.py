@@ -7,10 +7,10 @@ _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\u
 
 
 def printable(text: str) -> str:
-    """One line, with whatever a terminal would obey spelled out as in Python."""
+    """The text on one line, with control characters escaped as in Python."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def printable_json(line: str) -> str:
-    """The same value, with those characters as JSON's escapes."""
+    """The same JSON value, with control characters as JSON escapes."""
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)

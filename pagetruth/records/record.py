@@ -1,4 +1,4 @@
-"""The JSON record that stands beside each screenshot."""
+"""The JSON record stored next to each screenshot."""
 
 import contextlib
 import gzip
@@ -34,13 +34,13 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
     """The browser settings and login that differ from the default. Holds no secrets."""
 
     id: str = ""
-    """Its part of the capture's id."""
+    """The profile's part of the capture id."""
     locale: str | None = None
     timezone: str | None = None
     color_scheme: str | None = None
     user_agent: str | None = None
     headers: tuple[str, ...] = ()
-    """The names of those added to the requests to the page's own site."""
+    """The names of the extra headers sent to the page's own site."""
     login: bool = False
     from_archive: bool = False
 
@@ -50,7 +50,7 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def may_be_credential(header: str) -> bool:
-    """Any may, except those that browsers tell every site."""
+    """True for any header except the standard ones that browsers send to every site."""
     return not _PUBLIC_HEADER.fullmatch(header)
 
 
@@ -121,7 +121,7 @@ class Element(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
 
 def is_box_doubtful(element: Element) -> bool:
-    """Text in a fallback font differs from its style, but its boxes and words are right."""
+    """Whether the box is uncertain. A fallback font affects only the style, not the box."""
     return element.uncertain not in {None, Doubt.FALLBACK_FONT}
 
 
@@ -130,20 +130,20 @@ class Replay(msgspec.Struct, kw_only=True):
 
     rendered_at: datetime
     missed: int
-    """The requests that the archive had no answer for."""
+    """How many requests had no response in the archive."""
     missed_urls: list[str]
-    """The first of them."""
+    """The first few of their URLs."""
     approximate: int
-    """The requests that got the answer to a similar one."""
+    """How many requests were answered with the response to a similar one."""
 
 
 class Blocking(msgspec.Struct, kw_only=True):
     """The page's blocked analytics and advertising requests."""
 
     hosts: dict[str, int]
-    """How many were blocked."""
+    """The number of blocked requests, by host."""
     lifted: bool = False
-    """The page was withheld without them, so it was loaded again with nothing blocked."""
+    """The page hid its content under blocking, so it was reloaded with nothing blocked."""
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -161,7 +161,7 @@ class Record(msgspec.Struct, kw_only=True):
     screenshot: Screenshot
     html: str
     archive: str | None = None
-    """Its WARC file."""
+    """The name of its WARC file."""
     replay: Replay | None = None
     flags: list[Flag]
     consent: Consent | None
@@ -172,9 +172,9 @@ class Record(msgspec.Struct, kw_only=True):
     links: list[str]
     nofollow: list[str]
     action_links: list[str] = []
-    """Those of the links that would change something, such as deleting or signing out."""
+    """The links that would change something, such as deleting or signing out."""
     missing_parts: list[str] = []
-    """The first of the URLs that the page needed and that failed for a passing reason."""
+    """The first few subresources that the page needed and that failed with a transient error."""
     state_plan: StatePlan | None = None
     states: list[str] = []
     """The names of its states' records, without `.json`."""
@@ -191,7 +191,7 @@ class StateRecord(Record, kw_only=True):
 
 
 class Outline(msgspec.Struct):
-    """The little of a record that can be read without building its elements."""
+    """The few fields of a record that can be decoded without building its elements."""
 
     flags: list[str]
     screenshot: Screenshot
@@ -208,7 +208,7 @@ def encode_record(record: Record) -> bytes:
 
 
 def decode_record(data: bytes) -> Record:
-    """It may be packed with gzip."""
+    """Decode a record's JSON, which may be gzipped."""
     with _opened(data) as (text, is_state):
         return msgspec.json.decode(text, type=StateRecord if is_state else Record)
 

@@ -1,4 +1,4 @@
-"""What a page was sent, as plain data."""
+"""A page's recorded network traffic, as plain data."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,13 +10,13 @@ MAX_BODY_BYTES = 50_000_000
 MAX_POSTED_BYTES = 32_000
 
 Headers = list[tuple[str, str]]
-"""With names in lower case."""
+"""Name and value pairs, with lower-case names."""
 
 _OF_TRANSPORT = {"connection", "content-encoding", "content-length", "transfer-encoding"}
 
 
 def without_transport(headers: Headers) -> Headers:
-    """For a body that has been unpacked."""
+    """Drop the transport headers, which do not apply to a decoded body."""
     return [(n, value) for n, value in headers if n not in _OF_TRANSPORT and n[:1] not in ":"]
 
 
@@ -33,7 +33,7 @@ class Exchange:
     headers: Headers = field(repr=False)
     body: bytes = field(default=b"", repr=False)
     is_truncated: bool = False
-    """It was still coming when the page was left."""
+    """The body was still downloading when the page was closed."""
 
 
 class PageNotes(msgspec.Struct, kw_only=True):
@@ -43,9 +43,9 @@ class PageNotes(msgspec.Struct, kw_only=True):
     url: str
     viewport: str
     started_at: datetime
-    """What the page's clock first read."""
+    """The start time of the page's clock."""
     seed: str
-    """Of its random numbers."""
+    """The seed of the page's random numbers."""
     captured_at: datetime
     title: str = ""
     failed: list[str] = []

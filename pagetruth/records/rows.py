@@ -16,7 +16,7 @@ class Score(msgspec.Struct, frozen=True):
     fit: bool
     model: str
     reasons: tuple[str, ...] = ()
-    """What weighed most, in plain words."""
+    """The main reasons for the score, in plain words."""
 
 
 class Unfit(StrEnum):
@@ -42,7 +42,7 @@ class Label(msgspec.Struct, frozen=True, kw_only=True):
     by: str
     time: datetime
     held_out: bool = False
-    """Its site was drawn at random, so this label is for evaluation and not for training."""
+    """Its site was sampled for evaluation, so this label is not used for training."""
 
 
 class PageRow(msgspec.Struct, frozen=True, kw_only=True):
@@ -63,12 +63,12 @@ class PageRow(msgspec.Struct, frozen=True, kw_only=True):
     elements: int | None = None
     profile: Profile | None = None
     columns: dict[str, str] | None = None
-    """The other cells of the seed list's row that led here."""
+    """The other columns of the seed list row that led to this page."""
     state_plan: StatePlan | None = None
     states: int | None = None
-    """How many it has, if any were asked for."""
+    """The number of states captured, if any were requested."""
     flags: tuple[str, ...] | None = None
-    """Those of its record. A row from an earlier version has None."""
+    """The record's flags. None in rows from earlier versions."""
 
     @property
     def capture_id(self) -> CaptureId:
@@ -82,6 +82,6 @@ class IndexedPage(msgspec.Struct, frozen=True):
 
     @property
     def fit(self) -> bool | None:
-        """A person's label overrides the score. None with neither."""
+        """The label's verdict, or else the score's. None if there is neither."""
         verdict = self.label or self.score
         return verdict.fit if verdict else None

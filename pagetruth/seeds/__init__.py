@@ -1,4 +1,4 @@
-"""Reading lists of sites in the forms that people have them."""
+"""Reading seed lists: text, CSV and Excel files, compressed or not."""
 
 from pagetruth.seeds.options import SeedOptions
 from pagetruth.seeds.reader import Rejection, SeedList

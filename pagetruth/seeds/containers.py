@@ -1,4 +1,4 @@
-"""Getting from a file's bytes to lines of text or a spreadsheet's rows, as a stream."""
+"""Unpacking a seed file into a stream of text lines or spreadsheet rows."""
 
 import bz2
 import copy
@@ -30,7 +30,7 @@ DAMAGE = (
     zipfile.BadZipFile,
     NotImplementedError,
 )
-"""What reading a damaged file can raise."""
+"""The exceptions that reading a damaged file can raise."""
 
 _GZIP, _ZIP, _ZIP_ENTRY = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"PK\x01\x02"
 _OTHER_FORMATS = {
@@ -41,7 +41,7 @@ _OTHER_FORMATS = {
     b"\xfd7zXZ": "compressed with xz",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
 }
-# Of these, zipfile unpacks at once all that it has read, however much that gives.
+# For these methods, zipfile decompresses all that it has read, with no size limit.
 _UNBOUNDED = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _HIDDEN = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$)")
 _NO_LIST = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
@@ -58,7 +58,7 @@ class Text:
 
     @property
     def is_legacy(self) -> bool:
-        """Whether its encoding is one of those that bytes alone cannot tell apart."""
+        """Whether it is in a legacy encoding, which detection cannot identify for certain."""
         return not self.encoding.startswith(("utf", "ascii"))
 
 
@@ -68,7 +68,7 @@ class Sheet:
 
 
 def unpack(file: IO[bytes], options: SeedOptions, nesting: int = 0) -> Text | Sheet:
-    """The kind of file is told from its first bytes, because names mislead."""
+    """Open a file by its first bytes and not its name, which may mislead."""
     start = file.read(8)
     file.seek(0)
     if nesting > limits.MAX_NESTING:
@@ -127,7 +127,7 @@ def _open_member(archive: zipfile.ZipFile, wanted: str | None) -> IO[bytes]:
 
 
 def _copy(source: IO[bytes], size: int) -> IO[bytes]:
-    """In steps so small that LZMA can make no more than 30 MB of one."""
+    """Copy to a temporary file, in reads so small that LZMA expands none past 30 MB."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
     while file.tell() < size and (chunk := source.read(_START)):
         file.write(chunk)
@@ -136,7 +136,7 @@ def _copy(source: IO[bytes], size: int) -> IO[bytes]:
 
 
 def _open_text(file: IO[bytes], encoding: str | None, most_bytes: int | None) -> Text:
-    """Skims the whole file first, so that one too large is refused before a row is queued."""
+    """Scan the whole file first, so that an oversized one is refused before rows are queued."""
     sample, line_count = EncodingSample(file.read(_START)), 0
     file.seek(0)
     for chunk in _chunks(file, most_bytes):
@@ -159,7 +159,7 @@ def _open_text(file: IO[bytes], encoding: str | None, most_bytes: int | None) ->
 
 
 def _chunks(file: IO[bytes], most_bytes: int | None = None) -> Iterator[bytes]:
-    """Leaves the file at its start."""
+    """Yield the file in chunks, then rewind it."""
     while chunk := file.read(_CHUNK):
         if most_bytes and file.tell() > most_bytes:
             raise _too_large(most_bytes)

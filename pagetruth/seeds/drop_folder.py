@@ -1,7 +1,7 @@
-"""The store's folder for seed lists, and the reports that say which have been taken in.
+"""The store's drop folder for seed lists, and the reports on the lists that were read.
 
-A list stays where it was put. Its report is named after its version, so a changed list is read
-again, and one whose reader crashed is read from the start, which queues nothing twice.
+Lists are never moved. A report is named after its list's version, so a changed list is read
+again. After a crash a list is read from the start, which queues nothing twice.
 """
 
 import contextlib
@@ -56,7 +56,7 @@ class DropFolder:
         return f"{self._store.location}/{FOLDER}{dropped.name}"
 
     def put(self, content: bytes) -> str:
-        """Gives the list's name, which is the same for the same content."""
+        """Add a list and return its name, which is derived from its content."""
         name = f"upload-{hashlib.sha256(content).hexdigest()[:16]}"
         if not self._lists(name):
             self._store.put(FOLDER + name, content)
@@ -66,7 +66,7 @@ class DropFolder:
         return next((dropped for dropped in self._lists(name) if dropped.name == name), None)
 
     def pending(self) -> list[DroppedList]:
-        """Those without a report, unless a program on this machine is still writing them."""
+        """The lists with no report yet, except those that a local process is still writing."""
         lists = self._lists()
         if any(dropped.report_key not in self._reported for dropped in lists):
             self._reported = set(self._store.keys(REPORTS))

@@ -13,11 +13,11 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 _SAMPLE_BYTES = 65_536
 _CONTEXT = 4  # bytes on either side
 _STRAY_ZEROS = 3
-# One zero, bell, end-of-file mark or escape would make a short sample look binary.
+# A single NUL, BEL, SUB or ESC would make a short sample look binary.
 _WITHOUT_CONTROLS = bytes.maketrans(b"\0\x07\x1a\x1b", b"    ")
 
 OR_WINDOWS_1252 = "or-windows-1252"
-"""An error handler for UTF-8, for a list that was joined from files of both encodings."""
+"""A UTF-8 error handler, for lists concatenated from UTF-8 and Windows-1252 files."""
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -29,13 +29,13 @@ codecs.register_error(OR_WINDOWS_1252, _as_windows_1252)
 
 
 class EncodingSample:
-    """A file's stretches that are not ASCII.
+    """A sample of a file's non-ASCII bytes, for detecting its encoding.
 
-    They may come after a million rows, and among many ASCII rows any of them looks Western.
+    They may come after a million rows, and diluted by ASCII they would be detected as Western.
     """
 
     def __init__(self, start: bytes) -> None:
-        # UTF-16 and UTF-32 show in the spacing of their zeros, which cutting would spoil.
+        # UTF-16 and UTF-32 are detected by the spacing of NULs, which sampling would spoil.
         self._is_complete = start.rstrip(b"\0").count(0) > _STRAY_ZEROS
         self._bytes = bytearray(start if self._is_complete else b"")
 

@@ -1,13 +1,13 @@
-"""Keeping text in a CSV file from being run as a formula, and reading it back.
+"""Escaping CSV cells against formula injection, and unescaping them.
 
-A spreadsheet set to semicolons or tabs starts a cell after each, and after a line break, even
-inside quotes. So every such place is marked, and not only the start.
+A spreadsheet set to semicolons or tabs starts a new cell after each one, and after a line break,
+even inside quotes. So all those places are escaped, and not only the start.
 """
 
 import re
 
 _CELL_START = r"(?:^|(?<=[;\t\r\n]))"
-# Marks count as padding, so that text which had one of its own gets it back.
+# Existing apostrophes count as padding, so that unescaping restores them.
 _FORMULA = r"""(?=[ "']*[-=+@＝＋－＠])"""
 _TO_MARK = re.compile(rf"{_CELL_START}{_FORMULA}|^(?='*[\t\r])")
 _MARK = re.compile(rf"{_CELL_START}'{_FORMULA}|^'(?='*[\t\r])")
@@ -15,7 +15,7 @@ _SEMICOLON_BEFORE_FORMULA = re.compile(f";{_FORMULA}")
 
 
 def as_text(cell: str) -> str:
-    """Marked with `'` wherever a spreadsheet would see a formula."""
+    """Insert `'` wherever a spreadsheet would see a formula."""
     return _TO_MARK.sub("'", cell)
 
 
@@ -25,5 +25,5 @@ def without_marks(cell: str) -> str:
 
 
 def json_as_text(encoded: str) -> str:
-    """The same JSON value. Its tabs and line breaks are escaped already."""
+    """Escape JSON without changing its value. Tabs and line breaks are already escaped."""
     return _SEMICOLON_BEFORE_FORMULA.sub(r"\\u003b", encoded)

@@ -11,7 +11,7 @@ from pagetruth.seeds.options import SeedOptions
 from pagetruth.seeds.rows import WHITESPACE, Row, split_lines
 
 MAX_COLUMNS, MAX_CELL_LENGTH = 64, 1000
-"""Of what is carried to a row, which DynamoDB must be able to hold."""
+"""Limits on the columns copied to an index row, so that it fits in DynamoDB."""
 _SEARCHED_COLUMNS = 1000
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": WHITESPACE, "none": None}
 _ADDRESS_HEADER = re.compile(
@@ -50,7 +50,7 @@ class Layout:
         return names
 
     def _address(self, cells: list[str]) -> tuple[str, int]:
-        """With the number of cells that it takes up."""
+        """The row's URL, and the number of cells that it spans."""
         if self.column >= len(cells):
             return cells[0] if len(cells) == 1 else "", 1
         surplus = len(cells) - self.width
@@ -63,7 +63,7 @@ class Layout:
 
 
 def clean(cell: str) -> str:
-    """Without the spaces, quotes and trailing comment that come with pasted text."""
+    """Strip the spaces, quotes and trailing comment that come with pasted text."""
     text = re.split(r"\s#", cell, maxsplit=1)[0] if "#" in cell else cell
     return text.strip().strip("\"'<>“”‘’\u200b\u200e\0").strip()
 
@@ -204,7 +204,7 @@ def _has_address(row: Row) -> bool:
 
 
 def _is_address(cell: str) -> bool:
-    """Stricter than the reader, so that a column of file names is not taken for domains."""
+    """Whether a cell is clearly a URL or domain. Stricter than the reader: file names fail."""
     try:
         address = parse_url(clean(cell))
     except BadUrlError:

@@ -1,4 +1,4 @@
-"""How large a list may be. A small compressed file can unpack to any size."""
+"""Size limits for seed lists, since a small compressed file can unpack to any size."""
 
 from pagetruth.records.errors import InputError
 
@@ -18,11 +18,11 @@ MAX_SHEET_ROWS = 1_048_576  # a sheet of Excel
 MAX_SHEET_CHARACTERS = 200_000_000
 MAX_SHARED_STRINGS = 3_000_000
 MAX_KEPT_BYTES = 150_000_000
-"""Of shared strings and row formats, which openpyxl holds in memory."""
+"""For shared strings and row formats, which openpyxl holds in memory."""
 MAX_PIECE_BYTES, MAX_PIECE_ELEMENTS = 4_000_000, 100_000
-"""Of the XML of one row or shared string."""
+"""For the XML of one row or shared string."""
 MAX_OTHER_BYTES, MAX_OTHER_ELEMENTS = 30_000_000, 300_000
-"""Of all the other XML that is read: styles, links, names and so on."""
+"""For all other XML that is read: styles, links, names and so on."""
 
 
 def too_much(what: str, limit: int, unit: str) -> InputError:

@@ -29,7 +29,7 @@ class Rejection(NamedTuple):
 
 
 class SeedList:
-    """A list's layout is worked out on opening; its rows are then read once, as a stream."""
+    """Streams a seed list's URLs and rejected rows, once. The layout is detected on opening."""
 
     def __init__(
         self, uri: str, options: SeedOptions | None = None, file: IO[bytes] | None = None
@@ -62,7 +62,7 @@ class SeedList:
                     yield self._read(row)
 
     def batches(self) -> Iterator[list[PageUrl | Rejection]]:
-        """Small at first, so that the crawl starts at once. Large ones are far cheaper to index."""
+        """Batches that start small, so the crawl starts at once, and grow, for cheaper inserts."""
         seeds, size = iter(self), _FIRST_BATCH
         with ThreadPoolExecutor(1) as reader:  # reads the next while the frontier writes this one
             batch = _batch(seeds, size)
@@ -121,7 +121,7 @@ def _lay_out(content: Text | Sheet, options: SeedOptions) -> tuple[Layout, Itera
 
 
 def _batch(seeds: Iterator[PageUrl | Rejection], size: int) -> list[PageUrl | Rejection]:
-    """Cut short if its rows are long."""
+    """Up to `size` seeds, or fewer if their rows are long."""
     batch, weight = [], 0
     for seed in itertools.islice(seeds, size):
         batch.append(seed)
@@ -140,5 +140,5 @@ def _is_misplaced(row: Row, layout: Layout) -> bool:
 
 
 def _shown(text: str) -> str:
-    """Short, and without a password."""
+    """The text for a message: shortened, with any password masked."""
     return re.sub(r"(?<=:)[^/@]*@", "***@", text[:1000])[:200]

@@ -59,7 +59,7 @@ def within_width(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def first_lines(lines: Iterable[str]) -> list[str]:
-    """Those from which to tell the delimiter."""
+    """A sample of the first lines, for detecting the delimiter."""
 
     def filled() -> Iterator[str]:
         for number, line in enumerate(lines):
@@ -72,7 +72,7 @@ def first_lines(lines: Iterable[str]) -> list[str]:
 
 
 def first_rows(rows: Iterator[Row]) -> list[Row]:
-    """Those from which to tell the layout."""
+    """A sample of the first rows, for detecting the layout."""
     return _sample(rows, lambda row: len(row.cells) * _CELL_COST + sum(map(len, row.cells)))
 
 
@@ -94,7 +94,7 @@ def _sample(items: Iterator[Item], length: Callable[[Item], int]) -> list[Item]:
 def _quoted_cells(
     line: str, ahead: deque[tuple[int, str]], source: Iterator[tuple[int, str]], delimiter: str
 ) -> list[str]:
-    """A quoted cell may span lines, but a stray quote must not swallow the rows after it."""
+    """Parse a row whose quoted cells may span lines. A stray quote swallows no later rows."""
 
     def lines() -> Iterator[str]:
         yield line + "\n"

@@ -1,4 +1,4 @@
-"""Reading sitemaps: XML or plain lists, packed or not, and indexes of others."""
+"""Reading sitemaps and sitemap indexes: XML or plain text, gzipped or not."""
 
 import asyncio
 import contextlib
@@ -23,16 +23,16 @@ from pagetruth.store.uris import scheme_of
 logger = logging.getLogger("pagetruth.seeds")
 
 MAX_BYTES = 60_000_000
-"""Of one file, unpacked. The protocol allows 50 MiB."""
+"""The limit for one file, decompressed. The protocol allows 50 MiB."""
 MAX_FILES = 50_000
 MAX_LEVELS = 4
 
 Fetch = Callable[[PageUrl], Awaitable[bytes]]
-"""Raises PageError."""
+"""Downloads a file. Raises PageError."""
 
 
 class SitemapError(ValueError):
-    """Its message completes "the sitemap ..."."""
+    """An unreadable sitemap. The message completes "the sitemap ..."."""
 
 
 def is_on_the_web(source: str) -> bool:
@@ -40,9 +40,9 @@ def is_on_the_web(source: str) -> bool:
 
 
 async def read_sitemaps(source: str | PageUrl, fetch: Fetch) -> AsyncIterator[list[PageUrl]]:
-    """The pages of each file in turn. A site's root or robots.txt stands for the sitemaps it names.
+    """Yield each sitemap's URLs. For a site's root or robots.txt, read the sitemaps it names.
 
-    One on the web may speak only of its own site. Raises SitemapError if none can be read.
+    A remote sitemap may list only its own site. Raises SitemapError if none can be read.
     """
     site = None if isinstance(source, str) else source.site
     waiting = deque((first, 1) for first in await _first_files(source, fetch))
@@ -117,7 +117,7 @@ def _parse(content: bytes) -> tuple[bool, list[PageUrl]]:
 
 
 def _breaks_off(content: bytes, root: str) -> bool:
-    """The parser mends what it can, and would give the first part as if it were all."""
+    """Whether the XML is truncated. The parser would silently return the first part."""
     text = content.replace(b"\0", b"")  # as UTF-16 has
     return b"loc>" in text and text.rfind(root.encode() + b">") < text.rfind(b"loc>")
 

@@ -1,4 +1,4 @@
-"""Measuring each part of a workbook before openpyxl reads it, as openpyxl sets no limits."""
+"""Enforcing size limits on each part of a workbook, since openpyxl has none."""
 
 import zipfile
 from dataclasses import dataclass
@@ -25,15 +25,15 @@ class _Totals:
     other_elements: int = 0
 
 
-class MeasuredArchive(zipfile.ZipFile):
-    """Parts that openpyxl never opens, such as pictures and pivot tables, count for nothing."""
+class LimitedZipFile(zipfile.ZipFile):
+    """A zip that checks each part as it is opened. Unopened ones, like pictures, are free."""
 
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file)
         self._totals = _Totals()
         self._measured: set[tuple[str, str | None]] = set()
         self.piece: str | None = None
-        """The element that openpyxl takes one at a time from the parts that it opens next."""
+        """The XML element that openpyxl will stream from the next parts it opens."""
 
     def read(self, name: Any, pwd: bytes | None = None) -> bytes:
         self._measure(name, None)
@@ -51,11 +51,11 @@ class MeasuredArchive(zipfile.ZipFile):
         if self._totals.unpacked_bytes > limits.MAX_WORKBOOK_BYTES:
             raise too_much("unpacked, the workbook", limits.MAX_WORKBOOK_BYTES, "bytes")
         with super().open(name) as part:
-            _Meter(self._totals, piece).measure(part)
+            _LimitChecker(self._totals, piece).measure(part)
 
 
-class _Meter:
-    """A piece is a row of a sheet or a shared string: openpyxl parses one of them at a time."""
+class _LimitChecker:
+    """Checks one part against the limits. A piece is a row or a shared string."""
 
     def __init__(self, totals: _Totals, piece: str | None) -> None:
         self._totals = totals
@@ -122,7 +122,7 @@ class _Meter:
 
 
 def _check_namespace(_: str, uri: str | None) -> None:
-    """A parser repeats it in the name of every element."""
+    """Limit a namespace's length: the parser repeats it in every element's name."""
     if len(uri or "") > _MAX_NAMESPACE_LENGTH:
         raise too_much("an XML namespace", _MAX_NAMESPACE_LENGTH, "characters")
 

@@ -12,7 +12,7 @@ from pagetruth.records.errors import InputError
 from pagetruth.seeds import limits
 from pagetruth.seeds.choosing import choose
 from pagetruth.seeds.limits import too_much
-from pagetruth.seeds.workbook_parts import ROW, SHARED_STRING, MeasuredArchive
+from pagetruth.seeds.workbook_parts import ROW, SHARED_STRING, LimitedZipFile
 
 
 def sheet_rows(file: IO[bytes], wanted: str | None) -> Iterator[list[str]]:
@@ -29,7 +29,7 @@ class _Reader(ExcelReader):
 
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, read_only=True, data_only=True, keep_links=False)
-        self.archive = self._measured = MeasuredArchive(file)
+        self.archive = self._measured = LimitedZipFile(file)
 
     def read(self) -> None:
         self.read_manifest()
@@ -45,7 +45,7 @@ class _Reader(ExcelReader):
 
 
 def _sheets(file: IO[bytes]) -> list[Any]:
-    with _blaming("the workbook"), warnings.catch_warnings(action="ignore"):  # about styles
+    with _as_damage("the workbook"), warnings.catch_warnings(action="ignore"):  # about styles
         reader = _Reader(file)
         reader.read()
     return list(reader.wb.worksheets)
@@ -54,7 +54,7 @@ def _sheets(file: IO[bytes]) -> list[Any]:
 def _rows(sheet: Any) -> Iterator[list[str]]:
     values, total = sheet.iter_rows(values_only=True), 0
     for number in range(1, limits.MAX_SHEET_ROWS + 2):
-        with _blaming(f"row {number} of the sheet {sheet.title[:100]}"):
+        with _as_damage(f"row {number} of the sheet {sheet.title[:100]}"):
             row = next(values, None)
         if row is None:
             return
@@ -70,7 +70,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 
 
 @contextlib.contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _as_damage(place: str) -> Iterator[None]:
     try:
         yield
     except InputError:

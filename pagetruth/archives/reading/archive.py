@@ -1,4 +1,4 @@
-"""An archive's pages and responses. Its methods block, and may be called from any thread."""
+"""Looking up pages and responses in an archive. Methods block and are thread-safe."""
 
 import contextlib
 import logging
@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from pagetruth.archives.reading.frames import read_frame
 from pagetruth.archives.reading.index import Entry, Problem
-from pagetruth.archives.reading.matching import Address, key_of, likeness, with_callback_renamed
+from pagetruth.archives.reading.matching import Address, key_of, similarity, with_callback_renamed
 from pagetruth.archives.reading.ranges import from_byte
 from pagetruth.archives.reading.source import Source
 from pagetruth.archives.reading.warc_record import WarcRecord
@@ -32,7 +32,7 @@ _NOT_REPLAYED = {
     "set-cookie",
     "strict-transport-security",
 }
-_LEAST_LIKENESS = 0.3
+_MIN_SIMILARITY = 0.3
 
 
 class ArchiveRequest(NamedTuple):
@@ -40,9 +40,9 @@ class ArchiveRequest(NamedTuple):
     method: str = "GET"
     posted: bytes = b""
     kind: str = "Document"
-    """As DevTools names it."""
+    """The DevTools resource type."""
     first_byte: int | None = None
-    """If it asks for a range."""
+    """The start of the byte range, for a range request."""
     is_frame: bool = False
 
 
@@ -54,7 +54,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class PageVisit:
-    """One visit to a page, among all that the archive holds."""
+    """The recorded visit to replay, since an archive may hold several of one page."""
 
     time: float = math.inf
     file: int | None = None
@@ -68,7 +68,7 @@ class Archive:
         self.location = location
 
     def faults(self) -> list[str]:
-        """What could not be read, or was refused."""
+        """Messages about records that were unreadable or refused."""
         return self._index.faults()
 
     def log_faults(self) -> None:
@@ -88,11 +88,11 @@ class Archive:
 
     def has_page(self, page: PageUrl) -> bool:
         return bool(self._index.pages_at(key_of(page.key))) or any(
-            not any(_trouble(entry)) for entry in self._documents(page.url, math.inf)
+            not any(_failure_rank(entry)) for entry in self._documents(page.url, math.inf)
         )
 
     def visit_of(self, page: PageUrl, viewport: str = "") -> PageVisit:
-        """The newest visit, at this viewport if there was one."""
+        """The page's newest visit, preferring one at this viewport."""
         listed = self._index.pages_at(key_of(page.key))
         if ours := [(decode_notes(own.notes), own.file) for own in listed if own.notes]:
             notes, file = next((own for own in ours if own[0].viewport == viewport), ours[0])
@@ -100,44 +100,44 @@ class Archive:
             return PageVisit(notes.started_at.timestamp(), file, notes)
         time = (listed and listed[0].time) or math.inf
         documents = self._documents(page.url, time)
-        best = min(documents, key=lambda e: (_trouble(e), abs(e.time - time)), default=None)
+        best = min(documents, key=lambda e: (_failure_rank(e), abs(e.time - time)), default=None)
         return PageVisit(best.time, best.file) if best else PageVisit()
 
     def find(
-        self, wanted: ArchiveRequest, moment: PageVisit, served: Counter[tuple[int, int]]
+        self, request: ArchiveRequest, visit: PageVisit, served: Counter[tuple[int, int]]
     ) -> Match:
-        """A request that was repeated gets its responses in turn, for which `served` counts."""
-        if not (asked := Address.of(wanted.url)):
+        """The best response. `served` counts uses, so repeats get their responses in order."""
+        if not (asked := Address.of(request.url)):
             return Match(None)
-        entries, is_approximate = self._candidates(asked, wanted, moment.time)
+        entries, is_approximate = self._candidates(asked, request, visit.time)
 
         def rank(entry: Entry) -> tuple[object, ...]:
             turns = served[entry.file, entry.offset]
             own = Address.of(entry.url) if is_approximate else None
             return (
-                moment.notes is not None and entry.file != moment.file,
-                _trouble(entry),
+                visit.notes is not None and entry.file != visit.file,
+                _failure_rank(entry),
                 not entry.url.startswith(f"{asked.scheme}:"),
                 -asked.share_in_common(own) if own else 0,
-                -likeness(wanted.posted, entry.posted),
-                # Once all have been served, the last one stands.
+                -similarity(request.posted, entry.posted),
+                # Once all have been served, keep serving the last one.
                 (1, -entry.time) if turns else (0, 0),
             )
 
-        if moment.notes is None:  # another tool's repeats are those of other pages
-            served = served if wanted.kind in {"Document", "XHR"} else Counter()
+        if visit.notes is None:  # in other tools' archives, repeats come from other pages
+            served = served if request.kind in {"Document", "XHR"} else Counter()
         problem = Problem.NONE
         for entry in sorted(entries, key=rank):
             found = self._read(entry)
-            if found.answer and (answer := _fitted(found.answer, entry, asked, wanted)):
+            if found.answer and (answer := _adapted(found.answer, entry, asked, request)):
                 served[entry.file, entry.offset] += 1
                 return Match(answer, is_approximate=is_approximate)
             if (problem := problem or found.problem) is Problem.NO_RESPONSE:
                 break
         return Match(None, problem)
 
-    def newest(self, wanted: ArchiveRequest) -> HttpResponse | None:
-        return self.find(wanted, PageVisit(), Counter()).answer
+    def newest(self, request: ArchiveRequest) -> HttpResponse | None:
+        return self.find(request, PageVisit(), Counter()).answer
 
     def close(self) -> None:
         self._index.database.close()
@@ -147,15 +147,15 @@ class Archive:
         return self._candidates(asked, ArchiveRequest(url), time)[0] if asked else []
 
     def _candidates(
-        self, asked: Address, wanted: ArchiveRequest, time: float
+        self, asked: Address, request: ArchiveRequest, time: float
     ) -> tuple[list[Entry], bool]:
-        """Those of the closest kind of match, and whether that is more than a cache buster off."""
+        """The closest matches, and whether they differ by more than a cache buster."""
 
         def among(entries: list[Entry], suits: Callable[[Address], bool]) -> list[Entry]:
             return [
                 entry
                 for entry in entries
-                if _may_answer(entry, asked, wanted)
+                if _may_answer(entry, asked, request)
                 and (own := Address.of(entry.url))
                 and suits(own)
             ]
@@ -166,9 +166,9 @@ class Archive:
         loose = near("loose", asked.loose_key, time)
         if found := among(loose, asked.differs_in_busters_only):
             return found, False
-        if wanted.kind == "Document" and not wanted.is_frame:
+        if request.kind == "Document" and not request.is_frame:
             return [], False
-        if wanted.kind in {"Image", "Media"}:
+        if request.kind in {"Image", "Media"}:
             return among(loose, bool), True
         beside = near("place", asked.place_key, time)
         found = among(beside, asked.differs_in_tokens_only)
@@ -191,7 +191,7 @@ class Archive:
         return Match(HttpResponse(head.status, headers, body) if head.status >= 200 else None)
 
     def _original(self, entry: Entry, revisit: WarcRecord) -> WarcRecord | None:
-        """None if it lies in another archive, as it may for a crawl that was deduplicated."""
+        """The record with a revisit's body. None if deduplication left it in another archive."""
         original = self._index.original(entry.digest) if entry.digest else None
         if not original and (target := revisit.field("WARC-Refers-To-Target-URI")):
             earlier = self._documents(target, entry.time)
@@ -209,28 +209,28 @@ def _record(file: IO[bytes], offset: int, length: int) -> WarcRecord:
         return WarcRecord(read_frame(file, offset, length))
 
 
-def _trouble(entry: Entry) -> tuple[bool, bool]:
+def _failure_rank(entry: Entry) -> tuple[bool, bool]:
     return entry.problem == Problem.NO_RESPONSE, entry.status >= 400
 
 
-def _may_answer(entry: Entry, asked: Address, wanted: ArchiveRequest) -> bool:
+def _may_answer(entry: Entry, asked: Address, request: ArchiveRequest) -> bool:
     if entry.problem == Problem.NO_RESPONSE:
         return True
     if 300 <= entry.status < 400 and not entry.url.startswith(f"{asked.scheme}:"):
-        return False  # it leads from one scheme to the other
-    return entry.method == wanted.method and (
-        not entry.posted or likeness(wanted.posted, entry.posted) >= _LEAST_LIKENESS
+        return False  # it redirects between http and https
+    return entry.method == request.method and (
+        not entry.posted or similarity(request.posted, entry.posted) >= _MIN_SIMILARITY
     )
 
 
-def _fitted(
-    answer: HttpResponse, entry: Entry, asked: Address, wanted: ArchiveRequest
+def _adapted(
+    answer: HttpResponse, entry: Entry, asked: Address, request: ArchiveRequest
 ) -> HttpResponse | None:
     archived = Address.of(entry.url) or asked
-    if wanted.kind == "Document" and archived.scheme != asked.scheme:
+    if request.kind == "Document" and archived.scheme != asked.scheme:
         with contextlib.suppress(BadUrlError):  # what the page loads depends on its scheme
             return HttpResponse(307, [("location", parse_url(entry.url).url)], b"")
-    if wanted.first_byte is not None or answer.status == 206:
-        return from_byte(answer, wanted.first_byte)
+    if request.first_byte is not None or answer.status == 206:
+        return from_byte(answer, request.first_byte)
     body = with_callback_renamed(answer.body, archived, asked)
     return HttpResponse(answer.status, answer.headers, body)

@@ -1,4 +1,4 @@
-"""Telling an archive file's kind by its content, and finding the WARC and HAR files in a zip."""
+"""Detecting an archive file's format, and finding the WARC and HAR files in a zip."""
 
 import contextlib
 import functools
@@ -29,7 +29,7 @@ _MAX_PAGE_LINE = 10_000_000
 
 def index_file(indexer: WarcIndexer, file: IO[bytes], size: int, beside: Attachments) -> None:
     _index(indexer, file, 0, size, beside, 0)
-    # Pages that are listed among the records may have been lost with them.
+    # Damage may have destroyed records that list pages, so keep the guesses in that case.
     if indexer.has_page_list or not indexer.index.faults:
         indexer.index.drop_guessed_pages()
 
@@ -51,7 +51,7 @@ def _index(
     elif head.startswith(GZIP) and _is_json(_start_unpacked(file, start, end)):
         window.seek(0)
         har = cast(IO[bytes], gzip.GzipFile(fileobj=window))
-        indexer.unpack(_explained(har_records(har, beside, indexer.index.add_fault)))
+        indexer.unpack(_with_value_errors(har_records(har, beside, indexer.index.add_fault)))
     else:
         indexer.scan(file, start, end)
 
@@ -89,7 +89,7 @@ def _index_packed_member(
         parts = har_records(member, beside, indexer.index.add_fault)
     else:
         parts = iter(functools.partial(member.read, HEAD_BYTES), b"")
-    indexer.unpack(_explained(parts))
+    indexer.unpack(_with_value_errors(parts))
 
 
 def _index_page_list(indexer: WarcIndexer, lines: IO[bytes]) -> None:
@@ -111,7 +111,7 @@ def _attachment(package: zipfile.ZipFile, folder: str, name: str) -> bytes:
         raise ValueError("its content is missing or damaged") from None
 
 
-def _explained(parts: Iterator[bytes]) -> Iterator[bytes]:
+def _with_value_errors(parts: Iterator[bytes]) -> Iterator[bytes]:
     try:
         yield from parts
     except (zipfile.BadZipFile, gzip.BadGzipFile) as error:

@@ -1,6 +1,6 @@
-"""Finding the records of a WARC file, also after a stretch that is damaged.
+"""Splitting a WARC file into records, skipping over damaged bytes.
 
-warcio parses them. Its own iterator stops at the first fault, and at a failed checksum.
+warcio parses each record. Its own iterator would stop at the first error or bad checksum.
 """
 
 import contextlib
@@ -27,37 +27,37 @@ class Condition(Enum):
     DAMAGED = auto()
     TOO_LARGE = auto()
     BUNDLE = auto()
-    """Many records in one gzip member, which leaves no way to seek to one."""
+    """Several records in one gzip member, so none can be reached by seeking."""
 
 
 class Frame(NamedTuple):
     offset: int
     length: int
     head: bytes
-    """The start of the record, unpacked. Empty for a stretch that holds none."""
+    """The record's first bytes, decompressed. Empty if these bytes hold no record."""
     condition: Condition
 
 
 def frames(file: IO[bytes], start: int, end: int) -> Iterator[Frame]:
-    place, explained = start, start
+    place, covered = start, start
     while (offset := _next_start(file, place, end)) < end:
         file.seek(offset)
         read = _packed_frame if file.read(len(GZIP)) == GZIP else _plain_frame
         place = offset + 1
         if frame := read(file, offset, end):
-            if offset - explained > _SLACK:
-                yield Frame(explained, offset - explained, b"", Condition.DAMAGED)
+            if offset - covered > _SLACK:
+                yield Frame(covered, offset - covered, b"", Condition.DAMAGED)
             yield frame
             place = max(place, offset + frame.length)
-            if frame.condition is Condition.BUNDLE:  # its reader has left the file after it
+            if frame.condition is Condition.BUNDLE:  # the caller has read to its end
                 place = max(place, file.tell())
-            explained = place if frame.length else end
-    if end - explained > _SLACK:
-        yield Frame(explained, end - explained, b"", Condition.DAMAGED)
+            covered = place if frame.length else end
+    if end - covered > _SLACK:
+        yield Frame(covered, end - covered, b"", Condition.DAMAGED)
 
 
 def inflate(file: IO[bytes], offset: int, end: int) -> Iterator[bytes]:
-    """One gzip member, after which the file is left. Raises zlib.error."""
+    """Decompress one gzip member, leaving the file just past it. Raises zlib.error."""
     file.seek(offset)
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
     while not unpacker.eof:
@@ -70,7 +70,7 @@ def inflate(file: IO[bytes], offset: int, end: int) -> Iterator[bytes]:
 
 
 def read_frame(file: IO[bytes], offset: int, length: int) -> bytes:
-    """Raises zlib.error."""
+    """Read and decompress one record. Raises zlib.error."""
     file.seek(offset)
     data = file.read(min(length, MAX_RECORD_BYTES * 2))
     if not data.startswith(GZIP):

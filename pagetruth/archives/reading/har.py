@@ -23,11 +23,11 @@ from pagetruth.records.recording import (
 )
 
 Attachments = Callable[[str], bytes]
-"""Gives a file beside the HAR, up to a byte past the limit. Raises ValueError."""
+"""Reads a file next to the HAR, at most one byte past the size limit. Raises ValueError."""
 
 _MAX_ENTRY_BYTES = MAX_BODY_BYTES * 2
 _FIREFOX_LIMIT = 1 << 20
-_TELLING = {"accept", "accept-language", "referer", "sec-fetch-dest", "x-requested-with"}
+_KEPT_HEADERS = {"accept", "accept-language", "referer", "sec-fetch-dest", "x-requested-with"}
 _TOKEN = re.compile(r"[\w-]+", re.ASCII)
 
 
@@ -71,11 +71,11 @@ class _Entry(msgspec.Struct, rename="camel"):
 class _Tab:
     main_frame: str | None
     charset: str = ""
-    """The last one that a document declared."""
+    """The charset most recently declared by a document."""
 
 
-class _Text:
-    """The file as UTF-8. The parser holds a whole entry, so none may be endless."""
+class _Utf8Reader:
+    """Reads the file as UTF-8, and limits each entry's size: the parser holds it in memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         encoding = json.detect_encoding(file.read(4))
@@ -94,8 +94,8 @@ class _Text:
 def har_records(
     file: IO[bytes], attachments: Attachments, add_fault: Callable[[str], None]
 ) -> Iterator[bytes]:
-    """Raises ValueError where the JSON breaks off."""
-    text, tabs = _Text(file), dict[str | None, _Tab]()
+    """Yield WARC records for each entry. Raises ValueError if the JSON is truncated."""
+    text, tabs = _Utf8Reader(file), dict[str | None, _Tab]()
     try:
         found = ijson.items(text, "log.entries.item", use_float=True, buf_size=1 << 20)
         for number, fields in enumerate(found, 1):
@@ -134,7 +134,7 @@ def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | 
         tab.charset = har_text.declared_charset(body, kind) or tab.charset
     kind = har_text.with_true_charset(body, kind, tab.charset)
     own = {"content-type": kind, "location": dict(headers).get("location") or response.redirect}
-    asked = {name: value for name, value in _pairs(request.headers) if name in _TELLING}
+    asked = {name: value for name, value in _pairs(request.headers) if name in _KEPT_HEADERS}
     if entry.kind not in {None, "document"}:
         asked.setdefault("sec-fetch-dest", "empty")
     elif entry.frame:

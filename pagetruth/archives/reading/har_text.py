@@ -1,4 +1,4 @@
-"""Getting a body back from a HAR. Browsers decode text before they save it, and do not say so."""
+"""Recovering response bodies from a HAR, in which browsers silently save text decoded."""
 
 import base64
 import binascii
@@ -18,7 +18,7 @@ _WINDOWS_1252 = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n i
 
 
 def from_base64(text: str, kind: str, size: float | None) -> bytes:
-    """Firefox also calls plain text base64. Raises ValueError."""
+    """Decode base64, unless it is plain text that Firefox mislabelled. Raises ValueError."""
     code = re.sub(r"[\r\n]", "", text)
     is_word = len(code) < _LONGEST_WORD and len(code) % 4
     if not _MEDIA.match(kind) and (is_word or size == len(text) or not _BASE64.fullmatch(code)):
@@ -37,7 +37,7 @@ def declared_charset(body: bytes, kind: str) -> str:
 
 
 def with_true_charset(body: bytes, kind: str, of_page: str) -> str:
-    """The content type under which the body reads as it did on a page with that charset."""
+    """A content type that makes the body decode as it did on a page in charset `of_page`."""
     charset = declared_charset(body, kind)
     if not kind or _MEDIA.match(kind) or body.startswith(_MARKS):
         return kind
@@ -47,14 +47,14 @@ def with_true_charset(body: bytes, kind: str, of_page: str) -> str:
         is_decoded = not body.isascii() and _is_utf8(body)
     if is_decoded:
         return f"{_CHARSET.sub('', kind)}; charset=utf-8"
-    # The page is UTF-8 now, so it no longer hands its charset down.
+    # The page is now served as UTF-8, so its resources no longer inherit its charset.
     if of_page and not (charset or body.isascii()) and _INHERITS.search(kind):
         return f"{kind}; charset={of_page}"
     return kind
 
 
 def as_fetched(body: bytes, kind: str) -> bytes:
-    """Chromium saves text without a charset as windows-1252, though scripts read it as UTF-8."""
+    """Undo Chromium's decoding of charset-less text as windows-1252. Scripts read UTF-8."""
     if kind.startswith("text/") and not (_CHARSET.search(kind) or body.isascii()):
         with contextlib.suppress(UnicodeError):
             if _is_utf8(sent := body.decode().translate(_WINDOWS_1252).encode("latin-1")):

@@ -1,4 +1,4 @@
-"""Where each response of an archive lies. It is a cache, and can be deleted at any time."""
+"""A SQLite index of an archive's responses. It is a cache, and safe to delete."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Problem(IntEnum):
 class Entry:
     file: int
     is_unpacked: bool
-    """It lies in the file's unpacked copy."""
+    """The offset is into the file's decompressed copy."""
     offset: int
     length: int
     url: str
@@ -58,7 +58,7 @@ class Page:
     url: str
     time: float | None
     is_listed: bool
-    """The archive says that it is a page. Otherwise that is a guess."""
+    """True if the archive lists it as a page, False if we guessed."""
     notes: bytes = b""
 
 
@@ -68,7 +68,7 @@ class ArchiveIndex:
         self.database.query("PRAGMA synchronous = NORMAL")
 
     def files(self) -> dict[str, tuple[int, str]]:
-        """Their ids and versions, by key."""
+        """The id and version of each indexed file, by key."""
         rows = self.database.query("SELECT key, id, version FROM files")
         return {key: (number, version) for key, number, version in rows}
 
@@ -86,7 +86,7 @@ class ArchiveIndex:
         return [row[0] for row in self.database.query(query)]
 
     def near(self, key: Literal["exact", "loose", "place"], value: int, time: float) -> list[Entry]:
-        """Those from this time on, and then those before it, the nearest first."""
+        """Entries with this key: those from `time` on, then earlier ones, nearest first."""
         query = f"SELECT {_ENTRY} FROM entries WHERE {key} = ? AND time"
         rows = self.database.query(f"{query} >= ? ORDER BY time LIMIT ?", value, time, _LATER)
         rows += self.database.query(
@@ -100,7 +100,7 @@ class ArchiveIndex:
         return Entry(*rows[0]) if rows else None
 
     def pages_at(self, key: int) -> list[Page]:
-        """The newest first."""
+        """The visits to a page, newest first."""
         query = "SELECT file, url, time, is_listed, notes FROM pages WHERE key = ?"
         return [Page(*row) for row in self.database.query(f"{query} ORDER BY time DESC", key)]
 
@@ -112,7 +112,7 @@ class ArchiveIndex:
 
 
 class FileIndex:
-    """What is being added for one file, within a transaction."""
+    """Adds one file's entries to the index, within a transaction."""
 
     def __init__(self, connection: sqlite3.Connection, key: str, version: str) -> None:
         self._run = connection.execute
@@ -133,6 +133,6 @@ class FileIndex:
         )
 
     def drop_guessed_pages(self) -> None:
-        """If the file has a list of its own."""
+        """Remove the file's guessed pages, if it lists any pages itself."""
         if self._run("SELECT 1 FROM pages WHERE file = ? AND is_listed", [self.id]).fetchone():
             self._run("DELETE FROM pages WHERE file = ? AND NOT is_listed", [self.id])

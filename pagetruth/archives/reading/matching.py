@@ -1,4 +1,4 @@
-"""Which archived request may stand for one that the page makes now."""
+"""Fuzzy matching of a page's requests to archived ones."""
 
 import hashlib
 import re
@@ -13,9 +13,9 @@ _ALWAYS_BUSTS = re.compile(
     r"|timestamp|(json_?p?_?)?callback|jsonp|utm_\w+|[gf]b?clid",
     re.IGNORECASE,
 )
-# A time in seconds or finer, a random fraction, or a secret that was left out.
+# A Unix timestamp, a random fraction, or a redacted secret.
 _BUSTING_VALUE = re.compile(r"1\d{9}(\d{3}){0,2}(\.\d+)?|0?\.\d{8,}|0\.[0-9a-z]{9,}|\[redacted]")
-_NAMES_A_THING = re.compile(r"(?i:(^|[_-])(ids?|sku|page|q|query|slug|url|src|path))$|[a-z]Id$")
+_ID_NAME = re.compile(r"(?i:(^|[_-])(ids?|sku|page|q|query|slug|url|src|path))$|[a-z]Id$")
 _VISITOR = re.compile(r"(?i)session|visit|client|device|request|trace|anon")
 _TOKEN = re.compile(r"(?=.*\d)[\w.=+/-]{8,}", re.ASCII)
 _SIZE_PARAMETER = re.compile(
@@ -30,7 +30,7 @@ _MANY_PARAMETERS, _LEAST_SHARED = 20, 0.6
 
 
 class Address(NamedTuple):
-    """A URL without the differences that come from how a tool wrote it down."""
+    """A normalised URL, the same whichever tool recorded it."""
 
     scheme: str
     place: str
@@ -52,8 +52,8 @@ class Address(NamedTuple):
 
     @property
     def loose_key(self) -> int:
-        """Equal for all that differ only in cache busters and in a picture's size."""
-        kept = [pair for pair in self.lasting if not _SIZE_PARAMETER.fullmatch(pair[0])]
+        """A key that ignores cache busters and image sizes."""
+        kept = [pair for pair in self.stable if not _SIZE_PARAMETER.fullmatch(pair[0])]
         return key_of(_SIZE_IN_PATH.sub("", self.place), kept)
 
     @property
@@ -61,32 +61,32 @@ class Address(NamedTuple):
         return key_of(self.place)
 
     @property
-    def lasting(self) -> Parameters:
-        """The parameters that do more than defeat a cache."""
+    def stable(self) -> Parameters:
+        """The parameters that are not cache busters."""
         return sorted(pair for pair in self.parameters if not _busts_cache(*pair))
 
     def differs_in_busters_only(self, other: "Address") -> bool:
-        return (self.place, self.lasting) == (other.place, other.lasting)
+        return (self.place, self.stable) == (other.place, other.stable)
 
     def differs_in_tokens_only(self, other: "Address") -> bool:
-        """Such as a session's id. The id of what is asked for must be the same."""
-        ours, theirs = self.lasting, other.lasting
+        """Whether only tokens such as a session id differ, and not the resource's id."""
+        ours, theirs = self.stable, other.stable
         return (self.place, len(ours)) == (other.place, len(theirs)) and all(
             a == b or (a[0] == b[0] and _is_token(*a) and _is_token(*b))
             for a, b in zip(ours, theirs, strict=True)
         )
 
     def differs_in_measurements_only(self, other: "Address") -> bool:
-        """A call for an advertisement has dozens of parameters, among them timings and offsets."""
+        """Whether most of many parameters match, as in ad requests with timings and offsets."""
         return (
             self.place == other.place
             and len(self.parameters) >= _MANY_PARAMETERS
             and self.share_in_common(other) >= _LEAST_SHARED
-            and not any(_names_a_thing(name) for name, _ in set(self.lasting) ^ set(other.lasting))
+            and not any(_is_id_name(name) for name, _ in set(self.stable) ^ set(other.stable))
         )
 
     def share_in_common(self, other: "Address") -> float:
-        ours, theirs = set(self.lasting), set(other.lasting)
+        ours, theirs = set(self.stable), set(other.stable)
         return len(ours & theirs) / max(len(ours), len(theirs), 1)
 
 
@@ -94,14 +94,14 @@ def key_of(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(ascii(parts).encode(), digest_size=7).digest())
 
 
-def likeness(posted: bytes, other: bytes) -> float:
-    """From 0 to 1, for the bodies of two requests."""
+def similarity(posted: bytes, other: bytes) -> float:
+    """The Jaccard similarity of two request bodies, from 0 to 1."""
     ours, theirs = set(_WORD.findall(posted)), set(_WORD.findall(other))
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1
 
 
 def with_callback_renamed(body: bytes, archived: Address, asked: Address) -> bytes:
-    """JSONP calls the function that its URL named."""
+    """Rewrite a JSONP body to call the function that the new URL names."""
     names = dict(asked.parameters)
     for name, old in archived.parameters:
         if old and names.get(name, old) != old and re.search(r"(?i)callback|jsonp|^cb$", name):
@@ -112,13 +112,13 @@ def with_callback_renamed(body: bytes, archived: Address, asked: Address) -> byt
 def _busts_cache(name: str, value: str) -> bool:
     if _ALWAYS_BUSTS.fullmatch(name):
         return True
-    return bool(_BUSTING_VALUE.fullmatch(value or name)) and not _names_a_thing(name)
+    return bool(_BUSTING_VALUE.fullmatch(value or name)) and not _is_id_name(name)
 
 
 def _is_token(name: str, value: str) -> bool:
     is_date = re.match(r"\d{4}-\d\d-\d\d$", value)
-    return bool(_TOKEN.fullmatch(value or name)) and not (is_date or _names_a_thing(name))
+    return bool(_TOKEN.fullmatch(value or name)) and not (is_date or _is_id_name(name))
 
 
-def _names_a_thing(name: str) -> bool:
-    return bool(_NAMES_A_THING.search(name)) and not _VISITOR.search(name)
+def _is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name)) and not _VISITOR.search(name)

@@ -1,4 +1,4 @@
-"""What stands in for the network in a run from an archive."""
+"""Replacements for network access, used when capturing from an archive."""
 
 import socket
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ def not_archived(url: str) -> PageError:
 
 
 class NoConnector(Connector):
-    """Every connection of a run is made by its connector, so with this one there is none."""
+    """Refuses every connection. All of a run's connections go through its connector."""
 
     async def connect(self, host: str, port: int, policy: Policy) -> socket.socket:
         raise not_archived(host)
@@ -27,7 +27,7 @@ class NoConnector(Connector):
 
 @dataclass
 class ArchivedSiteFiles:
-    """robots.txt and its like, where the archive has them."""
+    """Serves robots.txt and tdmrep.json from the archive, if it has them."""
 
     archive: Archive
     is_live = False

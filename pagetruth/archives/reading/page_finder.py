@@ -1,4 +1,4 @@
-"""Telling pages from frames and pieces of HTML, in an archive that does not list its pages."""
+"""Guessing which HTML responses are pages, not frames or fragments, if none are listed."""
 
 import contextlib
 import html
@@ -17,13 +17,13 @@ _LOADING_SECONDS = 30
 
 
 class PageFinder:
-    """Takes a file's responses in order. Only newer browsers say what a request is for."""
+    """Classifies a file's responses, in order. Only newer browsers send Sec-Fetch-Dest."""
 
     def __init__(self) -> None:
         self._awaited = LRUCache[str, bool](10_000)
-        """The frames that documents have named, until each has come."""
+        """Frame URLs seen in documents, whose responses have not come yet."""
         self._framed_at = LRUCache[str, float](1000)
-        """By site, for the frames of other sites."""
+        """When each third-party site was last loaded in a frame."""
 
     def is_page(self, response: WarcRecord, request: WarcRecord | None, time: float) -> bool:
         if response.status != 200 or "html" not in response.header("content-type").lower():
@@ -38,13 +38,13 @@ class PageFinder:
             return False
         is_frame = self._awaited.pop(page.key, False)
         self._note_frames(response)
-        if not (request and request.header("accept-language")):  # no browser, so it followed links
+        if not (request and request.header("accept-language")):  # a crawler, not a browser
             return not is_frame
         if "html" not in request.header("accept") or request.header("x-requested-with"):
             return False
         try:
             referrer = parse_url(request.header("referer"))
-        except ValueError:  # typed in, or else made by a script in its site's frame
+        except ValueError:  # no referrer: typed in, or loaded by a script in that site's frame
             since = time - self._framed_at.get(page.site, -math.inf)
             return not is_frame and abs(since) > _LOADING_SECONDS
         if referrer.site != page.site:

@@ -1,4 +1,4 @@
-"""Responses that hold a range of a file's bytes, as those for video do."""
+"""Answering HTTP range requests, as for video, from archived responses."""
 
 import re
 
@@ -8,7 +8,7 @@ _RANGE = re.compile(r"bytes (\d{1,18})-\d+/(\d{1,18})")
 
 
 def from_byte(answer: HttpResponse, first: int | None) -> HttpResponse | None:
-    """What it holds from that byte on, or else the whole file. None if it holds neither."""
+    """The body from byte `first` on, or the whole file if None. None if not archived."""
     if answer.status not in {200, 206}:
         return answer
     found = _RANGE.match(dict(answer.headers).get("content-range", ""))

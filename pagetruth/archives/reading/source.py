@@ -1,4 +1,4 @@
-"""The files that `archive=` names, and keeping their index up to date."""
+"""Opening the files that `archive=` names, and keeping their index up to date."""
 
 import contextlib
 import fcntl
@@ -23,13 +23,13 @@ from pagetruth.store.files import FileStore, FolderStore, MissingFileError, open
 from pagetruth.store.uris import scheme_of
 
 _INDEX_FORMAT = 1
-_READING = 2
-"""Raise it when a file gives other entries than it did, so that it is indexed again."""
+_INDEXER_VERSION = 2
+"""Increase this when indexing changes, so that cached files are indexed again."""
 _SHARED_BODY = re.compile(rf"(^|/){BODY_KEY.pattern}$")
 
 
 class Source:
-    """Raises InputError if there is no archive at the location."""
+    """An archive's files and their index. Raises InputError if the location has none."""
 
     def __init__(self, location: str) -> None:
         self.store, versions = _files_at(location)
@@ -40,7 +40,7 @@ class Source:
             with (self._cache / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # one process indexes, and the others wait
                 self.index = ArchiveIndex(self._cache / "index.sqlite")
-                self._update({key: f"{_READING} {own}" for key, own in versions.items()})
+                self._update({key: f"{_INDEXER_VERSION} {own}" for key, own in versions.items()})
         except OSError as error:
             raise StorageError(f"Cannot index {location} in {self._cache}: {error}") from error
 
@@ -50,7 +50,7 @@ class Source:
         return self.store.open(self.index.key_of(entry.file))
 
     def open_shared_body(self, entry: Entry) -> IO[bytes] | None:
-        """None unless the revisit is in a store of ours. Raises MissingFileError."""
+        """Open a revisit's body file in a Pagetruth store, or None. Raises MissingFileError."""
         found = re.fullmatch(r"(.*/)?(data/[^/]+/[^/]+)", self.index.key_of(entry.file))
         digest = re.fullmatch(r"sha256:([0-9a-f]{64})", entry.digest)
         if not (found and digest):
@@ -58,7 +58,7 @@ class Source:
         return self.store.open((found[1] or "") + body_key(found[2], digest[1]))
 
     def was_signed_in(self, file: int) -> bool:
-        """As the record beside it says, if the file is in a store of ours."""
+        """Whether the file's capture had a login. Known only in a Pagetruth store."""
         stem = self.index.key_of(file).removesuffix(ENDING)
         for key in (f"{stem}.json", f"{stem}.json.gz"):
             with contextlib.suppress(DamagedCaptureError, MissingFileError):
@@ -104,7 +104,7 @@ class Source:
 
 
 def _files_at(location: str) -> tuple[FileStore, dict[str, str]]:
-    """A store, and the versions of the archive's files in it."""
+    """The store at the location, and the version of each archive file in it."""
     folder, _, name = location.rpartition("/")
     if not scheme_of(location) and not Path(location).exists():
         raise InputError(f"There is no archive at {location}.")

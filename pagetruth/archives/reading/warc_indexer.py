@@ -17,13 +17,13 @@ from pagetruth.records.recording import MAX_BODY_BYTES, MAX_POSTED_BYTES
 
 TOO_LARGE = f"is larger than {MAX_BODY_BYTES // 10**6} MB, and is refused"
 MAX_RATIO = 100
-"""Of a file's unpacked size to its own, once that is past twice the limit for a body."""
+"""The compression ratio allowed, beyond a free allowance of twice MAX_BODY_BYTES."""
 _PAGE_INFO = "urn:pageinfo:"
 _PROBLEMS = {Condition.DAMAGED: Problem.DAMAGED, Condition.TOO_LARGE: Problem.TOO_LARGE}
 
 
 class WarcIndexer:
-    """`copy` takes the records that cannot be read where they lie. `size` is the whole file's."""
+    """Indexes one file of `size` bytes. Records that are not seekable are written to `copy`."""
 
     def __init__(self, index: FileIndex, copy: IO[bytes], size: int) -> None:
         self.index = index
@@ -105,7 +105,7 @@ class WarcIndexer:
     def _pair(
         self, request: WarcRecord | None = None, response: tuple[Entry, WarcRecord] | None = None
     ) -> None:
-        """A request and its response lie side by side, in either order."""
+        """Pair a request with its response. They are adjacent, in either order."""
         waiting = (self._response and self._response[1]) if request else self._request
         arriving = request or (response and response[1])
         if not (waiting and arriving and waiting.url == arriving.url):

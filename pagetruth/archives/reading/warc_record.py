@@ -16,7 +16,7 @@ _LOADER = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
 
 
 class WarcRecord:
-    """Raises ValueError. The content may be only its start."""
+    """A parsed record, whose content may be truncated. Raises ValueError if not WARC."""
 
     def __init__(self, content: bytes) -> None:
         try:
@@ -41,7 +41,7 @@ class WarcRecord:
 
     @property
     def status(self) -> int:
-        """0 for a revisit that leaves it to its original."""
+        """The HTTP status, or 0 for a revisit record that has none of its own."""
         code = self._head.get_statuscode() if self._head else "200" if self.headers else ""
         return int(code) if code.isdecimal() and len(code) == 3 else 0
 
@@ -53,7 +53,7 @@ class WarcRecord:
         return bytes(self._record.raw_stream.read())
 
     def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
-        """Unpacked, up to a byte past the limit. Tools that unpack it may leave the headers on."""
+        """The decoded body, cut one byte past `limit`. Tolerates stale encoding headers."""
         body = self.content()
         if "chunked" in self.header("transfer-encoding").lower():
             body = ChunkedDataReader(io.BytesIO(body)).read()

@@ -1,4 +1,4 @@
-"""The lines of a CDXJ index. pywb finds a response by the key, ReplayWeb.page by the fields."""
+"""CDXJ index lines. pywb looks a response up by the key, ReplayWeb.page by the fields."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A request's body as a query, by which replay tools tell the POSTs to one URL apart.
+"""Encoding a request body as a query string, which replay tools use to match POSTs.
 
 See https://iipc.github.io/warc-specifications/guidelines/cdx-non-get-requests
 """
@@ -22,13 +22,13 @@ from pagetruth.records.recording import MAX_POSTED_BYTES, Exchange
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
 _MAYBE_JSON = (_JSON, "text/plain")
 _WITH_BODY = {"POST", "PUT"}
-# Those that JavaScript's decodeURI keeps, and %25: ReplayWeb.page fails on a bare percent sign.
+# Escapes that JavaScript's decodeURI keeps, and %25: ReplayWeb.page fails on a bare percent sign.
 _KEPT_ESCAPE = re.compile(r"(?i)%(?=2[3456BCF]|3[ABDF]|40)")
 _LONGEST_QUERY = 4096
 
 
 def with_posted_type(exchange: Exchange) -> Exchange:
-    """Archives up to version 0.2 lack it, so there it is told from the body."""
+    """Add a guessed request Content-Type, which archives up to version 0.2 lack."""
     if exchange.request_headers or not exchange.posted:
         return exchange
     return replace(exchange, request_headers=[("content-type", _guessed_type(exchange.posted))])
@@ -50,7 +50,7 @@ def pywb_query(exchange: Exchange) -> str:
 
 
 def replayweb_query(exchange: Exchange) -> str:
-    """Unlike pywb it is not cut, has no empty JSON values, and keeps the escapes of delimiters."""
+    """Unlike pywb's query: not truncated, no empty JSON values, delimiters stay escaped."""
     posted, kind = _posted(exchange)
     query = ""
     with contextlib.suppress(ValueError):
@@ -94,7 +94,7 @@ def _parts(posted: bytes, kind: str) -> list[tuple[str, object]]:
 
 
 def _leaves(posted: bytes) -> Iterator[tuple[str, str]]:
-    """Each value under its innermost name. Raises ValueError unless it is JSON, or its start."""
+    """Each JSON value with its innermost key. Accepts truncated JSON; else raises ValueError."""
     names = [""]
     try:
         for event, value in ijson.basic_parse(posted):
@@ -105,13 +105,13 @@ def _leaves(posted: bytes) -> Iterator[tuple[str, str]]:
             elif event == "map_key":
                 names[-1] = value
             elif not event.endswith("_array"):
-                yield names[-1], _spelled(value)
+                yield names[-1], _as_json_text(value)
     except ijson.JSONError:
         if len(posted) < MAX_POSTED_BYTES or len(names) == 1:
             raise ValueError("it is not JSON") from None
 
 
-def _spelled(value: object) -> str:
+def _as_json_text(value: object) -> str:
     if isinstance(value, Decimal):
         value = int(number) if (number := float(value)).is_integer() else number
     return value if isinstance(value, str) else json.dumps(value)

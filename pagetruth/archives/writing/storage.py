@@ -1,6 +1,6 @@
-"""Archives in a store. Each body is a file named by its digest, which a site's pages share.
+"""Saving and loading WARC files in a store. A site's pages share body files, named by digest.
 
-So workers need not agree on who writes a body, and no capture depends on another's files.
+Workers therefore need no coordination, and no capture depends on another capture's files.
 """
 
 import contextlib
@@ -23,7 +23,7 @@ _WRITERS = 8
 
 
 def bodies_folder(key: str) -> str:
-    """For the key of any file in a site's folder."""
+    """The folder of shared bodies, given the key of any file in a site's folder."""
     return f"{BODIES}{dirname(key).removeprefix('data/')}/"
 
 
@@ -32,7 +32,7 @@ def body_key(key: str, digest: str) -> str:
 
 
 def save_recording(store: FileStore, key: str, recording: Recording) -> int:
-    """Gives the bytes written. The bodies go first, so whoever finds the WARC finds them."""
+    """Returns the bytes written. Bodies are written first, so a WARC never lacks one."""
     records, bodies = [warc.info_record()], dict[str, Exchange]()
     for exchange in recording.exchanges:
         if exchange.body:
@@ -49,7 +49,7 @@ def save_recording(store: FileStore, key: str, recording: Recording) -> int:
         store.put(own, content := warc.packed(warc.response_record(exchange, digest), kind))
         return len(content)
 
-    # Unlike an executor's, its threads do not keep a process from ending while a store hangs.
+    # Unlike an executor's threads, these let the process exit while a store hangs.
     with ThreadPool(_WRITERS) as writers:
         size = sum(writers.starmap(save_body, bodies.items()))
     store.put(key, outline := b"".join([*records, warc.notes_record(recording.notes)]))
@@ -57,7 +57,7 @@ def save_recording(store: FileStore, key: str, recording: Recording) -> int:
 
 
 def load_outline(store: FileStore, key: str) -> tuple[list[StoredExchange], PageNotes]:
-    """Without the bodies."""
+    """A page's exchanges and notes, without loading the bodies."""
     exchanges, notes = warc.read_own(store.get(key))
     if not notes:
         raise DamagedCaptureError("The archive breaks off.")
@@ -78,7 +78,7 @@ def load_body(store: FileStore, key: str) -> bytes:
 
 
 def bodies_of(store: FileStore, keys: Iterable[str]) -> set[str]:
-    """The keys of those that these pages' WARC files name. A damaged one names none."""
+    """The keys of the bodies that these WARC files refer to. Damaged files are skipped."""
     found = set[str]()
     for key in keys:
         with contextlib.suppress(DamagedCaptureError, MissingFileError):
@@ -87,7 +87,7 @@ def bodies_of(store: FileStore, keys: Iterable[str]) -> set[str]:
 
 
 def delete_unshared_bodies(store: FileStore, keys: Collection[str]) -> None:
-    """Those that only these pages' WARC files name."""
+    """Delete the bodies that only these WARC files refer to."""
     for folder in {dirname(key) for key in keys}:
         own = {key for key in keys if dirname(key) == folder}
         if named := bodies_of(store, own):

@@ -1,6 +1,6 @@
-"""A URL as the key of a CDX index, such as com,example)/path?query.
+"""SURT, the form of a URL used as a CDX index key, such as com,example)/path?query.
 
-Replay tools compute the key of what is asked for, so ours has to equal theirs to the byte.
+Replay tools compute the key themselves to look a URL up, so ours must match theirs exactly.
 """
 
 import contextlib
@@ -27,7 +27,7 @@ _SESSIONS_IN_QUERY = [
 
 
 def surt(url: str) -> str:
-    """For an http or https URL whose host a browser has written."""
+    """The key of an http or https URL, whose host a browser has already normalised."""
     parts = urlsplit(url.strip())
     labels = [label for label in (parts.hostname or "").split(".") if label]
     if len(labels) > 1 and re.fullmatch(r"www\d*", labels[0]):

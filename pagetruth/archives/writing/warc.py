@@ -1,4 +1,4 @@
-"""Making WARC records, and reading those of our own."""
+"""Building WARC records, and parsing the files that Pagetruth itself wrote."""
 
 import gzip
 import hashlib
@@ -37,7 +37,7 @@ class Original(NamedTuple):
 class StoredExchange(NamedTuple):
     exchange: Exchange
     digest: str | None
-    """Of its body, if that lies in another record."""
+    """The body's SHA-256, if the body is stored in another record."""
 
 
 def digest_of(body: bytes) -> str:
@@ -70,7 +70,7 @@ def revisit_record(exchange: Exchange, digest: str, original: Original | None = 
 
 
 def request_record(exchange: Exchange, response: bytes) -> bytes:
-    """It follows that record of its response. A plain GET has none."""
+    """The request record to write after `response`. Empty for a plain GET."""
     if exchange.method == "GET" and not exchange.request_headers:
         return b""
     path = "/" + "".join(exchange.url.split("/", 3)[3:])
@@ -82,7 +82,7 @@ def request_record(exchange: Exchange, response: bytes) -> bytes:
 
 
 def packed(record: bytes, content_type: str = "") -> bytes:
-    """Each record is a gzip member of its own, so that a reader can seek to it."""
+    """Compress a record as its own gzip member, so that a reader can seek to it."""
     if content_type.startswith(_PACKED_ALREADY):
         return gzip.compress(record, 0, mtime=0)
     return igzip.compress(record, mtime=0) if record else b""  # four times as fast as zlib

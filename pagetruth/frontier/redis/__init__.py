@@ -1,4 +1,4 @@
-"""The frontier of many machines, in Redis or Valkey."""
+"""A frontier shared by many machines, in Redis or Valkey."""
 
 from pagetruth.frontier.redis.frontier import RedisFrontier
 

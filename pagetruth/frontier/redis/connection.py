@@ -1,4 +1,4 @@
-"""Reaching the server, and its errors in words that say what to do."""
+"""The connection to Redis: runs the Lua script, and turns errors into advice."""
 
 import contextlib
 import logging
@@ -21,14 +21,14 @@ from pagetruth.records.errors import InputError, PagetruthError, StorageError
 logger = logging.getLogger("pagetruth.frontier")
 
 FORMAT = 3
-"""Format 1 has no rules, and keeps finished entries whole. Format 2 has no links that act, and its
+"""Format 1 has no rules, and does not pack finished entries. Format 2 has no action links, so its
 workers would fetch them. Both are upgraded on opening."""
 _SCRIPT = ("keys", "finished", "state", "operations")
 PREFIX = "pagetruth:"
 
 
 class Connection:
-    """`clock` stands in for the server's own, which is otherwise the only one consulted."""
+    """All times come from the server's clock, unless `clock` replaces it."""
 
     def __init__(self, uri: str, clock: Callable[[], float] | None) -> None:
         self.location = re.sub(r"(?<=://).*@", "", uri).partition("?")[0]
@@ -71,7 +71,7 @@ class Connection:
             return self._script([PREFIX], list(map(msgspec.json.encode, (message, links))))
 
     def warn_unless_durable(self) -> None:
-        with contextlib.suppress(redis.RedisError):  # some hosted servers do not tell
+        with contextlib.suppress(redis.RedisError):  # some hosted servers refuse INFO
             info = self.client.info()
             if not (info.get("aof_enabled") or info.get("connected_slaves")):
                 logger.warning("A crash of %s would lose URLs: set appendonly yes.", self.location)
@@ -96,7 +96,7 @@ class Connection:
                     "finished, or once its maxmemory is raised."
                 ) from error
             self.failed_at = time.monotonic()
-            if isinstance(error, redis.ReadOnlyError):  # after a failover, the name leads elsewhere
+            if isinstance(error, redis.ReadOnlyError):  # a failover: reconnect to the new primary
                 self.client.connection.disconnect()
             raise StorageError(f"Cannot use the frontier at {self.location}: {error}") from error
 

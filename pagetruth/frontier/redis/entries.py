@@ -13,8 +13,8 @@ from pagetruth.records.ids import page_hash
 from pagetruth.records.states import StatePlan
 
 
-class Stored(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """The parts of an entry that Python writes or reads."""
+class StoredEntry(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """The fields of a stored entry that Python reads or writes."""
 
     url: str
     host: str
@@ -55,11 +55,11 @@ class _Link(msgspec.Struct, omit_defaults=True):
     is_firm: bool = False
 
 
-decode_stored = msgspec.json.Decoder(Stored).decode
+decode_stored = msgspec.json.Decoder(StoredEntry).decode
 
 
-def listed_entry(address: PageUrl, viewport: str, plan: Plan) -> Stored:
-    return Stored(
+def seed_entry(address: PageUrl, viewport: str, plan: Plan) -> StoredEntry:
+    return StoredEntry(
         url=address.url,
         scheme_guessed=address.scheme_guessed,
         host=address.host,
@@ -93,7 +93,7 @@ def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
     ]
 
 
-def lease_of(stored: Stored, rules: Rules) -> Lease:
+def lease_of(stored: StoredEntry, rules: Rules) -> Lease:
     address = parse_url(stored.url)._replace(scheme_guessed=stored.scheme_guessed)
     entry = Entry(
         stored.id,

@@ -1,4 +1,4 @@
--- Finished entries, packed, since they stay for ever.
+-- Finished entries, stored compactly because they are kept for ever.
 --
 -- `finished` is a table of buckets that grows by linear hashing. A bucket is a string of records:
 -- a key, the length of the rest, the key of a context, place, time, flags, and the URL as far as it
@@ -23,7 +23,7 @@ local function digest(text, bytes)
   return struct.pack(">I4I4", high, low):sub(1, bytes)
 end
 
--- A URL's usual characters take six bits. Any other is the escape and two more codes.
+-- Common URL characters take six bits. Any other takes the escape code and two more.
 local USUAL, ESCAPE = "abcdefghijklmnopqrstuvwxyz0123456789/-_.?=&%+,:ABCDEFGHILMNPRST", 63
 
 local function squeeze(text)
@@ -79,7 +79,7 @@ local function records_in(number)
   end
 end
 
--- Gives the record, if there is one, and what a bucket without it is made of.
+-- Returns the record (or nil), its key, its bucket's number, and the bucket without it.
 local function find(id)
   local key = digest(id, KEY_BYTES)
   local number = bucket_of(key)

@@ -23,11 +23,11 @@ from pagetruth.frontier.base import (
 )
 from pagetruth.frontier.redis.connection import PREFIX, Connection
 from pagetruth.frontier.redis.entries import (
-    Stored,
+    StoredEntry,
     decode_stored,
     lease_of,
     links_in_scope,
-    listed_entry,
+    seed_entry,
 )
 from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
@@ -37,7 +37,7 @@ from pagetruth.records.states import StatePlan
 Item = TypeVar("Item")
 
 _BATCH = 500
-"""The server does nothing else during a call, so each is kept short."""
+"""Redis is blocked during a script call, so batches are kept small."""
 
 
 class RedisFrontier:
@@ -63,7 +63,7 @@ class RedisFrontier:
 
     def add(self, addresses: Iterable[PageUrl], plan: Plan) -> None:
         entries = (
-            (own.page, listed_entry(address, own.viewport, plan))
+            (own.page, seed_entry(address, own.viewport, plan))
             for address in addresses
             for own in plan.ids_of(address)
         )
@@ -87,7 +87,7 @@ class RedisFrontier:
     def lease(
         self, most: int, only_urgent: bool = False, preferred: Sequence[str] = ()
     ) -> list[Lease]:
-        # Nobody could renew during an outage, so the holders get time to.
+        # Nobody can renew during an outage, so leases do not expire right after one.
         reaps = time.monotonic() - self._server.failed_at > LEASE_SECONDS * 2
         limits = (self._politeness.delay, self._politeness.pages_per_host)
         taken = self._call("lease", most, new_token(), *limits, only_urgent, reaps, preferred)
@@ -200,14 +200,14 @@ class RedisFrontier:
     def close(self) -> None:
         self._client.close()
 
-    def _stored(self, page_id: str) -> Stored | None:
+    def _stored(self, page_id: str) -> StoredEntry | None:
         text = self._call("entry", page_id)
         return decode_stored(text) if text else None
 
     def _finished(
         self, before: float | None = None, text: str = ""
-    ) -> Iterator[tuple[str, Stored]]:
-        """Their ids are not kept, so they are worked out again."""
+    ) -> Iterator[tuple[str, StoredEntry]]:
+        """Scan the finished entries. Their ids are not stored, so they are recomputed."""
         bucket = 0
         while True:
             bucket, found = self._call(
@@ -225,7 +225,7 @@ class RedisFrontier:
     def _with_links(
         self, operation: str, page: str, rules: Rules, links: Sequence[PageUrl], *rest: object
     ) -> None:
-        """Lua cannot match the scope. If the entry has other rules, the server says which."""
+        """Filter links by scope, which Lua cannot. Retries if the entry has other rules."""
         while True:
             profile = f"_{rules.profile.id}" if rules.profile else ""
             about = {"rules": rules.key or "", "suffix": profile, "any": bool(links)}
@@ -242,7 +242,7 @@ class RedisFrontier:
         members = self._client.zscan_iter(PREFIX + key, count=_BATCH)
         return (member for member, score in members if score < below)
 
-    def _entries(self, page_ids: Iterable[str]) -> Iterator[tuple[str, Stored]]:
+    def _entries(self, page_ids: Iterable[str]) -> Iterator[tuple[str, StoredEntry]]:
         with self._server.explained():
             for ids in _batches(page_ids):
                 texts = zip(ids, self._client.hmget(f"{PREFIX}entries", ids), strict=True)

@@ -7,7 +7,7 @@
 --   ready       sorted  the hosts that may be leased from, by their best priority over site visits
 --   resting     sorted  host -> when it may be leased from again
 --   leased      sorted  id -> when the lease expires
---   done        sorted  id -> the time of its row, for what format 1 finished, until that is packed
+--   done        sorted  id -> the time of its row, for format 1's finished entries, until packed
 --   postponed, unfollowed, urgent, viewports    sets
 --   totals, results, visits, followed           hashes of counters
 --   redirects, rules, workers, duties, about    hashes
@@ -24,7 +24,7 @@ if not now then
   now = time[1] + time[2] / 1e6
 end
 
--- A full server refuses a script's first write if that could take memory, and none after it. What
--- drains the frontier must go on, so a write that takes nothing comes first.
+-- Out of memory, Redis refuses only a script's first write, and only if it could allocate. Calls
+-- that drain the frontier must still work, so they start with a write that allocates nothing.
 local is_full = type(redis.pcall("HSETNX", KEYS[1] .. "about", "format", call.format)) == "table"
 if is_full then run("HDEL", "about", "nothing") end

@@ -1,4 +1,4 @@
--- What frontier.py calls. Each operation runs as one step; protocols.py says what it means.
+-- The operations that frontier.py calls. Each is atomic, and is documented in protocols.py.
 
 local operations = {}
 local MOST_AT_ONCE, BUCKETS_AT_ONCE = 500, 20
@@ -45,7 +45,7 @@ function operations.entry(id)
   return entry and cjson.encode(entry)
 end
 
--- Gives the bucket to go on from, or 0, and the entries that are older than `before` and hold `text`.
+-- Returns the next bucket to scan (or 0), and the entries older than `before` whose host has `text`.
 function operations.scan_finished(first, before, text)
   local last, found = math.min(first + BUCKETS_AT_ONCE, buckets), {}
   for number = first, last - 1 do
@@ -159,8 +159,8 @@ function operations.claim(id, target)
   return run("HGET", "redirects", target) == id
 end
 
--- The links come apart, in ARGV[2], so that they are decoded only if they can be followed.
--- `about` names the rules by which they were chosen. If those are not the entry's, it gives these.
+-- The links are passed separately, in ARGV[2], and decoded only if they can be followed.
+-- `about` names the rules that filtered them. If the entry has other rules, their key is returned.
 function operations.finish(id, about, score, token, result, dated)
   local entry = held(id, token)
   if not entry then return end

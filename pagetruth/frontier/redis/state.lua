@@ -1,4 +1,4 @@
--- The steps that keep the keys consistent.
+-- State changes of entries and hosts, which keep the keys consistent.
 
 local LISTED_PRIORITY = 1
 local PLACE_DIGITS = 12
@@ -125,8 +125,8 @@ local function acts(entry)
   return (entry.action or "") ~= ""
 end
 
--- A known page keeps the furthest reach it has been offered, and if it was finished with links
--- that this reach could now follow, it waits again. So it does if other states are asked of it.
+-- Inserts an entry, or merges it into the known one, keeping the larger depth and cap. A finished
+-- page is requeued if more of its links can now be followed, or if other states are requested.
 local function offer(id, new)
   local entry = entry_of(id)
   if not entry then

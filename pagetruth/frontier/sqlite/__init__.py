@@ -1,4 +1,4 @@
-"""The frontier of one machine."""
+"""A frontier for one machine, in SQLite."""
 
 from pagetruth.frontier.sqlite.frontier import SqliteFrontier
 

@@ -30,7 +30,7 @@ from pagetruth.records.states import StatePlan
 from pagetruth.store.database import Database
 
 _BATCH = 10_000
-_CALMED = f"priority = min(priority, {LISTED_PRIORITY})"
+_END_URGENCY = f"priority = min(priority, {LISTED_PRIORITY})"
 _NEXT = """
     SELECT * FROM entries WHERE state = 'waiting' AND host = (
         SELECT host FROM hosts INDEXED BY ready
@@ -168,8 +168,8 @@ class SqliteFrontier:
         swept = "leftover = NULL, writer = NULL," if ending.result in CAPTURED_RESULTS else ""
         with self._database.writing() as connection:
             rows = connection.execute(
-                f"UPDATE entries SET state = 'done', {_CALMED}, {swept} has_links = ?, result = ?, "
-                f"dated = ? WHERE {_HELD} RETURNING *",
+                f"UPDATE entries SET state = 'done', {_END_URGENCY}, {swept} has_links = ?, "
+                f"result = ?, dated = ? WHERE {_HELD} RETURNING *",
                 (bool(links), *ending, *lease.proof),
             ).fetchall()
             for row in rows:
@@ -185,7 +185,7 @@ class SqliteFrontier:
     def postpone(self, lease: Lease) -> None:
         with self._database.writing() as connection:
             if connection.execute(
-                f"UPDATE entries SET state = 'postponed', {_CALMED} WHERE {_HELD}", lease.proof
+                f"UPDATE entries SET state = 'postponed', {_END_URGENCY} WHERE {_HELD}", lease.proof
             ).rowcount:
                 connection.execute(
                     "UPDATE hosts SET rests_until = max(next_visit, busy_until) WHERE host = ?",

@@ -1,4 +1,4 @@
-"""How listed URLs and a page's links become entries of the SQLite frontier."""
+"""Inserting seeds and links into the SQLite frontier, or merging them with known entries."""
 
 import dataclasses
 import sqlite3
@@ -11,8 +11,8 @@ from pagetruth.net.urls.action_links import ActionLink
 from pagetruth.records.ids import CaptureId, page_hash
 from pagetruth.records.states import StatePlan
 
-# A known page keeps the furthest reach it has been offered, and if it was finished with links
-# that this reach could now follow, it waits again. Its capture is then reused, not repeated.
+# A known page keeps the larger depth and cap. If it was finished and more of its links can now
+# be followed, it is requeued. Its capture is then reused, not repeated.
 _HAS_NEW_RULES = "(excluded.steps_left >= max(steps_left, 1) AND excluded.rules IS NOT rules)"
 _HAS_NEW_COLUMNS = """(excluded.columns IS NOT NULL AND excluded.columns IS NOT columns
     AND (excluded.depth = 0 OR columns IS NULL AND depth > 0))"""
@@ -49,13 +49,13 @@ _OFFER = f"""
         OR {_IS_LISTED_NOW}
         OR {_HAS_NEW_STATES} OR (state = 'waiting' AND excluded.priority > priority)"""
 
-_HOLD_BACK = """UPDATE entries SET action = ?, is_firm = 1
+_SET_ACTION = """UPDATE entries SET action = ?, is_firm = 1
     WHERE id = ? AND depth > 0 AND (state = 'waiting' OR action != '')"""
-_LET_GO = "UPDATE entries SET action = '', state = 'waiting' WHERE id = ?"
+_CLEAR_ACTION = "UPDATE entries SET action = '', state = 'waiting' WHERE id = ?"
 
 
 def offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
-    # Through a table, because one statement for all rows takes half the time of one for each.
+    # Staged in a table: one statement for all rows takes half the time of one per row.
     connection.executemany(f"INSERT INTO offers VALUES ({', '.join('?' * 19)})", offers)
     connection.execute(_OFFER)
     connection.execute("DELETE FROM offers")
@@ -116,7 +116,7 @@ def follow_links(
     )
 
     def rows_of(table: str, column: str, link: PageUrl) -> list[sqlite3.Row]:
-        """At any viewport."""
+        """The link's rows for this profile, at any viewport."""
         query = f"SELECT * FROM {table} WHERE {column} BETWEEN ?1 AND ?1 || '~'"
         found = connection.execute(query, (page_hash(link.key),)).fetchall()
         return [row for row in found if CaptureId.parse(row[column]).profile == profile]
@@ -134,18 +134,18 @@ def follow_links(
         skipped = [row for row in known if row["action"]]
         if isinstance(link, ActionLink) and known:
             if link.action.is_firm:
-                connection.executemany(_HOLD_BACK, [(link.action.detail, r["id"]) for r in known])
+                connection.executemany(_SET_ACTION, [(link.action.detail, r["id"]) for r in known])
         elif not any(row["is_firm"] for row in skipped) and (
             (known and not skipped) or is_within_caps(link)
         ):
-            connection.executemany(_LET_GO, [(row["id"],) for row in skipped])
+            connection.executemany(_CLEAR_ACTION, [(row["id"],) for row in skipped])
             is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
             own = dataclasses.replace(plan, trusts_loopback=is_trusted)
             offer(connection, offers_of(link, own, parent, score))
 
 
 def _spend_from_caps(connection: sqlite3.Connection, caps: dict[str, int]) -> bool:
-    """From all of them, or from none."""
+    """Count a link against all its caps, or against none if one is full."""
     for name, cap in caps.items():
         spent = connection.execute("SELECT followed FROM sites WHERE site = ?", (name,)).fetchone()
         if (spent[0] if spent else 0) >= cap:

@@ -1,4 +1,4 @@
-"""Which requests are for analytics or advertising, by EasyList, EasyPrivacy or a user's lists."""
+"""Matching analytics and advertising requests, by EasyList, EasyPrivacy or a user's lists."""
 
 import functools
 import gzip
@@ -16,18 +16,18 @@ _NETWORK_RULE = re.compile(r"^(\|\|?|@@|/)\S", re.MULTILINE)
 
 
 class BlockList:
-    """Rules in Adblock Plus's syntax. Without `paths`, those that are shipped."""
+    """Filter lists in Adblock Plus syntax: the files at `paths`, or else the shipped ones."""
 
     def __init__(self, paths: tuple[str, ...] = (), setting: str = "BLOCK_LISTS") -> None:
         self._texts = [_read(Path(path), setting) for path in paths]
 
     def matches(self, url: str, page_url: str, kind: str) -> bool:
-        """`kind` is the rules' word for it, such as `script`."""
+        """Whether to block a request. `kind` is an Adblock resource type, such as `script`."""
         return self._engine.check_network_urls(url, page_url, kind).matched
 
     @functools.cached_property
     def _engine(self) -> adblock.Engine:
-        """It takes a fifth of a second, which a page without third parties need not pay."""
+        """Built lazily: it takes 0.2 s, and pages without third-party requests never need it."""
         return _engine_of(self._texts) if self._texts else _shipped_engine()
 
 

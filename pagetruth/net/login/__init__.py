@@ -1,1 +1,1 @@
-"""A login over time: whose it is, what a site changes of it, and when it is lost."""
+"""Maintaining a login: identifying its account, tracking renewals, detecting sign-outs."""

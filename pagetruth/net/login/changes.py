@@ -1,11 +1,11 @@
-"""What a site has changed of a saved login."""
+"""Tracking a site's changes to the cookies and local storage of a saved login."""
 
 from collections.abc import Iterable, Mapping
 from typing import Self
 
 import msgspec
 
-from pagetruth.net.credentials import Cookie, Login, Origin, Stored
+from pagetruth.net.credentials import Cookie, Login, Origin, StorageItem
 from pagetruth.net.login.tokens import (
     is_preference,
     is_session_cookie,
@@ -15,18 +15,18 @@ from pagetruth.net.login.tokens import (
 
 
 class LoginChanges(msgspec.Struct, frozen=True):
-    """Preferences are left out, so that a link to another language changes no later page."""
+    """A diff of a login. It omits preferences, so a language link affects no later page."""
 
     cookies: dict[str, Cookie | None] = {}
     """By domain, path and name. None for one that was removed."""
     items: dict[str, str] = {}
-    """Of local storage, by origin and name."""
+    """Local storage items, by origin and name."""
     rotates: bool = False
     """A secret was replaced, so its old value may no longer work."""
 
     @classmethod
     def between(cls, login: Login, cookies: Iterable[Cookie], items: Mapping[str, str]) -> Self:
-        """`cookies` are all that the browser now has, and `items` those that a page has set."""
+        """Diff `login` against all the browser's `cookies` and the `items` that a page set."""
         old, new = _by_key(c for c in login.cookies if not c.has_expired), _by_key(cookies)
         changed = {
             key: cookie
@@ -66,7 +66,7 @@ class LoginChanges(msgspec.Struct, frozen=True):
         )
 
     def unless_changed(self, start: "LoginChanges", now: "LoginChanges") -> "LoginChanges":
-        """Without what another page has changed in the meantime."""
+        """These changes, except to keys that another page changed between `start` and `now`."""
         return LoginChanges(
             {k: c for k, c in self.cookies.items() if start.cookies.get(k) == now.cookies.get(k)},
             {k: v for k, v in self.items.items() if start.items.get(k) == now.items.get(k)},
@@ -79,7 +79,7 @@ class LoginChanges(msgspec.Struct, frozen=True):
         for key, value in self.items.items():
             place, _, name = key.partition(" ")
             origin = origins.get(place, Origin(place, ()))
-            items = (*(i for i in origin.local_storage if i.name != name), Stored(name, value))
+            items = (*(i for i in origin.local_storage if i.name != name), StorageItem(name, value))
             origins[place] = msgspec.structs.replace(origin, local_storage=items)
         return Login(tuple(filter(None, cookies.values())), tuple(origins.values()))
 
@@ -95,5 +95,5 @@ def _items_of(login: Login) -> dict[str, str]:
 
 
 def _is_same(cookie: Cookie, earlier: Cookie) -> bool:
-    """A site may also put off a cookie's end."""
+    """Whether the value is unchanged and the expiry has not been extended."""
     return cookie.value == earlier.value and cookie.expires < earlier.expires + 1

@@ -18,28 +18,28 @@ from pagetruth.records.errors import PagetruthError
 
 
 class SignedOutError(PagetruthError):
-    """A file is withheld for want of a sign-in."""
+    """The site withheld a file because the login has expired or was rejected."""
 
 
 class FileLogin:
-    def __init__(self, given: Credentials | None, kept: SharedLogin | None) -> None:
+    def __init__(self, given: Credentials | None, shared: SharedLogin | None) -> None:
         self._given = given
-        self._kept = kept
+        self._shared = shared
         self._first: PageUrl | None = None
 
     def headers_for(self, page: PageUrl) -> dict[str, str]:
         return self._current(self._given).headers_for(page) if self._given else {}
 
     def note(self, page: PageUrl, answer: HttpResponse) -> None:
-        """Raises SignedOutError."""
+        """Save the response's cookies. Raises SignedOutError if it demands a sign-in."""
         if not self._given:
             return
-        if self._kept and page.site == self._given.site:
+        if self._shared and page.site == self._given.site:
             sent = parse_ns_headers([v for name, v in answer.headers if name == "set-cookie"])
             cookies = [own for pairs in sent if (own := _cookie(page, pairs)).belongs_to(page)]
             fresh = [cookie for cookie in cookies if not cookie.has_expired]
             login = self._current(self._given).login
-            self._kept.add(LoginChanges.between(login, [*login.cookies, *fresh], {}))
+            self._shared.add(LoginChanges.between(login, [*login.cookies, *fresh], {}))
         self._first = self._first or page
         was_sent_away = is_sign_in_address(page) and not is_sign_in_address(self._first)
         if answer.status == 401 or was_sent_away:
@@ -50,16 +50,16 @@ class FileLogin:
             )
 
     def _current(self, given: Credentials) -> Credentials:
-        changes = self._kept.read() if self._kept else LoginChanges()
+        changes = self._shared.read() if self._shared else LoginChanges()
         return msgspec.structs.replace(given, login=changes.applied_to(given.login))
 
 
 @contextlib.asynccontextmanager
 async def login_for_file(given: Credentials | None) -> AsyncIterator[FileLogin]:
-    """No page uses the login meanwhile."""
-    kept = SharedLogin(given) if given and given.login else None
-    async with kept.turn(alone=True) if kept else contextlib.nullcontext():
-        yield FileLogin(given, kept)
+    """Lock the login for one fetch, so that no page uses it meanwhile."""
+    shared = SharedLogin(given) if given and given.login else None
+    async with shared.turn(alone=True) if shared else contextlib.nullcontext():
+        yield FileLogin(given, shared)
 
 
 def _cookie(page: PageUrl, pairs: list[tuple[str, str | None]]) -> Cookie:

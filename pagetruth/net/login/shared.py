@@ -1,4 +1,4 @@
-"""A saved login as it now stands, shared by the pages, processes and runs of one machine."""
+"""The current state of a saved login, shared by one machine's pages, processes and runs."""
 
 import asyncio
 import contextlib
@@ -25,13 +25,13 @@ _POLL_SECONDS = 0.02
 
 
 class SharedLogin:
-    """Its files are named after the login's content, so a renewed login starts afresh."""
+    """Stores a login's changes in files named by its hash, so a new login starts clean."""
 
     def __init__(self, given: Credentials) -> None:
         self._path = private_folder() / f"{given.id}.json"
         self._queue = asyncio.Lock()
         self.has_worked = False
-        """Until then nobody knows whether the site rotates its secrets."""
+        """Until the login has worked once, we cannot know whether the site rotates its tokens."""
 
     def read(self) -> LoginChanges:
         try:
@@ -40,7 +40,7 @@ class SharedLogin:
             return LoginChanges()
 
     def add(self, changes: LoginChanges, start: LoginChanges | None = None) -> None:
-        """With `start`, what has changed since that was read is left as it is."""
+        """Save changes. With `start`, keep what others changed since that state was read."""
         if not changes:
             return
         with self._opened(".write") as lock:
@@ -57,9 +57,9 @@ class SharedLogin:
 
     @contextlib.asynccontextmanager
     async def turn(self, alone: bool = False) -> AsyncIterator[bool]:
-        """Waits until the login may be used, and says whether no other page is using it."""
+        """Wait for the login's lock, and yield whether it is held exclusively."""
         with self._opened(".turn") as turn:
-            # Whoever is next holds up the rest, or one that must be alone would wait for ever.
+            # The next in line blocks the rest. Otherwise an exclusive waiter would starve.
             async with self._queue:
                 with self._opened(".next") as head:
                     await _lock(head, lambda: True)
@@ -82,7 +82,7 @@ class SharedLogin:
 
 
 def private_folder() -> Path:
-    """In the user's state folder, and so outside every dataset."""
+    """The folder for logins. It is in the user's state folder, outside every dataset."""
     return _prepared(platformdirs.user_state_path("pagetruth") / "logins")
 
 
@@ -108,7 +108,7 @@ def _temporary() -> "tempfile.TemporaryDirectory[str]":
 
 
 async def _lock(file: int, is_exclusive: Callable[[], bool]) -> bool:
-    """Says which kind of lock it took. That may change while it waits."""
+    """Lock the file, and return whether exclusively. `is_exclusive` is asked on each try."""
     while True:
         kind = fcntl.LOCK_EX if is_exclusive() else fcntl.LOCK_SH
         with contextlib.suppress(BlockingIOError):

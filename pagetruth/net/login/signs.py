@@ -1,4 +1,4 @@
-"""Telling from its record whether a page was shown to someone who is not signed in."""
+"""Detecting from a page's record whether the visitor is signed out."""
 
 import contextlib
 import re
@@ -23,7 +23,7 @@ _USER_FIELD = re.compile(r"user|e-?mail|login|identifier", re.IGNORECASE)
 _HOME = re.compile(r"/?((index|default|home)(\.\w+)?|[a-z]{2}([-_][a-z]{2})?)?", re.IGNORECASE)
 _LONGEST_CAPTION = 60
 _BARE, _SHORT = 40, 400
-"""In characters of text outside the form and the margins."""
+"""Thresholds in characters of text, outside the form, header, footer and menus."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class LoginSigns:
     demand: str = ""
     """How the page asks for a sign-in in place of its content, if it does."""
     offers_sign_in: bool = False
-    """And not signing out."""
+    """It has a sign-in control and no sign-out control."""
     offers_sign_out: bool = False
 
 
@@ -60,7 +60,7 @@ def signs_of(record: Record) -> LoginSigns:
 
 
 def leads_to(page: PageUrl) -> str:
-    """Without the query, which may hold a secret."""
+    """Describe a redirect to a sign-in page, omitting the query, which may hold a secret."""
     return f"leads to a sign-in at {page.origin}{re.split('[?#;]', page.rest)[0]}"
 
 
@@ -96,8 +96,8 @@ class _Page:
         return [text for text in texts if 0 < len(text) <= _LONGEST_CAPTION]
 
     def is_sign_in_form(self, has_moved: bool, signs_out: bool) -> bool:
-        """Whether such a form, or its first step, is what the page is for."""
-        fields = [e for e in self._main if e.tag in {"input", "textarea"} and _is_typed_in(e)]
+        """Whether the page is mainly a sign-in form, or the first step of one."""
+        fields = [e for e in self._main if e.tag in {"input", "textarea"} and _is_text_field(e)]
         passwords = [e for e in fields if _attribute(e, "type") == "password"]
         users = [e for e in fields if _USER_FIELD.search(" ".join(e.attributes.values()))]
         if len(passwords) > 1 or not (passwords or users):
@@ -114,27 +114,27 @@ class _Page:
         rest = sum(len(e.text) for e in self._main if not form or self._form_of[e.id] is not form)
         if has_moved and passwords and rest < _SHORT:
             return True
-        if self._is_titled_so():
+        if self._title_asks():
             return is_offered or not signs_out
         is_wanted = "username" in _attribute(field, "autocomplete") and has_moved
-        is_so = is_offered or is_wanted or self._posts_to_sign_in(form)
-        # Under a heading of its own, the form is only a box on a page about something else.
+        is_sign_in = is_offered or is_wanted or self._posts_to_sign_in(form)
+        # If the page has its own heading, the form is only a box on a page about something else.
         has_subject = self._headings and len(self._headings + self.controls) > len(inside) + 2
-        if is_so:
+        if is_sign_in:
             return has_moved or rest < (_BARE * 3 if has_subject else _SHORT)
         return bool(passwords) and rest < _BARE and not signs_out and len(fields) == 2
 
     def is_notice(self) -> bool:
-        """Whether the page says no more than to sign in, perhaps with a provider's button."""
+        """Whether the page only asks the visitor to sign in, perhaps with a provider's button."""
         text = " ".join(e.text for e in self._main if e.lines)
         is_offered = any(
             SIGN_IN.search(caption) or caption.lower().startswith("continue with")
             for caption in self.captions([e for e in self._main if e.role])
         )
         is_demanded = DEMANDS_SIGN_IN.search(text) and (is_offered or len(text) < 2 * _BARE)
-        return len(text) < _SHORT and bool(is_demanded or (is_offered and self._is_titled_so()))
+        return len(text) < _SHORT and bool(is_demanded or (is_offered and self._title_asks()))
 
-    def _is_titled_so(self) -> bool:
+    def _title_asks(self) -> bool:
         titles = [self._record.title, *self._headings[:1]]
         return any(SIGN_IN.search(text) or DEMANDS_SIGN_IN.search(text) for text in titles)
 
@@ -149,5 +149,5 @@ def _attribute(element: Element, name: str) -> str:
     return element.attributes.get(name, "").lower()
 
 
-def _is_typed_in(field: Element) -> bool:
+def _is_text_field(field: Element) -> bool:
     return _attribute(field, "type") in _TYPED_IN

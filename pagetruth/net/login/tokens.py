@@ -1,4 +1,4 @@
-"""Telling the headers, cookies and stored items that make up a login from the others."""
+"""Recognising the headers, cookies and stored items that make up a login."""
 
 import re
 
@@ -9,45 +9,46 @@ _SESSION = r"auth|jwt|log(ged)?.?in|refresh|remember|sess|sid\b|ticket|token"
 _SESSION_NAME = re.compile(_SESSION, re.IGNORECASE)
 _TOKEN_NAME = re.compile(rf"{_SESSION}|api.?key|secret", re.IGNORECASE)
 _LOGIN_HEADER = re.compile(rf"{_SESSION}|assertion|cookie|credential|key|pass|secret|signature")
-_OF_ANY_VISITOR = re.compile(
+_ANONYMOUS_NAME = re.compile(
     r"[cx]srf|antiforgery|verificationtoken|consent|^(awsalb|optanon|_hj|_uet|_cfuvid)"
-    r"|^(_(ga[ct]?|gid|gcl|fb[cp]|cl[cs]k|pk|dd|_cf)|cf_(chl|clearance)|ajs|amp(litude)?|mp|ph)(_|$)",
+    r"|^(_(ga[ct]?|gid|gcl|fb[cp]|cl[cs]k|pk|dd|_cf)|ajs|amp(litude)?|mp|ph)(_|$)"
+    r"|^cf_(chl|clearance)",
     re.IGNORECASE,
 )
-"""Against forgery, for a load balancer, or for analytics."""
-_MEMBER = re.compile(r'"([\w.-]{1,60})\\*"\s*:\s*\\*"([^"\\]+)')
-"""Of JSON, even within a JSON string."""
+"""Names that anonymous visitors get too: CSRF, consent, load balancers and analytics."""
+_JSON_MEMBER = re.compile(r'"([\w.-]{1,60})\\*"\s*:\s*\\*"([^"\\]+)')
+"""A JSON key and its string value, even when nested in a JSON string."""
 _WORD = re.compile(r"[A-Za-z_-]{0,15}")
 _COUNT_OR_TIME = re.compile(r"[\d.:TZ+-]*")
 
 
 def is_login_header(name: str, value: str = "") -> bool:
-    """`name` is in lower case."""
+    """Whether a header looks like a credential. `name` must be lower case."""
     return bool(_LOGIN_HEADER.search(name) or JWT.search(value))
 
 
 def is_session_cookie(cookie: Cookie) -> bool:
-    """Whether its name or its flags say so."""
-    is_so = cookie.http_only or _SESSION_NAME.search(cookie.name) or JWT.search(cookie.value)
-    return bool(is_so and cookie.value and not _OF_ANY_VISITOR.search(cookie.name))
+    """Whether its name, its HttpOnly flag or a JWT value marks it as a session cookie."""
+    is_marked = cookie.http_only or _SESSION_NAME.search(cookie.name) or JWT.search(cookie.value)
+    return bool(is_marked and cookie.value and not _ANONYMOUS_NAME.search(cookie.name))
 
 
 def is_preference(cookie: Cookie) -> bool:
-    """Such as `lang=de`."""
+    """Whether it holds a simple preference, such as `lang=de`."""
     return bool(_WORD.fullmatch(cookie.value)) and not is_session_cookie(cookie)
 
 
 def may_hold_session(cookie: Cookie) -> bool:
-    """Any may, unless something speaks against it."""
+    """True unless it looks like a preference, a counter, a timestamp or a tracker."""
     is_plain = _COUNT_OR_TIME.fullmatch(cookie.value) or is_preference(cookie)
-    return is_session_cookie(cookie) or not (is_plain or _OF_ANY_VISITOR.search(cookie.name))
+    return is_session_cookie(cookie) or not (is_plain or _ANONYMOUS_NAME.search(cookie.name))
 
 
 def tokens_in(name: str, value: str) -> set[str]:
-    """Those of an item of local or session storage."""
-    if _OF_ANY_VISITOR.search(name):
+    """The login tokens in an item of local or session storage."""
+    if _ANONYMOUS_NAME.search(name):
         return set()
     is_json = value.lstrip().startswith(("{", "["))
-    members = _MEMBER.findall(value) if is_json else [(name, value)]
+    members = _JSON_MEMBER.findall(value) if is_json else [(name, value)]
     named = {text for key, text in members if text and _TOKEN_NAME.search(key)}
     return named | {found[0] for found in JWT.finditer(value)}

@@ -1,4 +1,4 @@
-"""The words and addresses of signing in."""
+"""Patterns for sign-in wording and URLs, in many languages."""
 
 import re
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -7,7 +7,7 @@ from pagetruth.net.urls import PageUrl
 
 
 def _any_of(words: str) -> str:
-    """A gap may be a space, a dash or nothing."""
+    """Join the lines into one pattern, in which a space also matches `-`, `_` or nothing."""
     return re.sub(r"\s*\n\s*", "", words).replace(" ", r"[\s_-]?")
 
 
@@ -47,7 +47,7 @@ _HOST = re.compile(r"(login|signin|sso|auth|idp)\.")
 
 
 def is_sign_in_address(page: PageUrl) -> bool:
-    """Its path or its route says so, or it asks an identity provider to sign someone in."""
+    """Whether the URL is that of a sign-in page, or an OAuth or SAML sign-in request."""
     address = urlsplit(page.url.lower())
     query, routes = parse_qs(address.query), (address.path, address.fragment.partition("?")[0])
     names = [name for route in routes for name in re.split("[/;!]", unquote(route))]

@@ -1,1 +1,1 @@
-"""What sites ask of a crawler: robots.txt, opt-outs, delays, and being forgotten."""
+"""Respecting sites' wishes: robots.txt, opt-outs, crawl delays and removal requests."""

@@ -7,7 +7,7 @@ from pagetruth.net.politeness.paths import PathPattern
 from pagetruth.net.urls import PageUrl
 
 FIELDS = ("content-signal", "content-usage")
-# Most specific first. The drafts of Content-Usage have had several names for the widest use.
+# Most specific first. Drafts of Content-Usage have had several names for the broadest category.
 _USES = (("ai-train", "train-ai", "train-genai"), ("bots", "tdm", "all"))
 _PREFERENCE = re.compile(r"([a-z-]+)\s*=\s*(y|n)(?:es|o)?\b")
 _PATH = re.compile(r"([/*].*?) (?=[A-Za-z-]+\s*=)")
@@ -19,7 +19,7 @@ class Signal(NamedTuple):
 
 
 def forbids_training(preferences: str) -> bool | None:
-    """None if they do not say."""
+    """Whether these preferences forbid training, or None if they do not say."""
     said = _PREFERENCE.findall(preferences.lower())
     for uses in _USES:
         if answers := [answer for use, answer in said if use in uses]:
@@ -28,7 +28,7 @@ def forbids_training(preferences: str) -> bool | None:
 
 
 def parse_signals(robots_txt: str, name: str) -> list[Signal]:
-    """Those of the groups that name this crawler, or else those for every crawler."""
+    """The signals in robots.txt groups that name this crawler, or else in the `*` group."""
     by_agent: dict[str, list[Signal]] = {}
     agents, is_in_rules = ["*"], True
     for line in robots_txt.splitlines():
@@ -43,7 +43,7 @@ def parse_signals(robots_txt: str, name: str) -> list[Signal]:
 
 
 def is_forbidden(signals: list[Signal], page: PageUrl) -> bool:
-    """The longest path that matches decides, and of two as long, the one that forbids."""
+    """Whether training is forbidden. The longest matching path wins; a tie forbids."""
     matching = ((s.path.length, s.forbids) for s in signals if s.path.matches(page))
     return max(matching, default=(0, False))[1]
 

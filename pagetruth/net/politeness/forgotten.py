@@ -23,7 +23,7 @@ class Forgotten:
     async def covering(self, hostname: str) -> str | None:
         if time.monotonic() > self._expires_at:
             self._expires_at = math.inf
-            # A store that hangs must not use up a page's deadline. The pipelines will wait for it.
+            # A hanging store must not use up a page's deadline. The pipelines wait for it later.
             await asyncio.wait([in_own_thread(self._read_again)], timeout=_LONGEST_WAIT)
         labels = hostname.split(".")
         domains = (".".join(labels[n:]) for n in range(len(labels)))

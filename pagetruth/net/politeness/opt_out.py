@@ -1,4 +1,4 @@
-"""What a site says about being crawled and mined, other than in robots.txt."""
+"""Opt-outs outside robots.txt: tdmrep.json, X-Robots-Tag and robots meta tags."""
 
 import json
 import re
@@ -27,7 +27,7 @@ def opted_out(how: str) -> PageError:
 
 
 def parse_tdm_rules(content: bytes, content_type: str = "") -> list[TdmRule]:
-    """A rule that cannot be read takes nothing from the others."""
+    """Parse tdmrep.json, skipping invalid rules."""
     try:
         found = json.loads(site_text.decoded(content, content_type))
     except (ValueError, RecursionError):
@@ -47,12 +47,12 @@ def parse_tdm_rules(content: bytes, content_type: str = "") -> list[TdmRule]:
 
 
 def is_reserved(rules: list[TdmRule], address: PageUrl) -> bool:
-    """The first rule whose location matches decides."""
+    """Whether mining rights are reserved. The first matching rule wins."""
     return next((rule.reserves for rule in rules if rule.location.matches(address)), False)
 
 
 def directives(values: Iterable[str]) -> set[str]:
-    """Of X-Robots-Tag headers and robots meta tags, without those meant for other crawlers."""
+    """The directives in X-Robots-Tag headers and meta tags, except those for other crawlers."""
     found: set[str] = set()
     for value in values:
         is_for_us = True

@@ -1,4 +1,4 @@
-"""The paths that an opt-out names."""
+"""Matching the path patterns of opt-outs."""
 
 import re
 import string
@@ -13,7 +13,7 @@ _VERBATIM = string.punctuation.replace("#", "")
 
 
 class PathPattern:
-    """It matches what the same path would after Disallow, however either side is escaped."""
+    """A path pattern that matches as in a robots.txt Disallow line, whatever the escaping."""
 
     def __init__(self, written: str) -> None:
         path = quote(_ORIGIN.sub("", written.strip()), _VERBATIM, errors="replace")

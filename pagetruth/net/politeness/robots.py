@@ -1,6 +1,6 @@
 """What a site's robots.txt and tdmrep.json allow.
 
-Scrapy's own middleware keeps every file for ever, allows everything when the answer is 5xx, and
+Scrapy's own middleware caches every file for ever, allows everything on a 5xx response, and
 fetches outside the address guard.
 """
 
@@ -25,7 +25,7 @@ from pagetruth.records.outcomes import Reason
 
 MAX_CRAWL_DELAY = 600
 DEFERRALS = (4, 16)
-"""The seconds for which a host is left alone, each time that its robots.txt is unavailable."""
+"""The seconds to pause a host after each failed attempt to fetch its robots.txt."""
 _MAX_ORIGINS = 2000
 _MAX_AGE = 24 * 3600
 _UNAVAILABLE_AGE = 3600
@@ -33,10 +33,10 @@ _TDM_PAUSES = (1, 3)
 _UNREAD_TDM_AGE = 600
 
 
-class Files(Protocol):
+class SiteFileSource(Protocol):
     @property
     def is_live(self) -> bool:
-        """Otherwise there is no host that a Crawl-delay could spare."""
+        """False for an archive, where Crawl-delay does not apply."""
 
     async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None: ...
 
@@ -48,7 +48,7 @@ class _Origin:
     robots: Protego = field(default_factory=lambda: Protego.parse(""))
     signals: list[Signal] = field(default_factory=list)
     tdm: list[TdmRule] = field(default_factory=list)
-    """Empty until a page that robots.txt allows has needed it."""
+    """Fetched when the first page that robots.txt allows needs it."""
     tdm_expires_at: float = 0
     outages: int = 0
     outage: str = ""
@@ -56,11 +56,11 @@ class _Origin:
 
 
 class Robots:
-    """`name` is what the crawler is called in robots.txt."""
+    """Checks URLs against robots.txt and opt-outs. `name` is our user-agent token."""
 
     def __init__(
         self,
-        files: Files,
+        files: SiteFileSource,
         *,
         name: str = AGENT,
         obeys: bool = True,
@@ -73,7 +73,7 @@ class Robots:
         self._origins = LRUCache[str, _Origin](_MAX_ORIGINS)
 
     async def check(self, policy: Policy, address: PageUrl) -> float:
-        """Gives the Crawl-delay. Raises PageError, or DeferPage while robots.txt is unavailable."""
+        """Return the Crawl-delay. Raises PageError, or DeferPage while robots.txt is down."""
         origin, asked_at = self._origins.setdefault(address.origin, _Origin()), time.monotonic()
         async with origin.lock:
             if origin.failure and origin.failure[0] > asked_at:  # while this page was waiting
@@ -125,7 +125,7 @@ class Robots:
         origin.outages, origin.expires_at = 0, time.monotonic() + _MAX_AGE
 
     async def _refresh_tdm(self, origin: _Origin, address: PageUrl, policy: Policy) -> None:
-        """Few sites have the file, so one that cannot be read holds no page up for long."""
+        """Fetch tdmrep.json. Few sites have one, so failures are retried only briefly."""
         place, age = address._replace(rest="/.well-known/tdmrep.json"), _UNREAD_TDM_AGE
         with contextlib.suppress(PageError):
             for pause in (*_TDM_PAUSES, None):
@@ -143,13 +143,13 @@ class Robots:
 def _outage(file: HttpResponse) -> str | None:
     if file.status >= 500 or file.status == 429:
         return f"answered {file.status}"
-    # The part that did not come may be the one that forbids.
+    # The missing part may hold a Disallow.
     is_cut_off = file.status < 300 and not file.is_whole and len(file.body) < MAX_BYTES
     return "broke off" if is_cut_off else None
 
 
 def _content(file: HttpResponse | None) -> tuple[bytes, str]:
-    """With its type."""
+    """The body and its content type, or nothing if the request failed."""
     if not file or file.status >= 300:
         return b"", ""
     return file.body, dict(file.headers).get("content-type", "")

@@ -1,4 +1,4 @@
-"""Fetching robots.txt and its like from any host that the browser could open."""
+"""Fetching robots.txt and tdmrep.json from any host that the browser could open."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -19,10 +19,10 @@ BrowserFetch = Callable[[PageUrl, Policy, int], Awaitable[HttpResponse]]
 
 @dataclass
 class SiteFiles:
-    """A plain request is cheap. Where it fails, the browser is asked, and has the last word.
+    """Tries a cheap plain request first, and falls back to the browser.
 
-    The browser takes malformed answers, completes certificate chains, and gets past firewalls that
-    stall other clients. Certificates count: a host may answer https with another site's files.
+    The browser accepts malformed responses, completes certificate chains, and passes firewalls
+    that stall other clients. Certificates matter: https may serve another site's files.
     """
 
     connector: Connector
@@ -33,7 +33,7 @@ class SiteFiles:
     is_live = True
 
     async def get(self, file: PageUrl, policy: Policy) -> HttpResponse | None:
-        """None if its redirects lead nowhere. Raises PageError."""
+        """Fetch a file. None if a redirect cannot be followed. Raises PageError."""
         seconds, has_connected = min(self.deadline, _MOST_SECONDS), False
         client = HttpClient(self.connector, policy, MAX_BYTES, self.verifies, seconds / 3)
         headers = (USUAL_HEADERS | {"user-agent": self.user_agent}).items()

@@ -1,4 +1,4 @@
-"""The text of robots.txt and tdmrep.json. They should be UTF-8, and editors save them otherwise."""
+"""Decoding robots.txt and tdmrep.json, which should be UTF-8 but often are not."""
 
 import json
 import string
@@ -12,7 +12,7 @@ def decoded(content: bytes, content_type: str) -> str:
 
 
 def robots_text(content: bytes, content_type: str) -> str:
-    """A line in a legacy encoding is given twice: links may spell its path so, or in UTF-8."""
+    """Decode robots.txt. A non-UTF-8 line is repeated, since links may use either encoding."""
     if content.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in content[:2]:
         return content.decode(json.detect_encoding(content), "replace")
     return "\n".join(

@@ -1,6 +1,6 @@
-"""The links of a page that act, by their address, words, icon, method or confirmation.
+"""Finding a page's action links, by their URL, text, icon, HTTP method or confirmation prompt.
 
-It reads only the record, so it also holds for captures that were stored before it.
+Only the record is read, so this also works on captures stored by earlier versions.
 """
 
 import functools
@@ -9,11 +9,11 @@ from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from pagetruth.net.urls.action_urls import (
-    Force,
+    Level,
     action_in_address,
-    force_of,
-    is_for_reading,
-    names_record,
+    has_record_id,
+    is_article_url,
+    level_of,
     says_sign_out,
 )
 from pagetruth.net.urls.action_words import pattern_of, words_of
@@ -23,9 +23,9 @@ from pagetruth.records.record import Element, Record
 _MOST_PARTS = 12
 _LONGEST_CAPTION = 80
 _LARGEST_ICON = 64
-_WORDED = ("aria-label", "title", "alt", "data-tooltip", "data-original-title")
-_NAMING = ("id", "class", "name", "data-icon", "data-testid")
-_PICTURED = ("src", "href", "xlink:href")
+_CAPTION_ATTRIBUTES = ("aria-label", "title", "alt", "data-tooltip", "data-original-title")
+_NAME_ATTRIBUTES = ("id", "class", "name", "data-icon", "data-testid")
+_IMAGE_ATTRIBUTES = ("src", "href", "xlink:href")
 _METHOD = re.compile(r"(data-(turbo-|ajax-)?|up-)method")
 _SENDS = re.compile(r"(data-)?hx-(post|put|patch|delete)|data-post")
 _HANDLER = re.compile(r"click|mousedown|^data-(action|controller|(bs-)?toggle)$")
@@ -39,14 +39,14 @@ class Action(NamedTuple):
 
     detail: str
     is_firm: bool = True
-    """If not, the address may be a page after all, and an ordinary link to it is followed.
+    """If False, the URL may also be a normal page, and an ordinary link to it is followed.
 
-    Cancel often leads back to a list, and a link that sends DELETE has the address of its record.
+    "Cancel" often leads back to a list, and a link that sends DELETE has its record's URL.
     """
 
 
 class ActionLink(PageUrl):
-    """A link that is queued only to be skipped. It equals the plain URL."""
+    """An action link, queued only to be recorded as skipped. Compares equal to its URL."""
 
     action: Action
 
@@ -58,14 +58,14 @@ class ActionLink(PageUrl):
 
 
 def note_action_links(record: Record, confirming: list[str]) -> None:
-    """`confirming` are those whose scripts ask for confirmation, which the elements do not show."""
+    """Fill `record.action_links`. `confirming` are links whose scripts ask for confirmation."""
     if record.links:
         record.action_links = internal_links(parse_url(record.final_url), confirming)
         record.action_links = list(actions_of(record))
 
 
 def actions_of(record: Record) -> dict[str, Action]:
-    """By link, for those of `record.links` that act."""
+    """The action links among `record.links`, each with its reason."""
     is_signed_in = bool(record.profile and record.profile.has_credentials)
     judged = [(link, _action_of(link, is_signed_in)) for link in _links_in(record)]
     shown: dict[str, Action] = {}
@@ -86,7 +86,7 @@ def actions_of(record: Record) -> dict[str, Action]:
 
 
 class _Link:
-    """A link's element and the first few within it."""
+    """A link element and its first few descendants."""
 
     def __init__(self, element: Element, parent: Element | None, base: str) -> None:
         self.parts = [element]
@@ -107,13 +107,13 @@ class _Link:
     @functools.cached_property
     def captions(self) -> list[str]:
         text = " ".join(part.text for part in self.parts if part.text)
-        named = (part.attributes.get(name) for part in self.parts for name in _WORDED)
+        named = (part.attributes.get(name) for part in self.parts for name in _CAPTION_ATTRIBUTES)
         found = filter(None, dict.fromkeys([self.parts[0].name, text, *named]))
         return [caption.strip() for caption in found]
 
 
 def _links_in(record: Record) -> list[_Link]:
-    """Those in closed menus, shadow roots and frames too."""
+    """All links, including those in closed menus, shadow roots and frames."""
     elements = record.elements
     bases = (e.attributes.get("href") for e in elements if e.tag == "base")
     base_of: dict[int | None, str] = {None: _joined(record.final_url, next(bases, None))}
@@ -133,7 +133,7 @@ def _links_in(record: Record) -> list[_Link]:
 
 
 def _leads_away(href: str) -> bool:
-    """With a bare # at its end, it is a script's button, such as the cross that closes a menu."""
+    """Whether it leads to another page. A trailing `#` marks a scripted button."""
     return bool(href.partition("#")[0]) and not href.endswith("#")
 
 
@@ -175,42 +175,42 @@ def _by_confirmation(link: _Link) -> Action | None:
 def _by_caption(link: _Link, caption: str, is_signed_in: bool) -> Action | None:
     if len(caption) > _LONGEST_CAPTION:
         return None
-    force = Force.ON_RECORD if caption in {"×", "✕", "✖"} else force_of(caption)
+    level = Level.ON_RECORD if caption in {"×", "✕", "✖"} else level_of(caption)
     if is_signed_in and says_sign_out(caption):
         return Action(f'it says "{caption}"')
-    if not force:
+    if not level:
         return None
     has_query = bool(urlsplit(link.url).query)
-    if is_for_reading(link.url) and not has_query:
-        acts = is_signed_in and force is Force.ALWAYS and " " not in caption
-    elif force is Force.PERHAPS:
+    if is_article_url(link.url) and not has_query:
+        acts = is_signed_in and level is Level.ALWAYS and " " not in caption
+    elif level is Level.PERHAPS:
         words = words_of(caption)
         is_title = len(words) > 2 or "-".join(words) in link.url.lower()
-        acts = is_signed_in or not is_title or (has_query and names_record(link.url))
+        acts = is_signed_in or not is_title or (has_query and has_record_id(link.url))
     else:
-        is_command = force is Force.ON_RECORD or (is_signed_in and has_query)
-        acts = force is Force.ALWAYS or (is_command and names_record(link.url))
-    is_firm = force is Force.ALWAYS and not _goes_back(caption)
+        is_command = level is Level.ON_RECORD or (is_signed_in and has_query)
+        acts = level is Level.ALWAYS or (is_command and has_record_id(link.url))
+    is_firm = level is Level.ALWAYS and not _goes_back(caption)
     return Action(f'it says "{caption}"', is_firm) if acts else None
 
 
 def _by_icon(link: _Link) -> Action | None:
-    """Words outrank an icon: beside "Deleted items", a bin is a folder."""
+    """Judge a link by its icon. Text wins: a bin next to "Deleted items" is a folder."""
     has_words = any(letter.isalpha() for caption in link.captions for letter in caption)
     for part in link.parts[:1] if has_words else link.parts:
         for name in _names_of(part, part is link.parts[0]):
             if found := _icon_in(name, "icons"):
-                if not has_words or names_record(link.url):
+                if not has_words or has_record_id(link.url):
                     return Action(f'its icon or class says "{found}"', is_firm=not has_words)
-            elif not has_words and (found := _icon_in(name, "names")) and names_record(link.url):
+            elif not has_words and (found := _icon_in(name, "names")) and has_record_id(link.url):
                 return Action(f'its icon or class says "{found}"', is_firm=False)
     return None
 
 
 def _names_of(part: Element, is_link: bool) -> list[str]:
-    names = [part.attributes.get(name) for name in _NAMING]
+    names = [part.attributes.get(name) for name in _NAME_ATTRIBUTES]
     if not is_link and max((part.box or (0,) * 4)[2:]) <= _LARGEST_ICON:
-        names += [part.attributes.get(name, "").rpartition("/")[2] for name in _PICTURED]
+        names += [part.attributes.get(name, "").rpartition("/")[2] for name in _IMAGE_ATTRIBUTES]
     return [name[:200] for name in names if name]
 
 

@@ -1,7 +1,7 @@
-"""Addresses that change something when they are fetched, such as /orders/1/delete.
+"""Detecting action URLs, which change something when fetched, such as /orders/1/delete.
 
-A word acts when it is a command: a path's segment, a parameter or a caption that is little more
-than that word. With a login more is at stake, so less evidence is needed.
+An action word counts when it is used as a command: a path segment, parameter or caption that is
+little more than that word. With a login more is at stake, so weaker evidence is enough.
 """
 
 import functools
@@ -16,7 +16,7 @@ _PROSE = re.compile(
     r"\b(how|why|what|when|who|can|you|your|vs|is|not|policy|policies|terms|guide|faqs?|help"
     r"|history|logs?|list|reasons?)\b"
 )
-_THINGS = re.compile(
+_OBJECTS = re.compile(
     r"(\b(all|my|this|the|it|me|now|from|of|as|un|read|selected|forever|permanently|confirm|do|bulk"
     r"|(account|subscription|membership|plan|order|booking|item|product|user|member|post|comment"
     r"|message|file|record|row|task|job|project|session|key|token|server|service|cart|page)s?"
@@ -24,8 +24,8 @@ _THINGS = re.compile(
 )
 _ID = re.compile(r"(?!(19|20)\d\d$)\d+|(?=.*\d)[0-9a-f-]{12,}|[A-Z]+-\d+")
 _YEAR = re.compile(r"(19|20)\d\d")
-_ENDING = re.compile(r"(![a-z]+)?\.(php\d?|as[hp]x?|jspa?|do|action|cgi|cfm|pl|json|html?)$|;.*")
-_FOR_READING = re.compile(
+_SUFFIX = re.compile(r"(![a-z]+)?\.(php\d?|as[hp]x?|jspa?|do|action|cgi|cfm|pl|json|html?)$|;.*")
+_ARTICLE_URL = re.compile(
     r"(^|[/.])(docs?|documentation|manual|reference|guides?|tutorials?|learn|help|support|faqs?|kb"
     r"|blogs?|news|articles?|wiki|tags?|topics?|category|glossary|dictionary|developers?)[/.]"
     r"|\.html?$"
@@ -43,129 +43,129 @@ _TEXT_PARAMETER = re.compile(
     r"|sort|status|state|type|tab|view|from|ref|source|url|uri|next|redirect|return|utm)\b"
 )
 _RECORD_PARAMETER = re.compile(r"(.* )?([a-z]?id|ids|uuid|pk|token|hash|key|auth)")
-_FORGERY_TOKEN = re.compile(
+_CSRF_TOKEN = re.compile(
     r"[cx]srf|(?<!an)nonce|(authenticity|atl)_token|sesskey|form_?key|verificationtoken|^_token$"
 )
 _CHANGING_SQL = re.compile(r"\s*(delete\s+from|drop|truncate|alter|update|insert\s+into)\s")
 
 
-class Force(IntEnum):
-    """How surely a phrase is a command."""
+class Level(IntEnum):
+    """How strongly a phrase suggests a command."""
 
     NONE = 0
     NOUN = 1
-    """Archive: a command only after a record's id."""
+    """Such as "Archive": a command only after a record's id."""
     ON_RECORD = 2
-    """Like: a command with a record's id."""
+    """Such as "Like": a command if the URL has a record's id."""
     PERHAPS = 3
-    """Remove background: a command with a record's id, or with a login."""
+    """Such as "Remove background": a command with a record's id, or with a login."""
     ALWAYS = 4
-    """Delete, or Cancel subscription."""
+    """Such as "Delete" or "Cancel subscription": always a command."""
 
 
 _GROUPS = {
-    Force.ALWAYS: ("signOut", "always"),
-    Force.ON_RECORD: ("onRecord", "onRecordInAddress"),
-    Force.NOUN: ("nouns", "nounsInAddress"),
+    Level.ALWAYS: ("signOut", "always"),
+    Level.ON_RECORD: ("onRecord", "onRecordInAddress"),
+    Level.NOUN: ("nouns", "nounsInAddress"),
 }
 
 
 def is_action_url(url: str) -> bool:
-    """By the stricter rule, which is that for a login."""
+    """Whether the URL is an action, by the stricter rules used with a login."""
     return action_in_address(url, is_signed_in=True) is not None
 
 
 @functools.lru_cache(maxsize=8192)
 def action_in_address(url: str, is_signed_in: bool) -> str | None:
-    """What shows that it acts, as the end of a sentence about the link."""
+    """Why the URL is an action, as a phrase for the skip reason, or None."""
     _, path, parameters = _parts_of(url)
     if found := _action_in_query(parameters, is_signed_in):
         return found
-    segments = [_ENDING.sub("", segment) for segment in path.split("/") if segment]
+    segments = [_SUFFIX.sub("", segment) for segment in path.split("/") if segment]
     has_id = any(_RECORD_PARAMETER.fullmatch(" ".join(words_of(name))) for name, _ in parameters)
     is_dated = any(map(_YEAR.fullmatch, segments))
     ids = [not is_dated and bool(_ID.fullmatch(segment)) for segment in segments]
     for place, segment in enumerate(segments):
-        force = force_of(segment)
+        level = level_of(segment)
         if is_signed_in and says_sign_out(segment):
             return _says(segment)
         if place and _TWO_PART_COMMAND.fullmatch(pair := f"{segments[place - 1]}/{segment}"):
             return _says(pair)
-        if not force:
+        if not level:
             continue
         follows_id, is_last = place > 0 and ids[place - 1], place == len(segments) - 1
-        is_slug = "-" in segment and force < Force.ALWAYS
+        is_slug = "-" in segment and level < Level.ALWAYS
         is_aimed = has_id or follows_id or any(ids[place + 1 : place + 2])
-        if is_for_reading(url) and not has_id and (is_slug or not is_aimed):
-            acts = is_signed_in and force is Force.ALWAYS and "-" not in segment
-        elif force is Force.NOUN:
+        if is_article_url(url) and not has_id and (is_slug or not is_aimed):
+            acts = is_signed_in and level is Level.ALWAYS and "-" not in segment
+        elif level is Level.NOUN:
             acts = (follows_id and is_last) or (has_id and is_last and is_signed_in)
-        elif force is Force.ON_RECORD:
+        elif level is Level.ON_RECORD:
             acts = is_aimed or (is_signed_in and is_last and place > 0)
         else:
-            acts = force is Force.ALWAYS or is_signed_in or has_id or (is_aimed and not is_slug)
+            acts = level is Level.ALWAYS or is_signed_in or has_id or (is_aimed and not is_slug)
         if acts:
             return _says(segment)
     return None
 
 
-def is_for_reading(url: str) -> bool:
-    """Manuals and articles are named after what they explain."""
+def is_article_url(url: str) -> bool:
+    """Whether it looks like documentation or an article, whose URL may name an action."""
     host, path, _ = _parts_of(url)
-    return bool(_FOR_READING.search(f"{host.partition('.')[0]}.{path.lower()}"))
+    return bool(_ARTICLE_URL.search(f"{host.partition('.')[0]}.{path.lower()}"))
 
 
-def names_record(url: str) -> bool:
+def has_record_id(url: str) -> bool:
     _, path, parameters = _parts_of(url)
     return any(map(_ID.fullmatch, [*path.split("/"), *(value for _, value in parameters)]))
 
 
 @functools.lru_cache(maxsize=16384)
-def force_of(phrase: str) -> Force:
+def level_of(phrase: str) -> Level:
     words = words_of(phrase)
     text = " ".join(words)
-    for force, groups in _GROUPS.items() if len(words) <= 2 * _MOST_WORDS else ():
+    for level, groups in _GROUPS.items() if len(words) <= 2 * _MOST_WORDS else ():
         if not (found := pattern_of(*groups).search(text)):
             continue
         before, after = text[: found.start()], text[found.end() :]
-        if _THINGS.fullmatch(f"{before} {after}") and (force is Force.ALWAYS or not before):
-            return force
-        is_short = len(words) <= _MOST_WORDS and len(before + after) <= _room_beside(found[0])
+        if _OBJECTS.fullmatch(f"{before} {after}") and (level is Level.ALWAYS or not before):
+            return level
+        is_short = len(words) <= _MOST_WORDS and len(before + after) <= _max_extra_length(found[0])
         is_command = is_short and not (before and after) and not _PROSE.search(before + after)
-        if is_command and force is Force.ALWAYS:
-            return Force.PERHAPS
-    return Force.NONE
+        if is_command and level is Level.ALWAYS:
+            return Level.PERHAPS
+    return Level.NONE
 
 
 @functools.lru_cache(maxsize=16384)
 def says_sign_out(phrase: str) -> bool:
-    """Anywhere in a short phrase, since one such link would end the whole crawl's login."""
+    """Whether a short phrase mentions signing out. One such link would end the login."""
     text = " ".join(words_of(phrase))
     return len(text) <= 60 and bool(pattern_of("signOut").search(text)) and text[:4] != "how "
 
 
 def _action_in_query(parameters: list[tuple[str, str]], is_signed_in: bool) -> str | None:
     is_sign_in = any(name == "client_id" for name, _ in parameters)  # OpenID has a nonce too
-    least = Force.PERHAPS if is_signed_in else Force.ALWAYS
+    least = Level.PERHAPS if is_signed_in else Level.ALWAYS
     for name, value in parameters:
         said, plain = " ".join(words_of(name)), value.lower()
-        if _FORGERY_TOKEN.search(name.lower()) and not is_sign_in:
+        if _CSRF_TOKEN.search(name.lower()) and not is_sign_in:
             return f"its address holds the token {name[:40]}"
         if said.endswith("method") and plain in {"post", "put", "patch", "delete"}:
             return _says(f"{name}={value}")
         if "sql" in said and _CHANGING_SQL.match(plain):
             return _says(value)
-        force, has_id = force_of(name.rpartition("/")[2]), bool(_ID.fullmatch(value))
-        if _TEXT_PARAMETER.search(said) and not (force >= Force.PERHAPS and has_id):
+        level, has_id = level_of(name.rpartition("/")[2]), bool(_ID.fullmatch(value))
+        if _TEXT_PARAMETER.search(said) and not (level >= Level.PERHAPS and has_id):
             continue
-        if force >= least or (force >= Force.ON_RECORD and has_id):
+        if level >= least or (level >= Level.ON_RECORD and has_id):
             return _says(name)
-        force = max(map(force_of, [value, *re.split(r"[/.:]", value)[-2:]]))
+        level = max(map(level_of, [value, *re.split(r"[/.:]", value)[-2:]]))
         if _COMMAND_PARAMETER.fullmatch(said):
-            acts = force > Force.NONE or force_of("".join(words_of(value)[:1])) > Force.NOUN
+            acts = level > Level.NONE or level_of("".join(words_of(value)[:1])) > Level.NOUN
         else:
             is_route = bool(_ROUTE_PARAMETER.fullmatch(said))
-            acts = force >= least if is_route else force_of(value) is Force.ALWAYS
+            acts = level >= least if is_route else level_of(value) is Level.ALWAYS
         if acts:
             return _says(f"{name}={value}")
     return None
@@ -180,8 +180,8 @@ def _parts_of(url: str) -> tuple[str, str, list[tuple[str, str]]]:
     return parts.netloc, unquote(path), parse_qsl(query, keep_blank_values=True)
 
 
-def _room_beside(word: str) -> int:
-    """In characters, of which scripts without spaces need few."""
+def _max_extra_length(word: str) -> int:
+    """How many other characters a command may have. CJK scripts need fewer."""
     return 6 if word >= "\u2e80" else 30
 
 

@@ -1,4 +1,4 @@
-"""The words that act. The walker reads the same file, for the controls that it leaves alone."""
+"""Matching action words. The walker reads the same list, to avoid clicking such controls."""
 
 import functools
 import json
@@ -12,13 +12,13 @@ _WORD = re.compile(r"[^\W\d_]+|\d+|[🗑👍👎❤♥♡]")
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case and without accents. `DeleteItem` and `delete_item` are two words each."""
+    """Split into lower-case, unaccented words. `DeleteItem` and `delete_item` give two each."""
     return _WORD.findall(_RUN_TOGETHER.sub(" ", _folded(_CAMEL_HUMP.sub(" ", text))))
 
 
 @functools.cache
 def pattern_of(*groups: str) -> re.Pattern[str]:
-    """A pattern for the groups' words, in text that `words_of` has split and spaces have joined."""
+    """A pattern for these groups' words, to search in `words_of` output joined by spaces."""
     spaced, joined = (_alternatives(groups, script) for script in ("spaced", "joined"))
     return re.compile("|".join(filter(None, [rf"(?<!\S)(?:{spaced})(?!\S)", joined])))
 

@@ -1,4 +1,4 @@
-"""Which URLs can be crawled, which are the same page, and which belong to one site."""
+"""Parsing and normalising URLs, and finding the site that each belongs to."""
 
 import functools
 import ipaddress
@@ -19,7 +19,7 @@ _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+-]*):(?!\d+(?:[/?#]|$))")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:/?#]*)(?::([^/?#]*))?([/?#].*)?", re.DOTALL)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]{0,200}){0,15}/?", re.ASCII)
-"""Most links are such, and need none of the costly escaping."""
+"""A path that needs no escaping. Most do not, and escaping is slow."""
 _TRACKING = re.compile(
     r"(utm_[^=]*|gclid|gclsrc|gad_source|gad_campaignid|dclid|gbraid|wbraid|srsltid|fbclid|igshid"
     r"|msclkid|twclid|ttclid|yclid|li_fat_id|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|__hstc"
@@ -32,7 +32,7 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*|/\([A-Z]\([\w-]+\)\)", re.IGN
 
 
 class BadUrlError(ValueError):
-    """Its message completes "the address ...", and never repeats a password."""
+    """An unusable URL. The message completes "the address ...", and holds no password."""
 
 
 class PageUrl(NamedTuple):
@@ -50,7 +50,7 @@ class PageUrl(NamedTuple):
 
     @property
     def endpoint(self) -> tuple[str, int]:
-        """What to connect to."""
+        """The host and port to connect to."""
         return self.hostname.strip("[]"), self.port or _DEFAULT_PORTS[self.scheme]
 
     @property
@@ -68,7 +68,7 @@ class PageUrl(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Equal for URLs that are the same page. It leaves out the scheme and is never fetched."""
+        """The canonical form for deduplication. It has no scheme, and is never fetched."""
         if self.rest and _PLAIN_PATH.fullmatch(self.rest):
             return self.host + self.rest
         canonical = canonicalize_url("http://h" + self.without_noise().rest)
@@ -83,7 +83,7 @@ class PageUrl(NamedTuple):
 
 
 class Seed(PageUrl):
-    """A listed URL with the other cells of its row. It equals the plain URL."""
+    """A seed URL with the other columns of its row. Compares equal to the plain URL."""
 
     columns: dict[str, str]
 
@@ -139,7 +139,7 @@ def is_within(hostname: str, domain: str) -> bool:
 
 
 def is_ip_address(hostname: str) -> bool:
-    """For a host name that `parse_url` has accepted."""
+    """Whether a host name that `parse_url` accepted is an IP address."""
     return hostname.startswith("[") or hostname.rpartition(".")[2].isdigit()
 
 
@@ -154,7 +154,7 @@ def internal_links(page: PageUrl, hrefs: list[str]) -> list[str]:
 
 @functools.lru_cache(maxsize=8192)
 def _read_link(href: str) -> tuple[str, str, str] | None:
-    """Its site, key and URL. A site's pages share most of their links."""
+    """A link's site, key and URL. Cached, since a site's pages share most of their links."""
     try:
         link = parse_url(href).without_noise()
     except BadUrlError:

@@ -1,4 +1,4 @@
-"""The part of a site that a crawl keeps to."""
+"""Restricting a crawl to part of a site."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Links that never run out, as calendars and session ids make them."""
+"""Detecting crawler traps: endless links, as made by calendars and session ids."""
 
 import re
 
@@ -17,7 +17,7 @@ _MOST_REPEATS = 3
 
 
 def endless_pattern(link: PageUrl) -> str | None:
-    """What such a link has in common with the others of its kind, of which few are followed."""
+    """The pattern that a trap link shares with its variants, or None. Each is capped."""
     pattern = _TOKEN_PARAMETER.sub(r"\1=*", link.rest)
     if _CALENDAR.search(pattern):
         pattern = re.sub(r"-?\d+", "#", pattern)
