@@ -18,7 +18,7 @@ from pagetruth.store.threads import in_own_thread
 _LONGEST_WAIT = 3
 
 Check = Callable[[PageUrl], Awaitable[object]]
-"""Raises to refuse a redirect, and may give the host's Crawl-delay."""
+"""Raises to refuse a redirect. It may return the host's Crawl-delay."""
 
 
 @contextlib.asynccontextmanager
@@ -29,7 +29,7 @@ async def host_delay(
     answered: asyncio.Event,
     longest_wait: float = _LONGEST_WAIT,
 ) -> AsyncIterator[None]:
-    """A long wait would keep a slot from other hosts, so it raises DeferPage instead."""
+    """Wait for the host's turn. Raises DeferPage if that would hold a slot for too long."""
 
     async def end_turn() -> None:
         await answered.wait()
@@ -54,7 +54,7 @@ async def host_delay(
 
 
 async def rest_for_parts(frontier: HostPacing, lease: Lease, pause: float) -> None:
-    """Pauses the site for a long `Retry-After` on a page's part. Raises PageError to retry it."""
+    """Pause the site for a subresource's long `Retry-After`. Raises PageError to retry."""
     if pause <= LONGEST_REST / 2:
         return
     if not (lease.failures or lease.is_local):

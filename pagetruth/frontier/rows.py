@@ -1,4 +1,4 @@
-"""A page's row in the index: finding the one it has, and making the next."""
+"""Finding a page's current index row, and building its next one."""
 
 from datetime import UTC, datetime
 
@@ -15,7 +15,7 @@ from pagetruth.store.versions import newest_version, next_id
 
 
 def stored_or_next(index: Index, lease: Lease, stale_before: float) -> IndexedPage | str:
-    """The page's capture if it has one that is not due again, and otherwise its next row's id."""
+    """The page's stored capture if it is still current, or else the id for a new row."""
     page = newest_version(index, lease.entry.id)
     stale_before = max(lease.stale_before, stale_before)
     if page and is_current(page.row, stale_before, lease.entry.states):

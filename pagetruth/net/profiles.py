@@ -21,9 +21,9 @@ class _Manifest(msgspec.Struct):
 
 
 def with_stored_profile(store: FileStore, visitor: Visitor) -> Visitor:
-    """An earlier run may have known the account by its token's value, or without its name.
+    """Reuse the profile id of an earlier run that knew the account by its token, or unnamed.
 
-    What is found is noted in the store, since a renewed token would not find it again.
+    The match is saved in the store, since it could not be made with a renewed token.
     """
     earlier = [dataclasses.replace(visitor, account=""), visitor.known_by_value()]
     own = visitor.profiles[-1]
