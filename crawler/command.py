@@ -1,4 +1,4 @@
-"""What the commands share. In `commands/`, every class would be one."""
+"""Base classes of the commands. They are not in `commands/`, where Scrapy would list them."""
 
 import argparse
 import os
@@ -10,13 +10,13 @@ from scrapy.commands import ScrapyCommand, ScrapyHelpFormatter
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from crawler import settings as defaults
 from crawler.config.components import install_defaults
 from crawler.config.environment import PRIORITY, settings_in_environment
-from crawler.config.reference import SETTINGS
 from crawler.config.refusals import refuse_mistyped
 from crawler.run.exit_status import ExitStatus
 from pagetruth.records.errors import PagetruthError
+from pagetruth.records.options.base import Option
+from pagetruth.records.options.settings import SETTINGS
 from pagetruth.records.printable import printable
 from pagetruth.records.version import __version__
 
@@ -30,7 +30,7 @@ def program() -> str:
 
 
 def in_own_words(text: str) -> str:
-    """Advice names commands as the user has called this one."""
+    """Rewrites `scrapy COMMAND` in advice to the program name that the user typed."""
     return text.replace("`scrapy ", f"`{program()} ")
 
 
@@ -45,25 +45,27 @@ def listing(title: str, meanings: dict[str, str]) -> str:
     return "\n".join([title, "=" * len(title), *lines])
 
 
+def option_listing(title: str, options: dict[str, Option]) -> str:
+    def meaning(option: Option) -> str:
+        default = "" if option.default in (None, "") else f" ({option.default})"
+        return option.summary.replace("`", "") + default
+
+    return listing(title, {name: meaning(option) for name, option in options.items()})
+
+
 class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
     pass
 
 
 class OwnCommand(ScrapyCommand):
-    """Its help has our name, version and settings, and the environment's settings count."""
+    """Adds Pagetruth's name, version and settings to the help, and reads PAGETRUTH_ variables."""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--version", action="version", version=VERSION)
         parser.prog, parser.formatter_class = program(), _HelpFormatter
         parser.usage = program() + (parser.usage or "").removeprefix("scrapy")
-        meanings = {
-            name: f"{meaning} ({default})"
-            if (default := defaults.before_environment.get(name, "")) != ""
-            else meaning
-            for name, meaning in SETTINGS.items()
-        }
-        parser.epilog = listing("Settings, as -s NAME=VALUE or PAGETRUTH_NAME", meanings)
+        parser.epilog = option_listing("Settings, as -s NAME=VALUE or PAGETRUTH_NAME", SETTINGS)
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None

@@ -1,4 +1,4 @@
-"""Capturing without asyncio. A thread does the work, so a notebook's own loop is no matter."""
+"""Capturing without asyncio. The work runs in a thread, so it also works in a notebook."""
 
 import asyncio
 import threading
@@ -7,13 +7,13 @@ from collections.abc import Coroutine
 from typing import Any, Self, Unpack
 
 from pagetruth.capturing import NO_URL, AsyncCapturer
-from pagetruth.options import Options, PageOptions
 from pagetruth.records.errors import InputError
+from pagetruth.records.options.library import Options, PageOptions
 from pagetruth.store.shot import Shot
 
 
 class Capturer:
-    """Keeps a browser for many captures. Any thread may use it, and several at once."""
+    """Reuses one browser for many captures. It is thread-safe."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
         self._capturer = AsyncCapturer(**options)

@@ -23,47 +23,53 @@ from pagetruth.net.guessing import next_guess
 from pagetruth.net.politeness.robots import Robots
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.visitor import Visitor
-from pagetruth.options import DEFAULTS, Options, PageOptions, checked
 from pagetruth.records.errors import InputError
 from pagetruth.records.ids import CaptureId
+from pagetruth.records.options.base import declared, parse
+from pagetruth.records.options.capture import BrowserOptions, NetworkOptions, ProfileOptions
+from pagetruth.records.options.library import (
+    CapturerOptions,
+    Options,
+    PageOptions,
+    ViewportOption,
+    checked,
+)
 from pagetruth.records.outcomes import Reason
-from pagetruth.records.record import Profile
+from pagetruth.records.record import Profile, Viewport
 from pagetruth.records.state_options import state_plan
-from pagetruth.records.values import flag, number
 from pagetruth.records.viewports import viewport_named
 from pagetruth.store.shot import Shot
 
 NO_URL = "https://pagetruth.invalid/"
 MAX_HTML_LENGTH = 50_000_000
-_CRASHES_BORNE = 2
+_CRASH_RETRIES = 2
 
 
 class AsyncCapturer:
-    """Keeps a browser for many captures. It starts with the first, and ends with `close`."""
+    """Reuses one browser for many captures. It starts on first use and stops with `close`."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
-        self._options = given = {**DEFAULTS, **checked(options, Options)}
+        self._options = given = checked(options, Options)
         self._visitor = Visitor.from_options(given)
-        viewport_named(given["viewport"], "viewport")
+        _viewport(given)
         state_plan(given, has_login=self._visitor.has_secrets)
         config = capture_config(**given)
-        self._networks = parse_networks(given["allowed_networks"])
-        most = number("concurrency", given["concurrency"], int, 1, 1000)
-        memory = number("page_memory_limit", given["page_memory_limit"], int, 200)
+        network, browser = parse(NetworkOptions, given), parse(BrowserOptions, given)
+        own = parse(CapturerOptions, given)
+        self._networks = parse_networks(network["allowed_networks"])
+        chromium = browser["chromium_path"] or os.environ.get("PAGETRUTH_CHROMIUM_PATH", "")
         launch = launch_options(
-            find_chromium(
-                given.get("chromium_path") or os.environ.get("PAGETRUTH_CHROMIUM_PATH", "")
-            ),
-            dict(given.get("launch_options", {})),
-            flag("chromium_sandbox", given["chromium_sandbox"]),
+            find_chromium(chromium),
+            dict(own.get("launch_options", {})),
+            browser["chromium_sandbox"],
         )
-        proxy = given.get("upstream_proxy")
+        most, proxy = own["concurrency"], network["upstream_proxy"]
         self._archive = archive = Archive(self._visitor.archive) if self._visitor.archive else None
         if archive:
             archive.log_faults()
         setup = build_capturer(
             config,
-            Launcher.plain(launch, memory),
+            Launcher.plain(launch, browser["page_memory_limit"]),
             hosts_in_hand=lambda: [""] * most,
             upstream=Upstream.parse(proxy) if proxy else None,
             archive=archive,
@@ -73,10 +79,10 @@ class AsyncCapturer:
         self._signed_in = SignedInVisits(self._capturer)
         self._robots = Robots(
             setup.site_files,
-            obeys=flag("robotstxt_obey", given["robotstxt_obey"]),
+            obeys=network["robotstxt_obey"],
             respects_opt_out=config.respects_opt_out,
         )
-        self._places = asyncio.Semaphore(most)
+        self._slots = asyncio.Semaphore(most)
         self._is_closed = False
 
     async def capture(self, url: str, **options: Unpack[PageOptions]) -> Shot:
@@ -116,20 +122,14 @@ class AsyncCapturer:
         await self.close()
 
     def _visitor_for(self, options: dict[str, Any]) -> Visitor:
-        if options.keys() <= {
-            "viewport",
-            "user_agent",
-            "states",
-            "states_per_page",
-            "open_signed_in",
-        }:
+        if options.keys().isdisjoint(declared(ProfileOptions)):
             return self._visitor
         return Visitor.from_options(self._options | options)
 
     async def _capture(self, page: PageUrl, html: str | None, options: dict[str, Any]) -> Shot:
         visit = self._visit(page, html, options)
         crashes = 0
-        async with self._places:
+        async with self._slots:
             while not self._is_closed:
                 try:
                     if html is None:
@@ -142,7 +142,7 @@ class AsyncCapturer:
                 except PageError as error:
                     if (
                         error.reason is not Reason.BROWSER_CRASH
-                        or (crashes := crashes + 1) > _CRASHES_BORNE
+                        or (crashes := crashes + 1) > _CRASH_RETRIES
                     ):
                         raise CaptureError(
                             page.url, error.reason, error.detail, error.status
@@ -160,7 +160,7 @@ class AsyncCapturer:
 
     def _visit(self, page: PageUrl, html: str | None, options: dict[str, Any]) -> Visit:
         given, visitor = self._options | options, self._visitor_for(options)
-        viewport, profile = viewport_named(given["viewport"], "viewport"), visitor.profile_for(page)
+        viewport, profile = _viewport(given), visitor.profile_for(page)
         if agent := given.get("user_agent"):
             profile = msgspec.structs.replace(profile or Profile(), user_agent=agent)
         visitor.check_account()
@@ -190,6 +190,10 @@ async def capture_html_async(
     """Like `capture_html`."""
     async with AsyncCapturer(**options) as capturer:
         return await capturer.capture_html(html, base_url=base_url)
+
+
+def _viewport(given: dict[str, Any]) -> Viewport:
+    return viewport_named(parse(ViewportOption, given)["viewport"], "viewport")
 
 
 def _parsed(url: str) -> PageUrl:

@@ -12,8 +12,9 @@ from pagetruth.browser.capture.driven import Call, label_driven_page
 from pagetruth.browser.config import capture_config
 from pagetruth.errors import CaptureError
 from pagetruth.net.failures import PageError
-from pagetruth.options import DEFAULTS, ImageOptions, checked
 from pagetruth.records.errors import InputError
+from pagetruth.records.options.capture import ImageOptions
+from pagetruth.records.options.library import checked
 from pagetruth.store.shot import Shot
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ async def label_async(page: async_api.Page, **options: Unpack[ImageOptions]) -> 
 
 
 async def _label(page: Any, call: Call, options: ImageOptions) -> Shot:
-    config = capture_config(**{**DEFAULTS, **checked(options, ImageOptions)})
+    config = capture_config(**checked(options, ImageOptions))
     try:
         return Shot(await label_driven_page(page, call, config))
     except PageError as error:

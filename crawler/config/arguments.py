@@ -7,26 +7,29 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.config.reference import ARGUMENTS
 from pagetruth.frontier import Plan, Rules
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.urls.scope import Scope
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import InputError
+from pagetruth.records.options.arguments import (
+    ARGUMENTS,
+    RunArguments,
+    ScopeArguments,
+    SeedListArguments,
+)
+from pagetruth.records.options.base import declared, parse
 from pagetruth.records.state_options import state_plan
-from pagetruth.records.values import duration, flag, near_miss, number
+from pagetruth.records.values import flag, suggestion
 from pagetruth.records.viewports import viewport_named
 from pagetruth.seeds import SeedOptions
 from pagetruth.seeds.sitemaps import is_on_the_web
 from pagetruth.store.files.fetch import open_file
 from pagetruth.store.uris import scheme_of
 
-_SEED_OPTIONS = [field.name for field in dataclasses.fields(SeedOptions)]
-NAMES = list(ARGUMENTS)
 _SWITCHES = {"true", "false", "1", "0"}
 _MAX_HEADER_BYTES = 100_000
 _INLINE_HEADERS = re.compile(r"\s*(\{|[\w-]+:(?!//))")
-_MOST = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,12 @@ class Arguments:
     waits: bool = False
     only_requested: bool = False
     parent: int | None = None
-    """The process that started this one, and without which it stops."""
+    """The parent process of a worker. The worker stops when it ends."""
     is_helper: bool = False
     visitor: Visitor = dataclasses.field(default_factory=Visitor)
     sitemaps: tuple[str, ...] = ()
     finds_sitemaps: bool = False
-    """Those of the listed sites are read too."""
+    """Whether the sitemaps of the listed sites are read too."""
     start_urls: tuple[PageUrl, ...] = ()
 
     @property
@@ -61,12 +64,11 @@ class Arguments:
 
 def parse_arguments(given: Mapping[str, object]) -> Arguments:
     for name in given:
-        if name not in NAMES and not name.startswith("_"):  # scrapyd adds _job
-            meant = near_miss(name, NAMES)
-            hint = f"Did you mean {meant}?" if meant else f"There are: {', '.join(NAMES)}"
-            raise InputError(f"There is no argument -a {name}. {hint}")
+        if name not in ARGUMENTS and not name.startswith("_"):  # scrapyd adds _job
+            raise InputError(f"There is no argument -a {name}. {suggestion(name, ARGUMENTS)}")
     text = {name: str(value) for name, value in given.items()}
-    names = ",".join(_several(given.get("viewports", "desktop"))).lower().split(",")
+    links, run = parse(ScopeArguments, given, "-a "), parse(RunArguments, given, "-a ")
+    names = ",".join(_several(links["viewports"])).lower().split(",")
     sitemaps = [word for part in _several(given.get("sitemap", ())) for word in _places(part)]
     switch = (
         sitemaps.pop().lower()
@@ -74,18 +76,12 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
         else "false"
     )
     scope = Scope(
-        allow=_patterns("allow", given.get("allow", ())),
-        deny=_patterns("deny", given.get("deny", ())),
+        allow=_patterns("allow", links.get("allow", ())),
+        deny=_patterns("deny", links.get("deny", ())),
         domains=tuple(
             _address(d, "allowed_domains").hostname for d in _several(given.get("_domains", ()))
         ),
     )
-    times = {
-        name: duration(f"-a {name}", text[name])
-        for name in ("refresh", "max_time")
-        if text.get(name, "never") != "never"
-    }
-    most = text.get("max_pages")
     headers = given.get("headers")
     file = headers if isinstance(headers, str) and not _INLINE_HEADERS.match(headers) else None
     read = {"headers": _headers(headers), "headers_file": file}
@@ -96,20 +92,20 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
         csv=text.get("csv"),
         url=_address(text["url"]) if "url" in text else None,
         plan=Plan(
-            max_depth=number("-a depth", text.get("depth", 2), int, 0, _MOST),
-            pages_per_site=number(
-                "-a pages_per_site", text.get("pages_per_site", 50), int, 0, _MOST
-            ),
+            max_depth=links["depth"],
+            pages_per_site=links["pages_per_site"],
             viewports=tuple(dict.fromkeys(viewport_named(name.strip()).name for name in names)),
             rules=Rules(scope),
             states=state_plan(given, "-a ", visitor.has_secrets),
         ),
-        seed_options=SeedOptions(**{name: text.get(name) or None for name in _SEED_OPTIONS}),
-        refresh=times.get("refresh"),
-        max_pages=None if most is None else number("-a max_pages", most, int, 1, _MOST),
-        max_time=times.get("max_time"),
-        waits=flag("-a wait", text.get("wait", False)) or "_helper" in text,
-        only_requested=flag("-a only_requested", text.get("only_requested", False)),
+        seed_options=SeedOptions(
+            **{name: text.get(name) or None for name in declared(SeedListArguments)}
+        ),
+        refresh=run.get("refresh"),
+        max_pages=run.get("max_pages"),
+        max_time=run.get("max_time"),
+        waits=run["wait"] or "_helper" in text,
+        only_requested=run["only_requested"],
         parent=int(text["_parent"]) if "_parent" in text else None,
         is_helper="_helper" in text,
         visitor=visitor,

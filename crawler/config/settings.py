@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from scrapy.settings import BaseSettings
 
-from pagetruth.browser.config import DEFAULT_DEADLINE, CaptureConfig, capture_config
+from pagetruth.browser.config import CaptureConfig, capture_config
 from pagetruth.frontier import Politeness
 from pagetruth.net.addresses import Network, parse_networks
 from pagetruth.net.connector import Upstream
-from pagetruth.records.values import flag, number
+from pagetruth.records.options.base import parse
+from pagetruth.records.options.settings import SETTINGS, CrawlSettings, HostSettings
+from pagetruth.records.values import flag
 
 _COMPACT_QUALITY = 75
 
@@ -34,7 +36,7 @@ class Config:
 
     @property
     def seconds_per_component(self) -> float:
-        """How long one may keep a page. It may have to load one, or to wait out an outage."""
+        """Time limit for a component: enough to load a page and wait out an outage."""
         return self.capture.deadline * 2 + self.patience
 
     @property
@@ -49,41 +51,35 @@ def is_given(settings: BaseSettings, name: str) -> bool:
 
 
 def read_config(settings: BaseSettings) -> Config:
-    def whole(name: str, least: int, most: int) -> int:
-        return number(name, settings[name], int, least, most)
-
-    def real(name: str, least: float, most: float) -> float:
-        return number(name, settings[name], float, least, most)
-
-    capture, is_compact = capture_config(**settings), flag("COMPACT", settings["COMPACT"])
-    if is_compact and capture.image_format == "png":
+    own = parse(CrawlSettings, settings)
+    capture = dataclasses.replace(capture_config(**settings), records=own["archive"])
+    if own["compact"] and capture.image_format == "png":
         quality = min(capture.quality, _COMPACT_QUALITY)
         capture = dataclasses.replace(capture, image_format="webp", quality=quality)
-    capture = dataclasses.replace(capture, records=flag("ARCHIVE", settings.get("ARCHIVE", 0)))
-    if is_given(settings, "DOWNLOAD_TIMEOUT") and capture.deadline == DEFAULT_DEADLINE:
-        capture = dataclasses.replace(capture, deadline=real("DOWNLOAD_TIMEOUT", 1, 3600))
+    deadline = SETTINGS["PAGE_DEADLINE"]
+    if is_given(settings, "DOWNLOAD_TIMEOUT") and capture.deadline == deadline.default:
+        timeout = dataclasses.replace(deadline, name="DOWNLOAD_TIMEOUT")
+        capture = dataclasses.replace(capture, deadline=timeout.read(settings))
     return Config(
-        packs_records=is_compact,
+        packs_records=own["compact"],
         capture=capture,
         politeness=read_politeness(settings),
-        concurrency=whole("CONCURRENT_REQUESTS", 0, 1000),
-        retries=whole("RETRY_TIMES", 0, 100)
-        * flag("RETRY_ENABLED", settings.get("RETRY_ENABLED", 1)),
-        follow_threshold=real("FOLLOW_THRESHOLD", 0, float("inf")),
-        progress_interval=real("PROGRESS_INTERVAL", 0.1, 86400),
-        patience=real("OUTAGE_PATIENCE", 0, 86400),
-        memory_limit_mb=whole("PAGE_MEMORY_LIMIT", 200, 1_000_000),
-        sandbox=flag("CHROMIUM_SANDBOX", settings["CHROMIUM_SANDBOX"]),
-        allowed_networks=parse_networks(settings["ALLOWED_NETWORKS"]),
-        upstream=Upstream.parse(settings["UPSTREAM_PROXY"]) if settings["UPSTREAM_PROXY"] else None,
-        yields_elements=flag("ELEMENT_ITEMS", settings.get("ELEMENT_ITEMS", 0)),
-        user_agent=settings["USER_AGENT"] if is_given(settings, "USER_AGENT") else None,
+        concurrency=own["concurrent_requests"],
+        retries=own["retry_times"] * flag("RETRY_ENABLED", settings.get("RETRY_ENABLED", 1)),
+        follow_threshold=own["follow_threshold"],
+        progress_interval=own["progress_interval"],
+        patience=own["outage_patience"],
+        memory_limit_mb=own["page_memory_limit"],
+        sandbox=own["chromium_sandbox"],
+        allowed_networks=parse_networks(own["allowed_networks"]),
+        upstream=Upstream.parse(own["upstream_proxy"]) if own["upstream_proxy"] else None,
+        yields_elements=own["element_items"],
+        user_agent=own.get("user_agent") if is_given(settings, "USER_AGENT") else None,
     )
 
 
 def read_politeness(settings: BaseSettings) -> Politeness:
-    most = "CONCURRENT_REQUESTS_PER_DOMAIN"
+    own = parse(HostSettings, settings)
     return Politeness(
-        delay=number("DOWNLOAD_DELAY", settings["DOWNLOAD_DELAY"], float, 0, 3600),
-        pages_per_host=number(most, settings[most], int, 1, 1000),
+        delay=own["download_delay"], pages_per_host=own["concurrent_requests_per_domain"]
     )

@@ -1,4 +1,4 @@
-"""Telling our arguments from those that a subclass of the spider adds."""
+"""Separates Pagetruth's spider arguments from those that a subclass adds."""
 
 import inspect
 import logging
@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
-from crawler.config.arguments import NAMES, Arguments, parse_arguments
+from crawler.config.arguments import Arguments, parse_arguments
+from pagetruth.records.options.arguments import ARGUMENTS
 from pagetruth.records.values import near_miss
 
 logger = logging.getLogger("pagetruth")
@@ -18,7 +19,7 @@ def arguments_of(
 ) -> Arguments:
     """As in any spider, an argument becomes an attribute, and a subclass may set that itself."""
     ours = {n: v for n, v in given.items() if not (is_subclass and _is_its_own(spider, n))}
-    for name in NAMES:
+    for name in ARGUMENTS:
         if (value := getattr(spider, name, None)) is not None and not callable(value):
             ours[name] = value if name in vars(spider) or name not in given else given[name]
     if limit := settings.getint("DEPTH_LIMIT"):
@@ -28,7 +29,7 @@ def arguments_of(
 
 
 def _is_its_own(spider: Spider, name: str) -> bool:
-    if name in NAMES or name.startswith("_"):
+    if name in ARGUMENTS or name.startswith("_"):
         return False
     classes = type(spider).__mro__
     if any(
@@ -36,7 +37,7 @@ def _is_its_own(spider: Spider, name: str) -> bool:
         for c in classes
     ):
         return True
-    if near_miss(name, NAMES):
+    if near_miss(name, ARGUMENTS):
         return False
     logger.warning(
         "%s does not declare the argument %s. It is set as an attribute.", classes[0].__name__, name

@@ -1,17 +1,20 @@
 """How a page is captured, whether by a crawl or by the library."""
 
+import functools
 import os
-import re
 from dataclasses import dataclass, field
 
 from pagetruth.net.blocklist import BlockList
 from pagetruth.net.politeness.opt_out import AGENT
 from pagetruth.records.errors import InputError
-from pagetruth.records.values import choice, flag, number
+from pagetruth.records.options.base import key_in, parse
+from pagetruth.records.options.capture import (
+    WEBP_MAX_SIDE,
+    ImageOptions,
+    LoadingOptions,
+    NetworkOptions,
+)
 from pagetruth.records.version import __version__
-
-DEFAULT_DEADLINE = 45
-_WEBP_MAX_SIDE = 16383
 
 
 @dataclass(frozen=True)
@@ -36,52 +39,40 @@ class CaptureConfig:
     def height_limit(self, scale: float) -> float:
         """In CSS pixels, on a screen with this many pixels to each."""
         pixels = self.max_height * scale if self.is_height_in_css else self.max_height
-        return min(pixels, _WEBP_MAX_SIDE) / scale
+        return min(pixels, WEBP_MAX_SIDE) / scale
 
 
 def capture_config(**given: object) -> CaptureConfig:
-    """From settings, or from the library's options, which have the same names in lower case."""
-
-    def named(name: str) -> tuple[str, object]:
-        own = name if name in given else name.lower()
-        return own, given.get(own)
-
-    name, spelled = named("SCREENSHOT_FORMAT")
-    image_format = choice(
-        name, str(spelled).lower().replace("jpg", "jpeg"), ("png", "jpeg", "webp")
-    )
-    quality_name, quality = named("SCREENSHOT_QUALITY")
-    is_lossless = str(quality).lower() == "lossless"
-    if is_lossless and image_format != "webp":
-        raise InputError(f"{quality_name} can be lossless only when {name} is webp.")
-    height_name, height = named("SCREENSHOT_MAX_HEIGHT")
-    in_css = re.fullmatch(r"(\d+) ?css", str(height), re.IGNORECASE)
+    """From settings or the library's options. What is not given has its default."""
+    image, loading = parse(ImageOptions, given), parse(LoadingOptions, given)
+    network, name = parse(NetworkOptions, given), functools.partial(key_in, given)
+    quality, height = image["screenshot_quality"], image["screenshot_max_height"]
+    if quality == "lossless" and image["screenshot_format"] != "webp":
+        raise InputError(
+            f"{name('screenshot_quality')} can be lossless only when "
+            f"{name('screenshot_format')} is webp."
+        )
+    blocks, lists = loading["block_trackers"], _paths(loading["block_lists"])
+    if lists and not blocks:
+        raise InputError(
+            f"{name('block_lists')} has no effect while {name('block_trackers')} is off."
+        )
+    contact = network["contact"]
     return CaptureConfig(
-        image_format=image_format,
-        quality=100 if is_lossless else number(quality_name, quality, int, 1, 100),
-        max_height=number(height_name, in_css[1] if in_css else height, int, 200, _WEBP_MAX_SIDE),
-        deadline=number(*named("PAGE_DEADLINE"), float, 1, 3600),
-        declines_consent=choice(*named("CONSENT"), ("decline", "keep")) != "keep",
-        respects_opt_out=flag(*named("RESPECT_OPT_OUT")),
-        agent=_agent(*named("CONTACT")),
-        closes_popups=choice(*named("POPUPS"), ("close", "keep")) != "keep",
-        is_height_in_css=bool(in_css),
-        is_lossless=is_lossless,
-        block_list=_block_list(*named("BLOCK_TRACKERS"), *named("BLOCK_LISTS")),
+        image_format=image["screenshot_format"],
+        quality=100 if quality == "lossless" else quality,
+        max_height=int(str(height).removesuffix("css")),
+        deadline=loading["page_deadline"],
+        declines_consent=loading["consent"] == "decline",
+        respects_opt_out=network["respect_opt_out"],
+        agent=f"{AGENT}/{__version__}" + (f" (+{contact})" if contact else ""),
+        closes_popups=loading["popups"] == "close",
+        is_height_in_css=isinstance(height, str),
+        is_lossless=quality == "lossless",
+        block_list=BlockList(lists, name("block_lists")) if blocks else None,
     )
 
 
-def _block_list(name: str, blocks: object, lists_name: str, lists: object) -> BlockList | None:
+def _paths(lists: object) -> tuple[str, ...]:
     several = lists if isinstance(lists, list | tuple) else str(lists or "").split(",")
-    paths = tuple(filter(None, (os.fspath(path).strip() for path in several)))
-    if blocks is None or flag(name, blocks):
-        return BlockList(paths, lists_name)
-    if paths:
-        raise InputError(f"{lists_name} has no effect while {name} is off.")
-    return None
-
-
-def _agent(name: str, contact: object) -> str:
-    if not re.fullmatch(r"[ -'*-~]{0,200}", str(contact or "")):
-        raise InputError(f"{name} must be a URL or an e-mail address, in ASCII without brackets.")
-    return f"{AGENT}/{__version__}" + (f" (+{contact})" if contact else "")
+    return tuple(filter(None, (os.fspath(path).strip() for path in several)))

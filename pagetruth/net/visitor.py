@@ -4,8 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import os
-import re
-import zoneinfo
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,12 +16,10 @@ from pagetruth.net.login.accounts import account_in
 from pagetruth.net.urls import PageUrl
 from pagetruth.records.errors import InputError
 from pagetruth.records.ids import PROFILE_DIGITS
+from pagetruth.records.options.base import parse
+from pagetruth.records.options.capture import ProfileOptions
 from pagetruth.records.record import Profile, may_be_credential
-from pagetruth.records.values import choice
 from pagetruth.store.uris import local_path, scheme_of
-
-OPTIONS = ("storage_state", "headers", "locale", "timezone", "color_scheme")
-_LOCALE = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
 
 
 @dataclass(frozen=True)
@@ -36,31 +32,31 @@ class Visitor:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     login: Login = field(default_factory=Login, repr=False)
     login_name: str = ""
-    """What tells this login from others: for a file its path, so that it can be renewed."""
+    """Identifies the login. For a file it is the path, so that the file can be renewed."""
     archive: str = ""
-    """Its location. What is captured from it is told from the live page and from other archives."""
+    """The archive's location. Its captures get other ids than live pages and other archives."""
     account: str = ""
-    """The user's name for it. It stands for the login and for the secrets in the headers."""
+    """A name from the user. It replaces the login and secret headers in the profile's id."""
     header_files: dict[str, str] = field(default_factory=dict)
     """By a header's name, the file that it was read from."""
     earlier_ids: Mapping[str, str] = field(default_factory=dict)
-    """For a profile that a store already knows by another id, that one."""
+    """Maps a profile's id to the older id that a store has for it."""
 
     @classmethod
     def from_options(cls, options: Mapping[str, object], prefix: str = "") -> Self:
         """`prefix` goes before an option's name in errors."""
-        state, headers, locale, zone, scheme = (options.get(name) or None for name in OPTIONS)
+        own = parse(ProfileOptions, {n: value for n, value in options.items() if value}, prefix)
+        state, headers = own.get("storage_state"), own.get("headers")
         login = Login.read(state, f"{prefix}storage_state") if state else Login()
-        scheme = scheme and choice(f"{prefix}color_scheme", scheme, ("light", "dark"))
-        account = str(options.get("account") or "").strip()
+        account = str(own.get("account", "")).strip()
         added = checked_headers(headers, f"{prefix}headers") if headers else {}
         file = options.get("headers_file")
         return cls(
             account=account,
             header_files=dict.fromkeys(added, _place(str(file))) if file else {},
-            locale=_locale(f"{prefix}locale", str(locale)) if locale else None,
-            timezone=_timezone(f"{prefix}timezone", str(zone)) if zone else None,
-            color_scheme="dark" if scheme == "dark" else None,
+            locale=own.get("locale"),
+            timezone=own.get("timezone"),
+            color_scheme="dark" if own["color_scheme"] == "dark" else None,
             headers=added,
             login=login,
             login_name=_login_name(state, login) if state else "",
@@ -90,7 +86,7 @@ class Visitor:
         )
 
     def profile_for(self, page: PageUrl) -> Profile | None:
-        """None if there is nothing to tell the visit from a plain one."""
+        """None for a visit with all defaults."""
         return self.profiles[bool(self.login and self.login.of_site(page))]
 
     def credentials_for(self, page: PageUrl) -> Credentials | None:
@@ -113,7 +109,7 @@ class Visitor:
             raise InputError(f"{prefix}account has no effect without storage_state or headers.")
 
     def known_by_value(self) -> "Visitor":
-        """As it was told from others before accounts were."""
+        """With the ids that older stores have, which hash the headers' values."""
         return _ByValue(**{f.name: getattr(self, f.name) for f in dataclasses.fields(self)})
 
     def _identity(self, login_name: str) -> list[object]:
@@ -164,24 +160,7 @@ def _place(place: str) -> str:
 
 
 def _location(archive: object) -> str:
-    """The same for each way to write it."""
+    """The archive's canonical location."""
     if scheme_of(text := str(archive)) == "s3":
         return text.rstrip("/")
     return str(local_path(text, "The archive must be a path or s3://bucket/key").resolve())
-
-
-def _locale(name: str, text: str) -> str:
-    found = _LOCALE.fullmatch(text.strip().lower().replace("_", "-").removesuffix(".utf-8"))
-    if not found:
-        raise InputError(f"{name} must be like de, de-CH or zh-Hant-TW, not {text!r}")
-    language, script, region = found.groups("")
-    return "-".join(filter(None, [language, script.title(), region.upper()]))
-
-
-def _timezone(name: str, text: str) -> str:
-    known = {
-        zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime", "Factory"}
-    }
-    if text.strip().lower() not in known:
-        raise InputError(f"{name} must be like Europe/Berlin or UTC, not {text!r}")
-    return known[text.strip().lower()]

@@ -1,12 +1,12 @@
-"""The options that ask for states, as a crawl, the library and the HTTP API take them."""
+"""Builds a StatePlan from the options of a crawl, the library or the HTTP API."""
 
 from collections.abc import Mapping
 
 from pagetruth.records.errors import InputError
-from pagetruth.records.states import DEFAULT_STATES_PER_PAGE, StateKind, StatePlan
-from pagetruth.records.values import flag, number
+from pagetruth.records.options.base import parse
+from pagetruth.records.options.capture import StateOptions
+from pagetruth.records.states import StateKind, StatePlan
 
-MOST_STATES = 99
 _DETAILS = ("states_per_page", "open_signed_in")
 
 
@@ -24,11 +24,11 @@ def state_plan(
             f"{prefix}states takes all, none, or some of {', '.join(StateKind)} with commas "
             f"between, not {unknown[0]!r}"
         )
-    limit = given.get("states_per_page", DEFAULT_STATES_PER_PAGE)
+    own = parse(StateOptions, given, prefix)
     plan = StatePlan(
         tuple(kind for kind in StateKind if kind in names or "all" in names),
-        number(f"{prefix}states_per_page", limit, int, 1, MOST_STATES),
-        flag(f"{prefix}open_signed_in", given.get("open_signed_in", False)),
+        own["states_per_page"],
+        own["open_signed_in"],
     )
     if plan.opens_signed_in and StateKind.OPEN not in plan.kinds:
         raise InputError(f"{prefix}open_signed_in has no effect without the states `open`.")

@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import zoneinfo
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from pagetruth.records.errors import InputError
 
 Number = TypeVar("Number", int, float)
 _LEAST_LIKENESS = 0.8
+_LOCALE = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
@@ -45,8 +47,31 @@ def duration(name: str, value: object) -> float:
     return float(found[1]) * _SECONDS[found[2]]
 
 
+def locale(name: str, value: object) -> str:
+    found = _LOCALE.fullmatch(str(value).strip().lower().replace("_", "-").removesuffix(".utf-8"))
+    if not found:
+        raise InputError(f"{name} must be like de, de-CH or zh-Hant-TW, not {value!r}")
+    language, script, region = found.groups("")
+    return "-".join(filter(None, [language, script.title(), region.upper()]))
+
+
+def timezone(name: str, value: object) -> str:
+    known = {
+        zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime", "Factory"}
+    }
+    if str(value).strip().lower() not in known:
+        raise InputError(f"{name} must be like Europe/Berlin or UTC, not {value!r}")
+    return known[str(value).strip().lower()]
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """What to say after refusing an unknown name."""
+    meant = near_miss(name, known)
+    return f"Did you mean {meant}?" if meant else f"There are: {', '.join(known)}"
+
+
 def near_miss(name: str, known: Iterable[str]) -> str | None:
-    """The known name that this one looks like a slip for. MY_LOG_FILE is none for LOG_FILE."""
+    """The known name that `name` may be a typo of. MY_LOG_FILE is no typo of LOG_FILE."""
     words = set(name.lower().split("_"))
     candidates = {k.lower(): k for k in known if not set(k.lower().split("_")) < words}
     close = difflib.get_close_matches(name.lower(), candidates, 1, _LEAST_LIKENESS)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class SeedOptions:
-    """The spider arguments that settle what a seed list leaves in doubt."""
+    """Overrides for the layout of a seed list. What is None is detected."""
 
     column: str | None = None
     delimiter: str | None = None
