@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.waiting import Meeting
+from tests.support.waiting import meeting
 from tests.support.web import ROOT
 
 # As `pip install -e` does it: the packages are looked for after everything on sys.path.
@@ -44,7 +44,9 @@ def python(tmp_path):
 
     def run(*words):
         command = [sys.executable, *words]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         assert "was imported" not in done.stderr
         return done.stdout
@@ -52,15 +54,19 @@ def python(tmp_path):
     return run
 
 
+@pytest.mark.browser
 def test_every_public_name_resolves_and_html_is_captured(python, tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     assert python("script.py") == "Hello\n"
 
 
+@pytest.mark.crawl
 def test_the_command_and_its_workers_crawl(python, tmp_path, site):
-    site["/a"] = site["/b"] = meeting = Meeting()
-    (tmp_path / "sites.csv").write_text(f"{site.url('/a')}\n{site.url('/b')}")
-    settings = ["-sPROCESSES=2", "-sCONCURRENT_REQUESTS=1", "-sDOWNLOAD_DELAY=0"]
+    paths = [f"/{n}" for n in range(5)]  # more than one process leases at a time
+    site.answers |= dict.fromkeys(paths, meeting("Hello"))
+    (tmp_path / "sites.csv").write_text("\n".join(map(site.url, paths)))
+    settings = ["-sPROCESSES=2", "-sCONCURRENT_REQUESTS=1", "-sCONCURRENT_REQUESTS_PER_DOMAIN=9"]
+    settings += ["-sDOWNLOAD_DELAY=0", "-sRETRY_TIMES=0"]
     python("installed/command", "crawl", "dom", "-acsv=sites.csv", *settings)
     pages = python("-m", "pagetruth", "pages").splitlines()
-    assert [json.loads(page)["outcome"] for page in pages] == ["captured", "captured"]
+    assert [json.loads(page)["outcome"] for page in pages] == ["captured"] * 5
