@@ -1,1 +1,1 @@
-"""Running a fleet of scrapyd boxes. docs/fleet.md is the manual."""
+"""Running a fleet of scrapyd boxes. docs/deployment.md is the manual."""

@@ -1,4 +1,4 @@
-"""What a spider, pipeline, middleware or extension of your own needs. See docs/extending.md."""
+"""What a spider, pipeline, middleware or extension of your own needs. See docs/python.md."""
 
 from crawler.downloader.messages import CaptureResponse
 from crawler.items import ElementItem, PageItem

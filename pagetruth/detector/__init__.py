@@ -1,1 +1,1 @@
-"""A small element detector that trains on a COCO export. docs/detector.md is the manual."""
+"""A small element detector that trains on a COCO export. See docs/tutorial.md."""

@@ -97,7 +97,8 @@ def test_nothing_is_open_to_the_internet():
 
 def test_the_default_and_the_documented_stack_fit_a_new_accounts_quota():
     defaults = {name: given.get("Default") for name, given in TEMPLATE["Parameters"].items()}
-    (words,) = re.findall("--parameter-overrides (.*)", (ROOT / "docs" / "fleet.md").read_text())
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    (words,) = re.findall("--parameter-overrides (.*)", manual)
     for chosen in (defaults, defaults | dict(word.split("=") for word in words.split())):
         (times,) = re.findall(r"\.(\d*)xlarge$", chosen["InstanceType"])
         assert 0 < int(chosen["Boxes"]) * int(times or 1) * 4 <= 5

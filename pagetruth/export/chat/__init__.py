@@ -1,1 +1,1 @@
-"""Conversations about screens, for vision-language models. docs/chat.md is the manual."""
+"""Conversations about screens, for vision-language models. docs/export.md is the manual."""

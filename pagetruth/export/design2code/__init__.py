@@ -1,4 +1,4 @@
-"""Pictures beside HTML that stands alone. docs/design2code.md is the manual."""
+"""Pictures beside HTML that stands alone. docs/export.md is the manual."""
 
 from pagetruth.export.design2code.writer import export_pairs
 
