@@ -28,7 +28,6 @@ from pagetruth.browser.tab.blocker import TrackersNeededError
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.browser.tab.target import Clip
 from pagetruth.browser.tab.world import World
-from pagetruth.options import DEFAULTS
 from pagetruth.records.record import Box, Element, Record
 
 _MARGIN = 24
@@ -55,7 +54,7 @@ class Judge:
     def __init__(self, sample: int, is_verbose: bool) -> None:
         self._sample = sample
         self._is_verbose = is_verbose
-        self._config = capture_config(**DEFAULTS)
+        self._config = capture_config()
         self._script = Path(__file__).with_name("ablation.js").read_text().rstrip().rstrip(";")
         self.counts = {"Pagetruth": Counter[str](), "A plain walk": Counter[str]()}
         self.pages = self.things = 0

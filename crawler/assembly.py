@@ -57,6 +57,7 @@ from pagetruth.net.politeness.opt_out import AGENT
 from pagetruth.net.politeness.robots import Robots
 from pagetruth.net.profiles import with_stored_profile
 from pagetruth.records.errors import InputError
+from pagetruth.records.options.settings import SETTINGS
 from pagetruth.seeds import SeedList
 from pagetruth.seeds.drop_folder import DropFolder
 from pagetruth.store.uris import scheme_of
@@ -248,7 +249,7 @@ class Assembly:
         if settings.getbool("LOG_ENABLED"):
             places = Places(store.location, self._index.location, frontier.location, key)
             summarise = partial(summary, stats, arguments, places)
-            quiet = is_quiet(settings["QUIET"], arguments.refresh is not None)
+            quiet = is_quiet(SETTINGS["QUIET"].read(settings), arguments.refresh is not None)
             interval, file = self._config.progress_interval, settings["LOG_FILE"]
             factories.append(partial(Progress, stats, control, summarise, interval, file, quiet))
         if not arguments.only_requested:  # that one leaves the queue to others

@@ -11,8 +11,8 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from crawler.config.components import install_defaults
-from crawler.config.environment import PRIORITY, settings_in_environment
 from crawler.config.refusals import refuse_mistyped
+from crawler.environment import PRIORITY, settings_in_environment
 from crawler.run.exit_status import ExitStatus
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.options.base import Option
@@ -20,8 +20,6 @@ from pagetruth.records.options.settings import SETTINGS
 from pagetruth.records.printable import printable
 from pagetruth.records.version import __version__
 
-ORDER = "_PAGETRUTH_ORDER"
-"""The variable in which a worker is given its settings and arguments."""
 VERSION = f"pagetruth {__version__}"
 
 

@@ -1,6 +1,6 @@
 """Defaults. Each can be changed with `-s NAME=VALUE`, or PAGETRUTH_NAME in the environment."""
 
-from crawler.config.environment import settings_in_environment
+from crawler.environment import settings_in_environment
 from pagetruth.records.options.settings import setting_defaults
 
 BOT_NAME = "pagetruth"

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from pagetruth.capturing import AsyncCapturer, capture_async, capture_html_async
     from pagetruth.errors import CaptureError
     from pagetruth.labelling import label, label_async
-    from pagetruth.options import Options, PageOptions
     from pagetruth.reading import Dataset, open_dataset
     from pagetruth.records.errors import InputError, PagetruthError, StorageError
     from pagetruth.records.labels import Category, Consent, Doubt, Flag, Hidden, Popup
+    from pagetruth.records.options.library import Options, PageOptions
     from pagetruth.records.outcomes import Outcome, Reason
     from pagetruth.records.record import Element, Profile, Record, StateRecord, Viewport
     from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
@@ -41,10 +41,10 @@ _MODULES = {
     "capturing": "AsyncCapturer capture_async capture_html_async",
     "errors": "CaptureError",
     "labelling": "label label_async",
-    "options": "Options PageOptions",
     "reading": "Dataset open_dataset",
     "records.errors": "InputError PagetruthError StorageError",
     "records.labels": "Category Consent Doubt Flag Hidden Popup",
+    "records.options.library": "Options PageOptions",
     "records.outcomes": "Outcome Reason",
     "records.record": "Element Profile Record StateRecord Viewport",
     "records.rows": "IndexedPage Label PageRow Score",

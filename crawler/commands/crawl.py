@@ -9,11 +9,11 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from crawler.command import OwnCommand, listing, report
-from crawler.config.reference import ARGUMENTS
+from crawler.command import OwnCommand, option_listing, report
 from crawler.run.exit_status import ExitStatus
 from crawler.scrapy_internals import create_crawler
 from pagetruth.records.errors import PagetruthError
+from pagetruth.records.options.arguments import ARGUMENTS
 from pagetruth.records.printable import printable
 
 
@@ -25,7 +25,8 @@ class Command(OwnCommand, crawl.Command):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.epilog = f"{listing('Arguments, as -a NAME=VALUE', ARGUMENTS)}\n\n{parser.epilog}"
+        arguments = option_listing("Arguments, as -a NAME=VALUE", ARGUMENTS)
+        parser.epilog = f"{arguments}\n\n{parser.epilog}"
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)

@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from crawler import settings as defaults
-from crawler.config.environment import PRIORITY, settings_in_environment
+from crawler.environment import PRIORITY, settings_in_environment
 from pagetruth.records.errors import InputError
 
 SCHEDULER = "crawler.run.scheduler.FrontierScheduler"

@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from crawler import settings as defaults
 from crawler.config.components import HANDLER, SCHEDULER, load_component, own_components
-from crawler.config.environment import settings_in_environment
+from crawler.environment import settings_in_environment
 from pagetruth.records.errors import InputError
 from pagetruth.records.values import near_miss
 

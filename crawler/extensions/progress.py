@@ -22,7 +22,6 @@ from crawler.run.control import RunControl
 from crawler.run.exit_status import ExitStatus
 from crawler.run.stats import RunStats
 from crawler.run.summary import status_line
-from pagetruth.records.values import flag
 
 _LIVE_INTERVAL = 0.5
 _WRITES_HELD_BACK = 400
@@ -108,11 +107,9 @@ class _LastLines(io.StringIO):
         return len(text)
 
 
-def is_quiet(setting: object, refreshes: bool) -> bool:
+def is_quiet(setting: bool | str, refreshes: bool) -> bool:
     """cron mails whatever a job prints."""
-    if str(setting).lower() != "auto":
-        return flag("QUIET", setting)
-    return refreshes and not sys.stderr.isatty()
+    return refreshes and not sys.stderr.isatty() if setting == "auto" else bool(setting)
 
 
 def _send_log_to(stream: TextIO) -> None:

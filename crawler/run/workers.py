@@ -13,10 +13,10 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.python import global_object_name
 
-from crawler.command import ORDER
+from crawler.environment import ORDER
 from pagetruth.browser.machine import processes_to_fill
 from pagetruth.records.errors import InputError
-from pagetruth.records.values import number
+from pagetruth.records.options.settings import SETTINGS
 
 
 def start_worker(
@@ -48,8 +48,8 @@ def stop_workers(workers: Iterable["subprocess.Popen[bytes]"]) -> None:
 def helper_count(
     settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider] | None = None
 ) -> int:
-    given = str(settings["PROCESSES"]).lower()
-    count = processes_to_fill() if given == "auto" else number("PROCESSES", given, int, 1, 1000)
+    given = SETTINGS["PROCESSES"].read(settings)
+    count = processes_to_fill() if given == "auto" else int(given)
     if count > 1 and ("max_pages" in arguments or settings.getdict("FEEDS")):
         raise InputError("-a max_pages and feeds (-o) need PROCESSES=1.")
     if count > 1 and spider and (spider.__module__ == "__main__" or "<" in spider.__qualname__):

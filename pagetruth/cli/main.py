@@ -10,7 +10,8 @@ from scrapy.settings import Settings
 from scrapy.utils.misc import walk_modules_iter
 
 from crawler import settings as defaults
-from crawler.command import ORDER, VERSION, listing, report
+from crawler.command import VERSION, listing, report
+from crawler.environment import ORDER
 from pagetruth.cli.project import project_settings
 from pagetruth.records.errors import InputError
 from pagetruth.records.values import near_miss

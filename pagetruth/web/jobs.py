@@ -13,7 +13,7 @@ from crawler.config.settings import read_config
 from crawler.run.workers import start_worker, stop_workers
 from pagetruth.frontier import Frontier
 from pagetruth.records.errors import PagetruthError
-from pagetruth.records.values import flag
+from pagetruth.records.options.settings import SETTINGS
 from pagetruth.seeds.drop_folder import DropFolder
 from pagetruth.store.files import FileStore
 from pagetruth.store.index import Index
@@ -29,7 +29,7 @@ class JobService:
         self._store = store
         self.drop_folder = DropFolder(store)
         self.config = read_config(settings)
-        self._starts_workers = flag("SERVE_WORKER", settings["SERVE_WORKER"])
+        self._starts_workers = SETTINGS["SERVE_WORKER"].read(settings)
         self._settings = settings
         self._workers: dict[tuple[str, ...], tuple[subprocess.Popen[bytes], float]] = {}
         self._starting = threading.Lock()

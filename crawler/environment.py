@@ -1,10 +1,12 @@
-"""Settings that are given as PAGETRUTH_NAME."""
+"""Settings in the environment: the user's PAGETRUTH_NAME variables, and those of a worker."""
 
 import os
 
 PREFIX = "PAGETRUTH_"
 PRIORITY = 25
 """Above a settings module's, and below a spider's `custom_settings` and `-s`."""
+ORDER = "_PAGETRUTH_ORDER"
+"""The variable in which a worker is given its settings and arguments."""
 
 
 def settings_in_environment() -> dict[str, str]:
