@@ -1,4 +1,4 @@
-"""Settings that would have no effect, since they are mistyped or cannot be honoured."""
+"""Finds settings that would have no effect, because they are mistyped or unsupported."""
 
 import contextlib
 import inspect
@@ -99,7 +99,7 @@ _KNOWN = {
 
 
 def refuse_mistyped(settings: BaseSettings, spider: type | None = None) -> None:
-    """A name that the source of the user's spider or components has is theirs, and no slip."""
+    """A name that appears in the source of the user's spider or components is not a typo."""
     typed = [n for n in settings if settings.getpriority(n) == SETTINGS_PRIORITIES["cmdline"]]
     for name in (*typed, *settings_in_environment()):
         meant = name not in _KNOWN and near_miss(name, sorted(_KNOWN))
@@ -108,15 +108,15 @@ def refuse_mistyped(settings: BaseSettings, spider: type | None = None) -> None:
 
 
 def mistyped_in_module(settings: BaseSettings, spider: type) -> dict[str, str]:
-    """With what may have been meant. A module can serve other spiders, so these are not refused."""
-    slips = {n: near_miss(n, defaults.declared_names) for n in settings if n not in _KNOWN}
+    """Likely typos and their corrections. Not refused, since the module may serve other spiders."""
+    typos = {n: near_miss(n, defaults.declared_names) for n in settings if n not in _KNOWN}
     return {
-        n: m for n, m in slips.items() if m and not any(n in s for s in _sources(settings, spider))
+        n: m for n, m in typos.items() if m and not any(n in s for s in _sources(settings, spider))
     }
 
 
 def not_for_pages(settings: BaseSettings) -> dict[str, str]:
-    """With the reason. They may be meant for feeds or other spiders, so they are not refused."""
+    """Settings that do not affect pages, and why. Feeds or other spiders may need them."""
     return {name: why for name, why in _NOT_FOR_PAGES.items() if _is_changed(settings, name)}
 
 

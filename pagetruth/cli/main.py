@@ -57,7 +57,7 @@ def _overview() -> str:
 
 
 def _refuse_unknown(word: str, settings: Settings) -> None:
-    """Scrapy would, but in its own name and with no suggestion."""
+    """Suggests a correction, which Scrapy's own error would not."""
     ours = _commands()
     is_ours_alone = settings["COMMANDS_MODULE"] == defaults.COMMANDS_MODULE
     if is_ours_alone and word not in ours and (meant := near_miss(word, ours)):

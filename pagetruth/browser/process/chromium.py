@@ -71,7 +71,7 @@ def sandbox_advice() -> str:
 
 @functools.cache
 def version_of(executable: str) -> str:
-    """Empty if it does not say. Starting it will then show what is wrong."""
+    """Empty if it prints no version. Starting it will then show what is wrong."""
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         said = subprocess.run([executable, "--version"], capture_output=True, timeout=20).stdout
         if found := re.search(rb"\d+(\.\d+){3}", said):
@@ -122,7 +122,7 @@ def _install_chromium() -> None:
 
 
 def _ensure_fonts() -> None:
-    """A crawl can do without them, since it flags the pages that needed one."""
+    """Missing fonts are not fatal: a crawl flags the pages that needed one."""
     if (missing := scripts_without_font()) and _can_use_apt():
         print(f"Installing fonts: {' '.join(FONT_PACKAGES)}", file=sys.stderr)
         _apt_install(FONT_PACKAGES)
@@ -136,9 +136,9 @@ def _ensure_fonts() -> None:
 
 
 def ensure_chromium(setting: str = "") -> str:
-    """With its fonts."""
+    """Installs Chromium and its fonts where they are missing."""
     if setting:
-        find_chromium(setting)  # a mistake in it is told before anything is installed
+        find_chromium(setting)  # a wrong path is reported before anything is installed
     _ensure_fonts()
     with contextlib.suppress(InputError):
         return find_chromium(setting)

@@ -11,7 +11,7 @@ class Script(NamedTuple):
     pair: str
     """Two of its characters."""
     package: str
-    """Debian's and Ubuntu's."""
+    """The package in Debian and Ubuntu."""
 
 
 SCRIPTS = [
@@ -28,7 +28,7 @@ FONT_PACKAGES = ["fontconfig", *dict.fromkeys(script.package for script in SCRIP
 
 
 def scripts_without_font() -> list[Script]:
-    """As fontconfig tells it, which is quicker than a browser. macOS comes with them all."""
+    """Asks fontconfig, which is quicker than a browser. macOS has fonts for all scripts."""
     if sys.platform == "darwin":
         return []
     if not shutil.which("fc-list"):

@@ -1,4 +1,4 @@
-"""One start of Playwright's driver and Chromium, watched until it ends."""
+"""A running Chromium and its Playwright driver, watched for hangs and memory use."""
 
 import asyncio
 import contextlib

@@ -9,7 +9,7 @@ from typing import Any
 
 from pagetruth.browser.process.provider import LaunchConfig, Provider, ProviderConfig
 
-# All else stays behind, and with it whatever secrets the environment holds.
+# Chromium gets only these variables, since others may hold secrets.
 _PASSED_ON = re.compile(
     r"PATH|HOME|USER|TMPDIR|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|XDG_\w+|FONTCONFIG_\w+"
     r"|CHROME_DEVEL_SANDBOX"
@@ -78,7 +78,7 @@ def launch_options(executable: str, given: dict[str, Any], sandbox: bool = False
         "headless": False,
         "env": {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)},
         "chromium_sandbox": sandbox and os.geteuid() != 0,  # it cannot start for root
-        # These are the program's own. Scrapy lets the pages in flight finish.
+        # The program handles signals itself. Scrapy lets the pages in flight finish.
         "handle_sigint": False,
         "handle_sigterm": False,
         # Otherwise every tile and screenshot passes through a file on disk.

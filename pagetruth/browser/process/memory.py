@@ -23,7 +23,7 @@ class MemoryWatch:
         self._least_shared = math.inf
 
     def follow(self, kinds: dict[int, str]) -> None:
-        """Learn the browser's processes, by their ids."""
+        """Updates the watched processes from the browser's list."""
         known, self._processes = self._processes, {}
         for pid in kinds:
             with contextlib.suppress(psutil.Error, ValueError):
@@ -38,7 +38,7 @@ class MemoryWatch:
                     self._hogs_killed.append(time.monotonic())
 
     def claim_killed_hog(self) -> bool:
-        """Whether a page that has just crashed was ended here, for its memory."""
+        """Whether a page that has just crashed was killed for exceeding the limit."""
         recent = [t for t in self._hogs_killed if time.monotonic() - t < _BLAME_SECONDS]
         self._hogs_killed = recent[1:]
         return bool(recent)

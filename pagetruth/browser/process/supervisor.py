@@ -14,21 +14,21 @@ _START_ATTEMPTS = 3
 
 
 class Supervisor:
-    """A spent browser ends with its last page. New pages do not wait for that."""
+    """Replaces a browser that is lost or has served many pages. Its open pages finish first."""
 
     def __init__(self, new_instance: Callable[[], Instance]) -> None:
         self._new_instance = new_instance
         self._shared: Instance | None = None
         self._pages_open = Counter[Instance]()
-        """Of every browser that is running."""
+        """For each running browser."""
         self._renewing = asyncio.Lock()
-        self._solitude = asyncio.Lock()
+        self._running_alone = asyncio.Lock()
         self._failure: PagetruthError | None = None
 
     @contextlib.asynccontextmanager
     async def browser(self, alone: bool = False) -> AsyncIterator[Instance]:
-        """With `alone`, the page has a browser to itself, so a crash can only be its doing."""
-        async with self._solitude if alone else contextlib.nullcontext():
+        """With `alone`, the page has a browser to itself, so a crash can be blamed on it."""
+        async with self._running_alone if alone else contextlib.nullcontext():
             instance = await (self._start() if alone else self._renewed())
             instance.pages += 1
             self._pages_open[instance] += 1

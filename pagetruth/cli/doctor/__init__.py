@@ -1,4 +1,4 @@
-"""Trying each thing that a crawl needs, with the crawl's settings."""
+"""Checks everything that a crawl needs, with the crawl's settings."""
 
 from collections.abc import Iterator
 

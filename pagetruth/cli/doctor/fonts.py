@@ -1,4 +1,4 @@
-"""Telling from a screenshot which scripts have a font.
+"""Checks in a screenshot which scripts have a font.
 
 A character without one is drawn as a box or not at all, and so looks like any other of its script.
 """

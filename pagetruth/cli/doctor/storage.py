@@ -1,4 +1,4 @@
-"""Trying the store, the index and the frontier. What is not there yet is not created."""
+"""Checks the store, the index and the frontier without creating them."""
 
 import contextlib
 import os
