@@ -3,18 +3,18 @@
 import os
 import signal
 
-from pagetruth.store.files import FolderStore
+from pagetruth.store.files.s3 import S3Store
 
 
 class Die:
     @classmethod
     def from_crawler(cls, crawler):
-        put = FolderStore.put
+        put = S3Store.put
 
         def put_or_die(store, key, data):
             if key.startswith("data/"):
                 os.kill(os.getpid(), signal.SIGKILL)
             put(store, key, data)
 
-        FolderStore.put = put_or_die
+        S3Store.put = put_or_die
         return cls()
