@@ -19,9 +19,9 @@ from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.machine import MachineLoad
 from pagetruth.browser.process.instance import Instance
 from pagetruth.browser.process.supervisor import Supervisor
+from pagetruth.browser.session.gate import NetworkGate
 from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.states.explorer import Explorer
-from pagetruth.browser.states.gate import NetworkGate
 from pagetruth.browser.tab.blocker import TrackersNeededError
 from pagetruth.browser.tab.documents import RedirectCheck
 from pagetruth.browser.tab.files import fetch_in_tab
@@ -223,7 +223,7 @@ class Capturer:
                 if explorer:
                     timeout.reschedule(None)  # the states have limits of their own
                     gate = NetworkGate(
-                        tab, self._connector, instance.checks_certificates, bool(self._archive)
+                        self._connector, instance.checks_certificates, bool(self._archive)
                     )
                     capture = await explorer.add_states(capture, gate)
                     if tab.is_lost:

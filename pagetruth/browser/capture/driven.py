@@ -105,7 +105,7 @@ async def _label(cdp: Commands, page: Any, call: Call, config: CaptureConfig) ->
     size = page.viewport_size or {"width": width, "height": height}
     target = _DrivenPage(cdp, frame_id, viewport_of(**size, scale=scale), page, call)
     target.http_status, frames = status, await target.frame_worlds()
-    settled = SettledPage(top, frames, await bring_to_rest(top, frames), None, False)
+    settled = SettledPage(top, frames, await bring_to_rest(top, frames))
     try:
         # The first screenshot of a whole page changes the default fonts, and with them the layout.
         area = msgspec.convert(await top.call("measurePage"), PageArea)

@@ -1,6 +1,8 @@
 """From a URL to a capture: load, settle, freeze, photograph, walk, check against the pixels."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from pagetruth.browser.capture.blank import is_blank
 from pagetruth.browser.capture.frames import fill_in_frames
@@ -21,6 +23,8 @@ from pagetruth.records.labels import Doubt, Flag
 from pagetruth.records.record import Record, Screenshot
 from pagetruth.store.captures import Capture, overview_of
 
+Result = TypeVar("Result")
+
 _NEW_DOCUMENT_SECONDS = 1
 
 
@@ -36,18 +40,27 @@ async def capture_page(
     listener: SettleListener | None = None,
 ) -> Capture:
     """The page is left frozen, unless it `resumes`."""
+
+    async def capture() -> Capture:
+        page = await settle(tab, config, autoconsent, listener)
+        async with (limiter or ScreenshotLimiter()).slot():
+            tab.stopwatch.lap("screenshot_queue")
+            capture = await capture_settled(tab, page, url, name, config)
+        if resumes:
+            await page.resume(tab)
+        return capture
+
     await tab.navigate(url)
     await tab.loading.until(lambda: tab.loading.documents > 0, config.deadline)
+    return await retry_if_replaced(tab, capture)
+
+
+async def retry_if_replaced(tab: Tab, work: Callable[[], Awaitable[Result]]) -> Result:
+    """Start `work` again whenever it fails because the page went to another document."""
     while True:  # the document gate bounds how often a page can replace itself
         document = tab.loading.documents
         try:
-            page = await settle(tab, config, autoconsent, listener)
-            async with (limiter or ScreenshotLimiter()).slot():
-                tab.stopwatch.lap("screenshot_queue")
-                capture = await capture_settled(tab, page, url, name, config)
-            if resumes:
-                await page.resume(tab)
-            return capture
+            return await work()
         except DevToolsError:
             if not await _is_replaced(tab, document):
                 raise

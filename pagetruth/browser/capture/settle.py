@@ -1,7 +1,7 @@
 """Bringing a page to the state that a visitor sees. Every wait here has a limit."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pagetruth.browser.capture.admission import check_page
@@ -33,10 +33,10 @@ _LAST_MOVES_TIME, _LAST_MOVES_TIMER = 1500, 100
 @dataclass
 class SettledPage:
     top: World
-    frames: dict[str, World]
-    flags: set[Flag]
-    consent: Consent | None
-    is_nofollow: bool
+    frames: dict[str, World] = field(default_factory=dict)
+    flags: set[Flag] = field(default_factory=set)
+    consent: Consent | None = None
+    is_nofollow: bool = False
     popup: Popup | None = None
 
     async def resume(self, target: Target) -> None:
@@ -49,11 +49,32 @@ class SettledPage:
 
 
 class SettleListener(Protocol):
-    """One who wants to see the page on its way."""
+    """Is told of a page while it settles."""
 
-    def watch(self, page: SettledPage) -> None: ...
+    def on_document(self, page: SettledPage) -> None: ...
 
     async def on_consent_notice(self, words: str) -> None: ...
+
+
+async def settle_first_screen(
+    tab: Tab,
+    config: CaptureConfig,
+    autoconsent: Autoconsent | None = None,
+    listener: SettleListener | None = None,
+) -> SettledPage:
+    """Wait for what a visitor sees before scrolling, and clear away notices and pop-ups."""
+    tab.loading.limit_waiting(config.deadline / 2)
+    await tab.loading.reach("load", _LOAD_SECONDS)
+    tab.stopwatch.lap("load")
+    top = await World.enter(tab.cdp, tab.frame_id, tab.walker)
+    await check_page(tab, top, config.respects_opt_out)
+    await top.call("followRefresh")
+    await _await_content(tab, top, config)
+    page = SettledPage(top)
+    if listener:
+        listener.on_document(page)
+    await _clear_view(tab, page, config, autoconsent, listener)
+    return page
 
 
 async def settle(
@@ -62,19 +83,9 @@ async def settle(
     autoconsent: Autoconsent | None,
     listener: SettleListener | None = None,
 ) -> SettledPage:
-    """Ends with the page frozen."""
-    loading = tab.loading
-    loading.limit_waiting(config.deadline / 2)
-    await loading.reach("load", _LOAD_SECONDS)
-    tab.stopwatch.lap("load")
-    top = await World.enter(tab.cdp, tab.frame_id, tab.walker)
-    await check_page(tab, top, config.respects_opt_out)
-    await top.call("followRefresh")
-    await _await_content(tab, top, config)
-    page = SettledPage(top, {}, set(), None, False)
-    if listener:
-        listener.watch(page)
-    await _clear_view(tab, page, config, autoconsent, listener)
+    """Settle the whole page by scrolling through it, and leave it frozen."""
+    page = await settle_first_screen(tab, config, autoconsent, listener)
+    loading, top = tab.loading, page.top
     await top.call("scrollThrough", config.height_limit(tab.viewport.scale) / tab.viewport.width)
     await _let_content_arrive(tab, top, _AFTER_SCROLL_TIME)
     for _ in range(_REVISITS):

@@ -8,13 +8,14 @@ from collections.abc import Awaitable, Callable
 from pagetruth.browser.capture.settle import SettledPage
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.session.gate import NetworkGate
+from pagetruth.browser.session.session import Session
 from pagetruth.browser.states.claims import Claims
-from pagetruth.browser.states.gate import NetworkGate
 from pagetruth.browser.states.graph import StateGraph
 from pagetruth.browser.states.opening import PageChangedError, WidgetOpener
 from pagetruth.browser.states.records import with_states
 from pagetruth.browser.states.scrolling import PageScroller
-from pagetruth.browser.states.stage import Stage
+from pagetruth.browser.states.tracker import ScreenTracker
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.net.failures import AttemptError
 from pagetruth.records.labels import Flag
@@ -23,7 +24,7 @@ from pagetruth.store.captures import Capture
 
 logger = logging.getLogger("pagetruth.states")
 
-WALKER = "states/main.js"
+_WALKER = "states/main.js"
 _STATE_SHARE = 1 / 3
 """Of the deadline, for one state."""
 _RECOVERY_SECONDS = 3
@@ -34,27 +35,27 @@ class Explorer:
     def __init__(
         self, tab: Tab, url: str, config: CaptureConfig, plan: StatePlan, claims: Claims
     ) -> None:
-        tab.walker = WALKER
         self._tab = tab
         self._url = url
         self._deadline = config.deadline
         self._plan = plan
         self._claims = claims
-        self._stage = Stage(tab, url, config)
-        self._graph = StateGraph(self._stage, plan.limit)
+        self._session = Session(tab, config, _WALKER)
+        self._tracker = ScreenTracker(self._session)
+        self._graph = StateGraph(self._session, self._tracker, plan.limit)
         self._kinds = set(plan.kinds)
         self._faults = 0
 
-    def watch(self, page: SettledPage) -> None:
+    def on_document(self, page: SettledPage) -> None:
         """The document that is about to settle. It may replace an earlier one."""
-        self._stage.page = page
+        self._session.attach(self._url, page)
         self._graph.kept.clear()
 
     async def on_consent_notice(self, words: str) -> None:
         """A consent notice is about to be declined."""
 
         async def keep() -> bool:
-            if screen := await self._stage.photograph(lambda _: True):
+            if screen := await self._tracker.capture(lambda _: True):
                 screen.kind, screen.widget, screen.frames = StateKind.OPEN, Widget.CONSENT, []
                 self._graph.keep(screen)
             return screen is not None
@@ -78,17 +79,17 @@ class Explorer:
         return await asyncio.to_thread(with_states, page, self._graph.kept, self._plan)
 
     async def _explore(self, gate: NetworkGate) -> None:
-        stage, graph, tab, kinds = self._stage, self._graph, self._tab, self._kinds
+        session, graph, tab, kinds = self._session, self._graph, self._tab, self._kinds
         if tab.profile and tab.profile.has_credentials and not self._plan.opens_signed_in:
             kinds.discard(StateKind.OPEN)
-        await gate.close(stage.shows_picture)
-        of_page = await stage.targets_in([tab.frame_id, *stage.page.frames])
+        await session.restrict(gate)
+        of_page = await self._tracker.targets_in([tab.frame_id, *session.page.frames])
         tab.loading.limit_waiting(self._deadline)
-        await stage.take_over()
-        opening = WidgetOpener(stage, graph, gate, self._claims, kinds)
+        await session.take_over()
+        opening = WidgetOpener(session, self._tracker, graph, gate, self._claims, kinds)
         if StateKind.SCROLL in kinds and graph.room:
             most = graph.room - min(graph.room // 2, opening.states_expected(of_page))
-            await PageScroller(stage, graph, self._attempt).run(most, of_page)
+            await PageScroller(session, self._tracker, graph, self._attempt).run(most, of_page)
         await opening.run(of_page, self._attempt)
 
     async def _attempt(self, work: Callable[[], Awaitable[bool]]) -> bool:
@@ -103,6 +104,6 @@ class Explorer:
         async with asyncio.timeout(_RECOVERY_SECONDS):
             await self._tab.cdp.send("Runtime.terminateExecution")
             with contextlib.suppress(DevToolsError):  # if no script was running, this one is ended
-                await self._stage.scrolled()
-            await self._stage.release()
+                await self._session.scrolled()
+            await self._session.release()
         return False

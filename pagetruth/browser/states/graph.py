@@ -2,10 +2,12 @@
 
 import logging
 
+from pagetruth.browser.session.input import Point
+from pagetruth.browser.session.session import Session
 from pagetruth.browser.states.reached import why_not_reached
 from pagetruth.browser.states.screens import Screen, Step, Thumbnail, differ
-from pagetruth.browser.states.stage import Stage
-from pagetruth.browser.states.targets import Node, Point, Target
+from pagetruth.browser.states.targets import Node, Target
+from pagetruth.browser.states.tracker import ScreenTracker
 from pagetruth.records.states import Action
 
 logger = logging.getLogger("pagetruth.states")
@@ -14,15 +16,16 @@ _SCROLL_TIME = 750
 
 
 class StateGraph:
-    def __init__(self, stage: Stage, limit: int) -> None:
-        self._stage = stage
+    def __init__(self, session: Session, tracker: ScreenTracker, limit: int) -> None:
+        self._session = session
+        self._tracker = tracker
         self._limit = limit
         self.kept: list[Screen] = []
         self._spare: list[Screen] = []
         """Captured as what comes before an action, and kept only if one leads to something."""
         self._origin: Screen | None = None
         self._steps: list[Step] | None = []
-        self.scale = stage.tab.viewport.scale
+        self.scale = session.tab.viewport.scale
 
     @property
     def room(self) -> int:
@@ -93,12 +96,12 @@ class StateGraph:
 
     async def locate(self) -> Screen | None:
         """The screen that the page shows now, if it has been captured."""
-        if screen := await self._stage.shown_among(self.screens):
+        if screen := await self._tracker.shown_among(self.screens):
             self.start_from(screen)
         return screen
 
     async def capture_spare(self) -> Screen | None:
-        if self._steps is None or not (screen := await self._stage.photograph(lambda _: True)):
+        if self._steps is None or not (screen := await self._tracker.capture(lambda _: True)):
             return None
         self.place(screen)
         if (same := screen.before) and screen.steps == [] and screen.scroll == same.scroll:
@@ -110,20 +113,20 @@ class StateGraph:
 
     async def scroll_page(self, top: float) -> bool:
         """`top` is in CSS pixels. True if the page moved."""
-        stage = self._stage
-        if abs((start := await stage.scrolled()) - top) < 1:
+        session = self._session
+        if abs((start := await session.scrolled()) - top) < 1:
             return False
-        spot = await stage.top.call("wheelSpot")
+        spot = await session.top.call("wheelSpot")
         point = (round(spot[0] * self.scale), round(spot[1] * self.scale)) if spot else self.middle
-        await stage.top.call("scrollPage", top)
-        await stage.let_settle(_SCROLL_TIME)
-        distance = round((await stage.scrolled() - start) * self.scale)
+        await session.top.call("scrollPage", top)
+        await session.settle(_SCROLL_TIME)
+        distance = round((await session.scrolled() - start) * self.scale)
         self.note(Action("scroll", point, delta=(0, distance)))
         return distance != 0
 
     @property
     def middle(self) -> Point:
-        view = self._stage.tab.viewport
+        view = self._session.tab.viewport
         return view.width * view.scale / 2, view.height * view.scale / 2
 
     async def reach(self, wanted: Target, may_capture: bool) -> Screen | None:
@@ -149,14 +152,14 @@ class StateGraph:
             return None
         if here := await self.locate():
             return listing(here)
-        can_be_hit = may_capture and await self._stage.ask(node.frame, "isInReach", node.number)
+        can_be_hit = may_capture and await self._session.ask(node.frame, "isInReach", node.number)
         return listing(await self.capture_spare()) if can_be_hit else None
 
     async def _bring_into_view(self, target: Target) -> None:
         """By the page alone. `scrollIntoView` also moves boxes that no wheel would."""
-        stage, place = self._stage, target.point[1] / self.scale
-        if target.frame == stage.tab.frame_id:
-            place = await stage.scrolled() + (await stage.top.call("topOf", target.number) or 0)
+        session, place = self._session, target.point[1] / self.scale
+        if target.frame == session.tab.frame_id:
+            place = await session.scrolled() + (await session.top.call("topOf", target.number) or 0)
         await self.scroll_page(max(0, place - self.middle[1] / self.scale))
 
 

@@ -4,14 +4,15 @@ import logging
 from collections import Counter
 from functools import partial
 
+from pagetruth.browser.session.gate import NetworkGate
+from pagetruth.browser.session.input import Point
+from pagetruth.browser.session.session import Session
 from pagetruth.browser.states.claims import Claims
-from pagetruth.browser.states.gate import NetworkGate
 from pagetruth.browser.states.graph import StateGraph
-from pagetruth.browser.states.pointer import Pointer
 from pagetruth.browser.states.screens import Screen
 from pagetruth.browser.states.scrolling import Attempt
-from pagetruth.browser.states.stage import Stage
-from pagetruth.browser.states.targets import Node, Opener, Point, Targets
+from pagetruth.browser.states.targets import Node, Opener, Targets
+from pagetruth.browser.states.tracker import ScreenTracker
 from pagetruth.browser.states.widgets import awaits_content, widget_of
 from pagetruth.records.states import Action, StateKind, Widget
 
@@ -33,19 +34,21 @@ class PageChangedError(Exception):
 class WidgetOpener:
     def __init__(
         self,
-        stage: Stage,
+        session: Session,
+        tracker: ScreenTracker,
         graph: StateGraph,
         gate: NetworkGate,
         claims: Claims,
         kinds: set[StateKind],
     ) -> None:
-        self._stage = stage
+        self._session = session
+        self._tracker = tracker
         self._graph = graph
         self._gate = gate
         self._claims = claims
-        self._pointer = Pointer(stage.tab)
+        self._input = session.input
         self._may_press = StateKind.OPEN in kinds
-        self._may_hover = StateKind.HOVER in kinds and not self._pointer.is_finger
+        self._may_hover = StateKind.HOVER in kinds and not self._input.is_touch
         self._tried: set[Node] = set()
         self._shown, self._missed = Counter[str](), Counter[str]()
         """By the guesses and by the groups of the openers."""
@@ -107,7 +110,7 @@ class WidgetOpener:
         self._claims.claim(opener.site_key)  # what is out of reach is left to other pages
         if not before.is_watched:
             before.is_watched = True
-            await self._stage.ask_each(before.frames, "noteRestless")
+            await self._session.ask_each(before.frames, "noteRestless")
         self._misses += 1
         self._missed[opener.group] += 1
         asked = self._gate.script_requests
@@ -130,17 +133,17 @@ class WidgetOpener:
             await self._act(inner, after)
 
     async def _act(self, opener: Opener, before: Screen) -> Screen | None:
-        stage, pointer, hovered = self._stage, self._pointer, None
+        session, hovered = self._session, None
         target = before.targets.find(opener.node)
-        if not target or not await stage.is_at(target):
+        if not target or not await self._tracker.is_at(target):
             return None
         if not opener.is_declared:
             self._gate.stop_scripts()
         point, self._gate.refused = _in_css(target.point, before), 0
-        if not pointer.is_finger:
-            await pointer.move_to(point)
+        if not self._input.is_touch:
+            await self._input.move_to(point)
         if opener.hovers and self._may_hover:
-            await stage.let_settle(_HOVER_TIME, opener.frame)
+            await session.settle(_HOVER_TIME, opener.frame)
             hovered = await self._keep(
                 StateKind.HOVER, Action("hover", target.point), opener, before
             )
@@ -148,24 +151,24 @@ class WidgetOpener:
                 return hovered
         if not (opener.presses and self._may_press and self._graph.room):
             return hovered
-        if not await stage.is_at(target):  # the pointer alone may have moved things
+        if not await self._tracker.is_at(target):  # the pointer alone may have moved things
             return hovered
         action = await self._press(target.point, before, opener.node)
-        await stage.let_settle(_PRESS_TIME, opener.frame)
-        if any(await stage.ask_each(before.frames, "triedToLeave")):
+        await session.settle(_PRESS_TIME, opener.frame)
+        if any(await session.ask_each(before.frames, "triedToLeave")):
             self._graph.drop_last_step()  # for a visitor it would lead to another page
             await self._stay(opener, before)
             return hovered
-        await stage.top.call("finishScrolling")
+        await session.top.call("finishScrolling")
         return await self._keep(StateKind.OPEN, action, opener, hovered or before) or hovered
 
     async def _keep(
         self, kind: StateKind, action: Action, opener: Opener, before: Screen
     ) -> Screen | None:
         graph = self._graph
-        if not await self._stage.has_news(before, opener.node, kind is StateKind.HOVER):
+        if not await self._tracker.has_news(before, opener.node, kind is StateKind.HOVER):
             return None
-        if not (after := await self._stage.photograph(graph.is_new)):
+        if not (after := await self._tracker.capture(graph.is_new)):
             return None
         after.kind, after.refused_requests = kind, self._gate.refused
         after.widget = widget_of(opener, before, after)
@@ -187,56 +190,56 @@ class WidgetOpener:
             with self._gate.pausing_scripts():  # a cross or Escape may dismiss a thing for good
                 await self._dismiss(opener, before, after)
                 if self._gate.serves_scripts:
-                    await self._stage.ask_each(before.frames, "dropTimers")
+                    await self._session.ask_each(before.frames, "dropTimers")
 
     async def _dismiss(self, opener: Opener, before: Screen, after: Screen | None) -> None:
         """A layer that will not close is hidden."""
-        stage, graph = self._stage, self._graph
+        session, graph = self._session, self._graph
         is_closed = partial(self._is_closed, opener, before, after)
         last = graph.kept[-1] if after else before
         closers = [c for c in last.targets.closers if c.node not in before.nodes][:1]
         again = before.targets.find(opener.node) if after and after.kind is StateKind.OPEN else None
         for target in filter(None, [*closers, again]):
-            if self._may_press and await stage.is_at(target):
+            if self._may_press and await self._tracker.is_at(target):
                 await self._press(target.point, last, target.node)
                 if await is_closed():
                     return
         graph.note(Action("escape"))
-        await self._pointer.escape()
+        await self._input.press("Escape")
         if await is_closed():
             return
-        if self._may_press and (spot := await stage.top.call("emptySpot")):
+        if self._may_press and (spot := await session.top.call("emptySpot")):
             await self._press((round(spot[0] * last.scale), round(spot[1] * last.scale)), last)
             if await is_closed():
                 return
         # If nothing was seen to open, a small layer is the page's own, such as a ticker's line.
         least = 0 if after else _SMALL_LAYER
-        if any(await stage.ask_each(before.frames, "hideNewLayers", before.serial, least)):
+        if any(await session.ask_each(before.frames, "hideNewLayers", before.serial, least)):
             graph.mark_unreachable()
-            lost = await stage.ask_each(before.frames, "hasLostMuch", before.serial)
+            lost = await session.ask_each(before.frames, "hasLostMuch", before.serial)
             if not any(lost) and await is_closed():
                 graph.start_from(before)  # it is as if the layer had never been opened
 
     async def _is_closed(self, opener: Opener, before: Screen, after: Screen | None) -> bool:
-        await self._pointer.leave()
-        await self._stage.let_settle(_CLOSING_TIME if after else 250, opener.frame)
-        return not await self._stage.has_news(before, opener.node)
+        await self._input.move_away()
+        await self._session.settle(_CLOSING_TIME if after else 250, opener.frame)
+        return not await self._tracker.has_news(before, opener.node)
 
     async def _press(self, point: Point, screen: Screen, node: Node | None = None) -> Action:
-        action = Action("tap" if self._pointer.is_finger else "click", point)
+        action = Action("tap" if self._input.is_touch else "click", point)
         self._graph.note(action, node)
-        await self._pointer.press(_in_css(point, screen))
+        await self._input.click(_in_css(point, screen))
         return action
 
     async def _stay(self, opener: Opener, before: Screen) -> None:
         """A router may draw the page that it was not let go to."""
-        stage = self._stage
-        if await stage.has_news(before, opener.node):
-            if await stage.ask(opener.frame, "hasLostMuch", before.serial):
+        session = self._session
+        if await self._tracker.has_news(before, opener.node):
+            if await session.ask(opener.frame, "hasLostMuch", before.serial):
                 self._graph.mark_unreachable()
-            await stage.ask(opener.frame, "recallRoute")
-            await stage.let_settle(_PRESS_TIME, opener.frame)
-            if await stage.ask(opener.frame, "hasLostMuch", before.serial):
+            await session.ask(opener.frame, "recallRoute")
+            await session.settle(_PRESS_TIME, opener.frame)
+            if await session.ask(opener.frame, "hasLostMuch", before.serial):
                 raise PageChangedError
 
 

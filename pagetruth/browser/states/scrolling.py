@@ -6,10 +6,11 @@ from functools import partial
 
 import msgspec
 
+from pagetruth.browser.session.session import Session
 from pagetruth.browser.states.graph import StateGraph
 from pagetruth.browser.states.screens import Thumbnail, adds_nothing
-from pagetruth.browser.states.stage import Stage
 from pagetruth.browser.states.targets import Scroller, Targets
+from pagetruth.browser.states.tracker import ScreenTracker
 from pagetruth.records.labels import Flag
 from pagetruth.records.states import Action
 
@@ -32,21 +33,24 @@ class _Extent(msgspec.Struct):
 
 
 class PageScroller:
-    def __init__(self, stage: Stage, graph: StateGraph, attempt: Attempt) -> None:
-        self._stage = stage
+    def __init__(
+        self, session: Session, tracker: ScreenTracker, graph: StateGraph, attempt: Attempt
+    ) -> None:
+        self._session = session
+        self._tracker = tracker
         self._graph = graph
         self._attempt = attempt
         self._has_moved = False
 
     async def run(self, most: int, of_page: Targets) -> None:
         graph = self._graph
-        extent = msgspec.convert(await self._stage.top.call("measureScroll"), _Extent)
+        extent = msgspec.convert(await self._session.top.call("measureScroll"), _Extent)
         full = len(graph.kept) + most
         scrollers = sorted(of_page.scrollers, key=lambda s: (not s.goes_down, -s.area))
         scrollers = scrollers[:_MAX_SCROLLERS]
         inner_share = min(most // 2, sum(4 if s.goes_down else 1 for s in scrollers))
         wanted = [opener.point[1] / graph.scale for opener in of_page.openers if opener.odds]
-        is_virtual = Flag.VIRTUAL_LIST in self._stage.page.flags
+        is_virtual = Flag.VIRTUAL_LIST in self._session.page.flags
         for top in _stops(extent, max(1, most - inner_share), wanted, is_virtual):
             await self._attempt(partial(self._page_at, top))
         for n, scroller in enumerate(scrollers):
@@ -68,7 +72,7 @@ class PageScroller:
             screen = await graph.reach(scroller, may_capture=True)
             # A closed menu may lie over the page and let the wheel through.
             target = screen and screen.targets.find(scroller.node)
-            if not (screen and target and await self._stage.is_at(target) and graph.keep(screen)):
+            if not (screen and target and await self._tracker.is_at(target) and graph.keep(screen)):
                 return False
             graph.start_from(screen)
             return True
@@ -85,11 +89,11 @@ class PageScroller:
         await self._attempt(partial(step, 0))
 
     async def _scroll_inside(self, scroller: Scroller, steps: int) -> bool:
-        stage, graph, node = self._stage, self._graph, scroller.node
-        went = await stage.ask(node.frame, "scrollInside", node.number, scroller.goes_down, steps)
+        session, graph, node = self._session, self._graph, scroller.node
+        went = await session.ask(node.frame, "scrollInside", node.number, scroller.goes_down, steps)
         if not went:
             return False
-        await stage.let_settle(_INNER_TIME, node.frame)
+        await session.settle(_INNER_TIME, node.frame)
         places = (screen.targets.find(node) for screen in reversed(graph.kept))
         point, distance = next(filter(None, places), scroller).point, round(went * graph.scale)
         delta = (0, distance) if scroller.goes_down else (distance, 0)
@@ -98,11 +102,11 @@ class PageScroller:
 
     async def _turn_wheel(self) -> bool:
         """Some pages move only for the wheel, or show their next slide."""
-        stage, graph = self._stage, self._graph
-        distance, start = stage.tab.viewport.height, await stage.scrolled()
-        await stage.top.call("turnWheel", distance)
-        await stage.let_settle(_WHEEL_TIME)
-        moved = await stage.scrolled() - start
+        session, graph = self._session, self._graph
+        distance, start = session.tab.viewport.height, await session.scrolled()
+        await session.top.call("turnWheel", distance)
+        await session.settle(_WHEEL_TIME)
+        moved = await session.scrolled() - start
         delta = 0, round((moved or distance) * graph.scale)
         graph.note(Action("scroll", graph.middle, delta=delta), turns_slide=not moved)
         return not await graph.locate() and await self._keep()
@@ -114,7 +118,7 @@ class PageScroller:
             is_blank = graph.kept and adds_nothing(thumbnail, graph.kept[-1].thumbnail)
             return graph.is_new(thumbnail) and (is_first or not is_blank)
 
-        if not (screen := await self._stage.photograph(is_wanted)):
+        if not (screen := await self._tracker.capture(is_wanted)):
             return False
         graph.place(screen)
         if is_kept := graph.keep(screen):

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from pagetruth.browser.session.input import Point
 from pagetruth.records.states import Widget
-
-Point = tuple[float, float]
 
 
 class Node(NamedTuple):

@@ -1,19 +1,14 @@
-// The further calls for a page whose states are captured. Other pages are not sent them.
+// The calls for finding a page's states, on top of a session's.
 
-import { clientRectOf, openRoots, selfAndAbove } from "../dom.js";
-import { forceStyle } from "../forced.js";
+import { clientRectOf, selfAndAbove } from "../dom.js";
 import { calls, survey, tour } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
-import { finishAnimations } from "../settle/animations.js";
-import { findGlide, turnWheel } from "../settle/glide.js";
-import { hideNoscripts } from "../settle/noscript.js";
-import { measurePage, pausePlayback } from "../settle/rest.js";
+import { recallRoute, triedToLeave } from "../session/guard.js";
+import { ownGlide } from "../session/main.js";
+import { turnWheel } from "../settle/glide.js";
 import { screenShareOf } from "../settle/screen.js";
-import { askPage, finishMoves, letTimePass, nextFrame, queuedTasks } from "../settle/time.js";
-import { closedRoots } from "../tree/build.js";
-import { keepChanges, undoChanges } from "../undo.js";
+import { askPage } from "../settle/time.js";
 import { emptySpot, findClosers } from "./closers.js";
-import { guardPage, recallRoute, triedToLeave } from "./guard.js";
 import { noteAtRest } from "./hints.js";
 import {
   hasLostMuch,
@@ -25,30 +20,7 @@ import {
 } from "./look.js";
 import { nodeAt, numberOf } from "./nodes.js";
 import { findOpeners } from "./openers.js";
-import { showsPicture } from "./pictures.js";
 import { findScrollers, pageStep, scrollInside, wheelSpot } from "./scrollers.js";
-
-const STILL_FRAMES = 3;
-const LONGEST_SMOOTH_SCROLL = 3000;
-
-/** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
-const ownGlide = () => (tour.glide?.followsScrollBar ? null : tour.glide);
-
-function scrolled() {
-  // A dialog may lock the page where it is by fixing the body there.
-  const isLocked =
-    !tour.glide && document.body && getComputedStyle(document.body).position === "fixed";
-  return Math.round(
-    ownGlide()?.scrolled ?? (isLocked ? Math.max(0, -clientRectOf(document.body).top) : scrollY),
-  );
-}
-
-function rest() {
-  const roots = openRoots();
-  hideNoscripts(roots);
-  finishAnimations([...roots.map(([root]) => root), ...closedRoots.values()]);
-  for (const [, elements] of roots) elements.forEach(pausePlayback);
-}
 
 /** @type {(node: number, point: number[]) => boolean} */
 function isAt(node, [x, y]) {
@@ -63,17 +35,15 @@ function isAt(node, [x, y]) {
     : false;
 }
 
+const { measureScreen } = /** @type {any} */ (calls);
+
 Object.assign(calls, {
-  /** From here on the page is ours: it stays where it is, and its slow timers are dropped. */
-  takeOver() {
-    guardPage();
-    if (tour.glide?.content.isConnected === false) tour.glide = findGlide(); // it was drawn anew
-    // It fades in real time, so a screenshot would catch it.
-    forceStyle(document.documentElement, { "-webkit-tap-highlight-color": "transparent" });
-    askPage("calm");
+  /** A state's record cannot say that the page is scrolled sideways, so that is undone. */
+  measureScreen() {
+    scrollTo({ left: 0, behavior: "instant" });
+    return measureScreen();
   },
   dropTimers: () => askPage("calm"),
-  showsPicture,
   isAt,
   hasLostMuch,
   noteRestless,
@@ -84,51 +54,10 @@ Object.assign(calls, {
   emptySpot,
   turnWheel,
   wheelSpot,
-  scrolled,
-
-  /** @param {number} duration */
-  async passTime(duration) {
-    await nextFrame(); // scroll events are sent in this frame
-    await queuedTasks(); // and observers are told after it
-    await letTimePass(duration);
-  },
-
-  /** Chromium's smooth scrolling takes real time, and starts late on a busy machine. */
-  async finishScrolling() {
-    let still = 0;
-    const [noteMove, end] = [() => (still = 0), performance.now() + LONGEST_SMOOTH_SCROLL];
-    addEventListener("scroll", noteMove, true);
-    while (still++ < STILL_FRAMES && performance.now() < end) await nextFrame();
-    removeEventListener("scroll", noteMove, true);
-  },
-
-  /** @param {number} longestTimer */
-  async comeToRest(longestTimer) {
-    await finishMoves(0, longestTimer);
-    rest();
-  },
-
-  /** @param {boolean} goesOn whether the page is yet to be captured, and must get its motion back */
-  hold(goesOn) {
-    askPage("hold");
-    keepChanges();
-    rest();
-    if (!goesOn) keepChanges();
-  },
-
-  release() {
-    undoChanges();
-    askPage("release");
-  },
 
   /** @type {(serial: number, leastShare: number) => number} how many it hid */
   hideNewLayers: (serial, leastShare) =>
     [...newLayers(serial)].filter((e) => screenShareOf(e) >= leastShare).map(hideLayer).length,
-
-  measureScreen() {
-    const { pageTop, offsetTop, height } = /** @type {VisualViewport} */ (visualViewport);
-    return { ...measurePage(), top: pageTop, clientTop: offsetTop, height, isScreen: true };
-  },
 
   /** The number of each element of the last report. */
   nodeNumbers: () => survey.recorded.map((item) => [numberOf(item.element), item.pseudo ?? ""]),

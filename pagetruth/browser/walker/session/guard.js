@@ -1,13 +1,9 @@
 // Keeping the page where it is. The network gate stops whatever gets past this.
 
-import { stayOnPage } from "../overlays/layers.js";
-
 let hasTriedToLeave = false;
 
 export function guardPage() {
-  const { navigation } = /** @type {any} */ (window);
-  navigation?.removeEventListener("navigate", stayOnPage);
-  navigation?.addEventListener("navigate", stayUnlessSamePage);
+  /** @type {any} */ (window).navigation?.addEventListener("navigate", stayUnlessSamePage);
   addEventListener("submit", refuse, true);
 }
 

@@ -1,4 +1,4 @@
-"""Letting out of a page that is being acted on only what can change nothing.
+"""The network policy for acting on a live site: only requests that can change nothing go out.
 
 DevTools does not see the requests of shared and service workers, nor any socket's messages. So the
 tab's proxy, its only way out, is sealed, and the GET requests that DevTools pauses are made for it.
@@ -7,22 +7,19 @@ tab's proxy, its only way out, is sealed, and the GET requests that DevTools pau
 import asyncio
 import contextlib
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.interception import Pattern, Paused
-from pagetruth.browser.tab.tab import Tab
+from pagetruth.browser.session.session import NetworkPolicy, Session
 from pagetruth.net.client import HttpClient
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError
 from pagetruth.net.urls import BadUrlError, parse_url
 from pagetruth.net.urls.action_urls import is_action_url
 from pagetruth.records.recording import without_transport
-
-PictureCheck = Callable[[str, str], Awaitable[bool]]
-"""Whether a frame has an element that shows the picture at a URL."""
 
 _MAX_BYTES = 20_000_000
 _ANSWER_SECONDS = 10
@@ -40,25 +37,24 @@ _JSONP = re.compile(r"(^|&)(\w*callback|cb|jsonp)=")
 _ASKED_FOR_BY_INPUT = {"anchorClick", "formSubmissionGet", "formSubmissionPost"}
 
 
-class NetworkGate:
-    """Once it is closed, the tab is of no use for another page.
+class NetworkGate(NetworkPolicy):
+    """Keeps a loaded page where it is, and lets only harmless GET requests out of it.
 
     Pictures, styles, fonts and script files always load. A script's own requests, which are all
     the others, go out only until `stop_scripts`, and not inside `pausing_scripts`.
     """
 
+    allows_navigation = False
+
     def __init__(
-        self, tab: Tab, connector: Connector, checks_certificates: bool, is_replay: bool = False
+        self, connector: Connector, checks_certificates: bool, is_replay: bool = False
     ) -> None:
-        self._tab = tab
+        self._connector = connector
+        self._checks_certificates = checks_certificates
         self._is_replay = is_replay
-        self._client = HttpClient(
-            connector, tab.proxy.policy, _MAX_BYTES, checks_certificates, _ANSWER_SECONDS
-        )
         self._places = asyncio.Semaphore(_AT_ONCE)
-        self._staying = {tab.frame_id}
+        self._staying: set[str] = set()
         """The frames that have a document, and may get no other."""
-        self._shows_picture: PictureCheck
         self._let_out: set[str] = set()
         """The ids of requests, which stay the same through their redirects."""
         self._held_back: set[tuple[str, str]] = set()
@@ -68,8 +64,17 @@ class NetworkGate:
         self.refused = 0
         self.script_requests = 0
 
-    async def close(self, shows_picture: PictureCheck) -> None:
-        tab, self._shows_picture = self._tab, shows_picture
+    async def apply(self, session: Session) -> None:
+        tab = session.tab
+        self._session, self._tab = session, tab
+        self._client = HttpClient(
+            self._connector,
+            tab.proxy.policy,
+            _MAX_BYTES,
+            self._checks_certificates,
+            _ANSWER_SECONDS,
+        )
+        self._staying.add(tab.frame_id)
         tab.proxy.seal()
         tab.documents.close()
         tab.interceptors.add(self._answer, Pattern())
@@ -158,7 +163,8 @@ class NetworkGate:
         if self.serves_scripts and not self._is_paused and place not in self._held_back:
             return True
         with contextlib.suppress(DevToolsError):
-            if kind == "Image" and await self._shows_picture(paused.event["frameId"], paused.url):
+            frame = paused.event["frameId"]
+            if kind == "Image" and await self._session.ask(frame, "showsPicture", paused.url):
                 return True
         self._held_back.add(place)
         return False

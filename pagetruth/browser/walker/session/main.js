@@ -1,0 +1,111 @@
+// The further calls for a page that a Session drives. Other pages are not sent them.
+
+import { clientRectOf, openRoots } from "../dom.js";
+import { forceStyle } from "../forced.js";
+import { calls, tour } from "../main.js";
+import { stayOnPage } from "../overlays/layers.js";
+import { finishAnimations } from "../settle/animations.js";
+import { findGlide } from "../settle/glide.js";
+import { hideNoscripts } from "../settle/noscript.js";
+import { measurePage, pausePlayback } from "../settle/rest.js";
+import { askPage, finishMoves, letTimePass, nextFrame, queuedTasks } from "../settle/time.js";
+import { closedRoots } from "../tree/build.js";
+import { keepChanges, undoChanges } from "../undo.js";
+import { guardPage } from "./guard.js";
+import { showsPicture } from "./pictures.js";
+import { scrollAsUser, scrollOutcome, watchScrollInput } from "./scroll.js";
+import { selectOption } from "./select.js";
+
+const STILL_FRAMES = 3;
+const LONGEST_SMOOTH_SCROLL = 3000;
+
+/** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
+export const ownGlide = () => (tour.glide?.followsScrollBar ? null : tour.glide);
+
+function scrolled() {
+  // A dialog may lock the page where it is by fixing the body there.
+  const isLocked =
+    !tour.glide && document.body && getComputedStyle(document.body).position === "fixed";
+  return Math.round(
+    ownGlide()?.scrolled ?? (isLocked ? Math.max(0, -clientRectOf(document.body).top) : scrollY),
+  );
+}
+
+function rest() {
+  const roots = openRoots();
+  hideNoscripts(roots);
+  finishAnimations([...roots.map(([root]) => root), ...closedRoots.values()]);
+  for (const [, elements] of roots) elements.forEach(pausePlayback);
+}
+
+Object.assign(calls, {
+  /**
+   * Drop the page's slow timers, so that only actions change it.
+   * @param {boolean} mayLeave whether it may go to another document
+   */
+  takeOver(mayLeave) {
+    /** @type {any} */ (window).navigation?.removeEventListener("navigate", stayOnPage);
+    if (!mayLeave) guardPage();
+    if (tour.glide?.content.isConnected === false) tour.glide = findGlide(); // it was drawn anew
+    // It fades in real time, so a screenshot would catch it.
+    forceStyle(document.documentElement, { "-webkit-tap-highlight-color": "transparent" });
+    askPage("calm");
+  },
+  scrolled,
+  scrollAsUser,
+  scrollOutcome,
+  watchScrollInput,
+  selectOption,
+  showsPicture,
+  fontsReady: () => document.fonts.ready.then(() => {}),
+
+  /** @param {number[]} point in the viewport */
+  toPagePoint([x, y]) {
+    const { pageLeft, pageTop } = /** @type {VisualViewport} */ (visualViewport);
+    return [Math.round(x + pageLeft), Math.round(y + pageTop)];
+  },
+
+  /** @param {number} duration */
+  async passTime(duration) {
+    await nextFrame(); // scroll events are sent in this frame
+    await queuedTasks(); // and observers are told after it
+    await letTimePass(duration);
+  },
+
+  /** Chromium's smooth scrolling takes real time, and starts late on a busy machine. */
+  async finishScrolling() {
+    let still = 0;
+    const [noteMove, end] = [() => (still = 0), performance.now() + LONGEST_SMOOTH_SCROLL];
+    addEventListener("scroll", noteMove, true);
+    while (still++ < STILL_FRAMES && performance.now() < end) await nextFrame();
+    removeEventListener("scroll", noteMove, true);
+  },
+
+  /** @param {number} longestTimer */
+  async comeToRest(longestTimer) {
+    await finishMoves(0, longestTimer);
+    rest();
+  },
+
+  /** @param {boolean} goesOn whether the page is yet to be captured, and must get its motion back */
+  hold(goesOn) {
+    askPage("hold");
+    keepChanges();
+    rest();
+    if (!goesOn) keepChanges();
+  },
+
+  release() {
+    undoChanges();
+    askPage("release");
+  },
+
+  measureScreen() {
+    const { pageTop, offsetTop, height } = /** @type {VisualViewport} */ (visualViewport);
+    const sideways = scrollX;
+    const page = measurePage();
+    if (sideways) scrollTo({ left: sideways, behavior: "instant" });
+    const left = page.left + sideways;
+    return { ...page, left, top: pageTop, clientTop: offsetTop, height, isScreen: true };
+  },
+});
