@@ -148,7 +148,7 @@ class StoreFeeds(Component, FeedExporter):
                 raise StorageError("The log says why.")
             for feed, pages in sent.items():
                 self._journal.mark_sent(feed.name, pages)
-                self._delete_batches_beyond(feed)
+                await self._delete_batches_beyond(feed)
 
     async def _fill(self, feed: Feed) -> list[str]:
         """Gives the pages that were unsent, and are no longer once it is stored."""
@@ -200,24 +200,25 @@ class StoreFeeds(Component, FeedExporter):
 
     def _number_on(self, feed: Feed) -> None:
         """After the files that are there, or over those of a run that was killed writing them."""
-        free = (n for n in itertools.count(1) if not self._path_of_batch(feed, n).exists())
+        free = (n for n in itertools.count(1) if not files.exists(self._batch(feed, n)))
         first = self._journal.note(feed.name) or next(free)
         self._journal.put_note(feed.name, first)
         feed.slot.feed_options["store_empty"] &= first == 1
         feed.slot = self._first_slot(feed, first)
 
-    def _delete_batches_beyond(self, feed: Feed) -> None:
+    async def _delete_batches_beyond(self, feed: Feed) -> None:
         """They would repeat captures in a feed that has been replaced by a shorter one."""
         slot = feed.slot
-        if feed.file and feed.takes is Takes.LATEST and slot.feed_options["batch_item_count"]:
+        if feed.is_stream or feed.takes is not Takes.LATEST:
+            return
+        if slot.feed_options["batch_item_count"]:
             is_written = slot.itemcount or (slot.batch_id == 1 and slot.store_empty)
             numbers = itertools.count(slot.batch_id + bool(is_written))
-            paths = (self._path_of_batch(feed, number) for number in numbers)
-            for path in itertools.takewhile(Path.exists, paths):
-                path.unlink()
+            await in_own_thread(files.delete_batches, (self._batch(feed, n) for n in numbers))
 
-    def _path_of_batch(self, feed: Feed, number: int) -> Path:
-        return cast(files.StagedFile, self._first_slot(feed, number).storage).path
+    def _batch(self, feed: Feed, number: int) -> object:
+        """Its storage."""
+        return self._first_slot(feed, number).storage
 
     def _first_slot(self, feed: Feed, number: int) -> FeedSlot:
         options = feed.slot.feed_options

@@ -1,14 +1,18 @@
-"""A feed in a local file, which is replaced in one step."""
+"""A feed's files: replacing a local one in one step, and deleting old batches."""
 
 import asyncio
+import itertools
+import logging
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, Any
 
 from scrapy import Spider
-from scrapy.extensions.feedexport import FileFeedStorage
+from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage
+
+logger = logging.getLogger("pagetruth")
 
 Combine = Callable[[Path, Path], None]
 """Given the file as it is, and a new one to change before that takes its place."""
@@ -72,3 +76,27 @@ class StagedFile:
                 shutil.copyfile(staged, path)
         finally:
             self.discard()
+
+
+def exists(storage: object) -> bool:
+    """False for a kind of storage that cannot be asked."""
+    if isinstance(storage, S3FeedStorage):
+        found = storage.s3_client.list_objects_v2(
+            Bucket=storage.bucketname, Prefix=storage.keyname, MaxKeys=1
+        )
+        return storage.keyname in [entry["Key"] for entry in found.get("Contents", ())]
+    return isinstance(storage, StagedFile) and storage.path.exists()
+
+
+def delete_batches(batches: Iterable[object]) -> None:
+    """Those before the first that is missing. The last goes first, so a kill leaves no gap."""
+    from botocore.exceptions import ClientError  # slow to import
+
+    try:
+        for storage in reversed(list(itertools.takewhile(exists, batches))):
+            if isinstance(storage, S3FeedStorage):
+                storage.s3_client.delete_object(Bucket=storage.bucketname, Key=storage.keyname)
+            elif isinstance(storage, StagedFile):
+                storage.path.unlink()
+    except ClientError as error:  # a feed needs no right but to write
+        logger.warning("Batches of an earlier, longer feed may be left. %s", error)
