@@ -27,7 +27,6 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "SPIDER_MIDDLEWARES": {
         "crawler.middlewares.callbacks.CallbackMiddleware": 10,
-        "crawler.feeds.keeper.SourceMiddleware": 20,
     },
     "ITEM_PIPELINES": {
         "crawler.pipelines.store.StorePipeline": 100,

@@ -21,13 +21,15 @@ REDIRECT_CHECK = "pagetruth_redirect_check"
 CRAWL_DELAY = "pagetruth_crawl_delay"
 STOPWATCH = "pagetruth_stopwatch"
 CLEANUP = "pagetruth_cleanup"
-"""An AsyncExitStack that is closed when the lease ends."""
+"""An AsyncExitStack that is closed when Scrapy has done with the request."""
 IS_FOR_CALLBACK = "pagetruth_is_for_callback"
 """The user's own callback wants the page as it is now, so no stored capture will do."""
 TRUSTED_HOST = "pagetruth_trusted_host"
 """The listed loopback host whose page gave rise to this request."""
 PARENT_SITE = "pagetruth_parent_site"
 """The site, if it was sent the run's headers, of the page that gave rise to this request."""
+SOURCE = "pagetruth_source"
+"""In a follow-up request: the lease token of the stored page whose callback led to it."""
 _OF_ONE_ATTEMPT = (
     LEASE,
     ROW_ID,

@@ -9,10 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Response
-from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from crawler.downloader.messages import ROW_ID, CaptureResponse, lease_of
+from crawler.downloader.messages import SOURCE, lease_of
 from crawler.extensions.feeds import element_items
 from crawler.feeds.packing import packed, unpacked
 from crawler.items import ElementItem
@@ -26,23 +24,6 @@ from pagetruth.store.feeds.journal import Journal, Kept
 from pagetruth.store.files import FileStore, MissingFileError
 
 logger = logging.getLogger("pagetruth")
-
-_SOURCE = "pagetruth_source"
-"""In a request's meta: the id of the stored page whose callback it descends from."""
-
-
-class SourceMiddleware(BaseSpiderMiddleware):
-    """A rerun does not repeat the requests that a stored page led to, so their items are its."""
-
-    def get_processed_request(self, request: Request, response: Response | None) -> Request:
-        spider: Any = self.crawler.spider
-        if response and response.request and not spider.stores(request):
-            if isinstance(response, CaptureResponse) and spider.stores(response.request):
-                stored = response.stored
-                request.meta[_SOURCE] = stored.row.id if stored else response.meta[ROW_ID]
-            elif _SOURCE in response.meta:
-                request.meta[_SOURCE] = response.meta[_SOURCE]
-        return request
 
 
 @dataclass(kw_only=True)
@@ -60,7 +41,8 @@ class ItemKeeper:
     """With a stream among the feeds, the pages that it has got in this run."""
 
     def __post_init__(self) -> None:
-        self._in_hand: dict[str, bytearray] = {}
+        self._in_hand: dict[str, tuple[str, bytearray]] = {}
+        """By lease token: the page's id, and its items that are not in the journal yet."""
         self._loose = tempfile.TemporaryFile()  # noqa: SIM115
         self._counts = Counter[str]()
 
@@ -70,8 +52,8 @@ class ItemKeeper:
     async def begin(self, attempt: Attempt, row: PageRow) -> None:
         """Its items are durable before its lease ends."""
         await self.outages.call(self.journal.begin, row.id, self.series)
-        self._in_hand[attempt.lease.token] = bytearray()
-        attempt.cleanup.push_async_callback(self._finish, attempt, row.id)
+        self._in_hand[attempt.lease.token] = row.id, bytearray()
+        attempt.before_end.push_async_callback(self._finish, attempt)
         if self.streamed is not None:
             self.streamed.add(row.id)
 
@@ -79,9 +61,13 @@ class ItemKeeper:
         lease = request and lease_of(request)
         if lease and lease.token in self._in_hand:
             if self.changes_elements or not isinstance(item, ElementItem):
-                self._in_hand[lease.token] += packed(item)
-        elif request and _SOURCE in request.meta:
-            await self.outages.call(self.journal.add, request.meta[_SOURCE], packed(item))
+                self._in_hand[lease.token][1].extend(packed(item))
+        elif request and (source := self._in_hand.get(request.meta.get(SOURCE, ""))):
+            # Written at once, since a chain of follow-up requests may be long.
+            page, earlier = source
+            items = bytes(earlier) + packed(item)
+            earlier.clear()
+            await self.outages.call(self.journal.add, page, items)
         else:
             self._loose.write(packed(item))
 
@@ -128,8 +114,9 @@ class ItemKeeper:
         self._loose.close()
         self.journal.close()
 
-    async def _finish(self, attempt: Attempt, page: str) -> None:
-        items = bytes(self._in_hand.pop(attempt.lease.token, b""))
-        if not (attempt.retry or attempt.is_taken_over or isinstance(attempt.error, DeferPage)):
-            kept = Kept(items, self.takes_elements and self.changes_elements)
+    async def _finish(self, attempt: Attempt) -> None:
+        page, items = self._in_hand.pop(attempt.lease.token, ("", b""))
+        is_deferred = attempt.retry or isinstance(attempt.error, DeferPage)
+        if page and not (is_deferred or attempt.is_taken_over):
+            kept = Kept(bytes(items), self.takes_elements and self.changes_elements)
             await self.outages.call(self.journal.finish, page, kept)

@@ -10,7 +10,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
 from crawler.component import Component
-from crawler.downloader.messages import PARENT_SITE, TRUSTED_HOST, detach, lease_of
+from crawler.downloader.messages import PARENT_SITE, SOURCE, TRUSTED_HOST, detach, lease_of
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.leases import LeaseOwner
@@ -40,9 +40,10 @@ class CallbackMiddleware(Component):
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
+        source = response.meta.get(SOURCE) if response.request else None
         if not (lease := response.request and lease_of(response.request)):
             async for output in result:
-                yield output
+                yield _with_source(output, source)
             return
         attempt = self._leases.attempt_of(lease)
         try:
@@ -51,7 +52,7 @@ class CallbackMiddleware(Component):
                     attempt.item = output
                 elif isinstance(output, Request):
                     _mark(output, attempt)
-                yield output
+                yield _with_source(output, lease.token if attempt.wants_row else source)
         except CloseSpider as closing:
             if not attempt.item:
                 attempt.note(closing)
@@ -63,6 +64,12 @@ class CallbackMiddleware(Component):
             return await within(self._seconds, callback(*given, **named))
 
         return limited
+
+
+def _with_source(output: Any, source: str | None) -> Any:
+    if source and isinstance(output, Request):
+        output.meta[SOURCE] = source
+    return output
 
 
 def _mark(request: Request, attempt: Attempt) -> None:

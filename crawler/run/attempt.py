@@ -37,6 +37,9 @@ class Attempt:
     is_taken_over: bool = False
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Closed as soon as Scrapy has done with the request."""
+    before_end: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Closed after that, just before the lease ends."""
 
     def note(self, raised: BaseException) -> PageError | DeferPage:
         error = as_page_error(raised)
@@ -51,10 +54,8 @@ def as_page_error(raised: BaseException) -> PageError | DeferPage:
     """What it means for the page. The exception's last note, if any, names the component."""
     if isinstance(raised, PageError | DeferPage):
         return raised
-    if isinstance(
-        raised, PagetruthError | CloseSpider
-    ):  # the run ends, and the page is not to blame
-        return DeferPage()
+    if isinstance(raised, PagetruthError | CloseSpider):
+        return DeferPage()  # the run ends, and the page is not to blame
     source = getattr(raised, "__notes__", [""])[-1]
     is_meant = isinstance(raised, DropItem | IgnoreRequest)
     detail = " ".join(filter(None, [type(raised).__name__, source])) + (

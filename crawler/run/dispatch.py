@@ -4,13 +4,13 @@ import asyncio
 import itertools
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler import signals
-from crawler.downloader.messages import CLEANUP, LEASE, ROW_ID, STOPWATCH, lease_of
+from crawler.downloader.messages import CLEANUP, LEASE, ROW_ID, SOURCE, STOPWATCH, lease_of
 from crawler.run.attempt import Attempt
 from crawler.run.leases import LeaseOwner
 from crawler.run.stats import RunStats
@@ -20,9 +20,14 @@ from pagetruth.net.failures import DeferPage
 
 logger = logging.getLogger("pagetruth")
 
+_POLL_SECONDS = 0.1
+
 
 class Dispatcher:
-    """Scrapy acknowledges nothing, so a lease is over when no queue of its has the request."""
+    """Scrapy acknowledges nothing, so a lease is over when no queue of its has the request.
+
+    It also lasts until the page's follow-up requests are done, which no frontier can hold.
+    """
 
     def __init__(
         self,
@@ -31,12 +36,16 @@ class Dispatcher:
         stats: RunStats,
         seconds_per_component: float,
         on_end: Callable[[Attempt], None],
+        has_follow_ups: Callable[[str], bool],
     ) -> None:
         self._crawler = crawler
         self._leases = leases
         self._stats = stats
         self._seconds = seconds_per_component
         self._on_end = on_end
+        self._has_follow_ups = has_follow_ups
+        self._is_closing = False
+        self.awaiting_follow_ups: set[str] = set()
         self.ready: deque[Request] = deque()
         self._ending: dict[str, asyncio.Future[None]] = {}
 
@@ -67,10 +76,7 @@ class Dispatcher:
         return True
 
     def end_finished(self) -> None:
-        engine = self._crawler.engine
-        scraping = engine.scraper.slot.active if engine.scraper.slot else ()
-        requests = itertools.chain(self.ready, engine.downloader.active, scraping)
-        busy = {lease.token for request in requests if (lease := lease_of(request))}
+        busy = {lease.token for request in self._in_progress() if (lease := lease_of(request))}
         for token in self._leases.attempts.keys() - busy - self._ending.keys():
             self._ending[token] = asyncio.ensure_future(self._end(self._leases.attempts[token]))
 
@@ -79,13 +85,32 @@ class Dispatcher:
         return not (self._leases.attempts or self._ending)
 
     async def close(self) -> None:
+        self._is_closing = True
         while self.ready:
             self._leases.attempt_of(self.ready.pop().meta[LEASE]).note(DeferPage())
         self.end_finished()
         await asyncio.gather(*self._ending.values())
 
+    def _in_progress(self) -> Iterator[Request]:
+        engine = self._crawler.engine
+        scraping = engine.scraper.slot.active if engine.scraper.slot else ()
+        return itertools.chain(self.ready, engine.downloader.active, scraping)
+
+    async def _await_follow_ups(self, attempt: Attempt) -> None:
+        token = attempt.lease.token
+        while self._has_follow_ups(token) or any(
+            request.meta.get(SOURCE) == token for request in self._in_progress()
+        ):
+            if self._is_closing:
+                attempt.note(DeferPage())  # the next run parses the stored capture again
+                break
+            self.awaiting_follow_ups.add(token)
+            await asyncio.sleep(_POLL_SECONDS)
+        self.awaiting_follow_ups.discard(token)
+
     async def _end(self, attempt: Attempt) -> None:
         send, spider = self._crawler.signals.send_catch_log_async, self._crawler.spider
+        attempt.before_end.push_async_callback(self._await_follow_ups, attempt)
         try:
             page = await self._leases.end(attempt)
             attempt.stopwatch.lap("finish")

@@ -77,7 +77,8 @@ class LeaseOwner:
     async def end(self, attempt: Attempt) -> PageItem | None:
         """Gives the page as it ended, unless it is to be tried again or is another worker's."""
         try:
-            await attempt.cleanup.aclose()
+            async with attempt.before_end:
+                await attempt.cleanup.aclose()
             if isinstance(attempt.error, DeferPage):
                 attempt.retry = attempt.retry or Retry(attempt.error.pause)
             if attempt.retry:

@@ -2,12 +2,13 @@
 
 A bare one is a URL to crawl, and goes to the frontier. Any other cannot be stored there, so it
 stays in this process, as in any Scrapy spider. All of them pass the guard and robots.txt.
+A follow-up is one with a callback that descends from a stored page's `parse_page`.
 """
 
 import asyncio
 import dataclasses
 import json
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection
 
 import msgspec
@@ -16,6 +17,7 @@ from scrapy_playwright.page import PageMethod
 
 from crawler.downloader.messages import (
     PARENT_SITE,
+    SOURCE,
     TRUSTED_HOST,
     headers_of,
     is_of_listed_site,
@@ -23,7 +25,9 @@ from crawler.downloader.messages import (
     wants_browser,
 )
 from crawler.downloader.page_methods import FEATURES
+from crawler.run.attempt import Attempt
 from crawler.run.retries import Retry
+from pagetruth.browser.login.checker import LoginNeeded
 from pagetruth.frontier import Entry, Lease, Plan, Rules
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.visitor import Visitor, identity_of
@@ -41,20 +45,31 @@ class OwnRequests:
         self._visitor = visitor
         self._is_page = is_page
         self.seeds: dict[Plan, list[PageUrl]] = {}
-        self.plain: deque[Request] = deque()
+        self._plain: deque[Request] = deque()
         self._pages: deque[tuple[Lease, Request]] = deque()
+        self._follow_ups: deque[tuple[Lease, Request]] = deque()
+        """Those that need the browser."""
+        self._in_hand: dict[str, Request] = {}
+        """By the tokens of their own leases."""
+        self._sources = Counter[str]()
         self._waiting_to_retry = 0
 
     def __bool__(self) -> bool:
-        return bool(self.seeds or self.plain or self._pages or self._waiting_to_retry)
+        return bool(
+            self.seeds or self._plain or self._pages or self._follow_ups or self._waiting_to_retry
+        )
 
     def add(self, request: Request) -> None:
+        is_page = self._is_page(request)
+        if is_page:
+            request.meta.pop(SOURCE, None)
+        self._count(request, +1)
         try:
             page = parse_url(request.url)
         except BadUrlError:  # the downloader will say so
-            self.plain.append(request)
+            self._plain.append(request)
             return
-        is_page, trusted = self._is_page(request), is_trusted(request)
+        trusted = is_trusted(request)
         profile = self._visitor.profile_for(page)
         if profile and profile.has_credentials and not is_of_listed_site(request):
             profile = self._visitor.anonymous.profile_for(page)
@@ -73,20 +88,54 @@ class OwnRequests:
             for viewport in self._plan.viewports if is_page else self._plan.viewports[:1]:
                 entry = Entry.listed(page, viewport, rules, trusted)
                 lease = Lease.local(dataclasses.replace(entry, states=self._plan.states))
-                self._pages.append((lease, request))
+                self._queue(lease, request)
         else:
-            self.plain.append(request)
+            self._plain.append(request)
+
+    def has_follow_ups(self, source: str) -> bool:
+        """A plain one counts until it is handed to Scrapy, and another until its lease ends."""
+        return source in self._sources
+
+    def next_plain(self) -> Request | None:
+        if not self._plain:
+            return None
+        self._count(self._plain[0], -1)
+        return self._plain.popleft()
+
+    def next_follow_up(self) -> tuple[Lease, Request] | None:
+        return self._take(self._follow_ups) if self._follow_ups else None
 
     def next_page(self, ids_in_hand: Collection[str]) -> tuple[Lease, Request] | None:
         """Two attempts with one id would write to the same files."""
         if self._pages and self._pages[0][0].entry.id not in ids_in_hand:
-            return self._pages.popleft()
+            return self._take(self._pages)
         return None
 
-    def retry(self, lease: Lease, request: Request, retry: Retry) -> None:
+    def ended(self, attempt: Attempt) -> None:
+        if request := self._in_hand.pop(attempt.lease.token, None):
+            if attempt.retry and not isinstance(attempt.error, LoginNeeded):
+                self._retry(attempt.lease, request, attempt.retry)
+            else:
+                self._count(request, -1)
+
+    def _take(self, queue: deque[tuple[Lease, Request]]) -> tuple[Lease, Request]:
+        lease, request = queue.popleft()
+        self._in_hand[lease.token] = request
+        return lease, request
+
+    def _queue(self, lease: Lease, request: Request) -> None:
+        (self._follow_ups if SOURCE in request.meta else self._pages).append((lease, request))
+
+    def _count(self, request: Request, change: int) -> None:
+        if source := request.meta.get(SOURCE):
+            self._sources[source] += change
+            if not self._sources[source]:
+                del self._sources[source]
+
+    def _retry(self, lease: Lease, request: Request, retry: Retry) -> None:
         def queue() -> None:
             self._waiting_to_retry -= 1
-            self._pages.append((again, request))
+            self._queue(again, request)
 
         again = dataclasses.replace(
             Lease.local(lease.entry),

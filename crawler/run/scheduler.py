@@ -31,7 +31,6 @@ from crawler.run.stats import RunStats
 from crawler.run.waiting import WaitingForLogin
 from crawler.run.watch import ComponentWatch
 from crawler.scrapy_internals import wake
-from pagetruth.browser.login.checker import LoginNeeded
 from pagetruth.browser.throttle import Throttle
 from pagetruth.frontier import Frontier, Lease
 from pagetruth.net.failures import OverloadError
@@ -85,11 +84,13 @@ class FrontierScheduler(Component, BaseScheduler):
         self._stats, self._control, self._outages = stats, control, outages
         self._concurrency, seconds = config.concurrency, config.seconds_per_component
         self._watch = ComponentWatch(crawler, leases, control, seconds)
-        self._dispatcher = Dispatcher(crawler, leases, stats, seconds, self._ended)
         self._own = OwnRequests(arguments.plan, visitor, spider.stores)
+        self._dispatcher = Dispatcher(
+            crawler, leases, stats, seconds, self._ended, self._own.has_follow_ups
+        )
+        self._overtime = config.capture.deadline
+        """How long follow-up requests may go on after `max_time`."""
         self._seen = build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler)
-        self._local: dict[str, Request] = {}
-        """By token: the spider's own requests that are in hand."""
         self._streaks: dict[str, int] = {}
         """By token: how many pages of its host came just before."""
         self._warm: dict[str, int] = {}
@@ -122,7 +123,7 @@ class FrontierScheduler(Component, BaseScheduler):
         if self._dispatcher.ready:
             return self._dispatcher.ready.popleft()
         has_room = len(self._engine.downloader.active) < len(self._leases.attempts) + _PLAIN_AT_ONCE
-        return self._own.plain.popleft() if self._own.plain and has_room else None
+        return self._own.next_plain() if has_room else None
 
     def close(self, reason: str) -> Deferred[None]:
         return deferred_from_coro(self._close(reason))
@@ -151,9 +152,11 @@ class FrontierScheduler(Component, BaseScheduler):
             self._dispatcher.end_finished()
             await self._queue_own_seeds()
             allowance = self._allowance()
-            await self._lease(min(self._most_held(), allowance))
+            await self._lease(self._most_held(), allowance)
             is_idle = self._dispatcher.is_idle
             if is_idle and allowance <= 0 and not control.seeding:
+                return "budget"
+            if self._dispatcher.awaiting_follow_ups and self._is_out_of_time(self._overtime):
                 return "budget"
             may_end = is_idle and not expects_more
             if may_end or time.monotonic() - counted_at > _COUNT_SECONDS:
@@ -183,17 +186,22 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def _allowance(self) -> int:
         """How many more pages the run's budget lets it finish."""
-        arguments = self._arguments
-        if arguments.max_time is not None and self._stats.seconds >= arguments.max_time:
-            return 0
-        if arguments.parent not in {None, os.getppid()}:
-            return 0
-        return (arguments.max_pages or sys.maxsize) - self._stats.done
+        most = self._arguments.max_pages or sys.maxsize
+        return 0 if self._is_out_of_time() else most - self._stats.done
 
-    async def _lease(self, most_held: int) -> None:
-        held = self._leases.attempts
+    def _is_out_of_time(self, overtime: float = 0) -> bool:
+        limit, parent = self._arguments.max_time, self._arguments.parent
+        is_late = limit is not None and self._stats.seconds >= limit + overtime
+        return is_late or parent not in {None, os.getppid()}
+
+    async def _lease(self, most_open: int, allowance: int) -> None:
+        held, most_held = self._leases.attempts, min(most_open, allowance)
         if self._dispatcher.ready or self._engine.needs_backout():
             return
+        # Pages wait for these, so neither those pages nor the budget may hold them back.
+        waiting = len(self._dispatcher.awaiting_follow_ups)
+        while len(held) - waiting < most_open and (own := self._own.next_follow_up()):
+            self._start_own(*own)
         while len(held) < most_held and (
             own := self._own.next_page({attempt.lease.entry.id for attempt in held.values()})
         ):
@@ -224,7 +232,7 @@ class FrontierScheduler(Component, BaseScheduler):
         return self._spider.adopt(request, lease)
 
     def _start_own(self, lease: Lease, request: Request) -> None:
-        self._local[lease.token], self._is_finished = request, False
+        self._is_finished = False
         attempt = self._dispatcher.start(lease, lambda _: self._spider.adopt(request, lease))
         attempt.wants_row = self._spider.stores(request)
 
@@ -240,9 +248,7 @@ class FrontierScheduler(Component, BaseScheduler):
         lease = attempt.lease
         if isinstance(attempt.error, OverloadError):
             self._throttle.back_off()
-        request = self._local.pop(lease.token, None)
-        if request and attempt.retry and not isinstance(attempt.error, LoginNeeded):
-            self._own.retry(lease, request, attempt.retry)
+        self._own.ended(attempt)
         if (streak := self._streaks.pop(lease.token, 0) + 1) < _LONGEST_STREAK:
             self._warm[lease.entry.address.host] = streak
         self._changed.set()
