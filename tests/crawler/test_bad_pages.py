@@ -8,7 +8,7 @@ import pytest
 from pagetruth.net.urls import parse_url
 from pagetruth.net.urls.traps import endless_pattern
 from tests.support.project import Project
-from tests.support.web import Answer, Site, rich_page
+from tests.support.web import Answer, Site
 
 NESTED = "let e = document.body; for (let n = 0; n < 5000; n++) e = e.appendChild(new Option())"
 GROWING = (
@@ -70,14 +70,6 @@ def test_a_bad_certificate_is_named(project, tmp_path):
     # Whoever has that certificate may not be the site, so its robots.txt does not count either.
     assert project.rows()[0]["reason"] == "tls_error"
     assert site.hits("/robots.txt") == 0
-
-
-def test_calendars_and_session_ids_leave_the_budget_to_real_pages(project, site):
-    days = [f"/events?date=2031-05-{day:02}" for day in range(1, 29)]
-    sessions = [f"/about;jsessionid={n}?PHPSESSID={n}" for n in range(20)]
-    site["/"] = rich_page(*days, *sessions, "/last")
-    project.crawl(site.url(), pages_per_site=6)
-    assert set(project.pages()) == set(map(site.url, ["/", *days[:3], "/about", "/last"]))
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def runs(tmp_path_factory):
         site["/lost.png"], site["/linked"] = Answer("Broken", 500), whole
         paths = ["/cut", "/cut-chunks", "/cut-once", "/limited", "/lacking"]
         first = project.crawl(*map(site.url, paths), depth=1, ARCHIVE=True)
-        before = {url.removeprefix(site.url("")): row for url, row in project.pages().items()}
+        before = project.pages_of(site)
         site["/lost.png"] = picture()
         requeued = project.run("requeue", "--reason", "incomplete")
         project.crawl()

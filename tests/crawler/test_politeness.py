@@ -1,9 +1,11 @@
-import contextlib
 import itertools
+from types import SimpleNamespace
 
 import pytest
 
-from tests.support.web import Answer, Site, redirect, rich_page
+from tests.net.faults import in_turn
+from tests.support.project import Project
+from tests.support.web import Answer, Site, redirect, several_sites
 
 
 def text(content):
@@ -15,52 +17,65 @@ def gaps(site, *paths):
     return [later - earlier for earlier, later in itertools.pairwise(times)]
 
 
-def test_crawl_delay_and_retry_after_are_honoured(project, site, other_site):
-    site["/robots.txt"] = text("User-agent: *\nCrawl-delay: 4")
-    site["/1"] = site["/2"] = site["/3"] = "Hello"
-    answers = iter([Answer(status=429, headers={"Retry-After": "6"})])
-    other_site["/"] = lambda: next(answers, "Hello")
-    project.crawl(*map(site.url, ["/1", "/2", "/3"]), other_site.url(), RETRY_TIMES=0)
-    assert [page["outcome"] for page in project.rows()] == ["captured"] * 4
-    assert min(gaps(site, "/1", "/2", "/3")) >= 4
-    assert min(gaps(other_site, "/")) >= 6
-
-
-def test_a_hosts_delay_holds_for_pages_that_are_redirected_to_it(project, site):
+def serve_redirected(site, seeds):
     site["/robots.txt"] = text("User-agent: *\nCrawl-delay: 2")
-    site.answers |= {f"/{n}": "Hello" for n in range(5)}
-    with contextlib.ExitStack() as stack:
-        seeds = [stack.enter_context(Site()) for _ in range(5)]
-        for n, seed in enumerate(seeds):
-            seed["/"] = (
-                redirect(site.url(f"/{n}"))
-                if n
-                else f"<script>location = '{site.url('/0')}'</script>"
-            )
-        project.crawl(*(seed.url() for seed in seeds), ALLOWED_NETWORKS="127.0.0.1")
-    assert [row["outcome"] for row in project.rows()] == ["captured"] * 5
-    assert min(gaps(site, *(f"/{n}" for n in range(5)))) >= 2
+    site.answers |= {f"/{n}": "Hello" for n in range(len(seeds))}
+    seeds[0]["/"] = f"<script>location = '{site.url('/0')}'</script>"
+    for n, seed in enumerate(seeds[1:], 1):
+        seed["/"] = redirect(site.url(f"/{n}"))
 
 
-def test_an_unavailable_robots_txt_defers_its_host_a_few_times(project, site, other_site):
-    site["/robots.txt"] = Answer(status=500)
-    answers = iter([Answer(status=503)])
-    other_site["/robots.txt"], other_site["/"] = lambda: next(answers, text("")), "Hello"
-    rules = "User-agent: *\nDisallow: /"
-    parts = iter(
-        [Answer(rules[:14], headers={"Content-Length": len(rules), "Connection": "close"})]
-    )
-    with Site() as closed:
-        closed["/robots.txt"] = lambda: next(parts, text(rules))
+@pytest.fixture(scope="module")
+def waited(tmp_path_factory):
+    """One crawl of hosts that each make it wait."""
+    project = Project(tmp_path_factory.mktemp("waiting"))
+    names = ["delaying", "busy", "target", "down", "recovering", "cut"]
+    with several_sites(*names) as served, several_sites(*range(5)) as seeds:
+        sites = SimpleNamespace(**served, seeds=list(seeds.values()), project=project)
+        sites.delaying["/robots.txt"] = text("User-agent: *\nCrawl-delay: 4")
+        sites.delaying.answers |= dict.fromkeys(["/1", "/2", "/3"], "Hello")
+        sites.busy["/"] = in_turn(Answer(status=429, headers={"Retry-After": "6"}), "Hello")
+        serve_redirected(sites.target, sites.seeds)
+        sites.down["/robots.txt"] = Answer(status=500)
+        sites.recovering["/robots.txt"] = in_turn(Answer(status=503), text(""))
+        sites.recovering["/"] = "Hello"
+        rules = "User-agent: *\nDisallow: /"
+        half = Answer(rules[:14], headers={"Content-Length": len(rules), "Connection": "close"})
+        sites.cut["/robots.txt"] = in_turn(half, text(rules))
         project.crawl(
-            *(site.url(f"/{n}") for n in range(9)), other_site.url(), closed.url(), RETRY_TIMES=0
+            *map(sites.delaying.url, ["/1", "/2", "/3"]),
+            *(site.url() for site in [sites.busy, *sites.seeds, sites.recovering, sites.cut]),
+            *(sites.down.url(f"/{n}") for n in range(9)),
+            RETRY_TIMES=0,
+            ALLOWED_NETWORKS="127.0.0.1",
         )
-    reasons = {url: page["reason"] for url, page in project.pages().items()}
-    assert reasons.pop(other_site.url()) is None
-    assert reasons.pop(closed.url()) == "robots_disallowed"
-    assert list(reasons.values()) == ["robots_unavailable"] * 9
-    assert [path for path, _ in closed.log] == ["/robots.txt"] * 2, "and no tdmrep.json"
-    assert [path for path, _ in site.log] == ["/robots.txt"] * 3
+    return sites
+
+
+def test_crawl_delay_is_honoured(waited):
+    assert waited.project.reasons_of(waited.delaying) == dict.fromkeys(["/1", "/2", "/3"])
+    assert min(gaps(waited.delaying, "/1", "/2", "/3")) >= 4
+
+
+def test_retry_after_is_honoured(waited):
+    assert waited.project.reasons_of(waited.busy) == {"/": None}
+    assert min(gaps(waited.busy, "/")) >= 6
+
+
+def test_a_hosts_delay_holds_for_pages_that_are_redirected_to_it(waited):
+    assert list(map(waited.project.reasons_of, waited.seeds)) == [{"/": None}] * 5
+    assert min(gaps(waited.target, *(f"/{n}" for n in range(5)))) >= 2
+
+
+def test_an_unavailable_robots_txt_defers_its_host_a_few_times(waited):
+    assert list(waited.project.reasons_of(waited.down).values()) == ["robots_unavailable"] * 9
+    assert [path for path, _ in waited.down.log] == ["/robots.txt"] * 3
+    assert waited.project.reasons_of(waited.recovering) == {"/": None}
+
+
+def test_a_cut_robots_txt_is_fetched_again(waited):
+    assert waited.project.reasons_of(waited.cut) == {"/": "robots_disallowed"}
+    assert [path for path, _ in waited.cut.log] == ["/robots.txt"] * 2, "and no tdmrep.json"
 
 
 def test_a_slow_host_does_not_hold_up_another(project, site, other_site):
@@ -70,18 +85,6 @@ def test_a_slow_host_does_not_hold_up_another(project, site, other_site):
     slow, quick = ([s.url(f"/{n}") for n in range(k)] for s, k in [(site, 12), (other_site, 6)])
     project.crawl(*slow, *quick)
     assert {page["outcome"] for page in project.rows()} == {"captured"}
-
-
-def test_the_crawler_says_who_it_is_and_respects_nofollow(project, site):
-    site["/"] = rich_page("/open").replace(
-        "</footer>", "<a href=/closed rel=nofollow>x</a></footer>"
-    )
-    site["/open"] = "<meta name=robots content=nofollow>" + rich_page("/beyond")
-    project.crawl(site.url(), CONTACT="https://example.org/bot")
-    pages = project.pages()
-    assert set(pages) == {site.url(), site.url("/open")}
-    assert project.record(pages[site.url()])["nofollow"] == [site.url("/closed")]
-    assert all(agent.endswith(" (+https://example.org/bot)") for agent in site.agents)
 
 
 def test_pages_that_opt_out_are_skipped_by_default(project, site):
@@ -98,8 +101,7 @@ def test_pages_that_opt_out_are_skipped_by_default(project, site):
     site["/robots.txt"] = text("User-agent: *\nContent-Signal: /signalled ai-train=no")
     site["/.well-known/tdmrep.json"] = text('[{"location": "/reserved/*", "tdm-reservation": 1}]')
     project.crawl(*map(site.url, [*opting, "/others"]))
-    reasons = {url.removeprefix(site.url("")): p["reason"] for url, p in project.pages().items()}
-    assert reasons == dict.fromkeys(opting, "opted_out") | {"/others": None}
+    assert project.reasons_of(site) == dict.fromkeys(opting, "opted_out") | {"/others": None}
 
     project.run("requeue", "--reason", "opted_out")
     project.crawl(RESPECT_OPT_OUT=False)

@@ -20,10 +20,6 @@ def sitemap(*urls, kind="urlset"):
     return f'<?xml version="1.0"?><{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{kind}>'.encode()
 
 
-def paths(project, site):
-    return {url.removeprefix(site.url("")): row["reason"] for url, row in project.pages().items()}
-
-
 def test_patterns_and_columns_travel_with_the_links(project, site):
     site["/"] = rich_page("/docs/a", "/docs/old/b", "/shop", "/docs/moved")
     site["/docs/a"], site["/docs/moved"] = rich_page("/docs/c", "/shop"), redirect("/docs/old/b")
@@ -33,7 +29,7 @@ def test_patterns_and_columns_travel_with_the_links(project, site):
     )
     project.crawl(csv=seeds, allow="/docs/", deny="/old/", max_pages=1)
     project.crawl()
-    assert paths(project, site) == dict.fromkeys(["/", "/docs/a", "/docs/c"]) | {
+    assert project.reasons_of(site) == dict.fromkeys(["/", "/docs/a", "/docs/c"]) | {
         "/docs/moved": "out_of_scope"
     }
     assert site.hits("/docs/old/b") == 0
@@ -49,7 +45,7 @@ def test_patterns_and_columns_travel_with_the_links(project, site):
     assert coco["images"][0]["columns"] == json.loads(table["columns"][0].as_py()) == columns
 
     project.crawl(csv=seeds, deny="/old/")
-    assert "/shop" in paths(project, site), "a wider scope goes on from the stored pages"
+    assert "/shop" in project.reasons_of(site), "a wider scope goes on from the stored pages"
     assert site.hits("/") == 1
 
 
@@ -68,9 +64,9 @@ def test_a_sites_sitemaps_are_found_and_kept_to_the_scope(project, site, other_s
     site.answers |= dict.fromkeys(["/", "/1", "/2", "/3"], "Hello")
 
     project.crawl(site.url(), sitemap="true", pages_per_site=1)
-    assert sorted(paths(project, site)) == ["/", "/1"]
+    assert sorted(project.reasons_of(site)) == ["/", "/1"]
     log = project.crawl(sitemap=site.url("/index.xml"), deny="/no").stderr
-    assert sorted(paths(project, site)) == ["/", "/1", "/2", "/3"]
+    assert sorted(project.reasons_of(site)) == ["/", "/1", "/2", "/3"]
     assert "gone.xml" in log
     assert other_site.log == []
     assert (

@@ -88,6 +88,14 @@ class Project:
         assert len(by_url) == len(rows), "a URL has two rows"
         return by_url
 
+    def pages_of(self, site):
+        """By their paths."""
+        found = self.pages().items()
+        return {u.removeprefix(site.url("")): row for u, row in found if u.startswith(site.url())}
+
+    def reasons_of(self, site):
+        return {path: row["reason"] for path, row in self.pages_of(site).items()}
+
     def record(self, row):
         return json.loads((self.store / row["record"]).read_text())
 

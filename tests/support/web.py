@@ -1,5 +1,6 @@
 """Real web servers on loopback."""
 
+import contextlib
 import re
 import threading
 import time
@@ -78,6 +79,12 @@ class Site:
 
     def hits(self, path):
         return sum(asked == path for asked, _ in self.log)
+
+
+@contextlib.contextmanager
+def several_sites(*names):
+    with contextlib.ExitStack() as stack:
+        yield {name: stack.enter_context(Site()) for name in names}
 
 
 class _Server(ThreadingHTTPServer):

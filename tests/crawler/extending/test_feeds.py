@@ -123,7 +123,7 @@ def test_a_document_with_other_content_is_not_added_to(project, urls):
 
 
 def test_a_feed_that_cannot_be_stored_fails_the_run(project, urls, aws):
-    result = project.run("crawl", "dom", "-O", f"s3://{aws}/feed.jsonl", url=urls[0])
+    result = project.run("crawl", "dom", "-O", f"s3://{aws}/feed.jsonl", url=urls[0], fresh=True)
     assert result.returncode == 1
     assert "The feed was not written" in result.stderr
 

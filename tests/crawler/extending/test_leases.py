@@ -54,7 +54,7 @@ def crawled(tmp_path_factory):
             "crawl", "bad", csv=project.seeds(urls), ALLOWED_NETWORKS="127.0.0.1", **options
         )
         assert result.returncode == 0, result.stderr
-        pages = {url.removeprefix(site.url("")): row for url, row in project.pages().items()}
+        pages = project.pages_of(site)
         yield project, pages
 
 
@@ -84,7 +84,7 @@ def test_the_frontier_and_the_files_agree_with_the_rows(crawled):
 def test_many_faults_in_a_row_end_the_run_and_cost_no_page(project, site):
     paths = [f"/request/raise?{n}" for n in range(FAULTS_IN_A_ROW * 3)]
     seeds = project.seeds(map(site.url, paths))
-    result = project.run("crawl", "bad", csv=seeds)
+    result = project.run("crawl", "bad", csv=seeds, fresh=True)
     assert result.returncode == 1
     assert (
         f"failed on {FAULTS_IN_A_ROW} pages in a row, last with KeyError in {MINE}" in result.stderr

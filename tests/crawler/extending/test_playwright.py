@@ -52,9 +52,7 @@ def crawled(tmp_path_factory):
         )
         assert result.returncode == 0, result.stderr
         project.site, project.private = site, private
-        project.by_path = {
-            url.removeprefix(site.url("")): row for url, row in project.pages().items()
-        }
+        project.by_path = project.pages_of(site)
         yield project
 
 

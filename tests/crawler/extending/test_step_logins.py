@@ -69,7 +69,7 @@ def crawled(tmp_path_factory):
         )
         urls = map(site.url, SIGNED_IN | ANONYMOUS)
         project.crawl(*urls, spider="signing_in", depth=0, states="open", SPIDER_MODULES=__name__)
-        project.by_path = {u.removeprefix(site.url("")): row for u, row in project.pages().items()}
+        project.by_path = project.pages_of(site)
     return project
 
 

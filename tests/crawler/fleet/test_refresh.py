@@ -5,7 +5,7 @@ import pytest
 from pagetruth.records.ids import CaptureId
 from pagetruth.store.index import open_index
 from pagetruth.store.versions import newest_version
-from tests.store.test_index import row
+from tests.store.samples import row
 from tests.support.web import Answer, rich_page
 
 
