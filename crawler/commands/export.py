@@ -9,7 +9,8 @@ from scrapy.settings import Settings
 
 from crawler.command import ProjectCommand
 from crawler.run.exit_status import ExitStatus
-from pagetruth.cli.export_options import add_export_options, export_options, given_options
+from pagetruth.cli.export_options import add_export_options, export_options
+from pagetruth.export.options import Options
 from pagetruth.store.uris import local_path
 
 
@@ -28,37 +29,39 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         target, kind = local_path(opts.dir, "DIR must be a folder"), opts.format.lower()
-        given = given_options(opts)
+        options = export_options(kind, opts)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             if kind == "wacz":
-                _write_archives(settings, given, target)
+                _write_archives(settings, options, target)
             else:
-                _write_dataset(settings, kind, given, target)
+                _write_dataset(settings, options, target)
         except KeyboardInterrupt:
             print("Interrupted. Nothing was exported.", file=sys.stderr)
             self.exitcode = ExitStatus.INTERRUPTED
 
 
-def _write_archives(settings: Settings, given: dict[str, Any], target: Path) -> None:
+def _write_archives(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.wacz import export_wacz
 
-    done = export_wacz(*open_dataset(settings), target, export_options("wacz", given))
+    done = export_wacz(*open_dataset(settings), target, options)
     print(f"Wrote {done.pages:,} pages in {done.packages:,} packages to {target}.")
-    if done.without_archive or done.damaged:
-        print(f"Left out: no archive {done.without_archive:,}, damaged {done.damaged:,}")
+    if done.without_archive or done.damaged or done.incomplete:
+        print(
+            f"Left out: no archive {done.without_archive:,}, damaged {done.damaged:,}, "
+            f"incomplete {done.incomplete:,}"
+        )
 
 
-def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target: Path) -> None:
+def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.exporter import export
     from pagetruth.export.formats.cards import privacy_warning
     from pagetruth.export.formats.chat import swift_command
     from pagetruth.export.formats.yolo import ultralytics_command
 
-    options = export_options(kind, given)
-    if kind == "design2code":
+    if options.format == "design2code":
         from pagetruth.export.design2code import export_pairs
 
         summary = export_pairs(*open_dataset(settings), target, options, _launch_options(settings))
@@ -78,7 +81,7 @@ def _write_dataset(settings: Settings, kind: str, given: dict[str, Any], target:
     if options.chat:
         print("For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:")
         print(f"  {swift_command(target, summary)}")
-    if kind == "yolo":
+    if options.format == "yolo":
         print(f"To train with Ultralytics:\n  {ultralytics_command(target, summary)}")
     print(f"Wrote {target}. Look at its contact-sheet.png.")
 

@@ -26,6 +26,8 @@ class Command(ProjectCommand):
         from pagetruth.records.rows import IndexedPage
         from pagetruth.store.batch import over_captures
         from pagetruth.store.captures import Capture
+        from pagetruth.store.dataset import select
+        from pagetruth.store.selection import Selection
 
         config, (store, index) = read_config(settings), open_dataset(settings)
         scorer = open_scorer(settings["SCORER_URI"], store)
@@ -43,7 +45,7 @@ class Command(ProjectCommand):
             index.put_score(page.row.id, score)
             return bool(page.score and page.score.fit), score.fit
 
-        pages = (p for p in index.pages() if p.row.record and not (opts.unscored and p.score))
+        pages = select(index, Selection(verdict="none" if opts.unscored else None))
         changes = Counter(over_captures(store, pages, rescore, "Scoring"))
         print(
             f"Scored {changes.total():,} captures with {scorer.version}: "

@@ -20,7 +20,7 @@ _MORE_COLOURS = ["#c2185b", "#3949ab", "#00838f", "#827717", "#000000"]
 
 
 def lot_of(name: str) -> bytes:
-    """Those with the lowest are shown, which is a fair draw and the same each time."""
+    """A repeatable random rank. The images with the lowest are shown."""
     return hashlib.sha256(name.encode()).digest()
 
 

@@ -8,22 +8,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pagetruth.export.adult import is_adult
+from pagetruth.export.candidates import Candidates
 from pagetruth.export.formats import Writer, writer_for
+from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.phones import regions_of
 from pagetruth.export.masking.redaction import redacted
 from pagetruth.export.missing_glyphs import without_unreadable
 from pagetruth.export.near_duplicates import (
-    Seen,
+    ExportedImage,
     Signature,
-    Twin,
+    SignatureIndex,
     layout_signature,
     picture_signature,
 )
 from pagetruth.export.options import Options
 from pagetruth.export.report import LIFTED_BY, ExportReport, Filter, Summary
-from pagetruth.export.samples import Loaded, Sample, page_image, samples_of
-from pagetruth.export.selection import Selection
+from pagetruth.export.samples import Sample, page_image, samples_of
 from pagetruth.export.staging import staged
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.labels import Flag
@@ -34,7 +35,7 @@ from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
 
 
-class _Read(NamedTuple):
+class _PreparedPage(NamedTuple):
     page: IndexedPage
     refusal: Filter | None = None
     detail: str | None = None
@@ -50,7 +51,7 @@ def export(
     options: Options,
     new_writer: Callable[[Path, Options], Writer] | None = None,
 ) -> Summary:
-    """`new_writer` is for a format that this package does not have."""
+    """Write a training set to `target`. `new_writer` replaces the format's own writer."""
     options = options.resolved()
     kind = new_writer or writer_for(options)
     with staged(target) as folder, contextlib.ExitStack() as stack:
@@ -59,12 +60,12 @@ def export(
         database = stack.enter_context(contextlib.closing(sqlite3.connect(notes)))
         try:
             database.execute("PRAGMA journal_mode = OFF")
-            selection = Selection(database, index.pages(), options)
+            candidates = Candidates(database, index.pages(), options.selection())
             report = stack.enter_context(
-                contextlib.closing(ExportReport(folder, options, selection.size))
+                contextlib.closing(ExportReport(folder, options, candidates.size))
             )
             writer = stack.enter_context(contextlib.closing(kind(folder, options)))
-            _Pass(store, database, options, report, writer).run(selection)
+            _Exporter(store, database, options, report, writer).run(candidates)
         except sqlite3.Error as error:
             raise StorageError(f"Cannot write to {target}: {error}") from error
         _refuse_if_empty(report.summary)
@@ -73,7 +74,7 @@ def export(
     return report.summary
 
 
-class _Pass:
+class _Exporter:
     def __init__(
         self,
         store: FileStore,
@@ -87,13 +88,13 @@ class _Pass:
         self._options = options
         self._report = report
         self._writer = writer
-        self._seen = Seen(database)
+        self._seen = SignatureIndex(database)
         database.execute("CREATE TABLE sites (site PRIMARY KEY, pages)")
 
-    def run(self, selection: Selection) -> None:
-        def unread() -> Iterator[_Read]:
-            for page, refusal in with_progress(selection, "Exporting", selection.size):
-                yield _Read(page, refusal or self._over_cap(page))
+    def run(self, candidates: Candidates) -> None:
+        def unread() -> Iterator[_PreparedPage]:
+            for page, refusal in with_progress(candidates, "Exporting", candidates.size):
+                yield _PreparedPage(page, refusal or self._over_cap(page))
 
         for read in in_threads(self._read, unread()):
             row = read.page.row
@@ -107,7 +108,7 @@ class _Pass:
             else:
                 self._write(read)
 
-    def _read(self, read: _Read) -> _Read:
+    def _read(self, read: _PreparedPage) -> _PreparedPage:
         """Runs in a thread."""
         if read.refusal:
             return read
@@ -134,12 +135,14 @@ class _Pass:
             states=tuple(sample for sample in samples if sample.source.state),
         )
 
-    def _load(self, key: str, with_html: bool = False) -> Loaded:
+    def _load(self, key: str, with_html: bool = False) -> LoadedCapture:
         capture, needs_html = load_capture(self._store, key), self._writer.needs_html
         html = load_html(self._store, key, capture.record) if needs_html or with_html else ""
-        return Loaded(capture.record, page_image(capture), capture.screenshot, html)
+        return LoadedCapture(capture.record, page_image(capture), capture.screenshot, html)
 
-    def _cleaned(self, page: IndexedPage, loaded: Loaded, masker: Masker | None) -> Loaded:
+    def _cleaned(
+        self, page: IndexedPage, loaded: LoadedCapture, masker: Masker | None
+    ) -> LoadedCapture:
         if not self._writer.needs_html:
             loaded = loaded._replace(html="")
         if masker and self._options.masks_pictures(page.row.profile):
@@ -155,9 +158,9 @@ class _Pass:
             return Filter.MISSING_GLYPHS, None
         return self._writer.refusal(sample)
 
-    def _write(self, read: _Read) -> None:
+    def _write(self, read: _PreparedPage) -> None:
         row, report = read.page.row, self._report
-        page = Twin(row.id, self._options.split_of(row.site), row.capture_id.profile)
+        page = ExportedImage(row.id, self._options.split_of(row.site), row.capture_id.profile)
         for signature in read.signatures:
             if twin := self._twin(signature, page):
                 report.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
@@ -187,7 +190,7 @@ class _Pass:
                 (row.site,),
             )
 
-    def _write_states(self, read: _Read, page: Twin, with_screens: bool) -> bool:
+    def _write_states(self, read: _PreparedPage, page: ExportedImage, with_screens: bool) -> bool:
         """An open menu looks much like its page, so only the very same picture is a duplicate."""
         wanted, is_written = set[str | None](), False
         for sample in reversed(read.states):
@@ -208,8 +211,8 @@ class _Pass:
                 is_written = True
         return is_written
 
-    def _state_twin(self, signature: Signature, page: Twin, is_needed: bool) -> str | None:
-        """One that shows a widget, or leads to one, goes only if another split has it."""
+    def _state_twin(self, signature: Signature, page: ExportedImage, is_needed: bool) -> str | None:
+        """A state that shows or leads to a widget is dropped only if another split has it."""
         for twin in self._seen.twins(signature, exactly=True):
             is_another_pages = not twin.id.startswith(f"{page.id}_")
             is_spare = is_another_pages and not (is_needed or self._options.keep_duplicates)
@@ -217,7 +220,7 @@ class _Pass:
                 return twin.id
         return None
 
-    def _twin(self, signature: Signature, page: Twin) -> str | None:
+    def _twin(self, signature: Signature, page: ExportedImage) -> str | None:
         """Even where duplicates are kept, two splits never share one."""
         for twin in self._seen.twins(signature):
             if twin.split != page.split:

@@ -20,7 +20,7 @@ def unreadable_boxes(record: Record) -> list[Box]:
 
 
 def without_unreadable(record: Record) -> Record:
-    """Those words are gone, with the names made of them. What holds them is in doubt too."""
+    """Removes unreadable text and names made of it, and marks its containers uncertain."""
     marked = [e for e in record.elements if e.uncertain is Doubt.MISSING_GLYPHS]
     if not marked:
         return record

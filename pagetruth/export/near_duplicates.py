@@ -52,7 +52,7 @@ class Signature(NamedTuple):
 
 
 def picture_signature(image: Image.Image) -> Signature:
-    """Whether each of its 256 lowest frequencies is above their median."""
+    """A perceptual hash: whether each of the 256 lowest frequencies is above the median."""
     grey = image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.BOX)
     strengths = (_COSINES @ np.asarray(grey) @ _COSINES.T).round(3)
     bits = np.packbits(strengths > np.median(strengths))
@@ -76,13 +76,13 @@ def layout_signature(record: Record) -> Signature | None:
     return Signature("layout", mixed.min(axis=0).astype("<u4").tobytes(), size.height / size.width)
 
 
-class Twin(NamedTuple):
+class ExportedImage(NamedTuple):
     id: str
     split: str
     profile: str = ""
 
 
-class Seen:
+class SignatureIndex:
     """The signatures of what has been exported. They are on disk, so that memory stays flat."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -92,7 +92,7 @@ class Seen:
             "CREATE TABLE bands (band, signature, PRIMARY KEY (band, signature)) WITHOUT ROWID"
         )
 
-    def twins(self, signature: Signature, exactly: bool = False) -> list[Twin]:
+    def twins(self, signature: Signature, exactly: bool = False) -> list[ExportedImage]:
         bands = signature.bands()
         candidates = self._database.execute(
             "SELECT * FROM signatures WHERE kind = ? AND rowid IN (SELECT signature FROM bands "
@@ -100,9 +100,9 @@ class Seen:
             (signature.kind, *bands),
         )
         is_twin = signature.__eq__ if exactly else signature.resembles
-        return [Twin(*row[:3]) for row in candidates if is_twin(Signature(*row[3:]))]
+        return [ExportedImage(*row[:3]) for row in candidates if is_twin(Signature(*row[3:]))]
 
-    def add(self, signature: Signature, twin: Twin) -> None:
+    def add(self, signature: Signature, twin: ExportedImage) -> None:
         added = self._database.execute(
             "INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?)", (*twin, *signature)
         )

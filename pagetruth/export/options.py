@@ -1,15 +1,76 @@
+"""Each export option, declared once: its default, formats, help and check.
+
+The command line is built from these fields, so this module imports nothing heavy.
+"""
+
 import dataclasses
 import hashlib
 import itertools
-from dataclasses import dataclass, field
-from typing import Self
+import math
+import re
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from pagetruth.export.classes import BASIC, Classes
+from pagetruth.records.errors import InputError
 from pagetruth.records.record import Profile
+from pagetruth.records.values import choice, number
+from pagetruth.store.selection import Selection
 
-LOGINS = ("include", "exclude", "only")
+if TYPE_CHECKING:
+    from pagetruth.export.classes import Classes
+
 SPLITS = ("train", "val", "test")
 TASKS = ("point", "box", "name", "read", "list", "action", "absent")
+_BOXED = {"coco", "yolo", "parquet", "webdataset", "grounding"}
+_CHAT, _PAIRS = {"chat"}, {"design2code"}
+_DATASETS = _BOXED | _CHAT | _PAIRS
+FORMATS = _DATASETS | {"wacz"}
+
+Parse = Callable[[str, Any], object]
+"""Takes the option's flag, for errors, and what was typed."""
+
+
+class Option(NamedTuple):
+    formats: set[str]
+    help: str
+    parse: Parse | None = None
+    """A switch has none."""
+    flag: str | None = None
+    """If it differs from the field's name."""
+    repeats: bool = False
+
+
+def _option(default: object, *declaration: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*declaration, **more)})
+
+
+def _number(kind: Any, least: float, most: float = math.inf) -> Parse:
+    return lambda flag, text: number(flag, text, kind, least, most)
+
+
+def _seed(flag: str, text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise InputError(f"{flag} must be a whole number, not {text!r}") from None
+
+
+def _tasks(flag: str, text: str) -> tuple[str, ...]:
+    return tuple(choice(flag, task.strip(), TASKS) for task in text.split(","))
+
+
+def _shares(flag: str, text: str) -> tuple[float, ...]:
+    shares = tuple(number(flag, part, float, 0) for part in re.split(r"[,/:]", text))
+    if len(shares) != len(SPLITS) or not any(shares):
+        raise InputError(f"{flag} takes three shares, as in 80,10,10, not {text!r}")
+    return shares
+
+
+def _classes(_: str = "", name: str = "basic") -> "Classes":
+    from pagetruth.export.classes import read_classes  # loads numpy
+
+    return read_classes(name)
 
 
 def is_signed_in(profile: Profile | None) -> bool:
@@ -18,52 +79,101 @@ def is_signed_in(profile: Profile | None) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class ChatOptions:
-    model: str
-    tasks: tuple[str, ...] = TASKS
-    max_pixels: int | None = None
-    rows_per_image: int = 8
-    rows_per_site: int = 400
+    model: str = _option(
+        MISSING,
+        _CHAT,
+        "model to write for: qwen2-vl, qwen2.5-vl, qwen3-vl, pixels or normalized",
+        lambda _, text: text.lower(),
+    )
+    tasks: tuple[str, ...] = _option(TASKS, _CHAT, "kinds of question to write", _tasks)
+    max_pixels: int | None = _option(
+        None, _CHAT, "largest image area, instead of the model's limit", _number(int, 256**2)
+    )
+    rows_per_image: int = _option(8, _CHAT, "maximum rows per image", _number(int, 1))
+    rows_per_site: int = _option(400, _CHAT, "maximum rows per site", _number(int, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
 class PairOptions:
-    sections: bool = False
-    placeholders: bool = False
-    max_tokens: int | None = None
-    min_likeness: float = 0.95
-    tokenizer: str | None = None
+    sections: bool = _option(False, _PAIRS, "export single sections instead of whole pages")
+    placeholders: bool = _option(False, _PAIRS, "replace pictures with grey boxes")
+    max_tokens: int | None = _option(
+        None, _PAIRS, "leave out HTML with more tokens than this", _number(int, 1)
+    )
+    min_likeness: float = _option(
+        0.95, _PAIRS, "minimum share of pixels that match the capture", _number(float, 0, 1)
+    )
+    tokenizer: str | None = _option(
+        None,
+        _PAIRS,
+        "Hugging Face model or tokenizer.json that counts tokens",
+        lambda _, text: text,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """Where one is None, its default depends on the format."""
+
     format: str
-    classes: Classes = field(default_factory=lambda: BASIC)
-    tiles: bool | None = None
-    """By default for `yolo`, whose trainers shrink a long page until its text is gone."""
-    viewports: tuple[str, ...] = ()
-    login: str | None = None
-    """One of LOGINS, for signed-in captures. None leaves it to the format."""
-    include_unfit: bool = False
-    include_earlier: bool = False
-    include_incomplete: bool = False
-    include_drifted: bool = False
-    include_hidden: bool = False
-    keep_duplicates: bool = False
-    per_site: int = 50
-    shares: tuple[float, ...] = (80, 10, 10)
-    seed: int = 0
-    shard_megabytes: float = 256
-    states: bool = False
-    redact: bool | None = None
-    """It stays None for `coco` and `yolo`: see `masks_pictures`."""
-    adult_filter: bool | None = None
-    """By default on for `chat` and `design2code`."""
+    classes: "Classes" = field(
+        default_factory=_classes,
+        metadata={
+            "option": Option(
+                _BOXED, "class set: basic (default), full, visual, or a JSON file", _classes
+            )
+        },
+    )
+    tiles: bool | None = _option(
+        None, _BOXED | _CHAT, "cut pages into viewport-sized tiles (default for yolo and chat)"
+    )
+    viewports: tuple[str, ...] = _option(
+        (),
+        FORMATS,
+        "export only this viewport; may be repeated",
+        lambda _, names: tuple(names),
+        flag="--viewport",
+        repeats=True,
+    )
+    login: str | None = _option(
+        None,
+        FORMATS,
+        "signed-in captures: include (default), exclude (default for wacz) or only",
+        lambda flag, text: choice(flag, text, ("include", "exclude", "only")),
+    )
+    include_unfit: bool = _option(False, FORMATS, "include unfit and unscored pages")
+    include_earlier: bool = _option(False, FORMATS, "include a page's earlier captures")
+    include_incomplete: bool = _option(
+        False, FORMATS, "include pages whose resources failed to load"
+    )
+    include_drifted: bool = _option(False, _DATASETS, "include pages that moved during capture")
+    include_hidden: bool = _option(False, _BOXED, "include hidden elements (parquet, webdataset)")
+    keep_duplicates: bool = _option(False, FORMATS, "keep near-duplicates within a split")
+    per_site: int = _option(50, _DATASETS, "maximum pages per site", _number(int, 1))
+    shares: tuple[float, ...] = _option(
+        (80, 10, 10), _DATASETS, "shares of sites for train, val and test", _shares, flag="--split"
+    )
+    seed: int = _option(0, _DATASETS, "random seed for assigning sites to splits", _seed)
+    shard_megabytes: float = _option(
+        256, _BOXED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
+    )
+    states: bool = _option(False, FORMATS - _PAIRS, "include each page's states")
+    redact: bool | None = _option(
+        None,
+        _DATASETS,
+        "mask e-mail addresses, phone and card numbers, and keys "
+        "(default, except in coco's and yolo's pictures of public pages)",
+    )
+    adult_filter: bool | None = _option(
+        None, _DATASETS, "leave out adult pages (default for chat and design2code)"
+    )
     chat: ChatOptions | None = None
     pairs: PairOptions | None = None
 
     def resolved(self) -> Self:
-        """With the defaults of its format."""
+        """A copy with its format's defaults filled in."""
         is_chat, is_pairs = self.format == "chat", self.format == "design2code"
+        # YOLO trainers shrink a long page until its text is gone.
         tiles = self.format == "yolo" if self.tiles is None else self.tiles
         is_wordless = self.format in {"coco", "yolo"}
         return dataclasses.replace(
@@ -80,15 +190,20 @@ class Options:
         return self.redact is not False
 
     def masks_pictures(self, profile: Profile | None) -> bool:
-        """By default a format of boxes alone keeps the pixels of public pages."""
+        """By default, `coco` and `yolo` keep the pixels of public pages."""
         return is_signed_in(profile) if self.redact is None else self.redact
 
-    def admits(self, profile: Profile | None) -> bool:
-        """Whether `login` lets a capture with that profile in."""
-        return self.login != ("exclude" if is_signed_in(profile) else "only")
+    def selection(self) -> Selection:
+        return Selection(
+            viewport=self.viewports or None,
+            fit=None if self.include_unfit else True,
+            complete=None if self.include_incomplete else True,
+            login={"only": True, "exclude": False}.get(self.login or ""),
+            latest=not self.include_earlier,
+        )
 
     def split_of(self, site: str) -> str:
-        """It depends on nothing but the site, so no later crawl can move one."""
+        """A hash of the site and the seed, so that a later crawl never moves a site."""
         digest = hashlib.sha256(f"{self.seed} {site}".encode()).digest()
         place = int.from_bytes(digest[:6]) / 2**48 * sum(self.shares)
         ends = itertools.accumulate(self.shares)

@@ -1,4 +1,4 @@
-"""An export's account of itself: what went in, what was left out and why, and how it looks."""
+"""An export's report: what went in, what was left out and why, and the contact sheet."""
 
 import dataclasses
 from enum import StrEnum, auto
@@ -46,11 +46,11 @@ LIFTED_BY = {
     Filter.EARLIER: "--include-earlier",
     Filter.VIEWPORT: "--viewport",
     Filter.LOGIN: "--login",
-    Filter.INCOMPLETE: "`scrapy requeue`, or --include-incomplete",
+    Filter.INCOMPLETE: "`pagetruth requeue`, or --include-incomplete",
     Filter.DRIFTED: "--include-drifted",
-    Filter.MISSING_GLYPHS: "`scrapy doctor` for the fonts to install, and capture again",
+    Filter.MISSING_GLYPHS: "`pagetruth doctor` for the fonts to install, and capture again",
     Filter.LABELLED_UNFIT: "--include-unfit",
-    Filter.UNSCORED: "`scrapy rescore`",
+    Filter.UNSCORED: "`pagetruth rescore`",
     Filter.UNFIT: "--include-unfit",
     Filter.SITE_CAP: "--per-site",
     Filter.NO_LABELS: "--classes",

@@ -4,13 +4,14 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from PIL import Image
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
+from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.markup import masked_attributes
 from pagetruth.export.masking.masker import MASK, Masker
 from pagetruth.export.missing_glyphs import unreadable_boxes
@@ -29,18 +30,6 @@ _LONGEST_NAME = 100
 _MOST_BARRED = 0.5
 
 
-class Loaded(NamedTuple):
-    """A page or a state, as it is exported."""
-
-    record: Record
-    image: Image.Image
-    file: bytes | None
-    """The screenshot as stored, unless the image has been changed."""
-    html: str = ""
-    bars: tuple[Box, ...] = ()
-    """What masking painted over."""
-
-
 class Source(msgspec.Struct, kw_only=True):
     """Where an image came from."""
 
@@ -56,13 +45,13 @@ class Source(msgspec.Struct, kw_only=True):
     viewport: str
     scale: float
     top: int
-    """Of the image, in the page's screenshot."""
+    """The image's position in the page's screenshot."""
     width: int
     height: int
     score: float | None
     profile: Profile | None = None
     columns: dict[str, str] = {}
-    """Of the seed list."""
+    """The seed list's other columns."""
     state: ScreenState | None = None
     """Its `page` and `before` are ids of this export's images."""
 
@@ -77,10 +66,10 @@ class Sample:
     elements: list[Element]
     html: str
     rendered: RenderedPage | None = None
-    """Of the whole screenshot, for the formats that ask for it."""
+    """The whole page, for the formats that need it."""
     page: Record | None = None
     flags: tuple[Flag, ...] = ()
-    """Its record's."""
+    """The record's flags."""
     unreadable: tuple[Box, ...] = ()
     """Where the whole screenshot shows missing glyphs."""
     bars: tuple[Box, ...] = ()
@@ -105,7 +94,7 @@ class Sample:
         return [{"class": t.name, "box": t.box, "ignore": t.is_ignored} for t in self.targets]
 
     def named_controls(self) -> list[Element]:
-        """Those that can be clicked, and whose name no other control in the image has."""
+        """Clickable controls whose name is unique in the image."""
         controls = [e for e in self.elements if e.name and e.visible_box]
         uses = Counter(_plain(control.name) for control in controls)
         return [
@@ -132,7 +121,7 @@ def page_image(capture: Capture) -> Image.Image:
 
 def samples_of(
     page: IndexedPage,
-    loaded: Loaded,
+    loaded: LoadedCapture,
     options: Options,
     masker: Masker | None,
     key: str = "",
@@ -237,7 +226,7 @@ def _tiles(record: Record) -> list[tuple[int, int]]:
 
 
 def _elements_in(elements: list[Element], window: Box, include_hidden: bool) -> list[Element]:
-    """Each keeps its id, and gets as parent its nearest ancestor that is kept."""
+    """Elements keep their ids. Each one's parent becomes its nearest kept ancestor."""
     kept, top = [], window[1]
     stand_ins: dict[int | None, int | None] = {None: None}
     for element in elements:

@@ -1,4 +1,4 @@
-"""Keeping an export out of sight until it is whole."""
+"""Hiding an export until it is complete."""
 
 import contextlib
 import os
@@ -16,7 +16,7 @@ _STAGING = re.compile(r"\.unfinished-(\d+)")
 
 @contextlib.contextmanager
 def staged(target: Path) -> Iterator[Path]:
-    """Gives a hidden folder inside the target, whose contents move up at the end."""
+    """Yields a hidden folder inside the target, whose contents move up at the end."""
     staging = target / f".unfinished-{os.getpid()}"
     try:
         is_new = not target.exists()
@@ -42,7 +42,7 @@ def final_place(folder: Path) -> Path:
 
 
 def _clear(target: Path) -> None:
-    """Of what a killed export left, and of nothing else."""
+    """Remove what a killed export left, and nothing else."""
 
     def is_abandoned(entry: Path) -> bool:
         found = _STAGING.fullmatch(entry.name)

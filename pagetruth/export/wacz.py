@@ -27,38 +27,36 @@ from pagetruth.store.batch import in_threads, with_progress
 from pagetruth.store.captures import archive_key
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
-from pagetruth.store.versions import newest_versions
 
 _WARC = "data.warc.gz"
 
 
 @dataclass
-class Packed:
+class WaczCounts:
     packages: int = 0
     pages: int = 0
     without_archive: int = 0
     damaged: int = 0
+    incomplete: int = 0
     by_login: int = 0
 
 
-def export_wacz(store: FileStore, index: Index, target: Path, options: Options) -> Packed:
+def export_wacz(store: FileStore, index: Index, target: Path, options: Options) -> WaczCounts:
     """An archive cannot be masked, so those of signed-in captures have to be asked for."""
-    options = replace(options, login=options.login or "exclude")
-    viewports, include_earlier = options.viewports, options.include_earlier
-    done, pages = (
-        Packed(),
-        index.pages() if include_earlier else newest_versions(index, captured=True),
-    )
-    rows = (
-        p.row for p in pages if p.row.record and p.row.viewport in (viewports or [p.row.viewport])
-    )
+    options = replace(options, login=options.login or "exclude", include_unfit=True)
+    done = WaczCounts()
     with staged(target) as folder, contextlib.closing(sqlite3.connect("")) as scratch:
         scratch.execute("CREATE TABLE captures (site, time, key, login)")
-        for row in rows:
+        for page, failed in options.selection().check(index.pages):
+            if failed - {"login", "complete"}:
+                continue
+            row = page.row
             if not store.has(key := archive_key(row.record or "")):
                 done.without_archive += 1
-            elif not options.admits(row.profile):
+            elif "login" in failed:
                 done.by_login += 1
+            elif failed:
+                done.incomplete += 1
             else:
                 found = basename(dirname(key)), row.time.timestamp(), key, is_signed_in(row.profile)
                 scratch.execute("INSERT INTO captures VALUES (?, ?, ?, ?)", found)
@@ -69,6 +67,11 @@ def export_wacz(store: FileStore, index: Index, target: Path, options: Options) 
                 package.write(folder / f"{site}.wacz", (row[1:] for row in own))
         if done.by_login and not done.packages:
             raise InputError(f"Nothing is left to export. {_left_by_login(done, options)}")
+        if done.incomplete and not done.packages:
+            raise InputError(
+                f"Nothing is left to export. Left out {done.incomplete:,} incomplete pages. "
+                "--include-incomplete exports them."
+            )
         if not done.packages:
             raise InputError("No capture has a whole archive. Crawl with -s ARCHIVE=True.")
     if done.by_login:
@@ -76,7 +79,7 @@ def export_wacz(store: FileStore, index: Index, target: Path, options: Options) 
     return done
 
 
-def _left_by_login(done: Packed, options: Options) -> str:
+def _left_by_login(done: WaczCounts, options: Options) -> str:
     if options.login == "only":
         return f"Left out {done.by_login:,} pages that were not signed in."
     return (
@@ -86,9 +89,9 @@ def _left_by_login(done: Packed, options: Options) -> str:
 
 
 class _Package:
-    """A body that a GET has brought is in it once. Its later uses are revisits."""
+    """One WACZ file. A GET's body is stored once, and later uses are revisit records."""
 
-    def __init__(self, store: FileStore, tables: sqlite3.Connection, done: Packed) -> None:
+    def __init__(self, store: FileStore, tables: sqlite3.Connection, done: WaczCounts) -> None:
         self._store = store
         self._run = tables.execute
         self._done = done
@@ -165,7 +168,7 @@ class _Package:
             self._done.pages += 1
 
     def _load(self, key: str) -> tuple[list[warc.StoredExchange], PageNotes]:
-        """With the bodies that the package lacks."""
+        """Loads an archive, with only the bodies that the package does not have yet."""
         outline, notes = load_outline(self._store, key)
         new = {own.digest: own for own in outline if own.digest and not self._original(own.digest)}
         bodies = in_threads(lambda own: with_body(self._store, key, own).body, new.values())

@@ -27,7 +27,7 @@ def over_captures(
     work: Callable[[IndexedPage, Capture], Result],
     description: str,
 ) -> Iterator[Result]:
-    """In order, a few at a time. A damaged capture is reported and left out."""
+    """Maps over captures in order, in threads. A damaged one is reported and skipped."""
 
     def attempt(page: IndexedPage) -> list[Result]:
         try:

@@ -29,7 +29,7 @@ class Capture:
     first_screen: Image.Image | None = field(default=None, repr=False)
     """The top of the screenshot, if it has been decoded already."""
     overview: Image.Image | None = field(default=None, repr=False)
-    """The same for `overview_of` the whole screenshot."""
+    """`overview_of` the whole screenshot, if it has been made already."""
     states: tuple["Capture", ...] = field(default=(), repr=False)
     """`load_capture` leaves them out; `state_keys` says where they are."""
     recording: Recording | None = field(default=None, repr=False)
@@ -77,7 +77,7 @@ def site_folder(site: str) -> str:
 
 
 def claims_folder(site: str) -> str:
-    """It notes which pages have the states of the site's own menus."""
+    """The folder that notes which pages have the states of the site's shared menus."""
     return "shown" + site_folder(site).removeprefix("data")
 
 
@@ -90,13 +90,13 @@ def key_beside(key: str, name: str) -> str:
 
 
 def state_keys(key: str, record: Record) -> list[str]:
-    """Of the records of a page's states."""
+    """The keys of the records of a page's states."""
     ending = ".json.gz" if key.endswith(".gz") else ".json"
     return [key_beside(key, name + ending) for name in record.states]
 
 
 def archive_key(key: str) -> str:
-    """Of the WARC file that a record may have."""
+    """The key of a record's WARC file, which may not exist."""
     return key.removesuffix(".gz").removesuffix(".json") + ".warc.gz"
 
 
@@ -146,7 +146,7 @@ def load_html(store: FileStore, key: str, record: Record) -> str:
 
 
 def files_of(store: FileStore, key: str) -> list[str]:
-    """Whatever there is of the capture with this record, the record first."""
+    """The keys of a capture's files, the record first."""
     return list(dict.fromkeys([key, *store.keys(key.removesuffix(".gz").removesuffix("json"))]))
 
 
@@ -156,7 +156,7 @@ def delete_capture(store: FileStore, key: str) -> None:
 
 
 def set_aside(store: FileStore, key: str) -> None:
-    """Move a file, if it is there, to where it replaces no other and nothing reads it."""
+    """Move a file, if it exists, to set-aside/ without overwriting another."""
     try:
         content = store.get(key)
     except MissingFileError:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from pagetruth.records.errors import StorageError
-from pagetruth.store.sqlite_files import BUSY_SECONDS, Reader, Schema, configured, connect
+from pagetruth.store.sqlite_files import BUSY_SECONDS, ReadOnlyFile, Schema, connect
 
 
 class Database:
     """`migrations[n]` holds the statements that take the file from version n to n + 1.
 
-    They can call the `functions` by name. `setup` is run on the connection that writes.
+    SQL can call the `functions` by name. `setup` is run on the connection that writes.
     If it `is_lazy`, the file is not created, migrated or changed until something is written.
     """
 
@@ -32,7 +32,7 @@ class Database:
         self._schema = Schema(path, migrations, functions)
         self._setup = setup
         self._lock = threading.Lock()
-        self._reader = Reader(self._schema, self._lock)
+        self._reader = ReadOnlyFile(self._schema, self._lock)
         self._writer: sqlite3.Connection | None = None
         if not is_lazy:
             self._open_for_writing()
@@ -74,12 +74,12 @@ class Database:
                 self._writer.close()
 
     def _open_for_writing(self) -> sqlite3.Connection:
-        Reader.close_all(self.path)
+        ReadOnlyFile.close_all(self.path)
         with self._lock, self._explained():
             if not self._writer:
                 self._reader.close()
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-                connection = configured(connect(self.path))
+                connection = self._schema.configure(connect(self.path))
                 _use_write_ahead_log(connection)
                 self._schema.migrate(connection)
                 # Only now, since building an index of millions of rows sorts them all.

@@ -3,16 +3,17 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import platformdirs
 
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.files import FileStore, FolderStore, open_store
-from pagetruth.store.filters import Filters
 from pagetruth.store.index import Index, open_index
+from pagetruth.store.index.sqlite import SqliteIndex
+from pagetruth.store.selection import Selection
 from pagetruth.store.shot import StoredShot
 from pagetruth.store.versions import newest_versions
 
@@ -23,10 +24,20 @@ def state_folder(store: FileStore) -> Path:
 
 
 def users_folder(store: FileStore) -> Path:
-    """A folder for it that is outside the store."""
+    """The store's folder in the user's state directory."""
     readable = re.sub(r"\W+", "-", store.location)[:80]
     unique = hashlib.sha256(store.location.encode()).hexdigest()[:8]
     return platformdirs.user_state_path("pagetruth") / f"{readable}-{unique}"
+
+
+def select(index: Index, selection: Selection) -> Iterator[IndexedPage]:
+    """The rows of the selected captures, in the index's order."""
+    if isinstance(index, SqliteIndex):
+        condition, values = selection.sql()
+        pages = index.pages(f"record NOT NULL AND {condition}", values)
+    else:
+        pages = (page for page in index.pages() if page.row.record and not selection.failed(page))
+    yield from filter(selection.latest_test(index.pages()), pages) if selection.latest else pages
 
 
 class Dataset:
@@ -42,34 +53,13 @@ class Dataset:
         return cls(store, open_index(os.fspath(index or state_folder(store) / "index.sqlite")))
 
     def captures(
-        self,
-        *,
-        fit: bool | None = None,
-        min_score: float | None = None,
-        labelled: bool | None = None,
-        site: str | None = None,
-        viewport: str | None = None,
-        locale: str | None = None,
-        color_scheme: str | None = None,
-        login: bool | None = None,
-        columns: Mapping[str, str] | None = None,
-        latest: bool = False,
-        where: Callable[[StoredShot], bool] | None = None,
+        self, *, where: Callable[[StoredShot], bool] | None = None, **filters: Any
     ) -> Iterator[StoredShot]:
-        """All of them, or those that pass every filter given. Only `where` can read a file."""
-        passes = Filters(
-            fit=fit,
-            min_score=min_score,
-            labelled=labelled,
-            site=site,
-            viewport=viewport,
-            locale=locale,
-            color_scheme=color_scheme,
-            login=login,
-            columns=columns or {},
-        ).passes
-        pages = newest_versions(self.index, captured=True) if latest else self.index.pages()
-        shots = (StoredShot(self.store, p) for p in pages if p.row.record and passes(p))
+        """The captures that pass every filter, such as `fit=True` or `site="example.com"`.
+
+        The filters are the fields of `Selection`, and read only the index. `where` can read files.
+        """
+        shots = (StoredShot(self.store, page) for page in select(self.index, Selection(**filters)))
         return filter(where, shots) if where else shots
 
     def pages(self) -> Iterator[IndexedPage]:

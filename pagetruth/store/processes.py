@@ -1,4 +1,4 @@
-"""Telling what a killed run left behind from what a living one is using."""
+"""Whether a process is alive, to recognise what a killed run left behind."""
 
 import psutil
 

@@ -1,4 +1,4 @@
-"""Writing a capture into a folder of the user's, where it replaces no other."""
+"""Saving a capture in a user's folder without overwriting another."""
 
 import hashlib
 import os

@@ -25,7 +25,7 @@ class Shot:
     """A screenshot with its labels."""
 
     def __init__(self, capture: Capture, whole_page: "Shot | None" = None) -> None:
-        """A state is given the page that it is of."""
+        """For a state, `whole_page` is the page that it belongs to."""
         self._capture = capture
         self._whole_page = whole_page
 
@@ -84,7 +84,7 @@ class Shot:
 
 
 class StoredShot(Shot):
-    """One in a dataset. Each of its files is read when it is first used."""
+    """A shot in a dataset. Each file is read when it is first used."""
 
     def __init__(self, store: FileStore, page: IndexedPage, state_key: str = "") -> None:
         """A state has its page's row, score and label."""

@@ -27,17 +27,18 @@ def connect(path: Path | None, options: str = "") -> sqlite3.Connection:
     )
 
 
-def configured(connection: sqlite3.Connection) -> sqlite3.Connection:
-    connection.row_factory = sqlite3.Row
-    connection.execute("PRAGMA cache_size = -48000")
-    return connection
-
-
 @dataclass(frozen=True)
 class Schema:
     path: Path
     migrations: Sequence[Sequence[str]]
     functions: Sequence[Callable[[Any], Any]]
+
+    def configure(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA cache_size = -48000")
+        for function in self.functions:
+            connection.create_function(function.__name__, 1, function)
+        return connection
 
     def is_current(self, connection: sqlite3.Connection) -> bool:
         return self._version(connection) == len(self.migrations)
@@ -45,8 +46,6 @@ class Schema:
     def migrate(self, connection: sqlite3.Connection) -> None:
         if self.is_current(connection):
             return
-        for function in self.functions:
-            connection.create_function(function.__name__, 1, function)
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             for statements in self.migrations[self._version(connection) :]:
@@ -72,7 +71,7 @@ class _FileState(NamedTuple):
     """The log has its index, through which SQLite keeps readers and writers in step."""
 
 
-class Reader:
+class ReadOnlyFile:
     """Even with `mode=ro`, SQLite creates a log and its index beside the file, or fails to.
 
     So a file without a log is read as immutable, and opened anew when it changes after all. One of
@@ -80,7 +79,7 @@ class Reader:
     The caller holds `lock` during each call.
     """
 
-    _all: ClassVar[weakref.WeakSet["Reader"]] = weakref.WeakSet()
+    _all: ClassVar[weakref.WeakSet["ReadOnlyFile"]] = weakref.WeakSet()
     _all_lock = threading.Lock()
 
     def __init__(self, schema: Schema, lock: threading.Lock) -> None:
@@ -132,7 +131,7 @@ class Reader:
             source = stack.enter_context(contextlib.closing(self._connect()))
             if self._schema.is_current(source):
                 stack.pop_all()
-                return self._use(configured(source), is_copy=False)
+                return self._use(self._schema.configure(source), is_copy=False)
             # An earlier version's crawl may change it faster than it can be copied.
             if self._connection and self._is_copy and self._state.is_shared:
                 return self._connection
@@ -150,7 +149,7 @@ class Reader:
         self._connection, self._is_copy = None, False
 
     def _use_copy_of(self, source: sqlite3.Connection) -> sqlite3.Connection:
-        source.backup(copy := configured(connect(None)))
+        source.backup(copy := self._schema.configure(connect(None)))
         self._schema.migrate(copy)
         return self._use(copy, is_copy=True)
 

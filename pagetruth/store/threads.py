@@ -1,4 +1,4 @@
-"""Waiting for what may hang, such as a store or a name server, without holding up anything else."""
+"""Running a blocking call that may hang, such as to a store or DNS, in its own thread."""
 
 import asyncio
 import threading

@@ -13,7 +13,7 @@ from pagetruth.store.index import Index
 
 
 def next_id(page_id: str, newest: IndexedPage | None) -> str:
-    """Where the outcome of a new attempt goes."""
+    """The id of the row for a new attempt's outcome."""
     # The row of a damaged capture keeps its labels, which are not those of the next one.
     is_taken = bool(newest and (newest.row.record or newest.row.reason is Reason.DAMAGED))
     version = newest.row.capture_id.version + is_taken if newest else 1
@@ -21,7 +21,7 @@ def next_id(page_id: str, newest: IndexedPage | None) -> str:
 
 
 def newest_version(index: Index, page_id: str) -> IndexedPage | None:
-    """By doubling and then halving, so that years of daily captures cost a few lookups."""
+    """An exponential search, so that years of daily captures cost a few lookups."""
     first = CaptureId.parse(page_id)
     newest, present, absent = index.get(page_id), 1, None
     while newest and absent != present + 1:

@@ -67,7 +67,7 @@ def _same(given: str, wanted: str) -> bool:
 
 
 def _refuse_other_sites() -> None:
-    """They may link to a page of the app, and no more."""
+    """Other websites may only link to a page of the app."""
     origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
     if site:
         is_foreign = site not in {"same-origin", "none"}

@@ -46,7 +46,7 @@ class ServedDataset:
         return self
 
     def overview(self) -> Overview:
-        """Of now, if that is quick, and otherwise of a little while ago."""
+        """Current totals if counting is quick, and otherwise the last ones counted."""
         if self._counting_seconds < _QUICK_SECONDS:
             self._count()
         return self._overview

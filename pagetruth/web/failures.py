@@ -45,7 +45,7 @@ def page() -> str:
 
 @routes.post("/failures")
 def requeue() -> ResponseReturnValue:
-    """The one in `id`, or all that the address's filters give."""
+    """Requeue the failure in `id`, or all that match the query's filters."""
     filters, frontier, search_index = QueryArgs(), job_service().frontier, dataset().search_index
     if "id" in request.form:
         failed = search_index.get(request.form["id"])
@@ -72,7 +72,7 @@ def _all(filters: QueryArgs) -> Iterator[list[IndexedPage]]:
 
 
 def _queued_among(pages: list[IndexedPage]) -> set[str]:
-    """The list is of use while the frontier is down, too."""
+    """Empty if the frontier is down, so that the list can still be shown."""
     if not pages:
         return set()
     try:

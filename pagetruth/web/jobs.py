@@ -40,7 +40,7 @@ class JobService:
         return frontier_of(self._settings, self._store)
 
     def ensure_worker(self, for_lists: bool = False) -> None:
-        """One for requests leaves the queue alone, so that serving never resumes a crawl."""
+        """Start a worker for API requests only, so that serving never resumes a crawl."""
         arguments = _FOR_LISTS if for_lists else _FOR_REQUESTS
         with self._starting:
             worker, started_at = self._workers.get(arguments, (None, 0))

@@ -27,7 +27,7 @@ from pagetruth.seeds.formulas import as_text, without_marks
 from pagetruth.seeds.limits import too_much
 from pagetruth.seeds.rows import Row, number_rows, split_lines, within_width
 from pagetruth.store.index.search_index import SearchIndex
-from pagetruth.web.label_merging import MAX_NAME_LENGTH, Effect, Given, checked_time, merged
+from pagetruth.web.label_merging import MAX_NAME_LENGTH, Effect, ImportedRow, checked_time, merged
 
 COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out"]
 MAX_LINES, MAX_PROBLEMS = 2_000_000, 100_000
@@ -55,9 +55,9 @@ def export_labels(
 
 
 @dataclass
-class Imported:
+class ImportResult:
     labels: int = 0
-    """The rows that were taken, whatever their effect."""
+    """The number of rows accepted, whatever their effect."""
     problems: list[str] = field(default_factory=list)
     effects: Counter[Effect] = field(default_factory=Counter)
 
@@ -67,9 +67,9 @@ class Imported:
         return ", ".join([*counts, f"{len(self.problems):,} refused"])
 
 
-def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> Imported:
+def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> ImportResult:
     """A bad row is reported, and the rest go on. No later label in the store is lost."""
-    result, problems, importer = Imported(), dict[int, str](), importer[:MAX_NAME_LENGTH]
+    result, problems, importer = ImportResult(), dict[int, str](), importer[:MAX_NAME_LENGTH]
     # The rows wait on disk, since the last may contradict the first.
     with contextlib.closing(sqlite3.connect("")) as rows:
         rows.execute("CREATE TABLE rows (line, id, site, author, given)")
@@ -80,7 +80,7 @@ def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> 
             failure = error
         ordered = rows.execute("SELECT * FROM rows ORDER BY id, author, line")
         for (page_id, site, _), group in itertools.groupby(ordered, lambda row: row[1:4]):
-            own = {row[0]: msgspec.json.decode(row[4], type=Given) for row in group}
+            own = {row[0]: msgspec.json.decode(row[4], type=ImportedRow) for row in group}
             contradictions = _contradictions(own)
             problems |= contradictions
             for line in sorted(own.keys() - contradictions, key=lambda n: own[n].time or _LAST):
@@ -117,7 +117,7 @@ def _read(
             rows.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
 
 
-def _contradictions(own: dict[int, Given]) -> dict[int, str]:
+def _contradictions(own: dict[int, ImportedRow]) -> dict[int, str]:
     """Among one person's rows for one capture. With times that differ, they are a history."""
     times = [given.time for given in own.values()]
     firsts = {(g.fit, g.reason, bool(g.held_out)): line for line, g in reversed(own.items())}
@@ -128,7 +128,7 @@ def _contradictions(own: dict[int, Given]) -> dict[int, str]:
 
 
 def _apply(
-    search_index: SearchIndex, page_id: str, site: str, given: Given, importer: str
+    search_index: SearchIndex, page_id: str, site: str, given: ImportedRow, importer: str
 ) -> Effect:
     effect, is_held_out = Effect.UNCHANGED, search_index.queue.is_held_out(site)
 
@@ -194,7 +194,7 @@ def _find(cells: dict[str, str], search_index: SearchIndex) -> IndexedPage:
     return page
 
 
-def _given(cells: dict[str, str]) -> Given:
+def _given(cells: dict[str, str]) -> ImportedRow:
     verdict = cells.get("label", "").lower()
     reason = re.sub(r"\W+", "_", cells.get("reason", "").lower())
     fit, held_out = _truth(verdict), _truth(cells.get("held_out", "").lower())
@@ -210,7 +210,7 @@ def _given(cells: dict[str, str]) -> Given:
         raise ValueError(
             "the time is not like 2026-01-31T12:00:00Z; write it so, or empty it"
         ) from None
-    return Given(
+    return ImportedRow(
         fit=fit,
         reason=Unfit(reason) if reason and not fit else None,
         by=cells.get("by", "")[:MAX_NAME_LENGTH] or None,

@@ -25,8 +25,8 @@ class Effect(StrEnum):
     UNCHANGED = auto()
 
 
-class Given(msgspec.Struct, frozen=True):
-    """A row. What it leaves out is None."""
+class ImportedRow(msgspec.Struct, frozen=True):
+    """One imported row. Missing cells are None."""
 
     fit: bool
     reason: Unfit | None
@@ -43,7 +43,7 @@ class Given(msgspec.Struct, frozen=True):
 
 
 def checked_time(time: datetime) -> datetime:
-    """One in the future would count for more than every label until then."""
+    """Refuses a future time, which would override every label made until then."""
     now = datetime.now(UTC)
     if time > now + _CLOCK_ERROR:
         raise ValueError(f"the time {time:%Y-%m-%d} lies in the future")
@@ -51,7 +51,7 @@ def checked_time(time: datetime) -> datetime:
 
 
 def merged(
-    history: LabelHistory, given: Given, importer: str, is_site_held_out: bool
+    history: LabelHistory, given: ImportedRow, importer: str, is_site_held_out: bool
 ) -> tuple[LabelHistory, Effect]:
     """Raises ValueError for a row that would take back a later change."""
     by, time, present = given.by or importer, given.time, history.labels

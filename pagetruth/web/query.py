@@ -1,4 +1,4 @@
-"""The filters in a page's address, checked."""
+"""Parsing and checking a request's query string."""
 
 import math
 from collections.abc import Collection
@@ -28,7 +28,7 @@ class QueryArgs:
         return self.given.get(name, default)
 
     def address(self) -> PageUrl | None:
-        """What `site` holds, which may be a whole URL."""
+        """The `site` argument, which may be a whole URL."""
         try:
             return parse_url(self.given.get("site", ""))
         except BadUrlError:

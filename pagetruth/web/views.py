@@ -8,8 +8,9 @@ from classifier.features import FEATURES
 from pagetruth.net.urls import PageUrl
 from pagetruth.records.ids import page_hash
 from pagetruth.records.rows import IndexedPage
-from pagetruth.store.index.search import LABEL_FILTERS, ORDERS, VERDICT_FILTERS, Search
+from pagetruth.store.index.search import LABEL_FILTERS, ORDERS, Search
 from pagetruth.store.overlay import COLOURS
+from pagetruth.store.selection import VERDICTS
 from pagetruth.web import wording
 from pagetruth.web.dataset import dataset
 from pagetruth.web.query import QueryArgs
@@ -32,7 +33,7 @@ def _shared() -> dict[str, object]:
 
 @routes.after_app_request
 def _never_stale(response: Response) -> Response:
-    """Or the back button would show labels as they were."""
+    """Without this, the back button would show old labels."""
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
@@ -46,16 +47,16 @@ def gallery() -> str:
     is_page = address and (address.rest != "/" or not address.scheme_guessed)
     rows = _rows_of(address) if address and is_page else None
     search = Search(
-        site="" if is_page else filters.site(),
-        viewport=given.get("viewport", ""),
+        site=None if is_page else filters.site() or None,
+        viewport=given.get("viewport"),
         min_score=filters.number("least"),
         max_score=filters.number("most"),
-        reason=given.get("reason", ""),
-        label=filters.choice("label", LABEL_FILTERS),
-        verdict=filters.choice("verdict", VERDICT_FILTERS),
-        flag=filters.choice("flag", wording.FLAGS.keys()),
-        column=(given["column"], given["value"]) if "column" in given else None,
-        ids=None if rows is None else tuple(page.row.id for page in rows),
+        reason=given.get("reason"),
+        label=filters.choice("label", LABEL_FILTERS) or None,
+        verdict=filters.choice("verdict", VERDICTS) or None,
+        flag=filters.choice("flag", wording.FLAGS.keys()) or None,
+        columns={given["column"]: given["value"]} if "column" in given else None,
+        ids=None if rows is None else [page.row.id for page in rows],
         order=filters.choice("order", ORDERS, "newest"),
     )
     found = search_index.search(search, filters.before, PAGE_SIZE + 1)
@@ -117,7 +118,7 @@ def _rows_of(address: PageUrl) -> list[IndexedPage]:
 
 
 def _captures_like(page: IndexedPage) -> list[IndexedPage]:
-    """Those of its URL, itself among them, newest first."""
+    """All captures of the page's URL, newest first."""
     found = {p.row.id: p for p in [page, *dataset().search_index.of_url(page.row.capture_id.hash)]}
     captures = (each for each in found.values() if each.row.record)
     return sorted(captures, key=lambda each: each.row.capture_id.version, reverse=True)

@@ -1,4 +1,4 @@
-"""The store's own words, as the app says them."""
+"""The app's display text for reasons, flags and doubts."""
 
 from pagetruth.records.labels import Doubt, Flag, Hidden
 from pagetruth.records.outcomes import Reason

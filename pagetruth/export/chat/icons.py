@@ -1,4 +1,4 @@
-"""The names that fit an icon: those that anyone could tell from its picture."""
+"""Naming icons, using only names that a person could tell from the picture."""
 
 import re
 
@@ -68,7 +68,7 @@ def icon_name(rendered: RenderedPage, control: Element) -> str | None:
 
 
 def _claimed_name(rendered: RenderedPage, control: Element) -> str | None:
-    """Going by the picture's own name where it has one, since a search button may be an arrow."""
+    """Prefers the picture's own name, since a search button may show an arrow."""
     drawn = []
     for part in rendered.parts(control):
         given = " ".join(part.attributes.get(name, "") for name in ("class", "href", "xlink:href"))

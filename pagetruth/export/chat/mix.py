@@ -1,4 +1,4 @@
-"""Which of an image's questions become rows."""
+"""Sampling which of an image's questions become rows."""
 
 import random
 import sqlite3
@@ -18,8 +18,8 @@ _CHANCES = {"read": 0.35, "list": 0.5, "absent": 0.3}
 _LINK_SHARE, _MOST_ALIKE, _MOST_TRIED = 0.2, 2, 60
 
 
-class Mix:
-    """What each site has had is on disk, so that memory stays flat."""
+class RowSampler:
+    """Samples rows. Counts per site are kept on disk, so that memory stays flat."""
 
     def __init__(self, options: ChatOptions) -> None:
         self._options = options
@@ -35,7 +35,7 @@ class Mix:
         given: list[Question],
         rng: random.Random,
     ) -> list[Question]:
-        """`given` come first. Nothing counts as used until `note` is told."""
+        """`given` come first. A question counts as used only once it is passed to `note`."""
         used = self._database.execute("SELECT subject FROM rows WHERE site = ?", (site,))
         seen, options = {subject for (subject,) in used}, self._options
         room = min(options.rows_per_image, options.rows_per_site - len(seen))

@@ -1,4 +1,4 @@
-"""Ways to speak of a control. They come from the page's structure, and the resolver checks them."""
+"""Phrases that refer to a control, built from the page's structure. The resolver checks them."""
 
 import random
 from collections import Counter
@@ -49,7 +49,7 @@ class Phrases:
         self._uses = Counter(plain(element.text) for element in screen.written)
 
     def like(self, control: Control) -> list[Control]:
-        """Those with its look and its label, itself among them."""
+        """The controls with the same look and label, including this one."""
         return [
             other
             for other in self._screen.controls
@@ -60,7 +60,7 @@ class Phrases:
         return f"the {self._head(control)}"
 
     def for_control(self, control: Control) -> Iterator[Phrase]:
-        """The one to try first comes first."""
+        """Candidate phrases, in the order to try them."""
         is_worded = control.look in PRESSED or control.look is Look.ICON
         groups = []
         if control.label:
@@ -95,7 +95,7 @@ class Phrases:
         return form.format(label=control.label, noun=self._noun(control))
 
     def _by_neighbour(self, control: Control, head: str, rivals: list[Control]) -> Iterator[Phrase]:
-        """By words in the part of the page that has this control and none like it."""
+        """Phrases that quote nearby text, from a region with no similar control."""
         tried = {control.element.id}
         for holder in islice(self._rendered.ancestors(control.element), _LEVELS):
             if len(self._among(rivals, holder)) > 1:
@@ -136,7 +136,7 @@ class Phrases:
     def _containers(
         self, control: Control, rivals: list[Control]
     ) -> Iterator[tuple[str, list[Control]]]:
-        """Those that it lies in and that leave out some rival, each with the rivals in it."""
+        """The control's containers that exclude some rival, each with the rivals inside it."""
         found = []
         for holder in islice(self._rendered.ancestors(control.element), _LEVELS + 2):
             written = [e for e in self._screen.written if self._rendered.contains(holder, e)]

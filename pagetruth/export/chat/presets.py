@@ -25,7 +25,7 @@ class Preset:
     least_pixels: int = 1
 
     def size_for(self, size: Size, most_pixels: int | None) -> Size:
-        """One that the model's processor keeps, so that pixels mean the same on both sides."""
+        """An image size that the model's processor will not resize."""
         patch, pixels = self.patch, size[0] * size[1]
         most = most_pixels or (_MOST_TOKENS * patch**2 if patch > 1 else pixels)
         across, down = (max(1, round(side / patch)) for side in size)
@@ -38,7 +38,7 @@ class Preset:
         return across * patch, down * patch
 
     def tokens_for(self, size: Size) -> int:
-        """With the two around an image. A model that is not named counts as Qwen2-VL."""
+        """Includes the two delimiter tokens. Generic presets count as Qwen2-VL."""
         patch = self.patch if self.patch > 1 else _FINEST_PATCH
         return math.ceil(size[0] / patch) * math.ceil(size[1] / patch) + 2
 
@@ -60,7 +60,7 @@ def preset_named(name: str) -> Preset:
 
 @dataclass(frozen=True)
 class Notation:
-    """How places on one screen are written. They are given in the screen's own pixels."""
+    """Formats points and boxes for a model. Inputs are in the screen's pixels."""
 
     preset: Preset
     screen: Size
@@ -70,7 +70,7 @@ class Notation:
         return [round(v * self.image[n % 2] / self.screen[n % 2], 1) for n, v in enumerate(place)]
 
     def numbers(self, place: Box | Point) -> list[float]:
-        """A box comes as its corners."""
+        """A box is written as two corners."""
         values = (*place[:2], right(place), bottom(place)) if len(place) == 4 else place
         shares = [value / self.screen[n % 2] for n, value in enumerate(values)]
         if self.preset.unit == "share":

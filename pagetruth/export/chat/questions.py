@@ -70,7 +70,7 @@ class Question:
     point: Point | None = None
     """Like `box`, in the screen's pixels."""
     subject: str = ""
-    """The same for two questions that teach the same."""
+    """Equal for questions that teach the same thing."""
 
 
 class Questions:
@@ -135,7 +135,7 @@ class Questions:
             yield Question("list", "screen", self._ask("list"), answer, "hard", subject=subject)
 
     def action(self, after: ScreenState) -> Iterator[Question]:
-        """What was done on this screen to reach that one."""
+        """A question about the action that led from this screen to the next state."""
         if len(after.actions) != 1 or after.refused_requests:
             return
         (action,), prompt = after.actions, self._ask("action")
@@ -176,7 +176,7 @@ class Questions:
                 return
 
     def absences(self, page: Record) -> Iterator[Question]:
-        """About what the page has elsewhere or keeps hidden, or shows disabled."""
+        """Questions about controls that are off screen, hidden or disabled."""
         for control in self.screen.controls:
             state, opacity = control.element.state, float(control.element.style.opacity)
             is_faded = state and state.disabled and opacity <= _FADED and control.look in PRESSED

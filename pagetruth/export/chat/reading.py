@@ -35,7 +35,7 @@ def blocks_in(screen: Screen) -> list[tuple[Box, Element]]:
 
 
 def listing(screen: Screen) -> list[tuple[str, Box]] | None:
-    """None unless all of it is certain, and few enough to list."""
+    """All components in reading order. None if any is uncertain, or there are too many."""
     components = [component for component in screen.components if component.look not in _GROUPS]
     is_layered = any(component.look in {Look.MENU, Look.DIALOG} for component in screen.components)
     has_frames = any(e.tag == "iframe" and e.uncertain for e in screen.rendered.shown)
@@ -75,7 +75,7 @@ def _words_of(screen: Screen, component: Component) -> str | None:
 
 
 def _in_order(entries: list[tuple[str, Box]], scale: float) -> list[tuple[str, Box]]:
-    """Cut again and again at the widest gap, so that a column or a card is read to its end."""
+    """Recursive XY-cut at the widest gap, so that a column or a card is read to its end."""
     best, halves = -math.inf, []
     for axis, widest in [(1, math.inf), (0, _WIDEST_GUTTER * scale)]:
         ordered = sorted(entries, key=lambda entry: entry[1][axis])

@@ -86,7 +86,7 @@ class Resolver:
                 self._below[holder.id].append(element)
 
     def resolve(self, phrase: str) -> list[Element]:
-        """All that it could mean. A phrase that leaves doubt gives several, or none."""
+        """Every element that the phrase could mean. An ambiguous one gives several, or none."""
         if not (asked := _PHRASE.fullmatch(phrase)):
             raise ValueError(f"The resolver cannot read {phrase!r}")
         label = asked["before"] or asked["after"]
@@ -124,7 +124,7 @@ class Resolver:
             element = self._elements.get(-1 if element.parent is None else element.parent)
 
     def _words(self, element: Element) -> str:
-        """Its letters in no order, since a record does not say where a child's words come."""
+        """The letters, unordered, since a record does not say where a child's text goes."""
         parts = (e for e in self._below[element.id] if e.category != "icon")
         return _letters("".join(text for e in parts for text in e.line_texts))
 
@@ -163,7 +163,7 @@ class Resolver:
         return is_shown and _letters(field.name or "") == wanted
 
     def _description(self, element: Element) -> str:
-        """Of a picture or a control without words: all that hints at what it shows."""
+        """Every hint at what a picture or a control without text shows."""
         near = [*self._below[element.id], *list(self._lineage(element))[1:2]]
         hints = [e.attributes.get(name, "")[-200:] for e in near for name in _DESCRIBING]
         return re.sub(r"[_-]", " ", " ".join([*hints, element.name or "", element.text])).lower()
@@ -207,7 +207,7 @@ class Resolver:
         return [self._elements[number] for distance, number in ranked if distance <= limit]
 
     def _nth(self, found: list[Element], number: int, side: str) -> list[Element]:
-        """There is no counting if one is cut off, or two lie level."""
+        """Ordinals do not apply if one is cut off, or two are level."""
         axis = 1 if side == "top" else 0
         found = sorted(found, key=lambda e: self._boxes[e.id][axis])
         boxes = [self._boxes[e.id] for e in found]

@@ -1,4 +1,4 @@
-"""One image's components and words, and the controls that are fit to be asked about."""
+"""One image's components and text, and the controls that can be asked about."""
 
 import dataclasses
 import re
@@ -39,11 +39,11 @@ class Control:
     source: str = "words"
     """Where the label is: `words`, `caption`, `placeholder`, `value` or `icon`."""
     click: tuple[float, float] | None = None
-    """None if it is not fit to be a target."""
+    """None if it cannot be a target."""
 
 
 class Screen:
-    """Boxes are the whole screenshot's, of which `window` is the image."""
+    """One image: the `window` of a screenshot. Boxes are in the screenshot's coordinates."""
 
     def __init__(self, rendered: RenderedPage, components: list[Component], window: Box) -> None:
         self.rendered = rendered
@@ -70,7 +70,7 @@ class Screen:
         return share_within(box, self.window) > 0.99
 
     def read(self, elements: Iterable[Element], within: Box | None = None) -> str | None:
-        """Their words line by line, or None if what the picture shows of them is in doubt."""
+        """The elements' text by line, or None if the picture may not show it."""
         runs = []
         for element in filter(has_words, elements):
             for line, text in zip(element.lines, element.line_texts, strict=True):
@@ -87,7 +87,7 @@ class Screen:
         return "\n".join(rows)
 
     def label_of(self, elements: Iterable[Element]) -> str:
-        """Their words as an instruction can quote them, or nothing."""
+        """The elements' text as an instruction can quote it, or nothing."""
         return quotable(self.read(elements) or "")
 
     def _is_legible(self, element: Element, line: Box, text: str) -> bool:
@@ -155,7 +155,7 @@ class Screen:
         return Control(look, element, component.box, label, source, click if is_fit else None)
 
     def _is_mislabelled_twin(self, icon: Control, other: Control) -> bool:
-        """Then the name is not what the picture shows, or does not tell the two apart."""
+        """If so, the name does not match the picture, or does not tell the two apart."""
         is_same_size = all(
             abs(a - b) <= 2 for a, b in zip(icon.box[2:], other.box[2:], strict=True)
         )
@@ -213,7 +213,7 @@ class Screen:
 
 
 def is_list_box(component: Component) -> bool:
-    """Nobody would call it a dropdown."""
+    """A select that is shown as a list, and so is no dropdown."""
     return component.element.tag == "select" and component.element.role == "listbox"
 
 

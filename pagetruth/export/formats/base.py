@@ -20,15 +20,15 @@ class Writer(ABC):
         self.cleanup = contextlib.ExitStack()
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
-        """Given those of one page and its states, in order. It runs in a thread."""
+        """Process the samples of one page and its states, in order. Runs in a thread."""
         return samples
 
     def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
-        """Why it is left out, if it is. Asked last before `add`, since it may be costly."""
+        """Why the sample is left out, if it is. Called last before `add`, as it may be costly."""
         return None if self.has_labels(sample) else (Filter.NO_LABELS, None)
 
     def would_teach_missing_glyphs(self, sample: Sample) -> bool:
-        """Not where they can be marked to be ignored, or never asked about."""
+        """False for formats that can mark them as ignored, or never ask about them."""
         return False
 
     def has_labels(self, sample: Sample) -> bool:
@@ -36,13 +36,13 @@ class Writer(ABC):
 
     @abstractmethod
     def add(self, sample: Sample) -> str:
-        """Gives the file, within the export, that holds its image."""
+        """Write a sample. Returns the path, within the export, of the file with its image."""
 
     def finish(self, summary: Summary) -> None:  # noqa: B027
         """Write what can be known only at the end."""
 
     def contact_sheet(self) -> Image.Image | None:
-        """If boxes by class do not show what it wrote."""
+        """A custom contact sheet, for formats that boxes by class do not describe."""
         return None
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL import Image
 
-from pagetruth.export.chat.mix import Mix
+from pagetruth.export.chat.mix import RowSampler
 from pagetruth.export.chat.presets import PRESETS, Notation, preset_named
 from pagetruth.export.chat.questions import Question, Questions
 from pagetruth.export.chat.screen import Screen
@@ -39,12 +39,12 @@ class ChatWriter(Writer):
         if not options.chat:
             raise InputError(f"chat needs --model, one of {', '.join(PRESETS)}.")
         self._chat, self._preset = options.chat, preset_named(options.chat.model)
-        self._mix = Mix(options.chat)
+        self._mix = RowSampler(options.chat)
         self.cleanup.callback(self._mix.close)
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
         self._chosen: tuple[Notation, list[Question]] | None = None
         self._screens: dict[str, tuple[Questions, Sample]] = {}
-        """Those of the present page, which a later state may follow."""
+        """The current page's screens, which a later state may follow."""
         self._saved: set[str] = set()
         self._shown: list[list[Row]] = []
         self._counts = Counter[str]()
@@ -141,7 +141,7 @@ def swift_command(folder: Path, summary: Summary) -> str:
 
 
 def _most_tokens_in(text: str) -> int:
-    """No tokenizer makes more than one of a byte. Qwen's first normalises the text."""
+    """An upper bound on tokens: one per byte, after Qwen's normalisation."""
     return max(len(form.encode()) for form in (text, unicodedata.normalize("NFC", text)))
 
 

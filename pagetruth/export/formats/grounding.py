@@ -18,7 +18,7 @@ class GroundingWriter(Writer):
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
-        """Takes the click point from what is blank, or has its row in an earlier image."""
+        """Removes the click point of controls that are blank, or have a row already."""
         seen, prepared = set[object](), []
         for sample in samples:
             assert sample.rendered

@@ -15,7 +15,7 @@ class Shard(Protocol):
 
 
 class ShardedWriter(Writer, ABC):
-    """Each split's shard is followed by a new one when its images reach the size."""
+    """Starts a split's next shard when the images in one reach the size limit."""
 
     needs_html = True
     ending: str

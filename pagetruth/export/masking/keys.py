@@ -95,7 +95,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def looks_secret(value: str, least: int) -> bool:
-    """Not a word, a date, a colour, an address or a piece of a script."""
+    """False for a word, a date, a colour, an address or a piece of a script."""
     if len(value) < least or re.search(r"\s|://|^[#█]|^/[a-z\d/._-]*$|^[\d.:/-]{0,10}$", value):
         return False
     is_jumbled = len(re.findall(r"[a-z][A-Z]", value)) > len(value) / 6 and len(value) >= 20

@@ -75,13 +75,13 @@ def holds_secret(attributes: Mapping[str, str], value: str, label: str = "") -> 
 
 
 def secret_attribute(attributes: Mapping[str, str]) -> str | None:
-    """The one that holds a secret field's value, or a `meta` tag's token."""
+    """The attribute that holds a secret field's value, or a `meta` tag's token."""
     name = "value" if "value" in attributes else "content"
     return name if name in attributes and holds_secret(attributes, attributes[name]) else None
 
 
 def _code_spans(masker: Masker, code: str) -> list[Span]:
-    """Drawings and packed files are passed over."""
+    """Skips SVG path data and embedded files."""
     pieces, starts, lost, done = [], [0], [0], 0
     for skipped in _NO_TEXT.finditer(code):
         pieces.append(code[done : skipped.start() + 1])
@@ -92,7 +92,7 @@ def _code_spans(masker: Masker, code: str) -> list[Span]:
 
 
 def _text_parts(masker: Masker, pieces: list[str]) -> Iterator[list[tuple[int, Span]]]:
-    """Text is read across inline tags, and what is known already is found across any."""
+    """Finds new values across inline tags, and known values across any tags."""
     breaks = [n for n in range(1, len(pieces), 2) if not _INLINE.match(pieces[n])]
     for before, end in itertools.pairwise([-1, *breaks, len(pieces)]):
         texts = pieces[before + 1 : end : 2]

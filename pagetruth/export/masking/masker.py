@@ -31,12 +31,12 @@ _ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|62\d{17}|3[47]\d{1
 _ID_BEFORE = re.compile(r"""id["']?[:=] ?["']?$""")
 _WORTH_READING = re.compile(r"[@%\d]|[\[(&\\]|[:=_-].{5}|\S{20}")
 _LAYERS = 3
-"""Of escapes, as in a URL within a URL within an attribute."""
+"""Levels of escaping, as in a URL within a URL within an attribute."""
 _SHORTEST_KNOWN = 6
 
 
 class Masker:
-    """For one page. What it is told is private, it then finds anywhere."""
+    """Masks one page's text. A value marked as private is then masked wherever it occurs."""
 
     def __init__(self, regions: Regions = ()) -> None:
         self.divided_runs: set[str] = set()
@@ -54,7 +54,7 @@ class Masker:
             self._pattern = re.compile("|".join(r"\s*".join(map(re.escape, v)) for v in ordered))
 
     def spans(self, text: str, is_prose: bool = True) -> list[Span]:
-        """In order and apart. Only in prose can a bare number be a phone number."""
+        """Sorted, disjoint spans to mask. A bare number is a phone number only in prose."""
         if (key := (text, is_prose)) not in self._found:
             is_worth = _WORTH_READING.search(text)
             self._found[key] = merged(self._by_form(text, is_prose, _LAYERS)) if is_worth else []
@@ -100,7 +100,7 @@ class Masker:
 
 
 def _lower(text: str) -> str:
-    """Of the same length."""
+    """The result has the same length."""
     return text.replace("İ", "i").lower()
 
 
@@ -126,13 +126,13 @@ def _card_spans(text: str) -> Iterator[Span]:
 
 
 def _has_check_digit(number: str) -> bool:
-    """Luhn's."""
+    """The Luhn checksum."""
     digits = [int(digit) for digit in reversed(number)]
     return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, and joined where they overlap."""
+    """Sorted, with overlapping spans merged."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
@@ -155,7 +155,7 @@ def divided(spans: list[Span], pieces: list[str]) -> Iterator[list[tuple[int, Sp
 
 
 def mask_for(text: str) -> str:
-    """About as wide, since a block is wider than a letter."""
+    """A mask about as wide as the text. A block is wider than a letter."""
     return MASK * max(1, round(len(text) * 0.75))
 
 

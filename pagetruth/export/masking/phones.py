@@ -15,7 +15,7 @@ from pagetruth.records.record import Record
 Regions = tuple[str, ...]
 
 _WIDESPREAD = ("US", "GB", "DE", "FR", "CN", "IN", "JP", "BR", "AU", "RU")
-"""Their numbers are found on any page, if they are written in the usual way."""
+"""Regions whose numbers are found on any page, if written in the usual way."""
 _GAP = r"[ \n\u00a0\u202f.\-\u2010-\u2013]"
 _END = r"(?![\dA-Za-z_%]|[.,:/-]\d)"
 _FIGURES = re.compile(rf"[+＋(]{{0,2}} ?\d(?:(?:\)?(?:{_GAP}|/){{0,3}}\(?)\d){{6,}}")
@@ -58,7 +58,7 @@ _DIGITS, _MOST_WORDS, _CONTEXT = range(7, 18), 7, 24
 
 
 def regions_of(record: Record) -> Regions:
-    """By its language, its domain and the browser's locale."""
+    """A page's phone regions, from its language, its domain and the browser's locale."""
     ending = (urlsplit(record.final_url).hostname or "").rpartition(".")[2]
     found = ["gb" if ending == "uk" else ending]
     for tag in (record.language, (record.profile and record.profile.locale) or ""):
@@ -70,7 +70,7 @@ def regions_of(record: Record) -> Regions:
 
 
 def international_spans(text: str) -> Iterator[Span]:
-    """Those that can be told from other figures even in a script or a URL."""
+    """Phone numbers that are recognisable even in a script or a URL."""
     for found in _INTERNATIONAL.finditer(text):
         number = not _OTHER_FORM.fullmatch(found[0]) and _parsed(found[0], None)
         if number and phonenumbers.is_valid_number(number):

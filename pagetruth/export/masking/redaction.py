@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from PIL import ImageDraw
 
+from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.keys import is_secret_name, looks_secret
 from pagetruth.export.masking.markup import (
     holds_secret,
@@ -15,7 +16,6 @@ from pagetruth.export.masking.markup import (
 )
 from pagetruth.export.masking.masker import MASK, Masker, mask_for
 from pagetruth.export.masking.runs import split_values
-from pagetruth.export.samples import Loaded
 from pagetruth.records.geometry import bottom, right
 from pagetruth.records.record import Box, Element, Record
 
@@ -24,7 +24,7 @@ _CONTACT = re.compile(r"(?i)\s*(?:tel|sms|callto|fax):|https?://wa\.me/")
 _LONGEST_CAPTION = 40
 
 
-def redacted(loaded: Loaded, masker: Masker) -> Loaded:
+def redacted(loaded: LoadedCapture, masker: Masker) -> LoadedCapture:
     """A record has no box for a word, so the whole run of text around it is masked."""
     record, bars, fragments = loaded.record, list[Box](), set[str]()
     values = list(_known_by_context(record, masker))
@@ -41,7 +41,7 @@ def redacted(loaded: Loaded, masker: Masker) -> Loaded:
     for box in bars:
         edges = box[0] - 1, box[1] - 1, right(box) + 1, bottom(box) + 1
         ImageDraw.Draw(image).rectangle(edges, _COLOUR)
-    return Loaded(record, image, None, html, tuple(dict.fromkeys(bars)))
+    return LoadedCapture(record, image, None, html, tuple(dict.fromkeys(bars)))
 
 
 def _known_by_context(record: Record, masker: Masker) -> Iterator[str]:

@@ -12,7 +12,7 @@ _TOUCHING, _NEAR = 6.5, 24
 """The widest gaps between two runs, in CSS pixels."""
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """One element's text on one line."""
 
     box: Box
@@ -21,10 +21,10 @@ class Run(NamedTuple):
     line: int
 
 
-def split_values(record: Record, masker: Masker) -> Iterator[list[tuple[Run, str]]]:
-    """Each as the runs that it lies in, with their parts of it."""
+def split_values(record: Record, masker: Masker) -> Iterator[list[tuple[TextRun, str]]]:
+    """Each private value as the runs that it spans, with each run's part of it."""
     runs = [
-        Run(line, text, element.id, number)
+        TextRun(line, text, element.id, number)
         for element in record.elements
         for number, (line, text) in enumerate(zip(element.lines, element.line_texts, strict=True))
     ]
@@ -38,8 +38,8 @@ def split_values(record: Record, masker: Masker) -> Iterator[list[tuple[Run, str
 
 
 def _values_in(
-    runs: list[Run], masker: Masker, is_touching: bool
-) -> Iterator[list[tuple[Run, str]]]:
+    runs: list[TextRun], masker: Masker, is_touching: bool
+) -> Iterator[list[tuple[TextRun, str]]]:
     # The record does not say whether there is a space between two runs.
     for gap in ("", " ") if len(runs) > 1 else ():
         pieces = [run.text + gap for run in runs]
@@ -59,9 +59,9 @@ def _values_in(
                 yield value
 
 
-def _rows(runs: list[Run], widest_gap: float) -> list[list[Run]]:
-    rows: list[list[Run]] = []
-    ends: dict[tuple[int, int], list[list[Run]]] = defaultdict(list)
+def _rows(runs: list[TextRun], widest_gap: float) -> list[list[TextRun]]:
+    rows: list[list[TextRun]] = []
+    ends: dict[tuple[int, int], list[list[TextRun]]] = defaultdict(list)
     for run in sorted(runs):
         x, y = int(run.box[0] // widest_gap), int(centre(run.box)[1] // widest_gap)
         nearby = (
@@ -83,17 +83,17 @@ def _follows(left: Box, other: Box, widest_gap: float) -> bool:
     return -2.5 <= across <= widest_gap and -down >= 0.6 * min(left[3], other[3])
 
 
-def _paragraphs(record: Record, runs: list[Run]) -> Iterator[list[Run]]:
+def _paragraphs(record: Record, runs: list[TextRun]) -> Iterator[list[TextRun]]:
     """The runs of each block, in reading order."""
     blocks: dict[int | None, int] = {}
     for e in record.elements:
         is_inline = e.style.display.startswith(("inline", "contents"))
         blocks[e.id] = blocks.get(e.parent, e.id) if is_inline else e.id
-    grouped: dict[int, list[Run]] = defaultdict(list)
+    grouped: dict[int, list[TextRun]] = defaultdict(list)
     for run in runs:
         grouped[blocks[run.element]].append(run)
     for own in grouped.values():
-        lines: list[list[Run]] = []
+        lines: list[list[TextRun]] = []
         for run in sorted(own, key=lambda run: centre(run.box)[1]):
             if not lines or centre(run.box)[1] - centre(lines[-1][0].box)[1] > run.box[3] / 2:
                 lines.append([])

@@ -1,4 +1,4 @@
-"""What a page shows, classed by look and not by markup, with one tight box for each component."""
+"""A page's UI components, classed by appearance and not by markup, each with a tight box."""
 
 from pagetruth.export.visual.components import components_of
 from pagetruth.export.visual.page import Component, Look, RenderedPage

@@ -28,7 +28,7 @@ _PROGRESS = re.compile(r"(?i)(^|[\s_-])progress(-?bar)?($|\s)")
 
 
 def controls_in(rendered: RenderedPage) -> Iterator[Component]:
-    """Bare words come as one `link`, and a control that is a mere picture or a card not at all."""
+    """A control that is only text is a `link`. One that is only a picture or a card is skipped."""
     settled: Element | None = None
     for element in rendered.shown:
         if settled and rendered.contains(settled, element):
@@ -44,7 +44,7 @@ def controls_in(rendered: RenderedPage) -> Iterator[Component]:
 
 
 def _is_wrapper(rendered: RenderedPage, control: Element) -> bool:
-    """One that is nothing but another, as a menu item around a link, counts once."""
+    """A control that only wraps another, like a menu item around a link, counts once."""
     if control.role == "listbox" and control.tag != "select":  # as carousels call themselves
         return rendered.size(box_of(control))[1] > _BUTTON_HEIGHTS[1]
     inner = [part for part in rendered.parts(control) if part.role and part is not control]

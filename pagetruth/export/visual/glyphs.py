@@ -1,4 +1,4 @@
-"""What the pixels of a line say that its record cannot."""
+"""Checks on the pixels of a line of text."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ _LEAST_BOX = (4, 7)
 
 
 def ink_in(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """Where they clearly differ from their most usual colour."""
+    """The pixels that clearly differ from the most common colour."""
     distance = np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2)
     return np.asarray(distance > max(20, distance.max() / 4))
 
@@ -45,7 +45,7 @@ def widest_gap(pixels: NDArray[np.uint8], column: int) -> int:
 
 
 def has_bars(pixels: NDArray[np.uint8]) -> bool:
-    """Three or so, one under another, as on a menu button."""
+    """Whether it shows stacked bars, as on a hamburger menu."""
     if not pixels.size:
         return False
     inked = ink_in(pixels).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Things that hold others: tables, lists, bars of links, menus, forms and dialogs."""
+"""Containers: tables, lists, navigation bars, menus, forms and dialogs."""
 
 import re
 from collections import defaultdict

@@ -20,6 +20,8 @@ _FAINTEST_EDGE, _FAINTEST_INK = 6, 24
 
 
 class Look(StrEnum):
+    """The classes of `--classes visual`."""
+
     TEXT = auto()
     HEADING = auto()
     LINK = auto()
@@ -77,7 +79,7 @@ class RenderedPage:
         return outer.id <= inner.id <= self._last[outer.id]
 
     def parts(self, element: Element) -> list[Element]:
-        """Those of it and its descendants that can be seen."""
+        """The visible ones among the element and its descendants."""
         below = self.record.elements[element.id : self._last[element.id] + 1]
         return [part for part in below if part.visible_box]
 
@@ -132,7 +134,7 @@ class RenderedPage:
         )
 
     def _is_edge(self, pixels: np.ndarray, place: float, start: float, length: float) -> bool:
-        """Going by its middle third, since corners are often round."""
+        """Judged by its middle third, since corners are often round."""
         reach, first = round(2 * self.scale), max(0, round(start + length / 3))
         rows = slice(max(0, round(place) - reach), round(place) + reach)
         strip = pixels[rows, first : first + max(1, round(length / 3)) : 1 + int(length) // 48]
@@ -163,7 +165,7 @@ def is_picture(element: Element) -> bool:
 
 
 def role_of(element: Element) -> str:
-    """Also of what is no control."""
+    """The role of any element, not only of a control."""
     return element.role or element.attributes.get("role", "").strip().lower()
 
 

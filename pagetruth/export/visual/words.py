@@ -71,7 +71,7 @@ def _heading_around(rendered: RenderedPage, element: Element, usual: float) -> E
 def _wraps_among_others(
     rendered: RenderedPage, owner: Element, own: list[Element], lines: list[Box]
 ) -> bool:
-    """Then one box would hold words that are not its own."""
+    """If so, a single box would include other elements' text."""
     if len(lines) < 2:
         return False
     whole, ids = union(lines), {part.id for part in own}

@@ -22,7 +22,7 @@ class FileStore(Protocol):
         """Raise StorageError unless a crawl can write to it and read from it."""
 
     def put(self, key: str, data: bytes) -> None:
-        """Write durably, and wholly or not at all."""
+        """Write durably and atomically."""
 
     def get(self, key: str) -> bytes:
         """Raises MissingFileError if there is no such key."""
@@ -31,7 +31,7 @@ class FileStore(Protocol):
         """Like `get`, for reading parts of a large file."""
 
     def has(self, key: str) -> bool:
-        """It may overlook for a minute that another process has deleted the key."""
+        """May be up to a minute late in seeing another process's deletion."""
 
     def keys(self, prefix: str) -> Iterator[str]:
         """Every key that starts with `prefix`."""

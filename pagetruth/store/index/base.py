@@ -19,7 +19,7 @@ class Index(Protocol):
         """Raise StorageError unless a crawl can read and write it."""
 
     def put(self, row: PageRow) -> bool:
-        """Add or replace a row. False if it is that of a capture, which is never replaced."""
+        """Add or replace a row. False if a capture's row is there, which is never replaced."""
 
     def replace(self, row: PageRow) -> None:
         """Add or replace any row, as a repair does. Its labels stay, and its score goes."""
@@ -35,10 +35,10 @@ class Index(Protocol):
     def change_labels(
         self, page_id: str, change: Callable[[LabelHistory], LabelHistory]
     ) -> LabelHistory:
-        """In one step, and give the result. If another writer comes first, `change` runs again."""
+        """Update atomically and return the result. On a conflict, `change` runs again."""
 
     def claim(self, page_id: str, holder: str, seconds: float) -> bool:
-        """Keep a capture for one labeller. False if it is labelled, or another's for now."""
+        """Reserve a capture for one labeller. False if it is labelled or already reserved."""
 
     def delete(self, page_id: str) -> None:
         """Remove a row with its score and label, if it is there."""

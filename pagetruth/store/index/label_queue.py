@@ -23,7 +23,7 @@ class LabelQueue:
         self._query = database.query
 
     def uncertain(self, skipped: Collection[str]) -> Iterator[IndexedPage]:
-        """Those nearest to 0.5 first, and then the unscored."""
+        """Captures with scores nearest to 0.5 first, and then the unscored."""
         is_free = f"NOT {self._is_reserved()}"
         doubt = "abs(score_value - 0.5)"
         yield from self._first("by_doubt", f"{doubt} >= 0 AND {is_free}", doubt, skipped)
@@ -32,16 +32,16 @@ class LabelQueue:
         )
 
     def held_out(self, skipped: Collection[str]) -> Iterator[IndexedPage]:
-        """At random, since ids are hashes, from the sites that `uncertain` never gives."""
+        """Captures of evaluation sites, in random order since ids are hashes."""
         return self._first("unlabelled", f"site_drawn = 1 AND {self._is_reserved()}", "id", skipped)
 
     def is_held_out(self, site: str) -> bool:
-        """Whether it has evaluation labels and no others, so that its next one must be such too."""
+        """Whether the site has only evaluation labels, so that its next must be one too."""
         query = f"SELECT DISTINCT label_held_out FROM {_DRAWN_LABELS} AND label_held_out IN (0, 1)"
         return [kind for (kind,) in self._query(f"{query} AND site = ?", site)] == [1]
 
     def count(self, among: Collection[str] | None = None) -> int:
-        """Of the captures without a label."""
+        """The number of captures without a label."""
         if among is None:
             query = f"SELECT count(*) FROM pages INDEXED BY unlabelled WHERE {_UNLABELLED}"
             return int(self._query(query)[0][0])
@@ -49,7 +49,7 @@ class LabelQueue:
         return int(self._query(query + _UNLABELLED, _listed(among))[0][0])
 
     def _is_reserved(self) -> str:
-        """None is if no other site would be left to learn from."""
+        """SQL for "is an evaluation site". At least one site is always left for training."""
         others = "SELECT 1 FROM pages WHERE outcome = 'captured' AND NOT site_drawn LIMIT 1"
         return f"(site_drawn AND site NOT IN {_TRAINED_ON})" if self._query(others) else "false"
 

@@ -61,5 +61,5 @@ MIGRATIONS = [
 
 
 def is_drawn(site: str) -> bool:
-    """Whether it is among a random eighth of all sites, which is the same for every store."""
+    """Whether the site may be used for evaluation: a fixed random eighth of all sites."""
     return hashlib.sha256(f"held out {site}".encode()).digest()[0] < _DRAWN_BELOW

@@ -120,13 +120,13 @@ class SearchIndex:
         return self._at([position for (position,) in self._query(query, *values)])
 
     def count(self, search: Search) -> int:
-        condition, values = search.condition()
+        condition, values = search.sql()
         return int(self._query(f"SELECT count(*) FROM {CAPTURES} AND {condition}", *values)[0][0])
 
     def failures(
         self, reasons: Collection[str], site: str, before: int | None, most: int
     ) -> dict[int, IndexedPage]:
-        """The same for the URLs that have no capture."""
+        """Like `search`, for the URLs that have no capture."""
         found = self._query(
             f"""SELECT position FROM {_FAILURES} AND position < ?1 AND ?2 IN (site, '')
             AND reason IN (SELECT value FROM json_each(?3)) ORDER BY position DESC LIMIT ?4""",
@@ -150,7 +150,7 @@ class SearchIndex:
             return count_totals(connection)
 
     def fill_in_flags(self, flags_of: Callable[[IndexedPage], list[str]], most: int) -> int:
-        """For rows that an earlier version wrote. Gives how many it did."""
+        """Add flags to rows that an earlier version wrote. Returns how many were updated."""
         found = self._query(
             """SELECT * FROM pages INDEXED BY unflagged WHERE flags IS NULL AND outcome = 'captured'
             ORDER BY position DESC LIMIT ?""",

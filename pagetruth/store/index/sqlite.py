@@ -1,6 +1,6 @@
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -10,6 +10,7 @@ from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
 from pagetruth.store.database import Database
 from pagetruth.store.index.schema import MIGRATIONS, is_drawn
+from pagetruth.store.selection import SQL_FUNCTIONS
 
 _FIELDS = (*PageRow.__struct_fields__, "site_drawn")
 _COPY = f"""
@@ -26,7 +27,7 @@ _BATCH = 1000
 class SqliteIndex:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.database = Database(path, MIGRATIONS, [is_drawn], is_lazy=True)
+        self.database = Database(path, MIGRATIONS, [is_drawn, *SQL_FUNCTIONS], is_lazy=True)
 
     @property
     def location(self) -> str:
@@ -107,16 +108,18 @@ class SqliteIndex:
         found = self.database.query("SELECT * FROM pages WHERE id = ?", page_id)
         return page_from(found[0]) if found else None
 
-    def pages(self, condition: str = "true") -> Iterator[IndexedPage]:
+    def pages(
+        self, condition: str = "true", values: Sequence[object] = ()
+    ) -> Iterator[IndexedPage]:
         if not self._path.exists():
             raise StorageError(
                 f"There is no index at {self._path}. Crawl first, or give the crawl's STORE_URI. "
-                "If it was lost, `scrapy verify --repair` rebuilds it."
+                "If it was lost, `pagetruth verify --repair` rebuilds it."
             )
         query = f"SELECT * FROM pages WHERE position > ? AND {condition} ORDER BY position LIMIT ?"
         position = 0
         # In batches, so that a slow reader never keeps a crawl's log from being checkpointed.
-        while batch := self.database.query(query, position, _BATCH):
+        while batch := self.database.query(query, position, *values, _BATCH):
             yield from map(page_from, batch)
             position = batch[-1]["position"]
 

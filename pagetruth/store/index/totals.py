@@ -18,13 +18,13 @@ class Totals:
     """Why the model finds captures unfit."""
     sites: int = 0
     fit: int = 0
-    """Going by the label, where there is one."""
+    """By the label if there is one, and otherwise by the score."""
     labelled: int = 0
     scores: list[float] = field(default_factory=list)
     elements: list[int] = field(default_factory=list)
     """Of the same captures as `scores`."""
     sampled_every: int = 1
-    """In a large index, those two are of one capture in so many."""
+    """`scores` and `elements` sample one capture in this many."""
     scored: int = 0
     scored_fit: int = 0
     disputed: int = 0

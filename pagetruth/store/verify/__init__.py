@@ -1,1 +1,1 @@
-"""Checking a store's files, index and frontier against each other, and mending them."""
+"""Checking a store's files, index and frontier against each other, and repairing them."""

@@ -65,7 +65,7 @@ class Inspection:
             yield from filter(None, [finding])
 
     def is_mostly_missing(self, lacking: int) -> bool:
-        """More likely than such a loss is a disk that is not mounted, or a copy that broke off."""
+        """If so, an unmounted disk or an unfinished copy is likelier than a real loss."""
         if lacking * 2 <= self.captures:
             return False
         return lacking > 1 or not next(self._store.keys("data/"), None)
@@ -113,7 +113,7 @@ class Inspection:
         return Finding(Fault.STRAY, own, keys)
 
     def _may_take_row(self, key: str, page: IndexedPage | None) -> bool:
-        """Not if that has the labels of another capture."""
+        """False if the row has the labels of another capture."""
         if not (page and page.label):
             return True
         return load_capture(self._store, key).record.captured_at == page.row.time

@@ -103,7 +103,7 @@ export class Queue {
       );
     } else if (withOthers)
       offer(`Other people have the last ${withOthers.toLocaleString()}.`, "Look again");
-    else offer("Nothing is left to label. Next: scrapy train", "Look again");
+    else offer("Nothing is left to label. Next: pagetruth train", "Look again");
   }
 }
 
