@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-from pagetruth.frontier import Entry, Frontier, Plan, Rules
+from pagetruth.frontier import Entry, Frontier, Lease, Plan, Rules
 from pagetruth.frontier.rows import capture_row
 from pagetruth.frontier.tokens import worker_has_died
 from pagetruth.net.urls import Seed, parse_url
+from pagetruth.net.visitor import Visitor
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.record import Profile, Record
 from pagetruth.records.rows import PageRow
@@ -47,3 +49,16 @@ class FrontierState:
         return self._frontier.entry(own.page) or Entry(
             own.page, parse_url(url), own.viewport, 0, None, rules=rules
         )
+
+
+def with_listed_profile(lease: Lease, visitor: Visitor) -> Lease:
+    """Replaces a profile with the visitor's own of the same id.
+
+    A repair takes the profile from a record, which describes the visit and not what was asked
+    for: a replay of a signed-in page is marked as a login, and so is a Cookie header.
+    """
+    rules = lease.entry.rules
+    for own in (*visitor.profiles, *visitor.anonymous.profiles):
+        if own and rules.profile and own.id == rules.profile.id and own != rules.profile:
+            return replace(lease, entry=replace(lease.entry, rules=Rules(rules.scope, own)))
+    return lease
