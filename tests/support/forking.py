@@ -3,6 +3,7 @@
 Imports are half the cost of a small crawl, and nearly all the cost of any other command.
 """
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -87,7 +88,7 @@ def _import_all():
     gc.enable()
 
 
-def _become(words, environment, cwd, outputs):
+def _run_module(words, environment, cwd, outputs):
     for number, path in enumerate([os.devnull, *outputs]):
         with open(path, "ab" if number else "rb") as file:  # noqa: PTH123
             os.dup2(file.fileno(), number)
@@ -96,15 +97,31 @@ def _become(words, environment, cwd, outputs):
     os.chdir(cwd)
     signal.alarm(TIMEOUT)
     sys.argv, sys.path[0] = words, cwd
-    runpy.run_module(words[0], run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module(words[0], run_name="__main__", alter_sys=True)
+    except SystemExit as ending:
+        if not isinstance(ending.code, int | None):
+            raise
+        return ending.code or 0
+    return 0
+
+
+def _leave(status):
+    """As Python ends, but without taking every module apart, which costs more than a command."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    gc.collect()
+    for stream in (sys.stdout, sys.stderr):
+        if not stream.closed:
+            stream.flush()
+    os._exit(status)
 
 
 def _serve():
     _import_all()
     for line in sys.stdin:
         if not (child := os.fork()):
-            _become(*json.loads(line))
-            return
+            _leave(_run_module(*json.loads(line)))
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
 
