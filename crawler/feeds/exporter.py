@@ -26,13 +26,13 @@ from crawler.run.outages import Outages
 from pagetruth.records.errors import PagetruthError, StorageError
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import PageRow
-from pagetruth.store.dataset import state_folder
+from pagetruth.store.dataset import select, state_folder
 from pagetruth.store.feeds import merging
 from pagetruth.store.feeds.journal import Journal, Kept
 from pagetruth.store.files import FileStore
 from pagetruth.store.index import Index
+from pagetruth.store.selection import Selection
 from pagetruth.store.threads import in_own_thread
-from pagetruth.store.versions import newest_versions
 
 logger = logging.getLogger("pagetruth")
 
@@ -173,7 +173,7 @@ class StoreFeeds(Component, FeedExporter):
 
     def _rows(self, takes: Takes) -> Iterator[PageRow]:
         """Failures too: a page that a pipeline dropped may have items of the user's own."""
-        newest = newest_versions(self._index, captured=True) if takes is Takes.LATEST else ()
+        newest = select(self._index, Selection(latest=True)) if takes is Takes.LATEST else ()
         ids = (page.row.capture_id for page in newest)
         latest = {own.page: own.version for own in ids if own.version > 1}
         for page in self._index.pages():

@@ -33,6 +33,7 @@ from crawler.run.watch import ComponentWatch
 from crawler.scrapy_internals import wake
 from pagetruth.browser.throttle import Throttle
 from pagetruth.frontier import Frontier, Lease
+from pagetruth.frontier.crawl_state import with_listed_profile
 from pagetruth.net.failures import OverloadError
 from pagetruth.net.visitor import Visitor
 
@@ -210,7 +211,8 @@ class FrontierScheduler(Component, BaseScheduler):
             return
         warm, self._warm = self._warm, {}
         only_urgent = self._arguments.only_requested
-        for lease in await self._outages.call(self._frontier.lease, room, only_urgent, list(warm)):
+        for found in await self._outages.call(self._frontier.lease, room, only_urgent, list(warm)):
+            lease = with_listed_profile(found, self._visitor)
             if self._closed:
                 await self._leases.release([lease])
             elif await self._waiting.holds_back(lease):

@@ -33,17 +33,15 @@ def newest_version(index: Index, page_id: str) -> IndexedPage | None:
     return newest
 
 
-def newest_versions(index: Index, *, captured: bool = False) -> Iterator[IndexedPage]:
-    """One row for each URL, viewport and profile. With `captured`, failures are passed over."""
-
-    def pages() -> Iterator[tuple[CaptureId, IndexedPage]]:
-        return ((p.row.capture_id, p) for p in index.pages() if p.row.record or not captured)
-
+def newest_versions(index: Index) -> Iterator[IndexedPage]:
+    """The newest row of each URL, viewport and profile, failures included."""
     latest: dict[str, int] = {}
-    for capture_id, _ in pages():
-        if capture_id.version > latest.get(capture_id.page, 1):
-            latest[capture_id.page] = capture_id.version
-    yield from (page for own, page in pages() if own.version == latest.get(own.page, 1))
+    for own in (page.row.capture_id for page in index.pages()):
+        if own.version > latest.get(own.page, 1):
+            latest[own.page] = own.version
+    for page in index.pages():
+        if (own := page.row.capture_id).version == latest.get(own.page, 1):
+            yield page
 
 
 def latest_capture(index: Index, page_id: str) -> IndexedPage | None:

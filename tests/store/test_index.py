@@ -170,7 +170,8 @@ def test_a_store_whose_only_site_is_drawn_can_still_be_learnt_from(tmp_path):
     index = open_index(str(tmp_path / "index.sqlite"))
     index.put(row(site=next(site for n in range(99) if is_drawn(site := f"{n}.test"))))
     catalogue = SearchIndex(index, tmp_path)
-    assert (catalogue.most_uncertain([]).row.id, catalogue.random_held_out([])) == ("a", None)
+    assert next(catalogue.queue.uncertain([])).row.id == "a"
+    assert list(catalogue.queue.held_out([])) == []
 
 
 @pytest.mark.parametrize("order", ["newest", "lowest", "highest"])

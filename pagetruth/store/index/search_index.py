@@ -138,13 +138,6 @@ class SearchIndex:
     def queue(self) -> LabelQueue:
         return LabelQueue(self._local.database)
 
-    def most_uncertain(self, skipped: Collection[str]) -> IndexedPage | None:
-        return next(self.queue.uncertain(skipped), None)
-
-    def random_held_out(self, skipped: Collection[str]) -> IndexedPage | None:
-        """From captures that `most_uncertain` never gives."""
-        return next(self.queue.held_out(skipped), None)
-
     def totals(self) -> Totals:
         with self._local.database.reading_apart() as connection:
             return count_totals(connection)
