@@ -61,12 +61,7 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from pagetruth.export.formats.chat import swift_command
     from pagetruth.export.formats.yolo import ultralytics_command
 
-    if options.format == "design2code":
-        from pagetruth.export.design2code import export_pairs
-
-        summary = export_pairs(*open_dataset(settings), target, options, _launch_options(settings))
-    else:
-        summary = export(*open_dataset(settings), target, options)
+    summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
     for (name, split), share in zip(summary.splits.items(), options.shares, strict=True):
         rows = f", {summary.rows[name]:,} rows" if name in summary.rows else ""
         print(f"{name:<6} {split.images:>9,} images of {split.sites:,} sites{rows}")

@@ -3,13 +3,13 @@
 import contextlib
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from pagetruth.export.adult import is_adult
 from pagetruth.export.candidates import Candidates
-from pagetruth.export.formats import Writer, writer_for
+from pagetruth.export.formats import LaunchOptions, Writer, writer_for
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.phones import regions_of
@@ -49,11 +49,11 @@ def export(
     index: Index,
     target: Path,
     options: Options,
-    new_writer: Callable[[Path, Options], Writer] | None = None,
+    launch_options: LaunchOptions | None = None,
 ) -> Summary:
-    """Write a training set to `target`. `new_writer` replaces the format's own writer."""
+    """Write a training set to `target`."""
     options = options.resolved()
-    kind = new_writer or writer_for(options)
+    kind = writer_for(options, store, launch_options)
     with staged(target) as folder, contextlib.ExitStack() as stack:
         notes = folder / "notes.sqlite"
         stack.callback(notes.unlink)

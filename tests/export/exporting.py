@@ -7,8 +7,6 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.export_memory import made_up_capture
-from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.export.design2code import export_pairs
 from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
 from pagetruth.store.files import open_store
@@ -56,11 +54,7 @@ def lines(path):
 def exported(dataset, folder, kind, index=None, **chosen):
     chosen |= {"chat": ChatOptions(model="pixels", rows_per_image=50)} if kind == "chat" else {}
     options = Options(format=kind, shares=(1, 0, 0), include_unfit=True, states=True, **chosen)
-    if kind == "design2code":
-        launch = {"executable_path": find_chromium()}
-        export_pairs(dataset.store, dataset.index, folder, options, launch)
-    else:
-        export(dataset.store, index or dataset.index, folder, options)
+    export(dataset.store, index or dataset.index, folder, options)
     return folder
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.export.design2code.measures import likeness_of
+from pagetruth.export.formats.design2code.measures import likeness_of
 from pagetruth.store.captures import decode_image
 from tests.export.exporting import lines
 

@@ -1,6 +1,10 @@
 """One writer for each format."""
 
-from pagetruth.export.formats.base import Writer
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from pagetruth.export.formats.base import LaunchOptions, Writer
 from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.formats.coco import CocoWriter
 from pagetruth.export.formats.grounding import GroundingWriter
@@ -8,11 +12,14 @@ from pagetruth.export.formats.webdataset import WebDatasetWriter
 from pagetruth.export.formats.yolo import YoloWriter
 from pagetruth.export.options import Options
 from pagetruth.records.errors import InputError
+from pagetruth.store.files import FileStore
 
-__all__ = ["Writer", "writer_for"]
+__all__ = ["LaunchOptions", "Writer", "writer_for"]
 
 
-def writer_for(options: Options) -> type[Writer]:
+def writer_for(
+    options: Options, store: FileStore, launch_options: LaunchOptions | None
+) -> Callable[[Path, Options], Writer]:
     writers: dict[str, type[Writer]] = {
         "coco": CocoWriter,
         "yolo": YoloWriter,
@@ -27,9 +34,9 @@ def writer_for(options: Options) -> type[Writer]:
             raise InputError("The parquet format needs pyarrow: pip install pyarrow") from None
         return ParquetWriter
     if options.format == "design2code":
-        raise InputError(
-            "design2code needs a browser: see pagetruth.export.design2code.export_pairs."
-        )
+        from pagetruth.export.formats.design2code.writer import PairWriter  # it imports Playwright
+
+        return functools.partial(PairWriter, store=store, launch_options=launch_options)
     if options.format not in writers:
         raise InputError(
             f"The format must be {', '.join(writers)}, parquet, design2code or wacz, "

@@ -1,13 +1,17 @@
 import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from PIL import Image
 
 from pagetruth.export.options import Options
 from pagetruth.export.report import Filter, Summary
 from pagetruth.export.samples import Sample
+
+LaunchOptions = Callable[[], dict[str, Any]]
+"""Returns Playwright's launch options. Only a format that needs a browser calls it."""
 
 
 class Writer(ABC):

@@ -27,6 +27,7 @@ export const calls = {
   /**
    * As it was captured. What an animation leaves behind is written into the element.
    * @param {Record<string, string>} forced
+   * @returns the page's zoom
    */
   async settle(forced) {
     for (const [selector, css] of Object.entries(forced)) {
@@ -47,6 +48,7 @@ export const calls = {
     }
     await Promise.allSettled([...document.images].map((image) => image.decode()));
     await document.fonts.ready;
+    return visualViewport?.scale;
   },
 
   /** @param {Order} order */

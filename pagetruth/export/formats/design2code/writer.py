@@ -1,20 +1,26 @@
+"""Makes each pair, renders it again, and keeps it if it looks like its capture."""
+
 import functools
 import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image
 
 from pagetruth.export.contact_sheet import PLACES, lot_of
-from pagetruth.export.design2code.assets import AssetFolder, as_placeholder, files_of, masked_file
-from pagetruth.export.design2code.measures import ESTIMATE, likeness_of, token_counter
-from pagetruth.export.design2code.renderer import Renderer, RenderError
-from pagetruth.export.design2code.responses import Responses
-from pagetruth.export.design2code.sections import sections_of
-from pagetruth.export.design2code.sheet import Shown, draw_pairs, shown_pair
-from pagetruth.export.exporter import export
-from pagetruth.export.formats import Writer
+from pagetruth.export.formats.base import LaunchOptions, Writer
 from pagetruth.export.formats.cards import pairs_card
+from pagetruth.export.formats.design2code.assets import (
+    AssetFolder,
+    as_placeholder,
+    files_of,
+    masked_file,
+)
+from pagetruth.export.formats.design2code.measures import ESTIMATE, likeness_of, token_counter
+from pagetruth.export.formats.design2code.rendering import Renderer, RenderError
+from pagetruth.export.formats.design2code.responses import Responses
+from pagetruth.export.formats.design2code.sections import sections_of
+from pagetruth.export.formats.design2code.sheet import Shown, draw_pairs, shown_pair
 from pagetruth.export.masking.markup import masked_html
 from pagetruth.export.options import SPLITS, Options, PairOptions
 from pagetruth.export.report import Filter, Summary, write_line
@@ -23,7 +29,6 @@ from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.labels import Flag
 from pagetruth.store.captures import load_html
 from pagetruth.store.files import FileStore, MissingFileError
-from pagetruth.store.index import Index
 
 _MOST_COPIED = 0.5
 """The share of a page that may be frames, canvases and videos, which are cut from its picture."""
@@ -36,26 +41,22 @@ class _Pair(NamedTuple):
     tokens: int
 
 
-def export_pairs(
-    store: FileStore, index: Index, target: Path, options: Options, launch_options: dict[str, Any]
-) -> Summary:
-    writer = functools.partial(PairWriter, store=store, launch_options=launch_options)
-    return export(store, index, target, options, writer)
-
-
 class PairWriter(Writer):
     needs_rendered = True
     """It reads the HTML itself, since with its URLs masked a page would lose its pictures."""
 
     def __init__(
-        self, folder: Path, options: Options, store: FileStore, launch_options: dict[str, Any]
+        self, folder: Path, options: Options, store: FileStore, launch_options: LaunchOptions | None
     ) -> None:
         super().__init__(folder.resolve(), options)
         self._store = store
         self._wanted = options.pairs or PairOptions()
         self._count_tokens = token_counter(self._wanted.tokenizer)
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
-        self._assets, self._renderer = AssetFolder(self.folder), Renderer(launch_options)
+        self._assets, self._renderer = (
+            AssetFolder(self.folder),
+            Renderer(launch_options() if launch_options else None),
+        )
         self.cleanup.callback(self._assets.close)
         self.cleanup.callback(self._renderer.close)
         self._responses = functools.lru_cache(1)(functools.partial(Responses, store))

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image, ImageOps
 from w3lib.url import parse_data_uri
 
-from pagetruth.export.design2code.renderer import Standalone
-from pagetruth.export.design2code.responses import Responses
+from pagetruth.export.formats.design2code.rendering import Standalone
+from pagetruth.export.formats.design2code.responses import Responses
 from pagetruth.export.masking.markup import masked_html
 from pagetruth.export.masking.masker import Masker
 

@@ -1,0 +1,1 @@
+"""The design2code format: screenshots beside HTML that stands alone."""
