@@ -95,8 +95,9 @@ class Selection:
             yield _Filter(
                 "max_score", lambda p: p.score and p.score.value <= high, "score_value <= ?", [high]
             )
-        if self.reason is not None:
-            yield _of_reason(self.reason)
+        if (why := self.reason) is not None:
+            sql = "(instr(score_reasons, ?) OR label_reason = ?)"
+            yield _Filter("reason", lambda p: why in _reasons(p), sql, [_json(why), why])
         if self.flag is not None:
             yield _of_flag("flag", choice("flag", self.flag, list(Flag)), True)
         if self.complete is not None:
@@ -178,13 +179,8 @@ def _of_site(text: str) -> _Filter:
     )
 
 
-def _of_reason(reason: str) -> _Filter:
-    return _Filter(
-        "reason",
-        lambda p: (p.score and reason in p.score.reasons) or (p.label and p.label.reason == reason),
-        "(instr(score_reasons, ?) OR label_reason = ?)",
-        [_json(reason), reason],
-    )
+def _reasons(page: IndexedPage) -> list[object]:
+    return [*(page.score.reasons if page.score else ()), page.label and page.label.reason]
 
 
 def _of_flag(name: str, flag: str, is_set: bool) -> _Filter:

@@ -192,13 +192,10 @@ class DynamoIndex:
             for batch in scan.paginate(TableName=self._table, ConsistentRead=True):
                 yield from (self._page(item) for item in batch["Items"] if "outcome" in item)
 
-    def changed_since(self, time: datetime | None) -> Iterator[IndexedPage | str]:
-        """The pages written since then, and the ids of those deleted."""
-        return (page for page, _ in self.changes_with_history(time))
-
     def changes_with_history(
         self, time: datetime | None
     ) -> Iterator[tuple[IndexedPage | str, LabelHistory]]:
+        """The pages written since then, and the ids of those deleted."""
         with self._explained("dynamodb:Query"):
             for shard in _SHARDS:
                 for batch in self._client.get_paginator("query").paginate(
