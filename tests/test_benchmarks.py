@@ -22,8 +22,10 @@ def test_accuracy_and_speed_are_measured_on_an_archive(project, site):
 
     said = run("benchmarks.accuracy", "--archive", project.store, "--sample", 99)
     [(ours, labels), (plain, more)] = re.findall(r"precision ([\d.]+) of (\d+)", said)
-    assert (float(ours), int(more) - int(labels)) == (1, 4)
-    assert int(labels) > 10 and float(plain) < 1
+    assert float(ours) == 1
+    assert int(more) - int(labels) == 4
+    assert int(labels) > 10
+    assert float(plain) < 1
 
     said = run("benchmarks.speed", "--archive", project.store)
     assert re.findall(r"(\w+): 1 of 1 pages", said) == ["baseline", "floor", "default"]

@@ -51,10 +51,8 @@ def test_a_capture_equals_the_crawls(capturer, project, site):
 def test_html_is_labelled_shown_and_saved(capturer, tmp_path):
     shot = capturer.capture_html(f"{RED_BOX}<h1>Grüße 😀</h1>")
     assert shot.record.elements[2].visible_box == (30, 30, 50, 20)
-    assert (shot.image.getpixel((30, 30)), shot.image.getpixel((29, 29))) == (
-        (255, 0, 0),
-        (255,) * 3,
-    )
+    assert shot.image.getpixel((30, 30)) == (255, 0, 0)
+    assert shot.image.getpixel((29, 29)) == (255,) * 3
     assert "<h1>Grüße 😀</h1>" in shot.html
     assert Image.open(io.BytesIO(shot._repr_png_())).tobytes() == shot.overlay().tobytes()
     assert shot.overlay().crop((0, 0, *shot.image.size)).tobytes() != shot.image.tobytes()
@@ -68,7 +66,8 @@ def test_html_reaches_its_base_url_and_no_other_private_address(capturer, site, 
     html = f"<link rel=stylesheet href=style.css><p></p><img src={other_site.url()}>"
     assert texts(capturer.capture_html(html, base_url=site.url("/in/"))) == ["Styled"]
     assert texts(capturer.capture_html(html)) == []
-    assert ([path for path, _ in site.log], other_site.log) == (["/in/style.css"], [])
+    assert [path for path, _ in site.log] == ["/in/style.css"]
+    assert other_site.log == []
 
 
 def test_pages_keep_their_own_options_and_share_no_storage(capturer):

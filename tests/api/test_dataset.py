@@ -28,11 +28,17 @@ def test_filters_read_no_file_and_a_capture_reads_its_own_when_asked(store):
         def count(**filters):
             return len(list(dataset.captures(**filters)))
 
-        assert (count(), len(list(dataset)), count(latest=True)) == (25, 25, 24)
-        assert (count(fit=True), count(fit=False), count(labelled=True)) == (19, 5, 23)
+        assert count() == 25
+        assert len(list(dataset)) == 25
+        assert count(latest=True) == 24
+        assert count(fit=True) == 19
+        assert count(fit=False) == 5
+        assert count(labelled=True) == 23
         assert count(site="127.0.84.2:8484") == 5
         assert count(site="127.0.84.2:8484", viewport="mobile") == 1
-        assert (count(columns={"rank": 7}), count(locale="de"), count(login=True)) == (1, 1, 0)
+        assert count(columns={"rank": 7}) == 1
+        assert count(locale="de") == 1
+        assert count(login=True) == 0
         assert (
             0 < count(min_score=0.5) == count(where=lambda s: s.score and s.score.value >= 0.5) < 24
         )

@@ -44,7 +44,8 @@ def test_labels_match_the_pixels(browser, site, tmp_path):
         faults = {target: judged.fault(target) for target in judged.targets}
         assert len(faults) > 5
         assert {target: fault for target, fault in faults.items() if fault} == {}
-        assert (shot.record.viewport.name, shot.record.flags) == ("desktop", [])
+        assert shot.record.viewport.name == "desktop"
+        assert shot.record.flags == []
 
 
 def test_the_page_is_taken_as_driven_and_left_as_it_was(browser):
@@ -57,8 +58,11 @@ def test_the_page_is_taken_as_driven_and_left_as_it_was(browser):
         shot = pagetruth.label(page)
         assert page.evaluate(STATE) == before
         (button,) = (element for element in shot.record.elements if element.tag == "button")
-        assert (button.text, button.visible_box[1], shot.image.size) == (count, 4000, (1000, 6000))
-        assert ("color: green" in shot.html, "hunter2222" in shot.html) == (True, False)
+        assert button.text == count
+        assert button.visible_box[1] == 4000
+        assert shot.image.size == (1000, 6000)
+        assert "color: green" in shot.html
+        assert "hunter2222" not in shot.html
     page.wait_for_function(f"ticks > {page.evaluate('ticks')}")
     page.close()
     with pytest.raises(pagetruth.InputError, match="open page"):
@@ -78,4 +82,5 @@ def test_an_async_page(site):
             return await pagetruth.label_async(page, screenshot_format="webp")
 
     shot = asyncio.run(drive())
-    assert (shot.record.links, shot.screenshot[8:12]) == ([site.url("/next")], b"WEBP")
+    assert shot.record.links == [site.url("/next")]
+    assert shot.screenshot[8:12] == b"WEBP"

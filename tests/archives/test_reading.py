@@ -65,15 +65,18 @@ def body(archive, url, **more):
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_same(opened, form):
     archive = opened(FORMS[form])
-    assert (pages(archive), archive.faults()) == ([A, B], [])
-    assert (body(archive, A), body(archive, PICTURE)) == ("Päge A".encode(), NOISE)
+    assert pages(archive) == [A, B]
+    assert archive.faults() == []
+    assert body(archive, A) == "Päge A".encode()
+    assert body(archive, PICTURE) == NOISE
     assert archive.visit_of(parse_url(B)).time == 1518208234
 
 
 @pytest.mark.parametrize("form", ["warc.gz", "warc", "warc packed as a whole", "wacz", "har"])
 def test_one_that_is_cut_off_gives_what_came_before_and_says_so(opened, form):
     archive = opened(FORMS[form][:50_000])
-    assert (pages(archive), body(archive, A)) == ([A], "Päge A".encode())
+    assert pages(archive) == [A]
+    assert body(archive, A) == "Päge A".encode()
     assert body(archive, PICTURE) is None
     assert "cut off" in " ".join(archive.faults())
 
@@ -81,7 +84,8 @@ def test_one_that_is_cut_off_gives_what_came_before_and_says_so(opened, form):
 @pytest.mark.parametrize("content", [WARC, PLAIN], ids=["packed", "plain"])
 def test_reading_goes_on_after_a_damaged_record(opened, content):
     archive = opened(content[:30_000] + content[31_000:])
-    assert (pages(archive), body(archive, B)) == ([A, B], b"Page B")
+    assert pages(archive) == [A, B]
+    assert body(archive, B) == b"Page B"
     assert archive.find(ArchiveRequest(PICTURE), PageVisit(), Counter()).problem == Problem.DAMAGED
     assert archive.faults() == [f"any name: the response record of {PICTURE} is damaged or cut off"]
 
@@ -139,11 +143,15 @@ def test_bodies_are_unpacked_and_revisits_find_theirs(opened):
         + exchange(B, "Unpacked already", {"Content-Encoding": "br", "Set-Cookie": "a=b"})
         + revisit(f"{A}again", A, "sha1:OTHERWISE")
     )
-    assert (body(archive, A), body(archive, f"{A}again")) == (b"Rye", b"Rye")
+    assert body(archive, A) == b"Rye"
+    assert body(archive, f"{A}again") == b"Rye"
     answer = archive.newest(ArchiveRequest(B))
-    assert (answer.body, answer.headers) == (b"Unpacked already", [("content-type", "text/html")])
+    assert answer.body == b"Unpacked already"
+    assert answer.headers == [("content-type", "text/html")]
     part = archive.newest(ArchiveRequest(A, kind="Media", first_byte=1))
-    assert (part.status, part.body, part.headers[-1][1]) == (206, b"ye", "bytes 1-2/3")
+    assert part.status == 206
+    assert part.body == b"ye"
+    assert part.headers[-1][1] == "bytes 1-2/3"
 
 
 def test_frames_and_pieces_are_no_pages(opened):
@@ -224,9 +232,11 @@ def test_the_answer_suits_the_body_the_callback_and_the_time(opened):
         + exchange(PICTURE, "Later", date=later)
     )
     assert body(archive, B, method="POST", posted=b'{"op":"hours","at":9}') == b"Hours"
-    assert (body(archive, B), body(archive, f"{A}j?callback=f2")) == (None, b"f2({})")
+    assert body(archive, B) is None
+    assert body(archive, f"{A}j?callback=f2") == b"f2({})"
     found = archive.find(ArchiveRequest(PICTURE), archive.visit_of(parse_url(A)), Counter())
-    assert (found.answer.body, body(archive, PICTURE)) == (b"Then", b"Later")
+    assert found.answer.body == b"Then"
+    assert body(archive, PICTURE) == b"Later"
 
 
 def test_a_folder_is_indexed_once_and_follows_its_files(tmp_path, monkeypatch):
@@ -247,4 +257,5 @@ def test_a_file_or_a_folder_in_s3(aws):
     client.create_bucket(Bucket=aws)
     client.put_object(Bucket=aws, Key="old/a.wacz", Body=FORMS["wacz"])
     for place in (f"s3://{aws}/old/a.wacz", f"s3://{aws}/old", f"s3://{aws}"):
-        assert (pages(archive := Archive(place)), body(archive, PICTURE)) == ([A, B], NOISE)
+        assert pages(archive := Archive(place)) == [A, B]
+        assert body(archive, PICTURE) == NOISE

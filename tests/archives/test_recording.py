@@ -124,7 +124,8 @@ def test_replay_gives_the_same_pixels_and_times_without_the_network(recorded, re
         assert ImageChops.difference(shot.image, first[path].image).getbbox() is None, path
         assert shot.record.captured_at == first[path].record.captured_at
         assert shot.record.replay.rendered_at > shot.record.captured_at
-        assert (shot.record.replay.missed, shot.record.replay.missed_urls) == (0, [])
+        assert shot.record.replay.missed == 0
+        assert shot.record.replay.missed_urls == []
     assert recorded[1].log == recorded[2].log == []
 
 
@@ -164,7 +165,8 @@ def test_another_reader_accepts_the_files_and_finds_each_body_once(recorded):
                     bodies[digest] += 1
                 elif kind == "revisit":
                     uses[record.headers["WARC-Target-URI"], digest] += 1
-    assert (set(bodies), max(bodies.values())) == ({digest for _, digest in uses}, 1)
+    assert set(bodies) == {digest for _, digest in uses}
+    assert max(bodies.values()) == 1
     assert [n for (url, _), n in uses.items() if url == site.url("/shared.css")] == [2]
     assert everything_archived(project).count(b"shared by all") == 1
     assert GUEST.encode() not in everything_archived(project)
@@ -174,14 +176,16 @@ def test_the_library_replays_at_any_viewport_and_says_what_is_missing(recorded):
     project, site, _ = recorded
     with pagetruth.Capturer(archive=project.store) as capturer:
         shot = capturer.capture(site.url("/next"), viewport="mobile", color_scheme="dark")
-        assert (shot.image.width, shot.image.getpixel((700, 700))) == (780, (0, 0, 0))
+        assert shot.image.width == 780
+        assert shot.image.getpixel((700, 700)) == (0, 0, 0)
         with pytest.raises(pagetruth.CaptureError, match="not_archived"):
             capturer.capture(site.url("/elsewhere"))
         html = "<img src=/loaf.svg><img src=/new.png><script>new WebSocket('/ws')</script>"
         html += "<img src=chrome-extension://abcdefghijklmnopabcdefghijklmnop/probe.png>"
         replay = capturer.capture_html(html, base_url=site.url("/own")).record.replay
     assert sorted(replay.missed_urls) == [site.url("/new.png"), f"ws://{site.host}/ws"]
-    assert (replay.missed, site.log) == (2, [])
+    assert replay.missed == 2
+    assert site.log == []
 
 
 def test_no_credential_is_kept(project, site):
@@ -206,7 +210,8 @@ def test_a_run_from_an_archive_and_a_live_one_leave_each_others_pages(recorded, 
     assert "Set aside 2" in done.stderr
     project.crawl()
     assert [row["outcome"] for row in project.rows()] == ["captured"] * 4
-    assert (b"<h1>Next" in everything_archived(project), recorded[1].log) == (True, [])
+    assert b"<h1>Next" in everything_archived(project)
+    assert recorded[1].log == []
 
 
 def test_verify_finds_a_damaged_body_and_forget_removes_all(recorded, copy):
@@ -218,7 +223,8 @@ def test_verify_finds_a_damaged_body_and_forget_removes_all(recorded, copy):
         pagetruth.capture(recorded[1].url("/next"), archive=copy.store)
     repaired = copy.run("verify", "--repair", "--force")  # most of its three pages are damaged
     assert repaired.stdout.count("shared.css is missing or damaged") == 2
-    assert (list(shots(copy)), len(list(copy.store.glob("bodies/*/*")))) == (["/japan"], 1)
+    assert list(shots(copy)) == ["/japan"]
+    assert len(list(copy.store.glob("bodies/*/*"))) == 1
     assert copy.run("forget", "127.0.0.1", "--yes").returncode == 0
     assert list(copy.store.rglob("*.warc.gz")) == []
 
@@ -252,4 +258,5 @@ def test_on_s3_an_archive_outlives_a_kill_and_is_replayed(project, site, aws):
     (first,) = pagetruth.open_dataset(f"s3://{aws}/set")
     site.log.clear()
     again = pagetruth.capture(site.url(), archive=f"s3://{aws}/set")
-    assert (ImageChops.difference(again.image, first.image).getbbox(), site.log) == (None, [])
+    assert ImageChops.difference(again.image, first.image).getbbox() is None
+    assert site.log == []

@@ -59,7 +59,8 @@ def test_each_page_has_its_outcome_and_only_archived_links_are_followed(crawled)
     expected = {url: reason for url, reason in OUTCOMES.items() if url != f"{A}file"}
     assert {url: row["reason"] for url, row in project.pages().items()} == expected
     (fault,) = project.manifests()[0]["archive_faults"]
-    assert ("cut.css is damaged" in fault, fault in done.stderr) == (True, True)
+    assert "cut.css is damaged" in fault
+    assert fault in done.stderr
 
 
 def test_a_page_runs_in_its_own_time(crawled):

@@ -85,7 +85,8 @@ def captured():
 @pytest.mark.parametrize("name", DECLINED | REMOVED)
 def test_a_notice_is_declined_or_removed_and_never_accepted(captured, name):
     record, asked = captured[0][name], captured[1]
-    assert (shown_text(record), record["flags"]) == ("Real content", [])
+    assert shown_text(record) == "Real content"
+    assert record["flags"] == []
     assert record["consent"] == ("declined" if name in DECLINED else "removed")
     assert (f"/declined/{name}" in asked) == (name in DECLINED)
     assert f"/accepted/{name}" not in asked
@@ -133,5 +134,6 @@ def test_the_add_on_declines_through_a_settings_dialog(project, site):
 def test_a_changed_add_on_is_refused(project, site):
     serve_package(site, changed=b"\n")
     result = project.run("autoconsent", "--registry", site.url())
-    assert (result.returncode, project.store.exists()) == (1, False)
+    assert result.returncode == 1
+    assert project.store.exists() is False
     assert "is not the one published" in result.stderr

@@ -43,7 +43,8 @@ def test_the_areas_of_a_map_are_links_where_the_picture_shows_them(shot):
     boxes = {"rect": (20, 20, 80, 60), "circle": (160, 40, 80, 80), "triangle": (20, 100, 100, 40)}
     for name, box in boxes.items():
         area = element(shot, name)
-        assert (area.category, tuple(area.visible_box)) == ("link", pytest.approx(box, abs=1))
+        assert area.category == "link"
+        assert tuple(area.visible_box) == pytest.approx(box, abs=1)
     assert element(shot, "rect").name == "Hall"
 
 
@@ -61,8 +62,10 @@ def test_the_height_limit_can_be_in_css_pixels(shot):
 def test_a_speck_between_links_gets_no_label_but_a_bullet_does(shots):
     shot = shots["specks"]
     speck, bullet, letter = (element(shot, name) for name in ("speck", "bullet", "letter"))
-    assert (speck.lines, speck.hidden) == ([], "no_ink")
-    assert (len(bullet.lines), len(letter.lines)) == (1, 1)
+    assert speck.lines == []
+    assert speck.hidden == "no_ink"
+    assert len(bullet.lines) == 1
+    assert len(letter.lines) == 1
 
 
 def test_a_clear_pixel_is_no_picture_however_large_it_is_drawn(shot):

@@ -50,6 +50,7 @@ def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags)
                 return await capture_page(tab, site.url(), "page", config)
 
     result = asyncio.run(capture())
-    assert (len(shots), result.record.flags) == (2, flags)
+    assert len(shots) == 2
+    assert result.record.flags == flags
     x, y, _, _ = result.record.elements[-1].visible_box
     assert (decode_image(result.screenshot).getpixel((x, y)) == (255, 0, 0)) == (not flags)

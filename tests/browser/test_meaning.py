@@ -119,8 +119,12 @@ def test_controls_have_a_role_a_name_and_a_state(by_id):
 def test_pseudo_elements_that_show_something_are_elements(by_id, record):
     made = {e["parent"]: e for e in record["elements"] if e["tag"].startswith("::")}
     star, unit = made[by_id["glyph"]["id"]], made[by_id["price"]["id"]]
-    assert (star["tag"], star["category"], star["text"]) == ("::before", "icon", "★")
-    assert (unit["tag"], unit["category"], unit["line_texts"]) == ("::after", "text", ["euros"])
+    assert star["tag"] == "::before"
+    assert star["category"] == "icon"
+    assert star["text"] == "★"
+    assert unit["tag"] == "::after"
+    assert unit["category"] == "text"
+    assert unit["line_texts"] == ["euros"]
     assert by_id["clearfix"]["id"] not in made
 
 

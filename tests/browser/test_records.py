@@ -37,7 +37,9 @@ def by_id(captures):
 
 def test_an_element_has_its_box_text_and_style(by_id, captures):
     card = by_id["card"]
-    assert (card["tag"], card["text"], card["attributes"]["data-n"]) == ("div", "Own text", "1")
+    assert card["tag"] == "div"
+    assert card["text"] == "Own text"
+    assert card["attributes"]["data-n"] == "1"
     assert card["box"] == card["visible_box"] == [30, 40, 200, 100]
     expected = {
         "position": "absolute",
@@ -55,22 +57,23 @@ def test_an_element_has_its_box_text_and_style(by_id, captures):
 def test_the_tree_can_be_rebuilt(by_id, captures):
     elements = captures["desktop"][0]["elements"]
     assert [e["id"] for e in elements] == list(range(len(elements)))
-    assert (elements[0]["tag"], elements[0]["parent"]) == ("html", None)
+    assert elements[0]["tag"] == "html"
+    assert elements[0]["parent"] is None
     assert by_id["child"]["parent"] == by_id["card"]["id"]
     assert elements[by_id["pass"]["parent"]]["tag"] == "form"
 
 
 def test_a_hidden_element_is_kept_without_boxes(by_id):
     hidden = by_id["hidden"]
-    assert (hidden["text"], hidden["box"], hidden["visible_box"]) == ("Unseen", None, None)
+    assert hidden["text"] == "Unseen"
+    assert hidden["box"] is None
+    assert hidden["visible_box"] is None
     assert hidden["lines"] == []
 
 
 def test_half_an_emoji_is_replaced(by_id):
-    assert (by_id["half"]["text"], by_id["half"]["attributes"]["title"]) == (
-        "half \ufffd",
-        "\ufffd",
-    )
+    assert by_id["half"]["text"] == "half \ufffd"
+    assert by_id["half"]["attributes"]["title"] == "\ufffd"
 
 
 def test_a_password_is_not_recorded(captures):
@@ -82,7 +85,9 @@ def test_the_screenshot_is_the_viewports_width_and_cut_at_the_limit(captures, vi
     record, image = captures[viewport]
     assert image.size == (record["screenshot"]["width"], record["screenshot"]["height"])
     assert image.size == (width, 8000)
-    assert (record["format"], record["title"], record["language"]) == (1, "Titel", "de")
+    assert record["format"] == 1
+    assert record["title"] == "Titel"
+    assert record["language"] == "de"
 
 
 def test_records_follow_the_published_schema(captures):

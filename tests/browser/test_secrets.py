@@ -118,7 +118,8 @@ def test_cached_data_beside_a_token_is_no_secret():
 
 def test_a_cookie_leaves_the_words_of_a_page_alone(shot):
     word = element(shot, "word")
-    assert (word.line_texts, word.uncertain) == (["iphone-15"], None)
+    assert word.line_texts == ["iphone-15"]
+    assert word.uncertain is None
     assert 'class="iphone-15">iphone-15<' in shot.html
     assert [link.rpartition("/")[2] for link in shot.record.links] == ["iphone-15"]
 

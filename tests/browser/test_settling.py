@@ -90,7 +90,8 @@ def test_an_overdue_request_is_not_awaited_again_with_each_new_one(monkeypatch):
 
 def test_labels_are_cut_with_the_screenshot(records):
     *_, filler, _, gone = records["/long"]["elements"]
-    assert (gone["text"], gone["hidden"]) == ("Gone", "beyond_cut")
+    assert gone["text"] == "Gone"
+    assert gone["hidden"] == "beyond_cut"
     assert filler["visible_box"][1] + filler["visible_box"][3] <= 8000
     assert records["/long"]["elements"][0]["visible_box"] == [0, 0, 1280, 8000]
 

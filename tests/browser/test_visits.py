@@ -68,7 +68,8 @@ def test_a_capture_holds_what_a_visitor_sees(shots, name, viewport):
         if "data-lines" in attributes:
             assert element["line_texts"] == [attributes["data-lines"]]
         if "data-plain" in attributes:
-            assert (element["hidden"], element["uncertain"]) == (None, None)
+            assert element["hidden"] is None
+            assert element["uncertain"] is None
     assert not re.search(r'style="[^"]*!important', shots[name, viewport].result().html)
 
 
@@ -89,7 +90,8 @@ def test_a_noscript_stays_unseen_when_a_frozen_page_is_restyled(capturer, restyl
 
 def test_pop_ups_can_be_kept(urls):
     record = pagetruth.capture(urls["a button fails to close its box"], popups="keep").record
-    assert (record.flags, record.popup) == (["overlay"], None)
+    assert record.flags == ["overlay"]
+    assert record.popup is None
 
 
 def test_a_page_that_always_repaints_keeps_getting_frames(capturer):

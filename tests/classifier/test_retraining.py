@@ -60,13 +60,11 @@ def test_labels_come_back_from_their_export_and_bad_rows_are_named(crawled):
         f"{site.url('/rich/1')},maybe\n{site.url('/none')},fit\n"
     )
     result = project.run("labels", "import", file)
-    assert (result.returncode, result.stderr.splitlines()) == (
-        2,
-        [
-            "Line 3: the label is 'maybe', not fit or unfit",
-            "Line 4: this store has no such capture",
-        ],
-    )
+    assert result.returncode == 2
+    assert result.stderr.splitlines() == [
+        "Line 3: the label is 'maybe', not fit or unfit",
+        "Line 4: this store has no such capture",
+    ]
     before = project.pages()
     project.run("labels", "export", file)
     rows = {row["url"]: row for row in csv.DictReader(file.read_text().splitlines())}

@@ -55,7 +55,8 @@ def test_captures_outlast_an_outage_and_are_scored_later(project, site, endpoint
     project.settings["SCORER_URI"] = "sagemaker://scores"
     assert "the scorer was down" in project.crawl(site.url(), status=1).stderr
     (page,) = project.rows()
-    assert (page["outcome"], page["score"]) == ("captured", None)
+    assert page["outcome"] == "captured"
+    assert page["score"] is None
 
     with endpoint():
         project.crawl(site.url())

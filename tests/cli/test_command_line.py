@@ -44,7 +44,8 @@ PAGE = """<p id=sum>=SUM(A1:A9)</p>
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(project, options, cause):
     [line] = project.crawl(status=2, fresh=False, **options).stderr.splitlines()
-    assert (cause in line, "s3cret" in line) == (True, False)
+    assert cause in line
+    assert "s3cret" not in line
     assert not project.store.exists()
 
 
@@ -141,7 +142,8 @@ def test_the_overlay_command_draws_on_the_screenshot(crawled, tmp_path):
 
 def test_pages_says_when_there_is_no_index(project):
     result = project.run("pages", fresh=True)
-    assert (result.returncode, project.store.exists()) == (1, False)
+    assert result.returncode == 1
+    assert project.store.exists() is False
     assert "There is no index" in result.stderr
 
 
@@ -152,7 +154,8 @@ def test_it_goes_by_the_name_it_is_called_by(tmp_path, monkeypatch):
 
     assert said("--version").stdout == f"pagetruth {__version__}\n"
     overview = said("--help").stdout
-    assert ("  export " in overview, "scrapy" in overview.lower()) == (True, False)
+    assert "  export " in overview
+    assert "scrapy" not in overview.lower()
     assert "Nothing to do: no -a csv, url or sitemap was given" in said("crawl", "dom").stderr
     assert "`pagetruth pages` lists" in said("overlay", "a.invalid").stderr
     monkeypatch.setenv("PAGETRUTH_STORE_URL", "elsewhere")
@@ -182,7 +185,9 @@ def test_the_browser_is_sandboxed_for_a_user_who_is_not_root(site):
             log = crawl.stderr.read()
         assert confinements
         assert set(confinements) == {(True, True, True)}
-        assert (crawl.returncode, "sandbox" in log, len(project.record_paths())) == (0, False, 1)
+        assert crawl.returncode == 0
+        assert "sandbox" not in log
+        assert len(project.record_paths()) == 1
 
 
 def _confinement(process):

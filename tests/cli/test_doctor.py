@@ -17,7 +17,9 @@ SUBJECTS = ["browser", "sandbox", "fonts", "store", "index", "frontier", "scorer
 def test_a_sound_machine_passes_and_gets_no_dataset(project):
     done = project.run("doctor")
     found = said(done.stdout.splitlines())
-    assert (done.returncode, done.stderr, list(found)) == (0, "", SUBJECTS)
+    assert done.returncode == 0
+    assert done.stderr == ""
+    assert list(found) == SUBJECTS
     assert found.pop("sandbox").startswith("ok" if os.geteuid() else "warning Off, as always")
     assert {line.split()[0] for line in found.values()} == {"ok"}
     assert list(project.folder.iterdir()) == []
@@ -33,11 +35,14 @@ def test_every_failure_is_shown_with_what_to_do(project, aws):
         SCORER_URI=project.folder / "no-model.json",
     )
     found = said(done.stdout.splitlines())
-    assert (done.returncode, done.stderr, "secret" in done.stdout) == (1, "", False)
+    assert done.returncode == 1
+    assert done.stderr == ""
+    assert "secret" not in done.stdout
     assert found.pop("sandbox") == found.pop("fonts") == "skipped It needs the browser."
     advice = ["CHROMIUM_PATH", "scrapy provision", "scrapy provision", "FRONTIER_URI", "no-model"]
     for line, words in zip(found.values(), advice, strict=True):
-        assert (line.split()[0], words in line) == ("FAILED", True), line
+        assert line.split()[0] == "FAILED", line
+        assert words in line, line
 
 
 @pytest.mark.parametrize(
@@ -79,8 +84,10 @@ def test_a_damaged_index_fails_and_leaves_the_rest_alone(tmp_path):
     (store / "index.sqlite").write_text("Not a database. " * 100)
     with Redis(tmp_path) as redis:
         found = without_browser(STORE_URI=store, FRONTIER_URI=redis.uri, SCORER_URI="none")
-    assert (found["store"], found["frontier"]) == (f"ok {store}", f"ok {redis.uri}")
-    assert found["index"].startswith("FAILED") and "change INDEX_URI" in found["index"]
+    assert found["store"] == f"ok {store}"
+    assert found["frontier"] == f"ok {redis.uri}"
+    assert found["index"].startswith("FAILED")
+    assert "change INDEX_URI" in found["index"]
     assert [path.name for path in store.iterdir()] == ["index.sqlite"]
 
 

@@ -39,12 +39,14 @@ def on_windows(code, prelude="runpy"):
 )
 def test_windows_gets_one_line(code, prelude):
     done = on_windows(code, prelude)
-    assert (done.returncode, done.stderr) == (1, f"Error: {REFUSAL}")
+    assert done.returncode == 1
+    assert done.stderr == f"Error: {REFUSAL}"
 
 
 def test_a_program_on_windows_can_go_on_and_keeps_its_own_tracebacks():
     done = on_windows("try: import pagetruth\nexcept ImportError as error: print(error)\n1 / 0")
-    assert (done.stdout, done.stderr[:9]) == (REFUSAL, "Traceback")
+    assert done.stdout == REFUSAL
+    assert done.stderr[:9] == "Traceback"
 
 
 @pytest.mark.parametrize(

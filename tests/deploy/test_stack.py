@@ -12,14 +12,24 @@ import boto3
 import pytest
 import requests
 import yaml
-from cfnlint.decode import cfn_yaml
 
 from tests.cli.examining import without_browser
 from tests.support.programs import Programs
 from tests.support.throttling import front
 from tests.support.web import ROOT, rich_page
 
-TEMPLATE = json.loads(json.dumps(cfn_yaml.load(ROOT / "deploy" / "stack.yaml")))
+
+class TemplateLoader(yaml.SafeLoader):
+    """Reads CloudFormation's `!Sub x` as `{"Fn::Sub": x}`."""
+
+
+def _intrinsic(loader, name, node):
+    read = getattr(loader, f"construct_{node.id}")
+    return {name if name == "Ref" else f"Fn::{name}": read(node)}
+
+
+TemplateLoader.add_multi_constructor("!", _intrinsic)
+TEMPLATE = yaml.load((ROOT / "deploy" / "stack.yaml").read_text(), TemplateLoader)
 STACK = TEMPLATE["Resources"]
 ROLE = STACK["BoxRole"]["Properties"]["Policies"][0]["PolicyDocument"]["Statement"]
 BOX = STACK["Box"]["Properties"]["LaunchTemplateData"]
@@ -130,7 +140,9 @@ def first_boot(folder, failing, times):
 @pytest.mark.parametrize("step", STEPS)
 def test_a_first_boot_outlasts_a_step_that_fails_for_a_while(tmp_path, step):
     status, calls = first_boot(tmp_path, step, times=3)
-    assert (status, calls[-1].split()[-1], calls.count("sleep 30")) == (0, "doctor", 3)
+    assert status == 0
+    assert calls[-1].split()[-1] == "doctor"
+    assert calls.count("sleep 30") == 3
     environment = (tmp_path / "environment").read_text()
     assert re.findall("FRONTIER_URI=(.*)", environment) == ["rediss://:secret@x:6379/0"]
 
@@ -138,4 +150,5 @@ def test_a_first_boot_outlasts_a_step_that_fails_for_a_while(tmp_path, step):
 @pytest.mark.parametrize("step", STEPS)
 def test_a_box_that_cannot_be_set_up_powers_off_to_be_replaced(tmp_path, step):
     status, calls = first_boot(tmp_path, step, times=1000)
-    assert (status, calls[-1].strip()) == (1, "poweroff")
+    assert status == 1
+    assert calls[-1].strip() == "poweroff"

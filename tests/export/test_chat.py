@@ -89,7 +89,8 @@ def test_every_kind_of_phrase_is_made_and_can_be_read(shop):
 def test_the_mix_has_repeated_controls_few_links_and_nothing_unfit(shop, rows):
     found = rows(rows_per_image=100)
     said = " ".join(row["instruction"] for row in found if row["task"] != "absent")
-    assert "Add to cart" in said and "search icon" in said
+    assert "Add to cart" in said
+    assert "search icon" in said
     assert not re.search("Pay later|Nothing|close|Secret|█", said)
     assert 0 < Counter(row["target"] for row in found)["link"] < len(found) / 3
     assert all(holds(row["box"], row["point"]) for row in found if "point" in row)
@@ -98,7 +99,8 @@ def test_the_mix_has_repeated_controls_few_links_and_nothing_unfit(shop, rows):
 
 def test_caps(rows):
     found = rows(rows_per_image=2, rows_per_site=5)
-    assert (len(found), max(Counter(row["images"][-1] for row in found).values())) == (5, 2)
+    assert len(found) == 5
+    assert max(Counter(row["images"][-1] for row in found).values()) == 2
 
 
 def test_reading_acting_and_what_is_not_there(shop, rows):
@@ -108,16 +110,15 @@ def test_reading_acting_and_what_is_not_there(shop, rows):
         "Our ovens are lit at four, and the first loaves leave them, crackling, at six." in answers
     )
     (action,) = (row for row in found if row["task"] == "action")
-    assert (len(set(action["images"])), action["messages"][0]["content"].count("<image>")) == (2, 2)
+    assert len(set(action["images"])) == 2
+    assert action["messages"][0]["content"].count("<image>") == 2
     assert holds(shop.by_id["opener"].box, ast.literal_eval(action["messages"][1]["content"][6:]))
     kinds = {
         row["instruction"].split('"')[1]: row["kind"] for row in found if row["task"] == "absent"
     }
-    assert (kinds["Pay later"], kinds["Secret recipes"], kinds["Imprint"]) == (
-        "disabled",
-        "hidden",
-        "absent",
-    )
+    assert kinds["Pay later"] == "disabled"
+    assert kinds["Secret recipes"] == "hidden"
+    assert kinds["Imprint"] == "absent"
 
 
 def test_a_screen_is_listed_in_reading_order(shop, tmp_path):
@@ -144,9 +145,8 @@ def test_the_files_load_as_trainers_load_them(shop, tmp_path):
     described = json.loads((folder / "dataset_info.json").read_text())["pagetruth_train"]
     file = str(folder / described["file_name"])
     loaded = datasets.Dataset.from_json(file, cache_dir=str(tmp_path))
-    assert (
-        len(loaded) > 8 and "image_max_pixels: 987840" in (folder / "llamafactory.yaml").read_text()
-    )
+    assert len(loaded) > 8
+    assert "image_max_pixels: 987840" in (folder / "llamafactory.yaml").read_text()
     for row in loaded:
         assert Image.open(folder / row["images"][0]).size == (1260, 784)
         (answer,) = json.loads(row["messages"][1]["content"].strip("`json"))
@@ -216,7 +216,8 @@ def test_superscripts_are_read_in_place_and_only_a_dropdown_is_called_one():
     assert screen.read(scene.parts(words)) == "Rye is a grass[1] and\na cereal too"
     assert [c.element.attributes.get("id") for c in screen.controls if c.click] == ["one"]
     names = [name for name, _ in listing(screen)]
-    assert (names.count("dropdown"), names.count("list box")) == (1, 1)
+    assert names.count("dropdown") == 1
+    assert names.count("list box") == 1
 
 
 def test_an_action_is_asked_though_the_screen_before_has_no_row(rows):

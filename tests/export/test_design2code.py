@@ -28,7 +28,8 @@ def test_a_page_stands_alone_and_looks_like_its_capture(shop):
     (row,) = lines(folder / "train.jsonl")
     html, picture = (folder / row["html"]).read_text(), Image.open(folder / row["image"])
     image, asked = opened(folder / row["html"])
-    assert (row["picture"], picture.tobytes()) == ("capture", shop.image.tobytes())
+    assert row["picture"] == "capture"
+    assert picture.tobytes() == shop.image.tobytes()
     assert min(row["likeness"], likeness_of(image, picture)) > 0.998
     files = {path.as_uri() for path in [folder / row["html"], *folder.glob("assets/*")]}
     assert set(asked) == files
@@ -53,7 +54,8 @@ def test_sections_with_placeholders_masks_and_a_tokenizer_of_ones_own(shop, tmp_
     texts = [(folder / row["html"]).read_text() for row in rows]
     assert [row["tokens"] for row in rows] == [len(text.split()) for text in texts]
     assert [("Fresh" in t, "Rye" in t, "Imprint" in t).count(True) for t in texts] == [1, 1, 0, 1]
-    assert "█" in texts[-1] and not re.search("anna|555 01|4111", texts[-1])
+    assert "█" in texts[-1]
+    assert not re.search("anna|555 01|4111", texts[-1])
     assert [path.suffix for path in folder.glob("assets/*")] == [".svg"]
     picture, (image, _) = Image.open(folder / rows[1]["image"]), opened(folder / rows[1]["html"])
     assert likeness_of(image.crop((0, 0, *picture.size)), picture) > 0.99
@@ -63,7 +65,8 @@ def test_sections_with_placeholders_masks_and_a_tokenizer_of_ones_own(shop, tmp_
 def test_a_pair_that_is_left_out_leaves_no_file(shop):
     folder = shop.export("design2code", "--max-tokens=500", "--no-adult-filter")
     assert json.loads((folder / "export.json").read_text())["filtered"] == {"too_long": 1}
-    assert (len(list(folder.glob("*.html"))), list(folder.glob("assets/*"))) == (1, [])
+    assert len(list(folder.glob("*.html"))) == 1
+    assert list(folder.glob("assets/*")) == []
 
 
 def test_the_floor_on_likeness_is_named_when_it_takes_all(shop):

@@ -92,7 +92,9 @@ def test_coco_tiles_match_their_pixels_and_doubts_are_ignored(export):
     evaluation.accumulate()
     assert evaluation.eval["recall"][0, :, 0, -1].tolist() == [1, 1], "no doubt counts as missed"
     summary = json.loads((folder / "export.json").read_text())["splits"]["train"]
-    assert (summary["images"], summary["classes"]["image"], summary["ignored"]) == (3, 2, 2)
+    assert summary["images"] == 3
+    assert summary["classes"]["image"] == 2
+    assert summary["ignored"] == 2
     assert all((folder / source["file"]).exists() for source in lines(folder / "sources.jsonl"))
     assert Image.open(folder / "contact-sheet.png").width > 1000
 
@@ -107,7 +109,8 @@ def test_yolo_with_a_mapping_of_the_users(export, tmp_path):
     paths = [folder / described["train"], folder / "labels" / "train", folder / "data.yaml"]
     dataset = supervision.DetectionDataset.from_yolo(*map(str, paths))
     ((_, _, found),) = dataset
-    assert (dataset.classes, list(found.class_id)) == (["click: é", "pic"], [0] * 6 + [1])
+    assert dataset.classes == ["click: é", "pic"]
+    assert list(found.class_id) == [0] * 6 + [1]
     assert np.allclose(found.xyxy[-1], [500, 770, 620, 830], atol=0.01)
 
 
@@ -127,7 +130,8 @@ def test_parquet_with_its_card_and_croissant(export):
     folder = export("parquet", "--tiles", "--shard-size=0.001", "--classes=full")
     assert len(list(folder.glob("data/*"))) == 3
     first, second, _ = datasets.load_dataset(str(folder))["train"]
-    assert (first["title"], "Unseen" in first["html"]) == ("=Tall", True)
+    assert first["title"] == "=Tall"
+    assert "Unseen" in first["html"]
     assert "Unseen" not in [element["text"] for element in first["elements"]]
     (picture,) = (element for element in second["elements"] if element["tag"] == "img")
     assert red_box(second["image"]) == picture["visible_box"]

@@ -10,7 +10,8 @@ from tests.export.exporting import lines
 def test_the_filter_can_be_asked_of_any_format(shop):
     folder = shop.export("webdataset", "--redact", "--adult-filter", "--states")
     content = b"".join(path.read_bytes() for path in folder.glob("data/*"))
-    assert (b"Fresh bread" in content, b"bakery.example" in content) == (True, False)
+    assert b"Fresh bread" in content
+    assert b"bakery.example" not in content
     assert "adult" in [line["filter"] for line in lines(folder / "filtered.jsonl")]
 
 

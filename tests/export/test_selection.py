@@ -34,7 +34,8 @@ def test_a_label_overrides_the_score(dataset):
     ):
         dataset.add(n, **changes)
     kept, filtered = dataset.export()
-    assert (list(kept), filtered) == ([0, 2], {1: "unfit", 3: "labelled_unfit", 4: "unscored"})
+    assert list(kept) == [0, 2]
+    assert filtered == {1: "unfit", 3: "labelled_unfit", 4: "unscored"}
     assert len(dataset.export(include_unfit=True)[0]) == 5
 
 
@@ -77,7 +78,8 @@ def test_a_damaged_capture_is_reported_and_does_not_use_up_the_cap(dataset, caps
     cut = (dataset.folder / rows[2].record).with_suffix(".png")
     cut.write_bytes(cut.read_bytes()[:500])
     kept, filtered = dataset.export(per_site=2)
-    assert (list(kept), list(filtered.values())) == ([3, 4], ["damaged"] * 3 + ["site_cap"] * 2)
+    assert list(kept) == [3, 4]
+    assert list(filtered.values()) == ["damaged"] * 3 + ["site_cap"] * 2
     assert capsys.readouterr().err.count("Skipped https://one.test/") == 3
 
 

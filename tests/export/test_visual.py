@@ -51,7 +51,8 @@ def test_boxes_are_tight(shop, things):
     assert things(shop.by_id["map"])[0].box[2:] == (256, 128)
     (form,) = (t.box for t in things(shop.by_id["whole"]) if t.look == "form")
     fields = union(shop.by_id[name].box for name in ("town", "street"))
-    assert holds(form, fields[:2]) and form[3] < 300 < shop.by_id["whole"].box[3]
+    assert holds(form, fields[:2])
+    assert form[3] < 300 < shop.by_id["whole"].box[3]
 
 
 def test_a_click_is_on_the_words_of_a_wide_link_even_from_an_old_record(shop, scene):
@@ -64,7 +65,9 @@ def test_a_click_is_on_the_words_of_a_wide_link_even_from_an_old_record(shop, sc
 def test_the_class_set_is_exported_with_an_open_menu(shop):
     folder = shop.export("coco", "--classes=visual", "--states")
     counts = json.loads((folder / "export.json").read_text())["splits"]["train"]["classes"]
-    assert (counts["menu"], counts["dialog"], counts["slider"] > 1) == (1, 0, True)
+    assert counts["menu"] == 1
+    assert counts["dialog"] == 0
+    assert counts["slider"] > 1
 
 
 def test_grounding_has_no_repeated_and_no_blank_row(shop):

@@ -50,7 +50,8 @@ def test_an_expired_lease_passes_to_another_and_its_holder_loses_its_say(open_fr
     first.finish(stale, addresses("a.com/x"), 1)
     first.release(stale)
     first.retry(stale, 0)
-    assert (fresh.entry, fresh.failures) == (stale.entry, 0)
+    assert fresh.entry == stale.entry
+    assert fresh.failures == 0
     assert second.counts() == Counts(leased=1)
 
 
@@ -202,7 +203,8 @@ def test_the_end_of_a_turn_does_not_shorten_a_rest(open_frontier, clock):
 def test_a_postponed_entry_waits_apart_until_it_is_resumed(frontier):
     frontier.add([parse_url("a.test")], PLAN)
     frontier.postpone(*frontier.lease(1))
-    assert (frontier.lease(1), frontier.counts()) == ([], Counts(postponed=1))
+    assert frontier.lease(1) == []
+    assert frontier.counts() == Counts(postponed=1)
     frontier.resume_postponed()
     assert len(frontier.lease(1)) == 1
 
@@ -227,11 +229,13 @@ def test_an_urgent_page_goes_first_whether_new_waiting_or_finished(frontier):
         frontier.add_urgent(address, "desktop", 77)
     leases = frontier.lease(9, only_urgent=True)
     assert set(keys(leases)) == {"a.com/2", "a.com/done", "c.com/new"}
-    assert (frontier.urgent(), {lease.stale_before for lease in leases}) == (3, {77})
+    assert frontier.urgent() == 3
+    assert {lease.stale_before for lease in leases} == {77}
     assert frontier.state_of(leases[0].entry.id) == "leased"
     for lease in leases:
         frontier.finish(lease)
-    assert (frontier.urgent(), frontier.state_of("unknown")) == (0, None)
+    assert frontier.urgent() == 0
+    assert frontier.state_of("unknown") is None
 
 
 def test_only_what_is_still_due_is_refreshed(frontier):
@@ -241,7 +245,8 @@ def test_only_what_is_still_due_is_refreshed(frontier):
     due = sorted(frontier.due(20), key=lambda entry: entry.depth)
     assert [entry[1:] for entry in due] == [(None, 0), (page_hash("a.com/"), 2)]
     ids = [entry.id for entry in due]
-    assert (frontier.requeue(ids, 20), frontier.results()) == (2, {"fit": 1})
+    assert frontier.requeue(ids, 20) == 2
+    assert frontier.results() == {"fit": 1}
     for lease in frontier.lease(9):
         assert lease.stale_before == 20
         frontier.finish(lease, ending=PageResult("timeout", 40))
@@ -255,7 +260,8 @@ def test_forgetting_removes_a_domain_in_every_state_and_frees_its_cap(frontier):
     done, _ = frontier.lease(2)
     frontier.finish(done, addresses("a.com/1"), 1, PageResult("fit"))
     frontier.forget("a.com", [])
-    assert (frontier.counts(), frontier.results()) == (Counts(waiting=1), {})
+    assert frontier.counts() == Counts(waiting=1)
+    assert frontier.results() == {}
     frontier.add(addresses("a.com"), plan)
     assert set(drain(frontier, {"a.com/": ["a.com/2"]})) == {"not-a.com/", "a.com/", "a.com/2"}
 

@@ -72,7 +72,8 @@ def test_nothing_a_page_does_gets_past(project, site, other_site, closed):
     result = project.crawl(*map(site.url, ["/", "/hop", "/script", "/file"]))
 
     pages = project.pages()
-    assert (touched(), other_site.log) == (set(), [])
+    assert touched() == set()
+    assert other_site.log == []
     assert site.hits("/worked") >= 1
     assert "swordfish" not in str(project.record(pages[site.url()]))
     assert pages[site.url("/file")]["outcome"] == "failed"
@@ -85,7 +86,8 @@ def test_nothing_a_page_does_gets_past(project, site, other_site, closed):
 def test_the_same_page_gets_through_to_an_allowed_network(project, site, other_site, closed):
     serve_reaching(site, closed[0], other_site, project.folder / "none")
     project.crawl(site.url(), ALLOWED_NETWORKS="127.0.0.0/8")
-    assert (closed[1](), bool(other_site.log)) == ({socket.SOCK_STREAM}, True)
+    assert closed[1]() == {socket.SOCK_STREAM}
+    assert bool(other_site.log) is True
 
 
 def test_a_list_in_the_drop_folder_gets_no_loopback(project, site):
@@ -93,7 +95,8 @@ def test_a_list_in_the_drop_folder_gets_no_loopback(project, site):
     dropped.parent.mkdir(parents=True)
     dropped.write_text(site.url())
     project.crawl(csv=dropped, status=1, fresh=False)
-    assert (project.rows()[0]["reason"], site.log) == ("address_blocked", [])
+    assert project.rows()[0]["reason"] == "address_blocked"
+    assert site.log == []
 
 
 def test_a_loopback_site_is_closed_to_the_page_that_it_leads_to(project, site):
@@ -101,7 +104,8 @@ def test_a_loopback_site_is_closed_to_the_page_that_it_leads_to(project, site):
         site["/"] = redirect(stranger.url())
         stranger["/"] = f"Hello<img src='{site.url('/private')}'>"
         project.crawl(site.url(), ALLOWED_NETWORKS="127.0.0.2")
-    assert (project.rows()[0]["outcome"], site.hits("/private")) == ("captured", 0)
+    assert project.rows()[0]["outcome"] == "captured"
+    assert site.hits("/private") == 0
 
 
 def test_a_name_is_checked_each_time_it_changes_its_answer(monkeypatch, site, closed):

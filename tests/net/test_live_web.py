@@ -50,8 +50,6 @@ def test_a_page_full_of_silent_names_is_captured(web):
 def test_a_service_worker_says_what_the_page_does(web):
     for path in ("/sw.js", "/from-worker"):
         head = web["heard"][f"plain.test{path}"].lower()
-        assert ("headless" in head, "pagetruth/" in head, "accept-language: en-us" in head) == (
-            False,
-            True,
-            True,
-        )
+        assert "headless" not in head
+        assert "pagetruth/" in head
+        assert "accept-language: en-us" in head

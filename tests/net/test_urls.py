@@ -21,7 +21,8 @@ from pagetruth.net.urls import BadUrlError, internal_links, parse_url
 )
 def test_addresses_are_completed(text, url, guessed):
     address = parse_url(text)
-    assert (address.url, address.scheme_guessed) == (url, guessed)
+    assert address.url == url
+    assert address.scheme_guessed == guessed
 
 
 @pytest.mark.parametrize(

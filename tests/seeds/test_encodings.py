@@ -46,7 +46,8 @@ def test_the_warning_shows_the_encoding_and_the_address_that_it_gives(caplog):
 def test_nothing_is_said_of_a_named_encoding_or_a_guess_that_no_address_needs(caplog):
     seeds_of("пример.рф".encode("cp1251"), encoding="cp1251")
     (seed,) = seeds_of("url,name\na.com,Пример сайта".encode("cp1251"))
-    assert (columns_of(seed), caplog.text) == ({"name": "Пример сайта"}, "")
+    assert columns_of(seed) == {"name": "Пример сайта"}
+    assert caplog.text == ""
 
 
 def test_an_address_that_the_encoding_cannot_decode_is_a_bad_row():
@@ -56,7 +57,8 @@ def test_an_address_that_the_encoding_cannot_decode_is_a_bad_row():
 
 def test_a_misread_first_address_is_not_dropped_as_a_header(caplog):
     content = "żółw.ąę\na.com".encode("cp1250")
-    assert (len(seeds_of(content)), "line 1" in caplog.text) == (2, True)
+    assert len(seeds_of(content)) == 2
+    assert "line 1" in caplog.text
     assert "-a encoding" in seeds_of(content, encoding="utf-8")[0].reason
 
 

@@ -79,13 +79,15 @@ def test_the_limits_that_are_slow_to_reach_refuse_on_opening(monkeypatch, limit,
 def test_rows_as_wide_as_excels_and_an_overlong_line_leave_the_rest_readable(read):
     assert read(f"url{',' * 16_383}\na.com{',' * 16_383}\n") == ["https://a.com/"]
     _, long, last = read(f"a.com\nb.com/{'x' * 2_500_000}\nc.com")
-    assert (long.reason, last) == ("is longer than 4096 characters", "https://c.com/")
+    assert long.reason == "is longer than 4096 characters"
+    assert last == "https://c.com/"
 
 
 def test_long_rows_make_short_batches():
     content = ("a.com" + f",{'x' * 1000}" * 60 + "\n").encode() * 400
     sizes = [len(batch) for batch in SeedList("sites", file=io.BytesIO(content)).batches()]
-    assert (sum(sizes), len(sizes)) == (400, 2)
+    assert sum(sizes) == 400
+    assert len(sizes) == 2
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])

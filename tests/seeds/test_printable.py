@@ -48,4 +48,5 @@ def test_the_command_line_spells_out_escapes_in_any_error(tmp_path, capsys):
 
 def test_json_keeps_its_value_without_them():
     line = printable_json(json.dumps({"сайт": ESCAPE + CSI}, ensure_ascii=False))
-    assert (line.isprintable(), json.loads(line)) == (True, {"сайт": ESCAPE + CSI})
+    assert line.isprintable() is True
+    assert json.loads(line) == {"сайт": ESCAPE + CSI}

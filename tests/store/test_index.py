@@ -107,15 +107,14 @@ def test_each_person_has_a_label_and_undoes_only_their_own(index):
     (ada, by_ada), (bob, by_bob) = labelled("Ada", False), labelled("Bob")
     for change in (by_ada, by_bob, by_bob):
         history = index.change_labels("a", change)
-    assert (history.entries, history.is_disputed, index.get("a").label) == (
-        (ada, bob),
-        True,
-        bob.label,
-    )
+    assert history.entries == (ada, bob)
+    assert history.is_disputed is True
+    assert index.get("a").label == bob.label
     with pytest.raises(InputError, match="cannot undo another's"):
         index.change_labels("a", lambda h: h.with_entry(Entry(by="Bob", undoes=ada.id)))
     index.change_labels("a", lambda h: h.with_entry(Entry(by="Bob", undoes=bob.id)))
-    assert (index.get("a").label, len(index.label_history("a").entries)) == (ada.label, 3)
+    assert index.get("a").label == ada.label
+    assert len(index.label_history("a").entries) == 3
 
 
 def test_on_dynamodb_a_write_that_comes_between_is_not_lost(aws):
@@ -143,7 +142,8 @@ def test_a_capture_is_claimed_by_one_labeller_at_a_time(index):
     asked = [("Ada", 60), ("Bob", 60), ("Ada", 0), ("Bob", 60), ("Ada", 60)]
     assert [index.claim("a", *claim) for claim in asked] == [True, False, True, True, False]
     index.change_labels("a", labelled("Bob")[1])
-    assert (index.claim("a", "Bob", 60), index.claim("missing", "Bob", 60)) == (False, False)
+    assert index.claim("a", "Bob", 60) is False
+    assert index.claim("missing", "Bob", 60) is False
 
 
 def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_path):

@@ -1,3 +1,4 @@
+import functools
 import gzip
 import http.client
 import json
@@ -18,10 +19,15 @@ from tests.support.waiting import free_port, wait_until
 from tests.support.web import Answer, Site, rich_page
 
 
+@functools.cache
+def description_at(origin):
+    return requests.get(f"{origin}/api/openapi.json").json()
+
+
 def ask(origin, method, path, template=None, **options):
     """Every answer is checked against the published description."""
     answer = requests.request(method, origin + path, **options)
-    spec = requests.get(f"{origin}/api/openapi.json").json()
+    spec = description_at(origin)
     described = spec["paths"][template or path][method]["responses"][str(answer.status_code)]
     jsonschema.validate(answer.json(), spec | described["content"]["application/json"]["schema"])
     return answer.status_code, answer.json()
@@ -47,7 +53,9 @@ def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
     frontier_of(project).add([parse_url(site.url("/queued"))], Plan(0, 0, ("desktop",)))
     with project.serving(ALLOWED_NETWORKS="127.0.0.1/32") as origin:
         status, found = capture(origin, url=site.url("/?a=1&b=2"))
-        assert (status, found["state"], found["fit"]) == (200, "captured", True)
+        assert status == 200
+        assert found["state"] == "captured"
+        assert found["fit"] is True
         stored = (project.store / found["screenshot"]).read_bytes()
         assert requests.get(found["links"]["screenshot"]).content == stored
         assert requests.get(found["links"]["record"]).json()["url"] == site.url("/?a=1&b=2")
@@ -56,16 +64,21 @@ def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
 
         status, job = capture(origin, url=site.url("/slow"), wait=0, viewport="mobile")
         poll = [origin, "get", f"/api/jobs/{job['job']}", "/api/jobs/{job_id}"]
-        assert (status, ask(*poll, params={"wait": 60})[1]["state"]) == (202, "captured")
+        assert status == 202
+        assert ask(*poll, params={"wait": 60})[1]["state"] == "captured"
 
         status, failure = capture(origin, url=site.url("/gone"))
-        assert (status, failure["reason"]) == (422, "http_error")
+        assert status == 422
+        assert failure["reason"] == "http_error"
         assert ask(origin, "get", "/api/status")[1]["waiting"] == 1
         families = text_string_to_metric_families(requests.get(f"{origin}/metrics").text)
         gauges = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
-        assert (gauges["pagetruth_failed", "http_error"], gauges["pagetruth_captured",]) == (1, 2)
+        assert gauges["pagetruth_failed", "http_error"] == 1
+        assert gauges["pagetruth_captured",] == 2
         assert "/failures?reason=http_error" in requests.get(f"{origin}/status").text
-    assert (site.hits("/?a=1&b=2"), site.hits("/link"), site.hits("/queued")) == (2, 0, 0)
+    assert site.hits("/?a=1&b=2") == 2
+    assert site.hits("/link") == 0
+    assert site.hits("/queued") == 0
 
 
 def test_an_uploaded_list_is_crawled_without_the_loopback_convenience(project, site):
@@ -75,8 +88,11 @@ def test_an_uploaded_list_is_crawled_without_the_loopback_convenience(project, s
         status, upload = ask(origin, "post", "/api/lists", files=files)
         wait_until(lambda: requests.get(f"{origin}/api/status").json()["done"] == 2)
         _, report = ask(origin, "get", f"/api/lists/{upload['list']}", "/api/lists/{name}")
-    assert (status, report["listed"], report["rejected_lines"][0]["line"]) == (202, 2, 4)
-    assert (project.pages()[site.url()]["reason"], site.log) == ("address_blocked", [])
+    assert status == 202
+    assert report["listed"] == 2
+    assert report["rejected_lines"][0]["line"] == 4
+    assert project.pages()[site.url()]["reason"] == "address_blocked"
+    assert site.log == []
 
 
 @pytest.mark.parametrize(
@@ -96,7 +112,8 @@ def test_an_uploaded_list_is_crawled_without_the_loopback_convenience(project, s
 )
 def test_bad_requests_are_refused_with_the_cause(idle, parameters, status, words):
     answer = capture(idle[1], **parameters)
-    assert (answer[0], words in answer[1]["error"]) == (status, True)
+    assert answer[0] == status
+    assert words in answer[1]["error"]
     assert "secret" not in json.dumps(answer)
 
 
@@ -125,7 +142,8 @@ def test_the_backlog_is_bounded_and_bad_lists_and_jobs_are_refused(idle):
 def test_errors_are_json(idle, method, path, body, status, words):
     headers = {"Content-Type": "application/json"}
     answer = requests.request(method, idle[1] + path, data=body, headers=headers)
-    assert (answer.status_code, words in answer.json()["error"]) == (status, True)
+    assert answer.status_code == status
+    assert words in answer.json()["error"]
     assert ("Allow" in answer.headers) == (status == 405)
 
 
@@ -134,14 +152,16 @@ def test_so_are_those_that_never_reach_the_app(idle, length, status):
     connection = http.client.HTTPConnection(idle[1].removeprefix("http://"))
     connection.request("POST", "/api/lists", headers={"Content-Length": str(length)})
     with connection.getresponse() as answer:
-        assert (answer.status, list(json.load(answer))) == (status, ["error"])
+        assert answer.status == status
+        assert list(json.load(answer)) == ["error"]
 
 
 def test_so_is_a_fault_in_the_server(catalogue_of):
     app = create_app(dataset := ServedDataset(None, catalogue_of()))
     dataset.search_index = None
     answer = app.test_client().post("/api/queue", json={})
-    assert (answer.status_code, list(answer.json)) == (500, ["error"])
+    assert answer.status_code == 500
+    assert list(answer.json) == ["error"]
 
 
 def test_the_description_is_valid(idle):

@@ -229,7 +229,8 @@ def test_labelling_by_keyboard_and_going_back_to_what_was_skipped(app, labeller)
     press(page, "1")
     expect(page.locator("#empty")).to_contain_text("Nothing is left")
     press(page, "u")
-    assert (shown(page), labels_of(app, page, seen[1])) == (seen[1], {})
+    assert shown(page) == seen[1]
+    assert labels_of(app, page, seen[1]) == {}
 
     page.goto(f"{app[1]}/overview")
     expect(page.locator("figure svg")).to_have_count(4)

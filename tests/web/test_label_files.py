@@ -41,7 +41,8 @@ def test_messages_spell_out_escapes(catalogue_of):
 def test_a_guessed_encoding_finds_the_capture_or_is_named(catalogue_of):
     content = "url;label\nпример.рф;fit\nпочта.рф;fit".encode("cp1251")
     result = load(catalogue_of("пример.рф"), content)
-    assert (result.labels, "windows-1251" in result.problems[0]) == (1, True)
+    assert result.labels == 1
+    assert "windows-1251" in result.problems[0]
 
 
 @pytest.mark.parametrize(
@@ -96,10 +97,8 @@ def test_an_old_export_takes_back_no_change(exported):
     assert labels() == {"Ada": "overlap"}
     page_id = next(catalogue.labelled()).row.id
     catalogue.change_labels(page_id, lambda history: history.with_entry(Entry(by="Ada")))
-    assert (load(catalogue, text).problems, labels()) == (
-        ["Line 2: Ada has removed that label since"],
-        {},
-    )
+    assert load(catalogue, text).problems == ["Line 2: Ada has removed that label since"]
+    assert labels() == {}
 
 
 def test_an_edited_row_is_the_importers_as_of_now(exported):
@@ -110,11 +109,9 @@ def test_an_edited_row_is_the_importers_as_of_now(exported):
         "0 added, 0 changed",
     ]
     label = next(catalogue.labelled()).label
-    assert (labels(), label.by, label.time.date().isoformat() > "2026-01-02") == (
-        {"Ada": "blank", "me": "fit"},
-        "me",
-        True,
-    )
+    assert labels() == {"Ada": "blank", "me": "fit"}
+    assert label.by == "me"
+    assert label.time.date().isoformat() > "2026-01-02"
 
 
 def test_anothers_older_label_is_kept_beside_and_all_are_exported(exported):
@@ -138,4 +135,5 @@ def test_contradictions_and_the_future_are_refused(exported):
         "Line 4: its id and its url are of different captures",
         "Line 5: lines 2 and 5 contradict each other",
     ]
-    assert (len(list(catalogue.labelled())), labels()) == (1, {"Ada": "blank"})
+    assert len(list(catalogue.labelled())) == 1
+    assert labels() == {"Ada": "blank"}

@@ -53,13 +53,15 @@ def test_a_sites_menu_is_opened_once_and_a_page_keeps_one_line(crawled):
     project, site = crawled
     assert list(map(widgets, latest(project))) == [["dialog", "menu"], ["dialog"]]
     assert [row["states"] for row in project.rows()] == [len(s.states) for s in latest(project)]
-    assert (site.hits("/"), site.hits("/next")) == (2, 2)
+    assert site.hits("/") == 2
+    assert site.hits("/next") == 2
 
 
 def test_a_refreshed_page_gets_its_states_again(crawled, copy):
     copy.crawl(crawled[1].url("/next"), depth=0, refresh="0s")
     shot = latest(copy)[1]
-    assert (shot.row.capture_id.version, widgets(shot)) == (3, ["dialog"])
+    assert shot.row.capture_id.version == 3
+    assert widgets(shot) == ["dialog"]
 
 
 def test_verify_knows_states_and_forget_removes_them(crawled, copy):
@@ -68,7 +70,8 @@ def test_verify_knows_states_and_forget_removes_them(crawled, copy):
     assert list(map(widgets, latest(copy))) == [["dialog", "menu"], ["dialog"]]
     next(copy.store.glob("data/*/*.s02.png")).write_bytes(b"half")
     found = copy.run("verify")
-    assert (found.returncode, "The screenshot is damaged" in found.stdout) == (1, True)
+    assert found.returncode == 1
+    assert "The screenshot is damaged" in found.stdout
     assert copy.run("forget", "127.0.0.1", "--yes").returncode == 0
     assert [*copy.store.glob("data/*/*"), *copy.store.glob("shown/*/*")] == []
 
@@ -98,7 +101,8 @@ def test_states_over_http(project, site):
         states = ask(states="open").json()["states"]
         assert ask(states="open").json()["states"] == states
         last = requests.get(states[-1]["record"]).json()
-        assert (last["state"]["kind"], last["state"]["number"]) == ("open", len(states))
+        assert last["state"]["kind"] == "open"
+        assert last["state"]["number"] == len(states)
         assert requests.get(states[-1]["screenshot"]).content.startswith(b"\x89PNG")
         assert requests.get(states[0]["record"].replace("/1/", "/9/")).status_code == 404
     assert site.hits("/") == 2
@@ -120,5 +124,6 @@ def test_a_kill_among_the_states_leaves_no_orphan_and_no_double(project, site, r
 
     dataset = pagetruth.open_dataset(*places)
     (shot,) = dataset
-    assert ([state.state.kind for state in shot.states], shot.row.states) == (["scroll"], 1)
+    assert [state.state.kind for state in shot.states] == ["scroll"]
+    assert shot.row.states == 1
     assert len(list(dataset.store.keys("data/"))) == 6

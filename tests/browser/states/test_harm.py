@@ -134,7 +134,8 @@ def test_with_a_login_nothing_is_pressed_unless_that_is_asked_for(site):
     )
     with pagetruth.Capturer(headers={"Authorization": "Bearer 1"}) as capturer:
         states = capturer.capture(site.url(), states="all").states
-        assert ([s.state.kind for s in states], site.hits("/pressed/more")) == (["scroll"], 0)
+        assert [s.state.kind for s in states] == ["scroll"]
+        assert site.hits("/pressed/more") == 0
         with pytest.raises(pagetruth.InputError, match="add open_signed_in=true"):
             capturer.capture(site.url(), states="open")
         states = capturer.capture(site.url(), states="open", open_signed_in=True).states

@@ -106,13 +106,20 @@ def test_a_state_names_its_action_and_what_changed(shots):
     page = shots["a menu with ARIA", "desktop"].result()
     before, after = page.states
     state, stem = after.state, page.record.html.removesuffix(".html.gz")
-    assert (page.state, page.record.states) == (None, [f"{stem}.s01", f"{stem}.s02"])
-    assert (state.kind, state.page, state.before) == ("open", stem, f"{stem}.s01")
+    assert page.state is None
+    assert page.record.states == [f"{stem}.s01", f"{stem}.s02"]
+    assert state.kind == "open"
+    assert state.page == stem
+    assert state.before == f"{stem}.s01"
     (action,) = state.actions
     button = before.record.elements[action.element]
-    assert (action.type, button.name, action.point) == ("click", "Flours", button.click)
+    assert action.type == "click"
+    assert button.name == "Flours"
+    assert action.point == button.click
     assert [after.record.elements[n].text for n in state.appeared] == ["", "Rye"]
-    assert (state.went, before.state.before, before.state.actions) == ([], None, [])
+    assert state.went == []
+    assert before.state.before is None
+    assert before.state.actions == []
 
 
 def test_tabs_follow_one_another(shots):
@@ -126,12 +133,11 @@ def test_a_screen_has_the_bars_where_they_are_and_nothing_from_elsewhere(shots):
     states = shots["bars that follow the screen, and a sticky column", "mobile"].result().states
     for before, after in itertools.pairwise(states):
         targets = Shot.taken(after).targets
-        assert (targets["bar"]["visible_box"][1], targets["side"]["visible_box"][1]) == (0, 140)
+        assert targets["bar"]["visible_box"][1] == 0
+        assert targets["side"]["visible_box"][1] == 140
         (action,) = after.state.actions
-        assert (action.type, action.delta) == (
-            "scroll",
-            (0, after.state.scroll - before.state.scroll),
-        )
+        assert action.type == "scroll"
+        assert action.delta == (0, after.state.scroll - before.state.scroll)
     assert ["end" in Shot.taken(state).targets for state in states] == [False] * (
         len(states) - 1
     ) + [True]

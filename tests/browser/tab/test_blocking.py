@@ -54,7 +54,8 @@ def test_only_the_third_party_s_listed_requests_are_blocked(capturer, site, thir
     record = capturer.capture(site.url()).record
     assert {path for path, _ in third.log} == {"/track/needed.js", "/widget.js"}
     assert site.hits("/track/own.js") == site.hits("/") == 1
-    assert (record.blocking.hosts, record.blocking.lifted) == ({"127.0.0.2": 6}, False)
+    assert record.blocking.hosts == {"127.0.0.2": 6}
+    assert record.blocking.lifted is False
     [ad] = [e for e in record.elements if e.attributes.get("id") == "ad"]
     assert ad.visible_box is None, "it shows no broken picture"
 
@@ -63,7 +64,9 @@ def test_only_the_third_party_s_listed_requests_are_blocked(capturer, site, thir
 def test_a_page_that_is_withheld_is_loaded_again_with_its_trackers(capturer, site, third, name):
     site["/"] = "<body>" + WITHHELD[name].replace("THIRD", third.url(""))
     record = capturer.capture(site.url()).record
-    assert (record.blocking.lifted, site.hits("/"), third.hits("/track/a.js")) == (True, 2, 1)
+    assert record.blocking.lifted is True
+    assert site.hits("/") == 2
+    assert third.hits("/track/a.js") == 1
     assert not record.flags
     assert sum(len(e.text) for e in record.elements if e.lines) > 200
 
@@ -75,7 +78,9 @@ def test_a_veil_that_lifts_by_itself_needs_no_tracker(capturer, site, third):
         "style.opacity = 0; setTimeout(() => style.opacity = 1, 4000)</script>"
     )
     record = capturer.capture(site.url()).record
-    assert (record.flags, record.blocking.lifted, third.log) == ([], False, [])
+    assert record.flags == []
+    assert record.blocking.lifted is False
+    assert third.log == []
 
 
 def test_a_crawl_blocks_unless_told_not_to_and_archives_nothing_made_up(
