@@ -135,5 +135,5 @@ def test_a_changed_add_on_is_refused(project, site):
     serve_package(site, changed=b"\n")
     result = project.run("autoconsent", "--registry", site.url())
     assert result.returncode == 1
-    assert project.store.exists() is False
+    assert not project.store.exists()
     assert "is not the one published" in result.stderr

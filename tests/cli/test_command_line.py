@@ -143,7 +143,7 @@ def test_the_overlay_command_draws_on_the_screenshot(crawled, tmp_path):
 def test_pages_says_when_there_is_no_index(project):
     result = project.run("pages", fresh=True)
     assert result.returncode == 1
-    assert project.store.exists() is False
+    assert not project.store.exists()
     assert "There is no index" in result.stderr
 
 

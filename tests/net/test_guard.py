@@ -87,7 +87,7 @@ def test_the_same_page_gets_through_to_an_allowed_network(project, site, other_s
     serve_reaching(site, closed[0], other_site, project.folder / "none")
     project.crawl(site.url(), ALLOWED_NETWORKS="127.0.0.0/8")
     assert closed[1]() == {socket.SOCK_STREAM}
-    assert bool(other_site.log) is True
+    assert other_site.log
 
 
 def test_a_list_in_the_drop_folder_gets_no_loopback(project, site):

@@ -4,17 +4,21 @@ import os
 import signal
 
 from pagetruth.store.files import FolderStore
+from pagetruth.store.files.s3 import S3Store
+
+
+def _dying(put):
+    def put_and_die(store, key, data):
+        put(store, key, data)
+        if key.endswith(".s02.json"):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    return put_and_die
 
 
 class Die:
     @classmethod
     def from_crawler(cls, crawler):
-        put = FolderStore.put
-
-        def put_and_die(store, key, data):
-            put(store, key, data)
-            if key.endswith(".s02.json"):
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        FolderStore.put = put_and_die
+        for kind in (FolderStore, S3Store):
+            kind.put = _dying(kind.put)
         return cls()

@@ -16,6 +16,7 @@ MENU = """<nav><button aria-haspopup=menu onclick="list.hidden = !list.hidden">F
 GUIDE = (
     """<button type=button onclick="box.showModal()">Guide</button><dialog id=box>{}</dialog><h2>"""
 )
+SMALL_PAGE = f"{MENU}</nav>{GUIDE.format('Of the flours')}Flours"
 
 
 def page(name, *links):
@@ -90,7 +91,7 @@ def test_an_export_keeps_open_widgets_with_what_came_before(crawled, tmp_path):
 
 
 def test_states_over_http(project, site):
-    site["/"] = page("Of the front page")
+    site["/"] = SMALL_PAGE
     with project.serving(ALLOWED_NETWORKS="127.0.0.0/8") as origin:
 
         def ask(**more):
@@ -110,7 +111,7 @@ def test_states_over_http(project, site):
 
 @pytest.mark.parametrize("kind", ["folder", "aws"])
 def test_a_kill_among_the_states_leaves_no_orphan_and_no_double(project, site, request, kind):
-    site["/"], places = page("Of the front page"), [project.store]
+    site["/"], places = SMALL_PAGE, [project.store]
     if kind == "aws":
         name = request.getfixturevalue("aws")
         places = [f"s3://{name}", f"dynamodb://{name}"]
