@@ -95,11 +95,13 @@ def test_a_failure_has_the_crawls_reason(capturer, site):
         assert raised.value.reason == reason
 
 
-def test_a_hanging_page_and_a_killed_browser_do_not_end_a_capturer():
+def test_a_hanging_page_and_a_killed_browser_do_not_end_a_capturer(site):
+    site["/never"] = Answer(delay=600)
+    stuck = "<script>x = new XMLHttpRequest(); x.open('GET', '/never', false); x.send()</script>"
     before = set(psutil.Process().children(recursive=True))
     with pagetruth.Capturer(page_deadline=8) as own:
         with pytest.raises(pagetruth.CaptureError, match="timeout"):
-            own.capture_html("<script>for (;;);</script>")
+            own.capture_html(stuck, base_url=site.url())
         started = set(psutil.Process().children(recursive=True)) - before
         for process in started:
             with contextlib.suppress(psutil.Error):

@@ -50,8 +50,11 @@ def crawled(tmp_path_factory):
     ]
     listed = [url for url in OUTCOMES if url != f"{A}linked"]
     (package := project.folder / "old.wacz").write_bytes(wacz(b"".join(records), *listed))
-    project.settings |= {"FOLLOW_THRESHOLD": 0, "PAGE_DEADLINE": 12}
-    return project, package, project.crawl(archive=package, deny="/file$")
+    project.settings["FOLLOW_THRESHOLD"] = 0
+    done = project.crawl(archive=package, deny="/(file|loop)$")
+    # Apart, since it keeps a core busy until its deadline.
+    project.crawl(f"{A}loop", archive=package, PAGE_DEADLINE=2, status=1, fresh=False)
+    return project, package, done
 
 
 def test_each_page_has_its_outcome_and_only_archived_links_are_followed(crawled):

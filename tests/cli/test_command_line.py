@@ -13,6 +13,7 @@ from PIL import Image
 
 from pagetruth.records.version import __version__
 from tests.crawler.test_faults import processes
+from tests.support import forking
 from tests.support.project import Project
 from tests.support.waiting import wait_until
 from tests.support.web import ROOT, Answer, Site
@@ -76,6 +77,7 @@ def crawled(tmp_path_factory):
             COOKIES_ENABLED=False,
             DNSCACHE_ENABLED=True,
         )
+    project.environment.clear()
     return project, site, done.stderr
 
 
@@ -150,7 +152,7 @@ def test_pages_says_when_there_is_no_index(project):
 def test_it_goes_by_the_name_it_is_called_by(tmp_path, monkeypatch):
     def said(*words):
         command = [sys.executable, "-m", "pagetruth", *words]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return forking.run(command, dict(os.environ), str(tmp_path))
 
     assert said("--version").stdout == f"pagetruth {__version__}\n"
     overview = said("--help").stdout
