@@ -10,13 +10,11 @@ from typing import Any, Protocol, TypeVar
 import msgspec
 
 from pagetruth.browser.devtools.errors import DevToolsError
+from pagetruth.browser.devtools.handover import FIRST_NUMBER
 from pagetruth.browser.devtools.wire import decode
 
 Answer = TypeVar("Answer")
 Listener = Callable[[dict[str, Any]], Coroutine[Any, Any, None] | None]
-
-FIRST_NUMBER = 10**9
-"""Playwright numbers its commands from 1."""
 
 
 class Pipe(Protocol):
@@ -35,7 +33,7 @@ class Message(msgspec.Struct, rename="camel"):
 
 
 class Commands(ABC):
-    """All that labelling a page needs of a session."""
+    """Sends DevTools commands, which is all that labelling a page needs."""
 
     async def send(self, method: str, **params: object) -> dict[str, Any]:
         return await self.ask(dict[str, Any], method, **params)
@@ -58,7 +56,7 @@ class CDPSession(Commands):
         self._tasks: set[asyncio.Future[None]] = set()
 
     def on(self, method: str, listener: Listener) -> Callable[[], None]:
-        """Gives the function that ends the subscription."""
+        """Returns a function that unsubscribes."""
         self._listeners.setdefault(method, []).append(listener)
         return lambda: self._listeners[method].remove(listener)
 
@@ -86,7 +84,7 @@ class CDPSession(Commands):
                 self.start(work)
 
     def start(self, work: Coroutine[Any, Any, None]) -> None:
-        """Nobody awaits it, and it ends with the page."""
+        """Run a background task, which is cancelled when the page goes."""
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._forget)
@@ -98,7 +96,7 @@ class CDPSession(Commands):
             task.result()
 
     def end(self) -> None:
-        """The page has gone. Listeners hear of it as they do of a crash."""
+        """Fail all pending commands, and tell listeners as for a crash."""
         self._has_ended = True
         self.receive(Message(method="Inspector.targetCrashed"))
         for waiting in self._waiting.values():

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from playwright.async_api import Browser
 
-from pagetruth.browser.devtools.cdp import FIRST_NUMBER, CDPSession, Message
+from pagetruth.browser.devtools.cdp import CDPSession, Message
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.handover import Handover
+from pagetruth.browser.devtools.handover import FIRST_NUMBER, Handover
 from pagetruth.browser.devtools.wire import Wire, decode
 
 

@@ -4,6 +4,8 @@ Chromium has one such pipe. Through Playwright's driver, each screenshot and wal
 and written twice more, at a tenth of the crawl's CPU. A debugging port would be open to every user
 of the machine. So Playwright starts a launcher, which sends the driver's ends of the pipe to this
 process and becomes Chromium with a socket of ours in their place.
+
+All our reliance on Playwright's internals is here. test_playwright_contract.py checks it.
 """
 
 import asyncio
@@ -17,6 +19,8 @@ from typing import NamedTuple, Self
 
 import platformdirs
 
+FIRST_NUMBER = 10**9
+"""The id of our first command. Playwright's start at 1, so an answer's id says whose it is."""
 _LAUNCHER = """
 import os, socket, sys
 line = socket.socket(socket.AF_UNIX)
