@@ -23,7 +23,7 @@ def processes_to_fill() -> int:
 
 
 def own_cores() -> int:
-    """Those that one process of the crawl reckons with."""
+    """The cores that one process of the crawl can use."""
     return math.ceil(min(cores(), CORES_PER_PROCESS))
 
 

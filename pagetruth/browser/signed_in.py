@@ -25,7 +25,7 @@ _LOGINS_IN_MEMORY = 10_000
 
 
 class Hint(Enum):
-    """What a lost login may look like, and a working one too."""
+    """A sign that the login may have expired. None is proof."""
 
     FORBIDDEN = auto()
     SCRIPT_REFUSED = auto()
@@ -34,7 +34,7 @@ class Hint(Enum):
 
 @dataclass
 class Result:
-    """Of one visit. If the page demands a sign-in, its error has the reason `signed_out`."""
+    """The outcome of one visit. A page that demands a sign-in fails with `signed_out`."""
 
     outcome: Captured | PageError
     hint: Hint | None = None
@@ -57,7 +57,7 @@ class Result:
 
 
 def has_login(visit: Visit) -> bool:
-    """Whether the user gave it one that a live site could refuse."""
+    """Whether the visit has a login that a live site could refuse."""
     given, profile = visit.given, visit.key.profile
     if not given or (profile and profile.from_archive):
         return False
@@ -65,7 +65,7 @@ def has_login(visit: Visit) -> bool:
 
 
 class SignedInVisits:
-    """The first page of a login goes alone, and so do all once the site has replaced a secret."""
+    """A login's first page loads alone, and so do all once the site has rotated a secret."""
 
     def __init__(self, capturer: Capturer) -> None:
         self._capturer = capturer
@@ -136,7 +136,7 @@ class SignedInVisits:
 
 
 class _LoginCheck:
-    """What one loading of a page shows of its login."""
+    """Checks whether one load of a page was signed in."""
 
     def __init__(self, visit: Visit, changes: LoginChanges) -> None:
         self._visit, self._page = visit, parse_url(visit.url)

@@ -28,7 +28,7 @@ class Visit:
     """The name of the capture's files."""
     key: TabKey
     given: Credentials | None = None
-    """What the user gave. The key's may have more, from the earlier pages of a named context."""
+    """The user's credentials. `key` may have more, from earlier pages of a named context."""
     watch: LoginWatch | None = None
     html: str | None = field(default=None, repr=False)
     """The document to show at the URL, in place of its own."""

@@ -45,7 +45,7 @@ class StatePlan(msgspec.Struct, frozen=True):
         return msgspec.json.decode(text, type=cls) if text else None
 
     def is_met_by(self, done: "StatePlan | None") -> bool:
-        """Whether a capture made by that plan will do for this one."""
+        """Whether a capture made with `done` has all that this plan asks for."""
         done = done or StatePlan((), 0)
         return not self.kinds or (
             set(self.kinds) <= set(done.kinds)
@@ -83,5 +83,5 @@ class ScreenState(msgspec.Struct, kw_only=True):
 
 
 def state_name(page: str, number: int) -> str:
-    """It begins as its page's files do, so that whatever removes those removes it too."""
+    """It starts with its page's name, so that deleting by that prefix removes it too."""
     return f"{page}.s{number:02}"

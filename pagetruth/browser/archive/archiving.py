@@ -30,7 +30,7 @@ class Archiving:
             await self.recorder.note_secrets()
 
     async def completed(self, capture: Capture) -> Capture:
-        """Once it has its states."""
+        """Call it once the capture has its states."""
         if self.replayer:
             for state in capture.states:
                 self.replayer.describe(state)

@@ -45,7 +45,7 @@ class Recorder:
             self._copier.subscriptions.pop()()
 
     async def note_secrets(self) -> None:
-        """While the page is known to be alive."""
+        """Read the page's secrets now, while it is known to be alive."""
         cookies = (await self._tab.cdp.send("Network.getAllCookies"))["cookies"]
         self._cookies = [(cookie["name"], cookie["value"]) for cookie in cookies]
         if may_sign_in(self._tab):

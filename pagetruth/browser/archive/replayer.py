@@ -57,7 +57,7 @@ class Replayer:
             self._endings.pop()()
 
     def describe(self, capture: Capture) -> None:
-        """Give it its origin's time, and say what has been missed until now."""
+        """Set the record's original capture time, and list the requests missed so far."""
         record, notes = capture.record, self._moment.notes
         record.replay = Replay(
             rendered_at=record.captured_at,

@@ -1,4 +1,4 @@
-"""Starting a page the same way when it is recorded and each time that it is replayed."""
+"""Giving a page the same clock and random numbers when recorded and when replayed."""
 
 import asyncio
 import contextlib

@@ -13,7 +13,7 @@ MAX_DEPTH = 1_000
 
 
 async def check_page(tab: Tab, top: World, respects_opt_out: bool) -> set[str]:
-    """Gives the page's robots directives."""
+    """Returns the page's robots directives. Raises PageError."""
     if tab.proxy.bytes_left < 0:
         raise PageError(Reason.TOO_LARGE, f"more than {MAX_PAGE_BYTES // 10**6} MB to download")
     page, headers = await top.call("inspect", MAX_DEPTH), tab.documents.headers

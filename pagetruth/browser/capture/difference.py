@@ -46,7 +46,7 @@ def _unchanged_rectangles(changed: Image.Image, left: int, top: int) -> list[lis
         cell *= 2
 
     def edge(cells: int, start: int, length: int) -> int:
-        """Those that reach the edge take back the pixels left out there."""
+        """A rectangle at the edge is extended over the margin that was left out."""
         if not cells:
             return start - _EDGE - 1
         return start + (cells * cell if cells * cell < length else length + _EDGE + 1)

@@ -68,7 +68,7 @@ class _DrivenPage(Target):
         return [*await super().secrets(), *await session_secrets(self.cdp, own_only=True)]
 
     async def screenshot(self, clip: Clip) -> bytes:
-        """Playwright's own: one from another session would undo the page's emulated device."""
+        """Through Playwright, since another CDP session's would reset the device emulation."""
         area = {side: value for side, value in clip.items() if side != "scale"}
         file: bytes = await self._call(
             lambda: self._page.screenshot(clip=area, full_page=True, caret="initial")
@@ -82,7 +82,7 @@ class _DrivenPage(Target):
 
 
 async def label_driven_page(page: Any, call: Call, config: CaptureConfig) -> Capture:
-    """It is taken as it stands, and left as it was. Raises PageError."""
+    """Capture the page as it is, and leave it unchanged. Raises PageError."""
     try:
         own = await call(lambda: page.context.new_cdp_session(page))
     except PlaywrightError as error:

@@ -17,7 +17,7 @@ MAX_FILLED_FRAMES = 12
 async def fill_in_frames(
     walk: Walk, image: Image.Image, top: World, screenshotter: Screenshotter
 ) -> bool:
-    """Photograph each in the viewport, and paste it into `image`. True if there were any."""
+    """Screenshot each in the viewport, and paste it into `image`. True if there were any."""
     blank = [frame for frame in walk.frames if frame.is_unpainted]
     for frame in blank[MAX_FILLED_FRAMES:]:
         frame.walk, walk.elements[frame.element].uncertain = None, Doubt.NOT_LOADED

@@ -14,7 +14,7 @@ _ALWAYS, _NEVER = "(min-width: 0px)", "(max-width: 0px)"
 
 
 async def freeze(tab: Target, top: World) -> None:
-    """A frozen page matches `@media (scripting: none)`. Few care, and only those pay."""
+    """A frozen page matches `@media (scripting: none)`, so such queries are rewritten."""
     # The compositor hands its animations back in a frame, or draws them where they last were.
     await tab.cdp.send("Animation.setPlaybackRate", playbackRate=0)
     await top.call("nextFrame")

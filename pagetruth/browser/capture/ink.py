@@ -1,4 +1,4 @@
-"""Taking away the labels of text and pictures that leave no mark on the screenshot."""
+"""Removing the labels of text and images that are not visible in the screenshot."""
 
 import functools
 import re
@@ -18,7 +18,7 @@ _SAME_COLOUR = 5
 _BACKGROUND_SHARE = 0.9
 _SURROUNDINGS = 2
 _SMALLEST_MARK = 6
-"""In pixels. A dot or a dash with fewer is a speck, from which nothing can be learnt."""
+"""In pixels. A smaller dot or dash is too small to label."""
 _PICTURES = {Category.IMAGE, Category.ICON}
 
 Pixels = NDArray[np.uint8]

@@ -1,4 +1,4 @@
-"""Bounding how many pages are photographed at once, since each then holds its pixels many times."""
+"""Limiting how many screenshots are processed at once, since each takes much memory."""
 
 import asyncio
 import contextlib

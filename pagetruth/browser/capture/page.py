@@ -1,4 +1,4 @@
-"""From a URL to a capture: load, settle, freeze, photograph, walk, check against the pixels."""
+"""From a URL to a capture: load, settle, freeze, screenshot, walk, check against the pixels."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

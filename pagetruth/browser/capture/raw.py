@@ -1,4 +1,4 @@
-"""A screenshot and the walk that goes with it."""
+"""A screenshot and a walk of the DOM, taken of the same frozen page."""
 
 import asyncio
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class RawCapture:
 async def take_raw_capture(
     tab: Target, page: SettledPage, config: CaptureConfig, screen: ScreenCheck | None = None
 ) -> RawCapture | None:
-    """Of the whole page; or with `screen`, of the viewport, unless that refuses its picture."""
+    """Of the whole page, or with `screen` of the viewport. None if `screen` rejects the image."""
     raw = await _screenshot_and_walk(tab, page, config, screen)
     if raw and raw.walk.drifted:
         await tab.set_frozen(True)

@@ -108,7 +108,7 @@ def _clean(record: Record, secrets: list[str]) -> Iterator[Box]:
 
 
 def _drawn_inside(element: Element) -> str:
-    """The words that it shows and has no lines for."""
+    """The visible text that has no line boxes."""
     attributes = element.attributes
     if element.tag == "img":
         return attributes.get("alt", "") if element.uncertain is Doubt.NOT_LOADED else ""

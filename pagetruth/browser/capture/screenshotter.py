@@ -26,7 +26,7 @@ class PageArea(msgspec.Struct, rename="camel"):
     zoom: float
     """Below 1 when a phone shows a wide page whole."""
     is_screen: bool = False
-    """It is the viewport, which lies `top` down the page."""
+    """Whether the area is the viewport, at `top` pixels down the page."""
     top: float = 0
     client_top: float = 0
 

@@ -37,7 +37,7 @@ _DEEPEST = 40
 
 
 def secrets_in(name: str, value: object, depth: int = 0) -> Iterator[str]:
-    """Those of a cookie, header or stored item, which may be JSON or a query of its own."""
+    """The secrets in a cookie, header or storage item, which may hold JSON or a query string."""
     if isinstance(value, str):
         yield from _in_text(name, value, depth)
     elif depth < _DEEPEST:

@@ -49,7 +49,7 @@ class SettledPage:
 
 
 class SettleListener(Protocol):
-    """Is told of a page while it settles."""
+    """Callbacks for events while a page settles."""
 
     def on_document(self, page: SettledPage) -> None: ...
 
@@ -126,7 +126,7 @@ async def bring_to_rest(top: World, frames: dict[str, World]) -> set[Flag]:
 
 
 async def _await_content(tab: Tab, top: World, config: CaptureConfig) -> None:
-    """Whatever the first screen waits for: requests, input, timers, streams."""
+    """Wait for what the first screen needs: requests, input, timers and streams."""
     loading = tab.loading
     await give_awaited_input(tab, top)
     await loading.go_quiet(_IDLE_SECONDS, lambda: top.call("idleMoment"))

@@ -1,4 +1,4 @@
-"""The first input of a visitor, which many pages wait for before they run their scripts."""
+"""Sending the first user input, which many pages wait for before they run their scripts."""
 
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.browser.tab.touch import touch

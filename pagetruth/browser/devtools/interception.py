@@ -87,7 +87,7 @@ Interceptor = Callable[[Paused], Awaitable[None]]
 
 
 class Interceptors:
-    """Each sees whatever any has asked for, in the order of adding, until one answers.
+    """Every paused request goes to each interceptor, in the order of adding, until one answers.
 
     A response that one of them makes passes the chain too, as one from the network would.
     """
@@ -102,7 +102,7 @@ class Interceptors:
     def add(
         self, interceptor: Interceptor, *patterns: Pattern, is_last: bool = False
     ) -> Callable[[], object]:
-        """New patterns count from the next `enable`. Gives the function that removes it."""
+        """New patterns count from the next `enable`. Returns the function that removes it."""
         self._chain[interceptor] = patterns
         self._last = interceptor if is_last else self._last
         return lambda: self._chain.pop(interceptor, None)

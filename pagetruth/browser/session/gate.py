@@ -91,7 +91,7 @@ class NetworkGate(NetworkPolicy):
             self._note(tree["frame"])
 
     def stop_scripts(self) -> None:
-        """For good: nothing tells which press a later timer, queue or worker is acting for."""
+        """Permanently, since a later timer or worker may be acting for any earlier click."""
         self.serves_scripts = False
 
     @contextlib.contextmanager

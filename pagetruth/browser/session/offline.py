@@ -54,9 +54,12 @@ class GivenAnswers(NetworkPolicy):
             kind = dict(found.headers).get("content-type", "")
             paused.fulfil(found.body, {"content-type": kind, "access-control-allow-origin": "*"})
             self.answered.add(paused.url)
-        elif not (self._folder and paused.url.startswith(f"{self._folder.as_uri()}/")):
+        elif paused.is_document or not self._is_in_folder(paused.url):
             paused.fail()
             self.refused.append(paused.url)
+
+    def _is_in_folder(self, url: str) -> bool:
+        return self._folder is not None and url.startswith(f"{self._folder.as_uri()}/")
 
     async def _look_up(self, url: str) -> Exchange | None:
         try:

@@ -1,4 +1,4 @@
-"""What a site repeats on its pages, such as its header's menus, is shown by one of them."""
+"""Capturing a widget that a site repeats, such as its header's menu, on one page only."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Claims:
-    """As one page sees them. `owners` is shared with the site's other pages."""
+    """Which page captures which widget. `owners` is shared with the site's other pages."""
 
     page: str = ""
     owners: dict[str, str] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Taking the states of one page, so that no fault in them costs the page or another state."""
+"""Capturing one page's states. A state that fails loses neither the page nor the others."""
 
 import asyncio
 import contextlib
@@ -26,7 +26,7 @@ logger = logging.getLogger("pagetruth.states")
 
 _WALKER = "states/main.js"
 _STATE_SHARE = 1 / 3
-"""Of the deadline, for one state."""
+"""The share of the page deadline that one state may take."""
 _RECOVERY_SECONDS = 3
 _MAX_FAULTS = 4
 
@@ -65,7 +65,7 @@ class Explorer:
             await self._attempt(keep)
 
     async def add_states(self, page: Capture, gate: NetworkGate) -> Capture:
-        """The page is frozen and captured. Its states get as long again as it had."""
+        """Add states to a captured page. They have a page deadline of their own."""
         page.record.flags.append(Flag.STATES_UNFINISHED)
         try:
             async with asyncio.timeout(self._deadline):

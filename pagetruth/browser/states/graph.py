@@ -1,4 +1,4 @@
-"""The screens that are kept as states, and the way from each to the next."""
+"""The screens that are kept as states, and the actions that lead from each to the next."""
 
 import logging
 
@@ -22,7 +22,7 @@ class StateGraph:
         self._limit = limit
         self.kept: list[Screen] = []
         self._spare: list[Screen] = []
-        """Captured as what comes before an action, and kept only if one leads to something."""
+        """Screens captured before an action. One is kept only if an action on it gives a state."""
         self._origin: Screen | None = None
         self._steps: list[Step] | None = []
         self.scale = session.tab.viewport.scale
@@ -40,7 +40,7 @@ class StateGraph:
         return len(self._spare)
 
     def note(self, action: Action, node: Node | None = None, turns_slide: bool = False) -> None:
-        """Every input that may have left a trace, whether or not it gave a state."""
+        """Record an action that may have changed the page, even if it gave no state."""
         if self._steps is not None:
             self._steps = _followed_by(self._steps, Step(action, node, turns_slide))
 
@@ -49,14 +49,14 @@ class StateGraph:
         self._steps = self._steps and self._steps[:-1]
 
     def mark_unreachable(self) -> None:
-        """No input leads to what the page shows. Nothing is kept until it shows a known screen."""
+        """No actions lead to what the page shows. Keep nothing until it shows a known screen."""
         self._steps = None
 
     def is_new(self, thumbnail: Thumbnail) -> bool:
         return all(differ(thumbnail, screen.thumbnail) for screen in self.kept)
 
     def place(self, screen: Screen) -> None:
-        """It is what the steps so far have led to."""
+        """Link the screen to the one before it, by the steps recorded since."""
         origin, steps, self.scale = self._origin, self._steps, screen.scale
         if origin and steps and all(step.action.delta and not step.node for step in steps):
             # The page may have glided on since the scroll was noted.
@@ -68,7 +68,7 @@ class StateGraph:
             screen.turned = origin.turned + sum(s.down for s in steps or () if s.turns_slide)
 
     def keep(self, *screens: Screen) -> bool:
-        """All of them, or none if one is not where its steps lead. Only here does one get kept."""
+        """Keep all as states, or none if the steps of one do not lead to it."""
         if not all(map(_is_reached, screens)):
             return False
         self._spare = [screen for screen in self._spare if screen not in screens]
@@ -76,7 +76,7 @@ class StateGraph:
         return True
 
     def start_from(self, screen: Screen) -> None:
-        """The page shows it now. One that is not kept cannot be named as what came before."""
+        """Record steps from this screen on, or from its predecessor if it is not kept."""
         if screen in self.kept:
             self._origin, self._steps = screen, []
         else:
@@ -90,7 +90,7 @@ class StateGraph:
         return is_kept
 
     def step_back(self, after: Screen) -> None:
-        """What it showed has closed with no input, as the pointer left."""
+        """Return to the screen before `after`, whose widget closed when the pointer left."""
         if self._origin is after and self._steps == [] and after.before:
             self.start_from(after.before)
 
@@ -130,7 +130,7 @@ class StateGraph:
         return view.width * view.scale / 2, view.height * view.scale / 2
 
     async def reach(self, wanted: Target, may_capture: bool) -> Screen | None:
-        """Bring a target onto the screen. Gives that screen, which lists it."""
+        """Scroll a target into view, and return the screen that has it."""
         node = wanted.node
 
         def listing(screen: Screen | None) -> Screen | None:
@@ -156,7 +156,7 @@ class StateGraph:
         return listing(await self.capture_spare()) if can_be_hit else None
 
     async def _bring_into_view(self, target: Target) -> None:
-        """By the page alone. `scrollIntoView` also moves boxes that no wheel would."""
+        """Scroll only the page. `scrollIntoView` also moves boxes that no wheel would."""
         session, place = self._session, target.point[1] / self.scale
         if target.frame == session.tab.frame_id:
             place = await session.scrolled() + (await session.top.call("topOf", target.number) or 0)
@@ -164,7 +164,7 @@ class StateGraph:
 
 
 def _followed_by(steps: list[Step], step: Step) -> list[Step]:
-    """Scrolls of one thing in a row are joined. Slides turn one at a time."""
+    """Append a step. Consecutive scrolls of one box are merged, unless they turn slides."""
     last = steps[-1] if steps else None
     is_alike = last and last.node == step.node and not (last.turns_slide or step.turns_slide)
     if last and is_alike and (earlier := last.action.delta) and (later := step.action.delta):

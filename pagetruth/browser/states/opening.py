@@ -28,7 +28,7 @@ _WITH_PARTS = {Widget.DIALOG, Widget.DRAWER}
 
 
 class PageChangedError(Exception):
-    """An action has drawn another page in this one's place."""
+    """An action replaced the page's content with another page's."""
 
 
 class WidgetOpener:
@@ -51,7 +51,7 @@ class WidgetOpener:
         self._may_hover = StateKind.HOVER in kinds and not self._input.is_touch
         self._tried: set[Node] = set()
         self._shown, self._missed = Counter[str](), Counter[str]()
-        """By the guesses and by the groups of the openers."""
+        """Counts by guessed widget and by opener group."""
         self._misses = 0
         self._asking: set[str] = set()
         """The groups whose scripts have asked the server for what they show."""
@@ -126,7 +126,7 @@ class WidgetOpener:
         return after is not None
 
     async def _go_deeper(self, before: Screen, after: Screen) -> None:
-        """One step, such as to a drawer's submenu or a dialog's tab."""
+        """Open one nested control, such as a drawer's submenu or a dialog's tab."""
         new = [o for o in after.targets.openers if o.odds and not before.targets.find(o.node)]
         if after.widget in _WITH_PARTS and self._graph.room and (inner := self._best(new)):
             self._tried.add(inner.node)
@@ -180,7 +180,7 @@ class WidgetOpener:
         return after
 
     async def _close(self, opener: Opener, before: Screen, after: Screen | None) -> None:
-        """Tabs and accordions stay as they are."""
+        """Close what the opener showed. Tabs and accordions stay as they are."""
         if not after:  # the press may have moved the page
             await self._graph.scroll_page(before.scroll)
         if await self._is_closed(opener, before, after):
@@ -193,7 +193,7 @@ class WidgetOpener:
                     await self._session.ask_each(before.frames, "dropTimers")
 
     async def _dismiss(self, opener: Opener, before: Screen, after: Screen | None) -> None:
-        """A layer that will not close is hidden."""
+        """Try a close button, the opener, Escape and a click outside. Failing those, hide it."""
         session, graph = self._session, self._graph
         is_closed = partial(self._is_closed, opener, before, after)
         last = graph.kept[-1] if after else before
@@ -232,7 +232,7 @@ class WidgetOpener:
         return action
 
     async def _stay(self, opener: Opener, before: Screen) -> None:
-        """A router may draw the page that it was not let go to."""
+        """Restore the page, since a router may render a route even if navigation is blocked."""
         session = self._session
         if await self._tracker.has_news(before, opener.node):
             if await session.ask(opener.frame, "hasLostMuch", before.serial):

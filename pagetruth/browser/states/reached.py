@@ -1,4 +1,4 @@
-"""Whether a screen is where its steps lead from the screen before. If not, it is no state."""
+"""Checking that a screen's recorded actions really lead to it from the screen before."""
 
 from collections import defaultdict
 
@@ -36,7 +36,7 @@ def why_not_reached(screen: Screen) -> str | None:
 
 
 def _has_slid(before: Screen, after: Screen) -> bool:
-    """Whether all that scrolls has gone up, or down with its control. A menu may push the rest."""
+    """Whether the whole content moved, and not only what an opened menu pushed down."""
     then, now = _tops(before), _tops(after)
     rises = {node: (then[node] - now[node]) / after.scale for node in then.keys() & now.keys()}
     if len(rises) < _FEWEST_ELEMENTS or any(abs(rise) <= _DRIFT for rise in rises.values()):
@@ -45,7 +45,7 @@ def _has_slid(before: Screen, after: Screen) -> bool:
 
 
 def _tops(screen: Screen) -> dict[Node, float]:
-    """Of words and controls, apart from those in bars that follow the screen."""
+    """The top edges of text and controls, except those in fixed or sticky bars."""
     record, in_bars = screen.capture.record, set[int | None]()
     for element in record.elements:
         is_pinned = element.style.position in {"fixed", "sticky"}

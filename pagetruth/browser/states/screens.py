@@ -25,7 +25,7 @@ class Step:
     action: Action
     node: Node | None = None
     turns_slide: bool = False
-    """It is a turn of the wheel that no scroll position follows."""
+    """Whether it is a wheel event that changes the slide, and not the scroll position."""
 
     @property
     def down(self) -> float:
@@ -49,10 +49,10 @@ class Screen:
     turned: float = 0
     """How far the wheel has turned slides, in the screenshot's pixels."""
     is_watched: bool = False
-    """What moves on it by itself is known."""
+    """Whether the elements that change by themselves have been noted."""
     before: "Screen | None" = None
     steps: list[Step] | None = field(default_factory=list)
-    """None if the way to it is not known."""
+    """The actions since `before`, or None if they are not known."""
     kind: StateKind = StateKind.SCROLL
     widget: Widget | None = None
     refused_requests: int = 0

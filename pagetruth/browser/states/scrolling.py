@@ -1,4 +1,4 @@
-"""Screens down the page and through its inner scrollers."""
+"""Capturing screens while scrolling the page and its scrollable boxes."""
 
 import math
 from collections.abc import Awaitable, Callable, Iterator
@@ -15,7 +15,7 @@ from pagetruth.records.labels import Flag
 from pagetruth.records.states import Action
 
 Attempt = Callable[[Callable[[], Awaitable[bool]]], Awaitable[bool]]
-"""Does one piece of work within a limit. Gives its answer, or False if it failed."""
+"""Runs one step under a time limit. Returns its result, or False if it failed."""
 
 _MAX_SCROLLERS = 3
 _INNER_TIME, _WHEEL_TIME = 750, 2000
@@ -127,7 +127,7 @@ class PageScroller:
 
 
 def _stops(extent: _Extent, most: int, wanted: list[float], is_virtual: bool) -> list[float]:
-    """Of too many, those that the page's own capture lacks, then an even spread."""
+    """Up to `most` scroll positions: first what the full-page capture lacks, then evenly spread."""
     count = math.ceil(extent.end / extent.step - _LEAST_LAST_STEP)
     stops = [min(extent.end, n * extent.step) for n in range(min(count, 100_000) + 1)]
     stops[-1] = extent.end if count > 0 else 0

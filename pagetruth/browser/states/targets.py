@@ -39,9 +39,9 @@ class Opener(Target, kw_only=True, rename="camel"):
     is_declared: bool
     """Its markup says that it opens something, so its script may ask the server."""
     group: str
-    """What it has in common with its like, such as the other questions of a list."""
+    """A key shared by similar controls, such as the questions of one FAQ."""
     site_key: str | None
-    """What it has in common with itself on the site's other pages, if it is repeated there."""
+    """A key that identifies it on the site's other pages, if it is repeated there."""
 
 
 class Scroller(Target, kw_only=True, rename="camel"):

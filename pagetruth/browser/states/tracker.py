@@ -20,11 +20,11 @@ class ScreenTracker:
         self._serials = itertools.count()
 
     async def is_at(self, target: Target) -> bool:
-        """Whether the pointer would reach it at its point."""
+        """Whether a click at the target's point would hit it."""
         return bool(await self._session.ask(target.frame, "isAt", target.number, target.client))
 
     async def shown_among(self, screens: list[Screen]) -> Screen | None:
-        """The one that the page looks most like now, if any does."""
+        """The screen that the page most resembles now, if any."""
         top = await self._session.scrolled()
         screens = [screen for screen in screens if abs(screen.scroll - top) <= 1]
         frames = {frame for screen in screens for frame in screen.frames}
@@ -50,7 +50,7 @@ class ScreenTracker:
         return any(await asyncio.gather(*asked))
 
     async def targets_in(self, frames: Iterable[str]) -> Targets:
-        """Of the last walk."""
+        """The controls and scrollable boxes that the last walk found."""
         view, targets = self._session.tab.viewport, Targets()
         for frame in frames:
             if found := await self._session.ask(frame, "findTargets", view.width * view.height):

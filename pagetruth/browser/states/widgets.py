@@ -85,7 +85,7 @@ def _floats(new: list[Element], elements: list[Element]) -> bool:
 
 
 def _is_overlaid(gone: Element, new: list[Element]) -> bool:
-    """Whether something new begins where it did. What an accordion pushes away lay lower."""
+    """Whether a new element starts where this one did, as with tabs but not accordions."""
     x, y, *_ = gone.visible_box or (0, 0)
     corners = (element.visible_box[:2] for element in new if element.visible_box)
     return any(abs(x - left) + abs(y - top) < 4 for left, top in corners)

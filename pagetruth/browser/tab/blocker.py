@@ -15,7 +15,7 @@ _KINDS = {
     "Image": "image",
     "Document": "subdocument",
 }
-"""DevTools' words, and the lists'."""
+"""From DevTools' resource types to those of block lists."""
 _HOSTS_NAMED = 50
 _URL_LENGTH = 4096
 _CLEAR_PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAIBRAA7")

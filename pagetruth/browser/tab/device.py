@@ -1,4 +1,4 @@
-"""Making a page believe in its screen, its pointer and its browser."""
+"""Device emulation: screen, touch, user agent and region."""
 
 import asyncio
 

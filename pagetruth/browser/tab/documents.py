@@ -38,11 +38,11 @@ class DocumentGate:
         self.check_redirect: RedirectCheck | None = None
         self.on_answer: Callable[[], None] | None = None
         self.origins: set[str] = set()
-        """Of the documents asked for, in frames too."""
+        """The origins of all requested documents, in frames too."""
         self.requests = 0
         self.headers: dict[str, str] = {}
         self.status: int | None = None
-        """That of the document now shown."""
+        """The HTTP status of the current document."""
         patterns = Pattern("Request", "Document"), Pattern("Response", "Document")
         self.close = self._interceptors.add(self._intercept, *patterns)
 

@@ -15,7 +15,7 @@ _REQUEST_SECONDS = 4
 _QUIET, _QUIET_SECONDS = "quiet", 0.1
 _POLLS_AWAITED, _BURST_SECONDS = 3, 0.1
 LONGEST_HOLD = 90
-"""For how many seconds in all a page's requests may be held back for their hosts' sake."""
+"""The total seconds for which rate limits may delay a page's requests."""
 _HOLD_POLL_SECONDS = 0.05
 
 
@@ -37,7 +37,7 @@ class Loading:
         self._holds = 0
         self._held_since = self._held_seconds = 0.0
         self.deadline: asyncio.Timeout | None = None
-        """The page's, which is put off by as long as its requests are held."""
+        """The page's deadline, which is extended by the time that its requests are held."""
         self.documents = 0
         self.is_leaving = False
         self._streams = Streams(cdp)
@@ -79,7 +79,7 @@ class Loading:
 
     @contextlib.asynccontextmanager
     async def holding(self) -> AsyncIterator[None]:
-        """We keep a request waiting, so no wait runs out. Raises TimeoutError at LONGEST_HOLD."""
+        """Pause all timeouts while we delay a request. Raises TimeoutError at LONGEST_HOLD."""
         if not self._holds:
             self._held_since = time.monotonic()
             self._put_off(LONGEST_HOLD)
@@ -106,7 +106,7 @@ class Loading:
                 self.deadline.reschedule(when + seconds)
 
     def _now(self) -> float:
-        """By a clock that stands still while a request is held."""
+        """The time, by a clock that stops while a request is held."""
         return (self._held_since if self._holds else time.monotonic()) - self._held_seconds
 
     async def reach(self, stage: str, seconds: float) -> bool:
@@ -134,7 +134,7 @@ class Loading:
         return self._has_news
 
     async def hear_streams(self) -> bool:
-        """Wait for what young sockets and event streams have to say. True if there were any."""
+        """Wait for messages on new sockets and event streams. True if there were any."""
         return await self._streams.go_quiet(time.monotonic() + self._patience_ends - self._now())
 
     async def finish_requests(self) -> bool:

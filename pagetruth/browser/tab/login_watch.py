@@ -31,7 +31,7 @@ class LoginWatch:
         """The last of each URL that a script asked for, and whether it sent a token."""
         self.check = check
         self.credentials = credentials
-        """As they now stand."""
+        """With the page's changes so far."""
         self.changes = LoginChanges()
         self.on_change: Callable[[LoginChanges], None] = lambda _: None
         self.address = ""

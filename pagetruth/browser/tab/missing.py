@@ -1,4 +1,4 @@
-"""Which of the parts that failed make a difference to what is seen."""
+"""Which of a page's failed subresources affect its screenshot."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a page asked for and did not get, as DevTools tells it unasked."""
+"""Tracking a page's subresources ("parts") and their failures, from DevTools events."""
 
 import re
 from collections import defaultdict
@@ -28,7 +28,7 @@ class Reply:
     status: int | None = None
     pause: float = 0
     is_endless: bool = False
-    """A camera's picture, which is replaced for ever."""
+    """An endless image stream, such as a webcam's."""
 
 
 @dataclass
@@ -44,10 +44,10 @@ class Part:
     is_broken: bool = False
     is_late: bool = False
     is_noted: bool = False
-    """Its host's limit has heard of its fault."""
+    """Whether its failure has been reported to its host's rate limit."""
     retries: int = 0
     was_retried: bool = False
-    """As often as it will be."""
+    """Whether all its retries are used up."""
 
     @property
     def url(self) -> str:
@@ -63,13 +63,13 @@ class Part:
 
 
 class Parts:
-    """Of the document now shown."""
+    """The subresources of the current document."""
 
     def __init__(self, cdp: CDPSession, frame_id: str) -> None:
         self._frame_id = frame_id
         self._open: dict[str, Part] = {}
         self._replies: dict[str, Reply] = {}
-        """Apart from the requests, since a reply can be told first."""
+        """Kept apart from the requests, since a response's event can come first."""
         self._arrived: set[tuple[str, str]] = set()
         self._failed: dict[tuple[str, str], Part] = {}
         self._in_markup = defaultdict[tuple[str, str], set[str]](set)
@@ -92,11 +92,11 @@ class Parts:
 
     @property
     def failed(self) -> list[Part]:
-        """Those with a passing fault, unless the page has got them at another time."""
+        """The parts with a transient failure, unless another request for them succeeded."""
         return [part for key, part in self._failed.items() if key not in self._arrived]
 
     def of(self, request_id: str, request: dict[str, Any], kind: str) -> Part | None:
-        """A request can be paused before DevTools has told of it."""
+        """Creates it if need be: a request can be paused before its event arrives."""
         if request_id not in self._open and kind in KINDS and request["url"].startswith("http"):
             self._open[request_id] = Part(request, request["url"], kind)
         return self._open.get(request_id)
@@ -121,7 +121,7 @@ class Parts:
         return origin.site == page.site or bool(styles) or len(pictures) >= _PICTURES_OF_A_CDN
 
     def is_needed(self, part: Part) -> bool:
-        """Whether that is plain without a look at the page."""
+        """Whether the page clearly needs it, judging by the request alone."""
         if part.kind in DATA and part.request["method"] != "GET" and _REPORT.search(part.url):
             return False
         return self.is_own(part.url) or (part.kind == "Font" and self.is_own(part.document_url))

@@ -29,7 +29,7 @@ class TabKey(NamedTuple):
     policy: Policy
     profile: Profile | None = None
     credentials: Credentials | None = None
-    """They name their site, so a tab that has any serves no other."""
+    """Credentials are for one site, so a tab that has any serves no other."""
     login_id: str = ""
     """Tabs with the same one may differ in their cookies, which each page is given anew."""
 
@@ -46,7 +46,7 @@ class PooledTab:
     closing: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
     tab: Tab | None = None
     host: str = ""
-    """That of its last page."""
+    """The host of its last page."""
     pages: int = 0
 
 

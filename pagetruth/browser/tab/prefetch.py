@@ -14,7 +14,7 @@ def refuse_prefetches(interceptors: Interceptors) -> None:
 
 
 async def _check(paused: Paused) -> None:
-    """The browser's own never change the page. A script may be waiting for the answer to its."""
+    """Refuse all the browser's prefetches, and a script's only if its URL may act."""
     names = {name.lower() for name in paused.event["request"]["headers"]}
     is_unwanted = "sec-purpose" in names or (names & _OF_SCRIPTS and is_action_url(paused.url))
     if is_unwanted and not paused.is_response:

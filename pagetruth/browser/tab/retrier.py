@@ -19,15 +19,15 @@ from pagetruth.records.outcomes import Reason
 _RETRIES, _RETRIES_IF_REFUSED = 2, 4
 _FIRST_PAUSE = 0.25
 _RESTS_IN_A_ROW = 4
-"""After these, with nothing of its kind given between them, a page asks the host for no more."""
+"""After this many refusals in a row for one resource type, a page gives up on the host."""
 _CHECKED_DIGITS = 7
-"""Of the length of a body that is read before the page gets it."""
+"""A body is checked for truncation if its Content-Length has at most this many digits."""
 _LOST_KEPT = 100
 _FINAL_ERRORS = {"Aborted", "AccessDenied", "BlockedByClient", "BlockedByResponse"}
 
 
 class ReloadError(AttemptError):
-    """The page lacks parts that were not retried, and from now on would be."""
+    """The page lacks parts that were not retried, and would be on a reload."""
 
 
 class Retrier:
@@ -53,7 +53,7 @@ class Retrier:
         self._refusals = defaultdict[tuple[str, str], list[str]](list)
         """By host and kind, the URL that began each rest since the last answer."""
         self._hosts: set[str] = set()
-        """Those of the parts that the page lacks."""
+        """The hosts of the parts that the page lacks."""
         self._reloads: int | None = None
 
     @property
@@ -80,7 +80,7 @@ class Retrier:
                 pass
 
     def stop_waiting(self, missing: list[Part]) -> None:
-        """Raises ReloadError if that may bring them."""
+        """Raises ReloadError if a reload may bring the missing parts."""
         if any([self._note(part) for part in missing]) and self.rest <= LONGEST_REST:  # noqa: C419
             raise ReloadError
         self._reloads = None
@@ -91,7 +91,7 @@ class Retrier:
             self._on_failure(ReloadError())
 
     def _note(self, part: Part) -> bool:
-        """The page needs it and lacks it. True if it is worth a reload."""
+        """Record that a needed part is missing. True if it is worth a reload."""
         if not (origin := part.origin):
             return False
         self._hosts.add(origin.host)

@@ -112,7 +112,7 @@ class ScriptedTab(Tab):
             self.profile = msgspec.structs.replace(self.profile or Profile(), login=True)
 
     async def _run(self, steps: list[Step], may_sign_in: bool, waits: bool = False) -> Secrets:
-        """Gives the session cookies and tokens that came of them."""
+        """Returns the session cookies and tokens that came of them."""
         earlier = await self._session_secrets() if may_sign_in else set()
         for step in steps:
             await step(self.page)
@@ -128,7 +128,7 @@ class ScriptedTab(Tab):
             return await session_secrets(self.cdp)
 
     async def _close_dialog(self, event: dict[str, Any]) -> None:
-        """Playwright does, unless the user listens for dialogs."""
+        """Playwright closes dialogs, unless the user listens for them."""
 
 
 @contextlib.asynccontextmanager

@@ -30,7 +30,7 @@ class Streams:
         self._open.pop(event["requestId"], None)
 
     async def go_quiet(self, latest: float) -> bool:
-        """A first message may be a mere greeting, so a stream gets its time. True if one did."""
+        """Wait for new streams, even past a first message. True if any was waited for."""
         latest, has_waited = min(latest, time.monotonic() + _LONGEST_SECONDS), False
         while time.monotonic() < min(latest, self._quiet_at()):
             has_waited = True

@@ -100,7 +100,7 @@ class Tab(Target):
     def retrying(
         self, url: str, reloads: int, deadline: asyncio.Timeout
     ) -> contextlib.AbstractContextManager[None]:
-        """While the next page is open, and from before `block`."""
+        """Retry the next page's failed requests. Enter it before `block`."""
         self.loading.deadline = deadline
         if self.is_driven:  # the user's steps must not be repeated, so there is one load only
             self.retrier.expect_faults(url)
@@ -117,7 +117,7 @@ class Tab(Target):
             await set_local_storage(self.cdp, self.credentials.login)
 
     async def block(self, rules: BlockList | None) -> None:
-        """For the next page."""
+        """Block these trackers on the next page."""
         if rules:
             self.blocker = Blocker(rules, self.frame_id, self.interceptors)
         await self.interceptors.enable()
@@ -189,7 +189,7 @@ class Tab(Target):
             await asyncio.gather(task, return_exceptions=True)
 
     def lose(self, error: Exception) -> None:
-        """End the work on its page."""
+        """Make `unless_lost` raise this error."""
         if not self._loss.done():
             self._loss.set_result(error)
 

@@ -1,4 +1,4 @@
-"""A page as labelling sees it, whoever opened it."""
+"""What labelling needs of a page, whether it is our tab or the user's Playwright page."""
 
 import asyncio
 import contextlib
@@ -27,14 +27,14 @@ class Clip(TypedDict):
 
 
 class Stopwatch:
-    """Where a page's time goes."""
+    """The seconds that each step of a capture took."""
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
         self._last = time.monotonic()
 
     def lap(self, step: str) -> None:
-        """The time since the last lap was this step's."""
+        """Add the time since the last lap to this step."""
         earlier, self._last = self._last, time.monotonic()
         self.seconds[step] = self.seconds.get(step, 0) + self._last - earlier
 
@@ -66,7 +66,7 @@ class Target:
         return [(cookie["name"], cookie["value"]) for cookie in cookies]
 
     async def missing_parts(self, top: World) -> list[str]:
-        """The URLs of what it needs, and lacks for a passing reason."""
+        """The URLs of needed subresources that failed for a transient reason."""
         return []
 
     async def screenshot(self, clip: Clip) -> bytes:

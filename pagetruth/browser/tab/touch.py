@@ -1,4 +1,4 @@
-"""A finger on the screen."""
+"""Touch input."""
 
 import asyncio
 

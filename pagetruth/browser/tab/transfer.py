@@ -21,7 +21,7 @@ KEPT_BYTES = 4_000_000
 
 
 class DocumentTransfer:
-    """Of the document in the main frame."""
+    """Watches the download of the main frame's document."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class DocumentTransfer:
         self._serve_next = serve_next
         self._response: dict[str, Any] = {}
         self._request: str | None = None
-        """Until it has ended."""
+        """The id of its request, while that is in flight."""
         self._subscriptions = [
             cdp.on("Network.responseReceived", self._answered),
             cdp.on("Network.loadingFinished", self._finished),

@@ -1,4 +1,4 @@
-"""Running the walker in an isolated world, where a page's scripts cannot see or bend it."""
+"""Running the walker in an isolated world, where a page's scripts cannot see or alter it."""
 
 from typing import Any, NamedTuple, Self
 

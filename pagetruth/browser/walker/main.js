@@ -12,7 +12,7 @@ import { showFrame } from "./settle/frames.js";
 import { inspect } from "./settle/inspect.js";
 import { bringToRest, fingerprint, measurePage } from "./settle/rest.js";
 import { scriptingFingerprint } from "./settle/scripting.js";
-import { Tour } from "./settle/scroll.js";
+import { ScrollPass } from "./settle/scroll.js";
 import {
   awaitedInput,
   finishMoves,
@@ -35,7 +35,7 @@ import { undoChanges } from "./undo.js";
 export let survey;
 /** @type {Probe} */
 let probe;
-export const tour = new Tour();
+export const scrollPass = new ScrollPass();
 
 export const calls = {
   inspect,
@@ -50,10 +50,10 @@ export const calls = {
   awaitedInput,
   /** @param {number} limit as a multiple of the page's width */
   async scrollThrough(limit) {
-    await tour.scrollThrough(limit * (visualViewport?.width ?? innerWidth));
+    await scrollPass.scrollThrough(limit * (visualViewport?.width ?? innerWidth));
     await outwaitSections();
   },
-  revisit: () => tour.revisit(),
+  revisit: () => scrollPass.revisit(),
   noteLayers,
   closePopups,
   removePopups,
@@ -62,7 +62,7 @@ export const calls = {
   removeConsent,
   isInOverlay,
   /** @param {boolean} isTop */
-  bringToRest: (isTop) => bringToRest(isTop, tour),
+  bringToRest: (isTop) => bringToRest(isTop, scrollPass),
   scriptingFingerprint,
   measurePage,
   fingerprint,

@@ -1,4 +1,4 @@
-// The last word on each element's visible box.
+// Each element's final visible box.
 
 /** @import { Item } from "../tree/item.js" */
 import { alphaOf } from "../css.js";

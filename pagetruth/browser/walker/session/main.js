@@ -2,7 +2,7 @@
 
 import { clientRectOf, openRoots } from "../dom.js";
 import { forceStyle } from "../forced.js";
-import { calls, tour } from "../main.js";
+import { calls, scrollPass } from "../main.js";
 import { stayOnPage } from "../overlays/layers.js";
 import { finishAnimations } from "../settle/animations.js";
 import { findGlide } from "../settle/glide.js";
@@ -20,12 +20,12 @@ const STILL_FRAMES = 3;
 const LONGEST_SMOOTH_SCROLL = 3000;
 
 /** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
-export const ownGlide = () => (tour.glide?.followsScrollBar ? null : tour.glide);
+export const ownGlide = () => (scrollPass.glide?.followsScrollBar ? null : scrollPass.glide);
 
 function scrolled() {
   // A dialog may lock the page where it is by fixing the body there.
   const isLocked =
-    !tour.glide && document.body && getComputedStyle(document.body).position === "fixed";
+    !scrollPass.glide && document.body && getComputedStyle(document.body).position === "fixed";
   return Math.round(
     ownGlide()?.scrolled ?? (isLocked ? Math.max(0, -clientRectOf(document.body).top) : scrollY),
   );
@@ -46,7 +46,7 @@ Object.assign(calls, {
   takeOver(mayLeave) {
     /** @type {any} */ (window).navigation?.removeEventListener("navigate", stayOnPage);
     if (!mayLeave) guardPage();
-    if (tour.glide?.content.isConnected === false) tour.glide = findGlide(); // it was drawn anew
+    if (scrollPass.glide?.content.isConnected === false) scrollPass.glide = findGlide(); // it was drawn anew
     // It fades in real time, so a screenshot would catch it.
     forceStyle(document.documentElement, { "-webkit-tap-highlight-color": "transparent" });
     askPage("calm");

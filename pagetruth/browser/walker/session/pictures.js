@@ -1,4 +1,4 @@
-// Telling a picture from a request that a script has dressed up as one.
+// Telling an image that the page shows from a tracking pixel or another image request.
 
 import { allElements, attributeOf, inlineStyleOf } from "../dom.js";
 

@@ -33,10 +33,10 @@ export function findGlide() {
       (e) => /auto|scroll/.test(getComputedStyle(e).overflowY) && e.scrollHeight > e.clientHeight,
     );
   });
-  return content ? new Glide(content, scrolls) : null;
+  return content ? new SmoothScroller(content, scrolls) : null;
 }
 
-export class Glide {
+export class SmoothScroller {
   /** @type {Element[]} */
   #movers = [];
 

@@ -1,6 +1,6 @@
 // Bringing a page to rest once its scripts are off, and measuring it.
 
-/** @import { Tour } from "./scroll.js" */
+/** @import { ScrollPass } from "./scroll.js" */
 import { allElements, clientRectOf, isRendered, openRoots } from "../dom.js";
 import { keepChanges, toUndo } from "../undo.js";
 import { finishAnimations } from "./animations.js";
@@ -11,10 +11,10 @@ import { isVeiled } from "./veil.js";
 
 /**
  * @param {boolean} isTop whether this is the page and not a frame in it
- * @param {Tour} tour
+ * @param {ScrollPass} scrollPass
  * @returns {Record<string, boolean>} which flags apply
  */
-export function bringToRest(isTop, tour) {
+export function bringToRest(isTop, scrollPass) {
   const found = openRoots();
   const roots = found.map(([root]) => root);
   const [left, top] = [scrollX, scrollY];
@@ -22,10 +22,10 @@ export function bringToRest(isTop, tour) {
   hideNoscripts(found);
   toUndo(() => scrollTo({ left, top, behavior: "instant" }));
   if (isTop) scrollTo({ left: 0, top: 0, behavior: "instant" });
-  tour.end();
+  scrollPass.end();
   finishAnimations(roots);
   const tookTurns = keepRevealed();
-  tour.glide?.unfold();
+  scrollPass.glide?.unfold();
   const elements = found.flatMap(([, inRoot]) => inRoot);
   elements.forEach(pausePlayback);
   if (isTop) placeFixed(elements);
@@ -34,8 +34,8 @@ export function bringToRest(isTop, tour) {
     images_pending: elements.some((e) => e instanceof HTMLImageElement && isAwaited(e)),
     fonts_pending: document.fonts.status === "loading",
     veiled: isTop && isVeiled(),
-    pinned: tookTurns || tour.sightings.isPinned,
-    virtual_list: isTop && tour.sightings.hasVirtualList,
+    pinned: tookTurns || scrollPass.sightings.isPinned,
+    virtual_list: isTop && scrollPass.sightings.hasVirtualList,
   };
 }
 

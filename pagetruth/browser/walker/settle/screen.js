@@ -1,4 +1,4 @@
-// Cheap questions about what is on the screen now.
+// Quick checks of what is on the screen now.
 
 import { alphaOf } from "../css.js";
 import {

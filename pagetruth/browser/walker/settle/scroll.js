@@ -1,11 +1,11 @@
 // Scrolling down the page, to bring in what is loaded or revealed on the way.
 
-/** @import { Glide } from "./glide.js" */
+/** @import { SmoothScroller } from "./glide.js" */
 import { allElements, allWithin, clientRectOf, isRendered } from "../dom.js";
 import { forceStyle } from "../forced.js";
 import { findGlide } from "./glide.js";
 import { betterViews, rememberRevealed, watchConcealed } from "./revealed.js";
-import { Sightings } from "./sightings.js";
+import { ScreenSamples } from "./sightings.js";
 import { askPage, nextFrame, passUnseen, queuedTasks } from "./time.js";
 
 const STEP_SHARE = 0.75;
@@ -13,10 +13,10 @@ const MAX_STEPS = 60;
 const SMALLEST_ARRIVAL = 40;
 const MAX_LINGERING = 12;
 
-export class Tour {
-  /** @type {Glide | null} */
+export class ScrollPass {
+  /** @type {SmoothScroller | null} */
   glide = null;
-  sightings = new Sightings();
+  sightings = new ScreenSamples();
   /** @type {Set<Element>} What was added to the page and has not been on the screen since. */
   #arrivals = new Set();
   #observer = new MutationObserver((changes) => {

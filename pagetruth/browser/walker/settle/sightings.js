@@ -7,7 +7,7 @@ const SAMPLED_HEIGHTS = [0.25, 0.5, 0.75];
 const LOST_TEXTS = 3;
 const MAX_STAGE_ELEMENTS = 500;
 
-export class Sightings {
+export class ScreenSamples {
   /** @type {Map<string, {node: Text, parent: Element | null, stop: number}>} */
   #texts = new Map();
   /** @type {Map<Element, number>} The large blocks at the last stop, and where they were. */

@@ -1,4 +1,4 @@
-// Waiting without waiting: `page/clock.js`, in the page's own world, moves its time on request.
+// Fast-forwarding the page's time, through `page/clock.js` in the page's own world.
 
 import { finishAnimations } from "./animations.js";
 import { heldSections, isUnseen } from "./sections.js";

@@ -1,4 +1,4 @@
-// What a still picture of the document does not need.
+// Removing the elements that a screenshot of the document does not show.
 
 /** @import { Shape } from "../geometry/shapes.js" */
 import { intersection, rectangle } from "../geometry/shapes.js";

@@ -1,4 +1,4 @@
-// Attributes and spaces, down to those that show.
+// Removing the attributes and white space that have no visible effect.
 
 const SHOWING = new Set(
   `align alt bgcolor border cellpadding cellspacing checked clear color cols colspan

@@ -1,4 +1,4 @@
-// A glance at what is on the screen. It is far cheaper than a walk, and tells whether one is due.
+// A cheap summary of what is on the screen, which tells whether it has changed enough for a walk.
 
 import { alphaOf } from "../css.js";
 import {

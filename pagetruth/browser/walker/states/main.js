@@ -1,7 +1,7 @@
 // The calls for finding a page's states, on top of a session's.
 
 import { clientRectOf, selfAndAbove } from "../dom.js";
-import { calls, survey, tour } from "../main.js";
+import { calls, scrollPass, survey } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
 import { recallRoute, triedToLeave } from "../session/guard.js";
 import { ownGlide } from "../session/main.js";
@@ -90,12 +90,12 @@ Object.assign(calls, {
     ),
     step: pageStep(),
     screen: innerHeight,
-    pinned: tour.sightings.pinnedAt,
+    pinned: scrollPass.sightings.pinnedAt,
   }),
 
   /** @param {number} top */
   async scrollPage(top) {
-    if (tour.glide) await tour.glide.goTo(top);
+    if (scrollPass.glide) await scrollPass.glide.goTo(top);
     else scrollTo({ top, behavior: "instant" });
   },
 

@@ -1,4 +1,4 @@
-"""How like its capture a pair is, and how long."""
+"""Measuring a pair: its pixel likeness to the capture, and its length in tokens."""
 
 import math
 import re

@@ -17,7 +17,7 @@ _MOST_OF_PAGE = 0.75
 
 
 def sections_of(page: Sample) -> list[Sample]:
-    """Each has its element as its only one."""
+    """One sample for each section, with that section as its only element."""
     rendered, samples = page.rendered, list[Sample]()
     assert rendered
     for element in _bands(rendered, rendered.record.elements[0]):
