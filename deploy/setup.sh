@@ -11,7 +11,7 @@ state=/var/lib/pagetruth
 export DEBIAN_FRONTEND=noninteractive
 apt-get -qq update
 apt-get -qq -o DPkg::Lock::Timeout=300 install -y --no-install-recommends \
-    chromium-headless-shell chromium-sandbox cron python3-venv \
+    chromium-headless-shell chromium-sandbox cron libatomic1 python3-venv \
     fontconfig fonts-liberation fonts-noto-cjk fonts-noto-color-emoji fonts-noto-core
 
 id pagetruth >/dev/null 2>&1 || useradd --system --create-home --home-dir "$state" pagetruth

@@ -23,8 +23,9 @@ _PROGRAMS = [
     "google-chrome",
     "google-chrome-stable",
 ]
-# The second is the sandbox for a kernel that gives a user no namespaces.
-_PACKAGES = ["chromium-headless-shell", "chromium-sandbox"]
+# The second is the sandbox for a kernel that gives a user no namespaces. Playwright's driver
+# needs the third, which a minimal Debian lacks.
+_PACKAGES = ["chromium-headless-shell", "chromium-sandbox", "libatomic1"]
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _PLAYWRIGHT_COPIES = [
     "chromium_headless_shell-*/*/chrome-headless-shell",
