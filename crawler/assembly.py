@@ -23,7 +23,6 @@ from crawler.extensions.helpers import Helpers
 from crawler.extensions.manifest import Manifest, describe_run
 from crawler.extensions.progress import Progress, is_quiet
 from crawler.feeds.exporter import StoreFeeds
-from crawler.middlewares.action_links import ActionCheck
 from crawler.middlewares.callbacks import CallbackMiddleware
 from crawler.middlewares.politeness import PolitenessMiddleware
 from crawler.middlewares.stored import StoredCaptureMiddleware
@@ -39,19 +38,20 @@ from crawler.run.outages import Outages, logger
 from crawler.run.retries import RetryPolicy
 from crawler.run.scheduler import FrontierScheduler
 from crawler.run.seeding import Seeder
-from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
 from crawler.run.summary import Places, summary
 from crawler.run.tuning import ended_by_signals, tune_process
-from crawler.run.waiting import WaitingForLogin
 from crawler.spiders.dom import DomSpider
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.build import build_capturer
 from pagetruth.browser.consent.addon import load_autoconsent
 from pagetruth.browser.login.checker import LoginChecker
 from pagetruth.browser.login.reference_pages import ReferencePages
+from pagetruth.browser.login.waiting import WaitingForLogin
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.states.site_claims import SiteClaims
+from pagetruth.frontier.action_check import ActionCheck
+from pagetruth.frontier.pacing import file_delay
 from pagetruth.net.politeness.forgotten import Forgotten
 from pagetruth.net.politeness.opt_out import AGENT
 from pagetruth.net.politeness.robots import Robots
@@ -60,6 +60,7 @@ from pagetruth.records.errors import InputError
 from pagetruth.records.options.settings import SETTINGS
 from pagetruth.seeds import SeedList
 from pagetruth.seeds.drop_folder import DropFolder
+from pagetruth.seeds.sitemap_fetcher import SitemapFetcher
 from pagetruth.store.uris import scheme_of
 
 _NO_HOST_TO_SPARE = {
@@ -155,14 +156,18 @@ class Assembly:
             outages=outages,
             stale_before=self._stale_before,
         )
-        self._waiting = WaitingForLogin(arguments, visitor, self._leases, stats)
+        first_pid = arguments.parent if arguments.is_helper else None
+        self._waiting = WaitingForLogin(visitor, self._leases.set_aside, first_pid)
+        pace = partial(file_delay, frontier, config.politeness.delay)
+        networks, agent = config.allowed_networks, config.plain_agent
+        sitemaps = SitemapFetcher(connector, networks, agent, pace, self._forgotten, visitor, scope)
         self._seeder = Seeder(
             arguments=arguments,
             seeds=self._seeds,
             archive=self._archive,
             visitor=visitor,
             frontier=frontier,
-            sitemaps=Sitemaps(config, connector, frontier, self._forgotten, visitor, scope),
+            sitemaps=sitemaps,
             stats=stats,
             control=control,
             outages=outages,
@@ -213,7 +218,7 @@ class Assembly:
             respects_opt_out=config.capture.respects_opt_out,
         )
         networks, scope = config.allowed_networks, self._arguments.plan.rules.scope
-        actions, seconds = ActionCheck(store, index, outages), config.seconds_per_component
+        actions, seconds = ActionCheck(store, index, outages.call), config.seconds_per_component
         return [
             partial(
                 StoredCaptureMiddleware, store, index, self._frontier, outages, self._stale_before

@@ -19,7 +19,6 @@ from crawler.component import Component
 from crawler.feeds import files
 from crawler.feeds.keeper import ItemKeeper
 from crawler.feeds.kinds import Feed, Takes, batch_numbers_from, feed_of
-from crawler.feeds.packing import packed
 from crawler.items import PageItem
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
@@ -29,6 +28,7 @@ from pagetruth.records.rows import PageRow
 from pagetruth.store.dataset import select, state_folder
 from pagetruth.store.feeds import merging
 from pagetruth.store.feeds.journal import Journal, Kept
+from pagetruth.store.feeds.packing import packed
 from pagetruth.store.files import FileStore
 from pagetruth.store.index import Index
 from pagetruth.store.selection import Selection
@@ -42,7 +42,7 @@ _BATCHES_EVERY_SECONDS = 60
 
 
 class StoreFeeds(Component, FeedExporter):
-    """It hands its base one feed at a time, through `slots`."""
+    """Writes one feed at a time, by setting the `slots` of its base class."""
 
     def __init__(
         self,

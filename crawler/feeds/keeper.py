@@ -1,4 +1,4 @@
-"""Keeping each page's items as they leave the pipelines, and giving them back for a feed."""
+"""Saves each page's items as they leave the pipelines, and reads them back for a feed."""
 
 import io
 import logging
@@ -12,7 +12,6 @@ from scrapy import Request
 
 from crawler.downloader.messages import SOURCE, lease_of
 from crawler.extensions.feeds import element_items
-from crawler.feeds.packing import packed, unpacked
 from crawler.items import ElementItem
 from crawler.run.attempt import Attempt
 from crawler.run.outages import Outages
@@ -21,6 +20,7 @@ from pagetruth.records.errors import DamagedCaptureError, StorageError
 from pagetruth.records.record import decode_record
 from pagetruth.records.rows import PageRow
 from pagetruth.store.feeds.journal import Journal, Kept
+from pagetruth.store.feeds.packing import packed, unpacked
 from pagetruth.store.files import FileStore, MissingFileError
 
 logger = logging.getLogger("pagetruth")

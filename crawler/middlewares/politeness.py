@@ -8,8 +8,8 @@ from scrapy import Request
 
 from crawler.component import Component
 from crawler.downloader.messages import CRAWL_DELAY, REDIRECT_CHECK, lease_of, policy_of
-from crawler.middlewares.action_links import ActionCheck
 from pagetruth.frontier import Lease
+from pagetruth.frontier.action_check import ActionCheck
 from pagetruth.net.addresses import Network, Policy
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.politeness.forgotten import Forgotten

@@ -1,4 +1,4 @@
-"""What is known of one lease's way through Scrapy. Components add to it, and its owner reads it."""
+"""The state of one attempt at a page. Components add to it, and the LeaseOwner reads it."""
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field

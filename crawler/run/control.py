@@ -1,4 +1,4 @@
-"""Whether a run goes on, and why not."""
+"""Whether a run goes on, and the error that ended it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

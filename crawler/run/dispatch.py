@@ -1,4 +1,4 @@
-"""Handing leases to Scrapy as requests, and having each ended once Scrapy has done with it."""
+"""Hands leases to Scrapy as requests, and ends each when Scrapy has done with it."""
 
 import asyncio
 import itertools

@@ -1,4 +1,4 @@
-"""What follows from an attempt that gave no capture: another, a wait, or an outcome."""
+"""Decides whether a failed page is retried, and tells a network outage from a dead site."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -35,7 +35,7 @@ class NetworkDownError(PagetruthError):
 
 
 class RetryPolicy:
-    """Pages that are asked for one by one give no reason to doubt the network."""
+    """With `doubts_network`, many silent hosts are taken to mean that the network is down."""
 
     def __init__(
         self,

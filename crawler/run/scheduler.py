@@ -28,9 +28,9 @@ from crawler.run.outages import Outages
 from crawler.run.own_requests import OwnRequests
 from crawler.run.seeding import Seeder
 from crawler.run.stats import RunStats
-from crawler.run.waiting import WaitingForLogin
 from crawler.run.watch import ComponentWatch
 from crawler.scrapy_internals import wake
+from pagetruth.browser.login.waiting import WaitingForLogin
 from pagetruth.browser.throttle import Throttle
 from pagetruth.frontier import Frontier, Lease
 from pagetruth.frontier.crawl_state import with_listed_profile
@@ -241,7 +241,7 @@ class FrontierScheduler(Component, BaseScheduler):
     async def _is_frontier_finished(self) -> bool:
         if self._arguments.only_requested:
             return not await self._outages.call(self._frontier.urgent)
-        if self._stats.frontier.finished and self._waiting.begin_second_round():
+        if self._stats.frontier.finished and self._waiting.begin_second_round(self._stats.frontier):
             await self._outages.call(self._frontier.resume_postponed)
             return False
         return self._stats.frontier.finished
@@ -273,5 +273,7 @@ class FrontierScheduler(Component, BaseScheduler):
             )
         except Exception as error:
             self._control.abort(error)
-        if (lost := self._waiting.close()) and reason != "shutdown":
+        lost = self._waiting.close(self._stats.frontier)
+        self._stats.signed_out = self._waiting.entry_ids
+        if lost and reason != "shutdown":
             self._control.abort(lost)

@@ -11,7 +11,6 @@ from pathlib import Path
 from crawler.config.arguments import Arguments
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
-from crawler.run.sitemaps import Sitemaps
 from crawler.run.stats import RunStats
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.frontier import Frontier, Plan, Rules
@@ -23,6 +22,7 @@ from pagetruth.records.ids import CaptureId, page_hash
 from pagetruth.records.record import Profile
 from pagetruth.seeds import Rejection, SeedList
 from pagetruth.seeds.drop_folder import FOLDER
+from pagetruth.seeds.sitemap_fetcher import SitemapFetcher
 from pagetruth.seeds.sitemaps import SitemapError, is_on_the_web
 from pagetruth.store.uris import scheme_of
 
@@ -39,7 +39,7 @@ class Seeder:
     seeds: SeedList | None
     visitor: Visitor
     frontier: Frontier
-    sitemaps: Sitemaps
+    sitemaps: SitemapFetcher
     stats: RunStats
     control: RunControl
     outages: Outages

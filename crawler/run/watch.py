@@ -1,4 +1,4 @@
-"""Learning what Scrapy's components do with a page, and keeping any from holding it for ever."""
+"""Records what the user's components do with a page, and limits their time."""
 
 import asyncio
 import functools
@@ -38,7 +38,7 @@ async def within(seconds: float, result: Any) -> Any:
 
 
 class Errback:
-    """Stands before a page's own errback, which so hears of the last failure only."""
+    """Wraps a page's own errback, so that it is called for the last failure only."""
 
     def __init__(
         self, leases: LeaseOwner, own: Callable[[Failure], Any] | None, seconds: float

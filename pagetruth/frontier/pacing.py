@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 
@@ -51,6 +52,14 @@ async def host_delay(
     finally:
         answered.set()
         await ending
+
+
+def file_delay(
+    frontier: HostPacing, delay: float, file: PageUrl
+) -> contextlib.AbstractAsyncContextManager[None]:
+    """Like `host_delay`, for a file that has no lease and so waits as long as it takes."""
+    turn = Lease.local(Entry.listed(file, "desktop", Rules()))
+    return host_delay(frontier, turn, delay, asyncio.Event(), math.inf)
 
 
 async def rest_for_parts(frontier: HostPacing, lease: Lease, pause: float) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import dataclasses
 from collections import Counter, defaultdict
 from enum import Enum, auto
-from typing import Protocol
 
 from pagetruth.browser.capturer import Captured, Capturer, Visit
 from pagetruth.browser.login.reference_pages import (
@@ -13,6 +12,7 @@ from pagetruth.browser.login.reference_pages import (
     SiteLogin,
     login_of,
 )
+from pagetruth.browser.login.waiting import WaitingForLogin
 from pagetruth.browser.signed_in import Hint, Result, SignedInVisits, has_login
 from pagetruth.browser.tab.scripted import PageScript
 from pagetruth.browser.tab.target import Stopwatch
@@ -35,19 +35,11 @@ class LoginNeeded(DeferPage):
     """The page has been set aside until its login is renewed."""
 
 
-class WaitingPages(Protocol):
-    def is_lost(self, login: SiteLogin) -> bool: ...
-
-    async def holds_back(self, lease: Lease) -> bool: ...
-
-    async def add(self, lease: Lease, sign: str, is_lost: bool) -> None: ...
-
-
 class LoginChecker:
     """Captures pages. When one asks for a sign-in, a reference page is loaded to decide."""
 
     def __init__(
-        self, capturer: Capturer, references: ReferencePages, waiting: WaitingPages
+        self, capturer: Capturer, references: ReferencePages, waiting: WaitingForLogin
     ) -> None:
         self._capturer = capturer
         self._visits = SignedInVisits(capturer)

@@ -15,10 +15,10 @@ from zoneinfo import ZoneInfo
 import boto3
 import pytest
 
-from crawler.feeds.packing import packed, unpacked
 from pagetruth.records.errors import StorageError
 from pagetruth.store.feeds.journal import Journal
 from pagetruth.store.feeds.merging import add_missing_rows
+from pagetruth.store.feeds.packing import packed, unpacked
 
 OWN = "tests.crawler.extending.feeding"
 PAGES = [f"page {n}" for n in range(4)]

@@ -1,8 +1,9 @@
-"""Links that act are never asked for, and nor is a redirect to an address that acts."""
+"""Refuses a link, or a redirect, that would act on the site, such as one that signs out."""
 
 import functools
+from collections.abc import Awaitable, Callable
+from typing import Any
 
-from crawler.run.outages import Outages
 from pagetruth.frontier import Entry
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import PageUrl, parse_url
@@ -17,10 +18,12 @@ from pagetruth.store.versions import latest_capture
 
 
 class ActionCheck:
-    def __init__(self, store: FileStore, index: Index, outages: Outages) -> None:
+    """`call` runs a blocking function off the event loop."""
+
+    def __init__(self, store: FileStore, index: Index, call: Callable[..., Awaitable[Any]]) -> None:
         self._store = store
         self._index = index
-        self._outages = outages
+        self._call = call
         self._actions_on = functools.lru_cache(maxsize=256)(self._read_actions)
 
     async def check(self, entry: Entry, page: PageUrl) -> None:
@@ -33,7 +36,7 @@ class ActionCheck:
             detail = entry.action
             if detail is None and entry.parent:  # queued by a version that did not examine links
                 parent = entry.id_at(parse_url(entry.parent))
-                detail = (await self._outages.call(self._actions_on, parent)).get(page.key)
+                detail = (await self._call(self._actions_on, parent)).get(page.key)
         if detail:
             raise PageError(Reason.ACTION_LINK, detail)
 

@@ -1,16 +1,13 @@
-"""Fetching sitemaps as the crawl fetches anything: guarded, paced, and with its credentials."""
+"""Fetches sitemaps as the crawl fetches anything: guarded, paced, and with its credentials."""
 
 import asyncio
 import functools
 import logging
-import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
-from crawler.config.settings import Config
-from pagetruth.frontier import Entry, HostPacing, Lease, Rules
-from pagetruth.frontier.pacing import host_delay
-from pagetruth.net.addresses import Policy
+from pagetruth.net.addresses import Network, Policy
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.fetch import fetch
@@ -30,10 +27,12 @@ _SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Sitemaps:
-    config: Config
+class SitemapFetcher:
     connector: Connector
-    hosts: HostPacing
+    networks: tuple[Network, ...]
+    user_agent: str
+    pace: Callable[[PageUrl], AbstractAsyncContextManager[None]]
+    """Waits for a turn at the host."""
     forgotten: Forgotten
     visitor: Visitor
     scope: Scope
@@ -69,20 +68,14 @@ class Sitemaps:
         if await self.forgotten.covering(file.hostname):
             raise PageError(Reason.FORGOTTEN)
         credentials = self.visitor.credentials_for(listed)
-        policy = Policy.trusting(self.config.allowed_networks, listed if is_trusted else None)
-        turn = Lease.local(Entry.listed(file, "desktop", Rules()))
+        policy = Policy.trusting(self.networks, listed if is_trusted else None)
         try:
-            async with (
-                login_for_file(credentials) as login,
-                host_delay(
-                    self.hosts, turn, self.config.politeness.delay, asyncio.Event(), math.inf
-                ),
-            ):
+            async with login_for_file(credentials) as login, self.pace(file):
                 found = await fetch(
                     file,
                     self.connector,
                     policy,
-                    self.config.plain_agent,
+                    self.user_agent,
                     max_bytes=MAX_BYTES + 1,
                     seconds=_SECONDS,
                     credentials=login.headers_for,

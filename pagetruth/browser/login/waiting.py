@@ -3,16 +3,14 @@
 import contextlib
 import logging
 import os
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import msgspec
 import psutil
 
-from crawler.config.arguments import Arguments
-from crawler.run.leases import LeaseOwner
-from crawler.run.stats import RunStats
 from pagetruth.browser.login.reference_pages import SiteLogin, login_of
-from pagetruth.frontier import Lease
+from pagetruth.frontier import Counts, Lease
 from pagetruth.net.login.shared import private_folder
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import PagetruthError
@@ -34,16 +32,20 @@ class WaitingForLogin:
     """Sets such pages aside. Helper processes tell the first one, which reports, through a file."""
 
     def __init__(
-        self, arguments: Arguments, visitor: Visitor, leases: LeaseOwner, stats: RunStats
+        self, visitor: Visitor, postpone: Callable[[Lease], Awaitable[None]], first_pid: int | None
     ) -> None:
-        self._is_helper, self._first = arguments.is_helper, arguments.parent
+        """`first_pid` is given to a helper only."""
         self._visitor = visitor
-        self._leases = leases
-        self._stats = stats
+        self._postpone = postpone
+        self._first, self._is_helper = first_pid, first_pid is not None
         self._notes: list[_Note] = []
         self._lost: dict[SiteLogin, str] = {}
         self._is_second_round = False
         self._bytes_read = 0
+
+    @property
+    def entry_ids(self) -> set[str]:
+        return {note.entry_id for note in self._notes}
 
     def is_lost(self, login: SiteLogin) -> bool:
         return login in self._lost
@@ -61,22 +63,21 @@ class WaitingForLogin:
             logger.warning("The login for %s is lost, so its pages wait: %s.", login.site, cause)
         await self._set_aside(lease, cause, is_lost or lease.is_local)
 
-    def begin_second_round(self) -> bool:
+    def begin_second_round(self, counts: Counts) -> bool:
         """True once, if pages captured since may show that the login works after all."""
-        self._collect()
-        is_open = not all(note.is_final for note in self._notes) and self._stats.frontier.done
+        self._collect(counts)
+        is_open = not all(note.is_final for note in self._notes) and counts.done
         if self._is_second_round or self._is_helper or not is_open:
             return False
         self._is_second_round = True
         self._notes = [note for note in self._notes if note.is_final]
         return True
 
-    def close(self) -> PagetruthError | None:
+    def close(self, counts: Counts) -> PagetruthError | None:
         """Gives the error for the run, if any page waits."""
-        self._collect()
+        self._collect(counts)
         if self._bytes_read:
             self._file.unlink(missing_ok=True)
-        self._stats.signed_out = {note.entry_id for note in self._notes}
         if not self._notes:
             return None
         sites = list(dict.fromkeys(note.site for note in self._notes))
@@ -94,14 +95,14 @@ class WaitingForLogin:
             self._tell_first(note)
         else:
             self._notes.append(note)
-        await self._leases.set_aside(lease)
+        await self._postpone(lease)
 
     def _tell_first(self, note: _Note) -> None:
         with open(self._file, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(msgspec.json.encode(note) + b"\n")
 
-    def _collect(self) -> None:
-        if not self._is_helper and self._stats.frontier.postponed:
+    def _collect(self, counts: Counts) -> None:
+        if not self._is_helper and counts.postponed:
             with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):
                 lines = self._file.read_bytes()[self._bytes_read :]  # helpers may still append
                 self._notes += msgspec.json.Decoder(_Note).decode_lines(lines)
@@ -109,7 +110,7 @@ class WaitingForLogin:
 
     @property
     def _file(self) -> Path:
-        first = psutil.Process(self._first if self._is_helper else None)
+        first = psutil.Process(self._first)
         return private_folder() / f"run-{first.pid}-{first.create_time():.0f}.waiting"
 
 
