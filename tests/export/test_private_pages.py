@@ -108,6 +108,12 @@ def test_a_pair_keeps_the_pictures_whose_urls_are_private(export_of):
     assert {(0, 255, 0), (0, 170, 0)} <= colours
 
 
+def test_a_pair_has_no_bar_that_its_html_lacks(account, tmp_path):
+    """The capture itself covered a secret field, whose value is not in the HTML."""
+    (row,) = lines(exported(account, tmp_path, "design2code", redact=False) / "train.jsonl")
+    assert row["picture"] == "rendering"
+
+
 def test_a_bar_is_not_taught_as_text(export_of):
     folder = export_of("coco", include_hidden=False)
     coco = json.loads((folder / "annotations/train.json").read_text())

@@ -26,7 +26,7 @@ from pagetruth.export.options import SPLITS, Options, PairOptions
 from pagetruth.export.report import Filter, Summary, write_line
 from pagetruth.export.samples import Sample
 from pagetruth.records.errors import DamagedCaptureError
-from pagetruth.records.labels import Flag
+from pagetruth.records.labels import Doubt, Flag
 from pagetruth.store.captures import load_html
 from pagetruth.store.files import FileStore, MissingFileError
 
@@ -125,7 +125,9 @@ class PairWriter(Writer):
             rendering, tokens = render(html), self._count_tokens(html)
             if tokens > (wanted.max_tokens or math.inf):
                 return Filter.TOO_LONG, f"{tokens} tokens"
-        is_changed = wanted.placeholders or is_masked
+        # The capture covers secrets with bars, which the HTML does not draw.
+        has_bars = any(element.uncertain is Doubt.REDACTED for element in sample.elements)
+        is_changed = wanted.placeholders or is_masked or has_bars
         self._pair = _Pair(rendering if is_changed else picture, rendering, likeness, tokens)
         return None
 
