@@ -4,6 +4,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.web import ROOT, rich_page
 
 
@@ -30,6 +32,7 @@ def test_the_wheel_crawls_outside_the_checkout(tmp_path, site):
     assert (elsewhere / "dataset" / page["record"]).exists()
 
 
+@pytest.mark.crawl
 def test_the_example_sites_show_every_outcome(project):
     settings = project.command()[3:]
     subprocess.run([sys.executable, "-m", "examples.crawl", *settings], cwd=ROOT, check=True)

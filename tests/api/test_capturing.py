@@ -136,6 +136,7 @@ def test_both_forms_work_inside_a_running_loop_as_in_a_notebook():
     assert list(map(texts, asyncio.run(cell()))) == [["0"], ["1"], ["2"], ["3"]]
 
 
+@pytest.mark.browser
 def test_it_leaves_the_process_as_it_was():
     program = """
 import gc, logging, os, resource, signal, sys, psutil
