@@ -147,6 +147,7 @@ def state():
         resource.getrlimit(resource.RLIMIT_NOFILE),
         signal.getsignal(signal.SIGINT), logging.root.handlers[:], asyncio_log.filters[:]]
 before = state()
+import numpy  # it sets a variable of its own while it is imported
 import pagetruth
 sys.addaudithook(lambda event, given: event == "os.putenv" and print("set", given[0]))
 pagetruth.capture_html("<h1>Hello</h1>")
@@ -164,7 +165,10 @@ pagetruth.Capturer().capture_html("One that is never closed")
             capture_output=True,
             text=True,
         )
-        assert (done.returncode, done.stdout, done.stderr, os.listdir(folder)) == (0, "", "", [])  # noqa: PTH208
+        assert done.stderr == ""
+        assert done.stdout == ""
+        assert done.returncode == 0
+        assert os.listdir(folder) == []  # noqa: PTH208
 
 
 def test_a_late_cookie_and_storage_buckets_stay_with_their_page(site):
