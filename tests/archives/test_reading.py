@@ -252,6 +252,11 @@ def test_a_folder_is_indexed_once_and_follows_its_files(tmp_path, monkeypatch):
     assert pages(Archive(str(tmp_path))) == [B]
 
 
+def test_a_folder_has_its_zipped_hars_whatever_they_are_called(tmp_path):
+    (tmp_path / "visit.zip").write_bytes(FORMS["har in a zip"])
+    assert pages(Archive(str(tmp_path))) == [A, B]
+
+
 def test_a_file_or_a_folder_in_s3(aws):
     client = boto3.client("s3", region_name="us-east-1")
     client.create_bucket(Bucket=aws)

@@ -118,7 +118,8 @@ def _files_at(location: str) -> tuple[FileStore, dict[str, str]]:
     versions = {
         key: version
         for key, version in store.versions("data/" if is_ours else "").items()
-        if ARCHIVE_NAME.search(key) and not (_SHARED_BODY.search(key) or "/._" in f"/{key}")
+        if (ARCHIVE_NAME.search(key) or key.lower().endswith(".zip"))  # a zipped HAR has any name
+        and not (_SHARED_BODY.search(key) or "/._" in f"/{key}")
     }
     if not versions:
         hint = " It was crawled without ARCHIVE=True." if is_ours else ""
