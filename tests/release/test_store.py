@@ -10,6 +10,7 @@ import redis
 from msgspec.structs import replace
 
 import pagetruth
+from pagetruth.frontier.redis.connection import FORMAT, PREFIX
 from pagetruth.store.dataset import Dataset
 from pagetruth.store.index.search import Search
 from pagetruth.store.index.search_index import SearchIndex
@@ -98,7 +99,11 @@ def test_its_redis_frontier_resumes(released, sites):
             else:
                 client.zadd(key, value)
         released.settings |= {"FRONTIER_URI": server.uri, "STORE_URI": released.folder / "new"}
+        about = f"{PREFIX}about"
+        assert released.run("status").returncode == 0
+        assert client.hget(about, "format").decode() == keys[about][1]["format"]
         released.crawl(max_pages=3)
+        assert int(client.hget(about, "format")) == FORMAT
         status = json.loads(released.run("status", "--json").stdout)
     assert status["done"] >= 4
     assert status["done"] + status["waiting"] > 35

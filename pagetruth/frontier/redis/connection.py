@@ -22,7 +22,8 @@ logger = logging.getLogger("pagetruth.frontier")
 
 FORMAT = 3
 """Format 1 has no rules, and does not pack finished entries. Format 2 has no action links, so its
-workers would fetch them. Both are upgraded on opening."""
+workers would fetch them. Both are upgraded by the first operation that is not a read."""
+_READS = {"counts", "entry", "scan_finished", "workers"}
 _SCRIPT = ("keys", "finished", "state", "operations")
 PREFIX = "pagetruth:"
 
@@ -56,9 +57,15 @@ class Connection:
         files = resources.files("pagetruth.frontier.redis")
         source = "\n".join((files / f"{n}.lua").read_text("utf-8") for n in _SCRIPT)
         self._script = self.client.register_script(source)
-        self.call("upgrade")
+        self._is_upgraded = False
 
     def call(self, operation: str, *arguments: object, links: object = ()) -> Any:
+        if not (self._is_upgraded or operation in _READS):
+            self._run("upgrade", (), ())
+            self._is_upgraded = True
+        return self._run(operation, arguments, links)
+
+    def _run(self, operation: str, arguments: tuple[object, ...], links: object) -> Any:
         message = {
             "operation": operation,
             "arguments": arguments,
