@@ -156,6 +156,12 @@ def test_an_option_is_chosen_in_the_page_and_in_a_frame(visit, site):
     assert said(session) == "inner"
 
 
+def test_a_frame_without_scripts_holds_up_no_action(visit):
+    session = visit('<body style="height:4000px"><iframe sandbox srcdoc=Hi></iframe>', deadline=20)
+    session.scroll((600, 400), (0, 120))
+    assert session.scrolled() == 120
+
+
 def test_an_action_that_cannot_be_done_says_why_and_the_session_goes_on(visit):
     session = visit(
         """<select id=bread><option>Wheat<option disabled>Rye</select>

@@ -31,6 +31,9 @@ function scrolled() {
   );
 }
 
+/** Not in a sandboxed frame, where a wait for a timer or a frame would never end. */
+const hasTimers = () => !matchMedia("(scripting: none)").matches;
+
 function rest() {
   const roots = openRoots();
   hideNoscripts(roots);
@@ -67,6 +70,7 @@ Object.assign(calls, {
 
   /** @param {number} duration */
   async passTime(duration) {
+    if (!hasTimers()) return;
     await nextFrame(); // scroll events are sent in this frame
     await queuedTasks(); // and observers are told after it
     await letTimePass(duration);
@@ -74,6 +78,7 @@ Object.assign(calls, {
 
   /** Chromium's smooth scrolling takes real time, and starts late on a busy machine. */
   async finishScrolling() {
+    if (!hasTimers()) return;
     let still = 0;
     const [noteMove, end] = [() => (still = 0), performance.now() + LONGEST_SMOOTH_SCROLL];
     addEventListener("scroll", noteMove, true);
@@ -83,7 +88,7 @@ Object.assign(calls, {
 
   /** @param {number} longestTimer */
   async comeToRest(longestTimer) {
-    await finishMoves(0, longestTimer);
+    if (hasTimers()) await finishMoves(0, longestTimer);
     rest();
   },
 
