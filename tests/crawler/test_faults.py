@@ -137,7 +137,7 @@ def test_two_runs_share_the_work(project, site):
 
 def test_a_full_disk_stops_the_run_and_a_rerun_completes(project, site):
     urls = serve(site, 2)
-    site["/0"] = f"<p>{random.Random(0).randbytes(900_000).hex()}"
+    site["/0"] = f"Hello<!-- {random.Random(0).randbytes(1_200_000).hex()} -->"
     command = project.command("crawl", "dom", csv=project.seeds(urls))
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as crawl:
         wait_until(lambda: site.hits("/0"))

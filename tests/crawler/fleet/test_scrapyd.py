@@ -24,14 +24,16 @@ class Pipeline:
 
 
 @contextlib.contextmanager
-def daemon(folder, **environment):
+def daemon(folder):
     port, text = free_port(), (ROOT / "deploy" / "scrapyd.conf").read_text()
     for mark, value in {"6800": port, "@PASSWORD@": "pw", "@CORES@": 2, "@STATE@": folder}.items():
         text = text.replace(mark, str(value))
     folder.mkdir()
     (folder / "scrapyd.conf").write_text(text)
     command = [sys.executable, "-m", "scrapyd", "--pidfile="]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | environment) as process:
+    # A checkout on that path would hide the egg.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
         try:
             wait_until(lambda: is_listening(port))
             yield Scrapyd(folder / "scrapyd.conf"), f"http://127.0.0.1:{port}/"
