@@ -5,7 +5,7 @@ import sys
 import uuid
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from tests.support.forking import ForkServer
 from tests.support.markers import (  # noqa: F401
@@ -18,7 +18,9 @@ from tests.support.project import Project
 from tests.support.waiting import free_port, is_listening, wait_until
 from tests.support.web import Site
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# Explaining traces every line, which takes minutes for a state machine that fails.
+_PHASES = set(Phase) - {Phase.explain}
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, phases=_PHASES)
 settings.load_profile("seeded")
 
 
