@@ -104,7 +104,7 @@ def test_installing_takes_what_a_box_has_and_nothing_recommended(programs, monke
     with pytest.raises(InputError, match="could not be installed"):
         chromium.ensure_chromium()
     setup = (ROOT / "deploy" / "setup.sh").read_text()
-    on_a_box = set(re.findall(r"\b(?:chromium-|font)[\w-]+", setup))
+    on_a_box = set(re.findall(r"\b(?:chromium-|font|libatomic)[\w-]+", setup))
     assert installed_by(programs) == on_a_box > {"chromium-sandbox", "fonts-noto-cjk"}
 
 

@@ -26,7 +26,9 @@ from pagetruth.records.states import StateKind, StatePlan
 from tests.frontier.common import Clock
 from tests.support.redis import Redis
 
-URLS = [*map(parse_url, ["a.com/", "a.com/1", "www.a.com/2", "b.com/", "b.com/1"])]
+# One host a site. The two refresh a host's rank at different moments, so a site's hosts may come
+# in another order. test_frontier.py checks what such hosts share, on both.
+URLS = [*map(parse_url, ["a.com/", "a.com/1", "www.d.com/2", "b.com/", "b.com/1"])]
 LINKS = [*URLS, *(parse_url(f"a.com/calendar?day={n}") for n in range(4))]
 RULES = [Rules(), Rules(Scope(deny=("/1",))), Rules(profile=Profile("0123456789", "de"))]
 IDS = [
@@ -142,7 +144,7 @@ class Twins(RuleBasedStateMachine):
         self.both("requeue", IDS, stale_before)
 
     @rule(
-        domain=st.sampled_from(["a.com", "www.a.com", "c.com"]),
+        domain=st.sampled_from(["a.com", "www.a.com", "c.com", "d.com"]),
         ids=st.lists(st.sampled_from(IDS[:20]), max_size=2),
     )
     def forget(self, domain, ids):
