@@ -4,7 +4,7 @@ import logging
 
 from pagetruth.browser.session.input import Point
 from pagetruth.browser.session.session import Session
-from pagetruth.browser.states.reached import why_not_reached
+from pagetruth.browser.states.reached import was_carried_off, why_not_reached
 from pagetruth.browser.states.screens import Screen, Step, Thumbnail, differ
 from pagetruth.browser.states.targets import Node, Target
 from pagetruth.browser.states.tracker import ScreenTracker
@@ -13,6 +13,7 @@ from pagetruth.records.states import Action
 logger = logging.getLogger("pagetruth.states")
 
 _SCROLL_TIME = 750
+_HEIGHT = "function () { return document.scrollingElement?.scrollHeight ?? 0 }"
 
 
 class StateGraph:
@@ -34,6 +35,11 @@ class StateGraph:
     @property
     def screens(self) -> list[Screen]:
         return [*self._spare, *self.kept]
+
+    @property
+    def origin(self) -> Screen | None:
+        """The screen that the next state will have as its `before`."""
+        return self._origin
 
     @property
     def spares(self) -> int:
@@ -118,10 +124,14 @@ class StateGraph:
             return False
         spot = await session.top.call("wheelSpot")
         point = (round(spot[0] * self.scale), round(spot[1] * self.scale)) if spot else self.middle
+        height = await session.top.apply(_HEIGHT)
         await session.top.call("scrollPage", top)
         await session.settle(_SCROLL_TIME)
-        distance = round((await session.scrolled() - start) * self.scale)
+        end = await session.scrolled()
+        distance = round((end - start) * self.scale)
         self.note(Action("scroll", point, delta=(0, distance)))
+        if was_carried_off(end - top, await session.top.apply(_HEIGHT) - height):
+            self.mark_unreachable()
         return distance != 0
 
     @property

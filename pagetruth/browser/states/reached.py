@@ -35,6 +35,14 @@ def why_not_reached(screen: Screen) -> str | None:
     return None
 
 
+def was_carried_off(overshoot: float, growth: float) -> bool:
+    """Whether scroll anchoring, and not the scroll, took the page that far. In CSS pixels.
+
+    When content above the screen grows, Chromium adds the growth to the scroll position.
+    """
+    return _DRIFT < overshoot <= growth + _DRIFT
+
+
 def _has_slid(before: Screen, after: Screen) -> bool:
     """Whether the whole content moved, and not only what an opened menu pushed down."""
     then, now = _tops(before), _tops(after)

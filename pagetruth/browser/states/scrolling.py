@@ -94,7 +94,8 @@ class PageScroller:
         if not went:
             return False
         await session.settle(_INNER_TIME, node.frame)
-        places = (screen.targets.find(node) for screen in reversed(graph.kept))
+        screens = filter(None, [graph.origin, *reversed(graph.kept)])
+        places = (screen.targets.find(node) for screen in screens)
         point, distance = next(filter(None, places), scroller).point, round(went * graph.scale)
         delta = (0, distance) if scroller.goes_down else (distance, 0)
         graph.note(Action("scroll", point, delta=delta), node)

@@ -96,6 +96,23 @@ def test_the_wheel_is_turned_beside_a_box_that_would_take_it(shots):
     assert second.state.actions[0].point == (26, 400)
 
 
+def test_a_box_is_scrolled_at_its_place_on_the_screen_before(capturer):
+    rows = "".join(f"<p style='height:90px'>Row {n}</p>" for n in range(9))
+    lines = "".join(f"<p style='height:90px'>Line {n}</p>" for n in range(4))
+    box = f"<div style='width:600px;height:300px;overflow:auto'>{rows}</div>"
+    page = capturer.capture_html(f"{lines}{box}{lines}", states="scroll")
+    assert any(action.element for state in page.states for action in state.state.actions)
+    assert true_states.check(records_of(page)) == {}
+
+
+def test_a_jump_that_growing_content_causes_is_not_recorded_as_a_scroll(capturer):
+    lines = "".join(f"<p style='height:90px'>Line {n}</p>" for n in range(30))
+    grow = "onscroll = () => scrollY === 1360 && setTimeout(() => above.style.height = '500px', 99)"
+    html = f"<!doctype html><div id=above></div>{lines}<script>{grow}</script>"
+    page = capturer.capture_html(html, states="scroll")
+    assert [state.state.scroll for state in page.states] == [0, 680]
+
+
 def test_a_press_that_gave_no_state_is_among_the_actions_of_the_next(shots):
     states = shots["a press that only takes a row away", "desktop"].result().states
     actions = [[action.type for action in shot.state.actions] for shot in states]
