@@ -1,5 +1,4 @@
 import argparse
-import os
 import signal
 import sys
 from pathlib import Path
@@ -84,9 +83,9 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
 def _launch_options(settings: Settings) -> dict[str, Any]:
     from pagetruth.browser.process.chromium import find_chromium
     from pagetruth.browser.process.launch import launch_options
-    from pagetruth.records.values import flag
+    from pagetruth.records.options.settings import SETTINGS
 
     given = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     chromium = given.get("executable_path") or find_chromium(settings["CHROMIUM_PATH"])
-    sandbox = flag("CHROMIUM_SANDBOX", settings["CHROMIUM_SANDBOX"]) and os.geteuid() != 0
+    sandbox = SETTINGS["CHROMIUM_SANDBOX"].read(settings)
     return launch_options(chromium, given, sandbox)
