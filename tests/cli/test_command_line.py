@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 from pagetruth.records.version import __version__
-from tests.crawler.test_faults import processes
 from tests.support import forking
+from tests.support.crawls import processes
 from tests.support.project import Project
 from tests.support.waiting import wait_until
 from tests.support.web import ROOT, Answer, Site
@@ -44,7 +44,7 @@ PAGE = """<p id=sum>=SUM(A1:A9)</p>
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(project, options, cause):
-    [line] = project.crawl(status=2, fresh=False, **options).stderr.splitlines()
+    [line] = project.crawl(status=2, **options).stderr.splitlines()
     assert cause in line
     assert "s3cret" not in line
     assert not project.store.exists()
@@ -52,7 +52,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(project, options, cause):
 
 def test_a_run_that_captures_nothing_fails(project, site):
     assert "Nothing was captured" in project.crawl(site.url("/missing"), status=1).stderr
-    assert "no address to crawl" in project.crawl("ftp://a.invalid", status=2, fresh=False).stderr
+    assert "no address to crawl" in project.crawl("ftp://a.invalid", status=2).stderr
 
 
 def test_a_browser_that_will_not_start_costs_no_url(project, site):

@@ -6,50 +6,17 @@ import random
 import resource
 import signal
 import sqlite3
-import subprocess
 import tempfile
 import threading
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
+from tests.support.crawls import MARKS, assert_whole, kill, processes, serve
 from tests.support.throttling import throttling_front
 from tests.support.waiting import free_port, meeting, wait_until
-from tests.support.web import ROOT, Answer, Site
-
-MARKS = {"renderer": "--type=renderer", "browser": "--remote-debugging", "driver": "run-driver"}
-
-
-def serve(site, count, delay=0.0):
-    site.answers |= {f"/{n}": Answer("Hello", delay=delay) for n in range(count)}
-    return [site.url(f"/{n}") for n in range(count)]
-
-
-def processes(crawl, kind):
-    found = []
-    for process in psutil.Process(crawl.pid).children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            words = " ".join(process.cmdline())
-            if MARKS[kind] in words and (kind == "renderer" or "--type" not in words):
-                found.append(process)
-    return found
-
-
-def kill(crawl, kind):
-    for process in processes(crawl, kind):
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-
-
-def assert_whole(project, urls):
-    pages = project.pages()
-    assert {url: page["outcome"] for url, page in pages.items()} == dict.fromkeys(urls, "captured")
-    stored = sorted(str(path.relative_to(project.store)) for path in project.store.glob("data/*/*"))
-    stems = [page["record"].removesuffix(".json") for page in pages.values()]
-    assert stored == sorted(stem + end for stem in stems for end in (".html.gz", ".json", ".png"))
-    assert list(project.store.glob(".staging/*")) == []
+from tests.support.web import Answer, Site
 
 
 def test_ten_kills_in_a_row_lose_nothing_and_leave_nothing(project, site):
@@ -106,7 +73,7 @@ def test_a_page_that_always_ends_the_browser_is_given_up_alone(project, site):
 
 def test_sigterm_ends_cleanly_and_the_browser_holds_no_secrets(project, site):
     urls = serve(site, 6, delay=1)
-    with project.start_crawl(*urls) as crawl:
+    with project.start_crawl(*urls, fresh=True) as crawl:
         wait_until(lambda: site.hits("/0"))
         browser = processes(crawl, "browser")[-1]
         assert b"AWS_" not in Path(f"/proc/{browser.pid}/environ").read_bytes()
@@ -123,7 +90,7 @@ def test_two_runs_share_the_work(project, site):
     site.answers |= dict.fromkeys([f"/{n}" for n in range(8)], meeting("Hello"))
     options = {"CONCURRENT_REQUESTS": 1, "CONCURRENT_REQUESTS_PER_DOMAIN": 9}
     with project.start_crawl(*urls, **options) as first:
-        second = subprocess.run(first.args, cwd=ROOT, capture_output=True)
+        second = project.crawl(*urls, **options)
         first.stderr.read()
     assert first.returncode == 0
     assert second.returncode == 0
@@ -138,8 +105,7 @@ def test_two_runs_share_the_work(project, site):
 def test_a_full_disk_stops_the_run_and_a_rerun_completes(project, site):
     urls = serve(site, 2)
     site["/0"] = f"Hello<!-- {random.Random(0).randbytes(1_200_000).hex()} -->"
-    command = project.command("crawl", "dom", csv=project.seeds(urls))
-    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as crawl:
+    with project.start_crawl(*urls) as crawl:
         wait_until(lambda: site.hits("/0"))
         # Writes past this size now fail halfway, as they do when the disk fills.
         resource.prlimit(crawl.pid, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))

@@ -49,7 +49,10 @@ def test_a_store_that_fails_midway_stops_the_run_and_loses_nothing(project, site
     site["/"] = "Hello"
     project.store.mkdir()
     (project.store / "data").touch()
-    assert "Error: Cannot write to the folder" in project.crawl(site.url(), status=1).stderr
+    assert (
+        "Error: Cannot write to the folder"
+        in project.crawl(site.url(), status=1, fresh=True).stderr
+    )
     assert project.rows() == []
 
     (project.store / "data").unlink()

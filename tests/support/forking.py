@@ -5,6 +5,7 @@ Imports are half the cost of a small crawl, and nearly all the cost of any other
 
 import atexit
 import contextlib
+import functools
 import gc
 import importlib
 import json
@@ -12,10 +13,11 @@ import os
 import pkgutil
 import runpy
 import signal
+import socket
 import subprocess
 import sys
-import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -39,36 +41,104 @@ class ForkServer:
     def __exit__(self, *error):
         ForkServer.current = None
         if self._process:
-            self._process.communicate()
+            self._orders.close()
+            self._process.wait()
 
     def can_run(self, environment):
         changed = dict(environment.items() ^ self._environment.items())
-        return not self._busy.locked() and not any(n.startswith(_READ_AT_START) for n in changed)
+        return not any(name.startswith(_READ_AT_START) for name in changed)
 
-    def run(self, command, environment, cwd):
-        with self._busy, tempfile.TemporaryDirectory() as folder:
-            self._process = self._process or subprocess.Popen(
-                [sys.executable, "-m", __name__],
-                cwd=ROOT,
-                env=self._environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-            )
-            outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
-            order = json.dumps([command[2:], environment, cwd, outputs], default=str)
-            print(order, file=self._process.stdin, flush=True)
-            status = int(self._process.stdout.readline())
-            return subprocess.CompletedProcess(command, status, *map(Path.read_text, outputs))
+    def send(self, order, descriptors):
+        with self._busy:
+            if not self._process:
+                self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    self._process = subprocess.Popen(
+                        [sys.executable, "-m", __name__],
+                        cwd=ROOT,
+                        env=self._environment,
+                        stdin=theirs,
+                        stdout=subprocess.DEVNULL,
+                    )
+            socket.send_fds(self._orders, [json.dumps(order, default=str).encode()], descriptors)
+
+
+class Fork:
+    """As much of `subprocess.Popen` as the tests use, for a process that is not our child."""
+
+    def __init__(self, server, command, environment, cwd, piped):
+        self.args, self.returncode, self.stdout, self.stderr = command, None, None, None
+        self._reports, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        descriptors = [theirs.detach(), os.dup(1), os.dup(2)]
+        for number, name in enumerate(["stdout", "stderr"], 1):
+            if name in piped:
+                os.close(descriptors[number])
+                ours, descriptors[number] = os.pipe()
+                setattr(self, name, os.fdopen(ours))
+        server.send([command[2:], environment, cwd], descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        self.pid = int(self._reports.recv(16))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for pipe in filter(None, [self.stdout, self.stderr]):
+            pipe.close()
+        self.wait()
+
+    def poll(self):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            self._reports.settimeout(timeout)
+            try:
+                self.returncode = int(self._reports.recv(16))
+            except (TimeoutError, BlockingIOError):
+                raise subprocess.TimeoutExpired(self.args, timeout) from None
+            self._reports.close()
+        return self.returncode
+
+    def communicate(self, timeout=None):
+        with ThreadPoolExecutor() as pool:
+            texts = [pipe and pool.submit(pipe.read) for pipe in (self.stdout, self.stderr)]
+            try:
+                self.wait(timeout)
+            finally:
+                self.kill()
+        return tuple(text and text.result() for text in texts)
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    terminate = functools.partialmethod(send_signal, signal.SIGTERM)
+    kill = functools.partialmethod(send_signal, signal.SIGKILL)
+
+
+def start(command, environment, cwd=ROOT, fresh=False, piped=("stdout", "stderr")):
+    """As `subprocess.Popen` with text, in a new session. `fresh` asks for a new interpreter."""
+    server, environment = ForkServer.current, dict(environment)
+    if server and not fresh and server.can_run(environment):
+        return Fork(server, command, environment, cwd, piped)
+    streams = {"stdin": subprocess.DEVNULL} | dict.fromkeys(piped, subprocess.PIPE)
+    return subprocess.Popen(
+        command, cwd=cwd, env=environment, text=True, start_new_session=True, **streams
+    )
 
 
 def run(command, environment, cwd=ROOT, fresh=False):
-    """As `subprocess.run` with captured text. `fresh` asks for a new interpreter."""
-    server = ForkServer.current
-    if server and not fresh and server.can_run(environment):
-        return server.run(command, environment, cwd)
-    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
-    return subprocess.run(command, cwd=cwd, env=environment, timeout=TIMEOUT, **options)
+    """As `subprocess.run` with captured text."""
+    with start(command, environment, cwd, fresh) as process:
+        try:
+            outputs = process.communicate(timeout=TIMEOUT)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(command, process.returncode, *outputs)
 
 
 def _import_all():
@@ -88,14 +158,10 @@ def _import_all():
     gc.enable()
 
 
-def _run_module(words, environment, cwd, outputs):
-    for number, path in enumerate([os.devnull, *outputs]):
-        with open(path, "ab" if number else "rb") as file:  # noqa: PTH123
-            os.dup2(file.fileno(), number)
+def _run_module(words, environment, cwd):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd)
-    signal.alarm(TIMEOUT)
     sys.argv, sys.path[0] = words, cwd
     try:
         runpy.run_module(words[0], run_name="__main__", alter_sys=True)
@@ -117,12 +183,39 @@ def _leave(status):
     os._exit(status)
 
 
+def _supervise(order, descriptors):
+    """Reports the command's process id, and then its exit status."""
+    reports, *outputs = descriptors
+    if not (child := os.fork()):
+        os.setsid()
+        os.write(reports, b"%d" % os.getpid())
+        streams = [os.open(os.devnull, os.O_RDONLY), *outputs]
+        for number, descriptor in enumerate(streams):
+            os.dup2(descriptor, number)
+        for descriptor in [reports, *streams]:
+            os.close(descriptor)
+        _leave(_run_module(*order))
+    for descriptor in outputs:
+        os.close(descriptor)
+    with contextlib.suppress(OSError, KeyboardInterrupt):
+        os.write(reports, b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    os._exit(0)
+
+
 def _serve():
     _import_all()
-    for line in sys.stdin:
-        if not (child := os.fork()):
-            _leave(_run_module(*json.loads(line)))
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    orders = socket.socket(fileno=os.dup(0))
+    while True:
+        order, descriptors, _, _ = socket.recv_fds(orders, 1 << 20, 3)
+        if not order:
+            os._exit(0)
+        if not os.fork():
+            orders.close()
+            _supervise(json.loads(order), descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(-1, os.WNOHANG)  # an earlier one that has ended
 
 
 if __name__ == "__main__":

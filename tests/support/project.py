@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import subprocess
 import sys
 
 from crawler.commands.pages import line_of
@@ -11,14 +10,10 @@ from pagetruth.store.dataset import Dataset
 from tests.support import forking
 from tests.support.markers import refuse_if_unmarked
 from tests.support.waiting import free_port
-from tests.support.web import ROOT
 
 
 class Project:
-    """Commands are forked from a process that has done the imports, unless they are `fresh`.
-
-    A crawl that is to fail, or that is started in the background, is a new interpreter.
-    """
+    """Commands are forked from a process that has done the imports, unless they are `fresh`."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -48,25 +43,22 @@ class Project:
         return path
 
     def crawl(self, *urls, spider="dom", flags=(), status=0, **options):
-        options.setdefault("fresh", status != 0)
         seeds = {"csv": self.seeds(urls)} if urls else {}
         result = self.run("crawl", spider, *flags, **seeds, **options)
         assert result.returncode == status, result.stderr
         assert "Traceback" not in result.stderr, result.stderr
         return result
 
-    def start_crawl(self, *urls, **options):
+    def start_crawl(self, *urls, fresh=False, **options):
         seeds = {"csv": self.seeds(urls)} if urls else {}
         command = self.command("crawl", "dom", **seeds, **options)
-        return subprocess.Popen(
-            command, cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
-        )
+        return forking.start(command, os.environ | self.environment, fresh=fresh, piped=["stderr"])
 
     @contextlib.contextmanager
     def serving(self, **settings):
         port = free_port()
         command = self.command("serve", "--port", port, **settings)
-        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+        with forking.start(command, os.environ | self.environment, piped=["stdout"]) as server:
             try:
                 assert "Serving" in server.stdout.readline()
                 yield f"http://127.0.0.1:{port}"

@@ -7,8 +7,7 @@ from redis import Redis as Client
 from pagetruth.frontier import Plan, Politeness, open_frontier
 from pagetruth.net.urls import parse_url
 from pagetruth.records.errors import InputError, PagetruthError, StorageError
-from tests.crawler.test_faults import assert_whole, serve
-from tests.crawler.test_politeness import gaps
+from tests.support.crawls import assert_whole, gaps, serve
 from tests.support.redis import Redis
 from tests.support.waiting import free_port, wait_until
 
