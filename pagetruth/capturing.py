@@ -137,7 +137,7 @@ class AsyncCapturer:
                     return Shot((await self._load(visit)).capture)
                 except DeferPage as deferral:
                     if deferral.pause:  # otherwise the browser was lost, and another will do
-                        detail = "robots.txt answers with an error"
+                        detail = "robots.txt or tdmrep.json answers with an error"
                         raise CaptureError(page.url, Reason.ROBOTS_UNAVAILABLE, detail) from None
                 except PageError as error:
                     if (

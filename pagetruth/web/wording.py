@@ -28,7 +28,7 @@ REASONS = {
     Reason.TOO_LARGE: "It is over a limit of size",
     Reason.BROWSER_CRASH: "The browser crashed on it",
     Reason.CAPTURE_ERROR: "Something went wrong while it was captured",
-    Reason.ROBOTS_UNAVAILABLE: "Its robots.txt could not be read",
+    Reason.ROBOTS_UNAVAILABLE: "Its robots.txt or tdmrep.json could not be read",
     Reason.COMPONENT_ERROR: "One of your own components failed on it",
     Reason.DAMAGED: "Its files or its archive are damaged",
     Reason.NOT_ARCHIVED: "The archive does not have it",

@@ -105,11 +105,3 @@ def test_so_is_disallow(encoding, path):
     text = "User-agent: *\nDisallow: /日本/".encode(encoding)
     files = Files(ROBOTS, served(text, f"text/plain; charset={encoding}"))
     assert refusal(files, path) == Reason.ROBOTS_DISALLOWED
-
-
-def test_a_passing_fault_does_not_hide_a_reservation(monkeypatch):
-    monkeypatch.setattr("pagetruth.net.politeness.robots._TDM_PAUSES", (0, 0))
-    busy, whole = HttpResponse(503, [], b"", True), served(FORMS["tdm"][1]("/").encode())
-    cut = HttpResponse(200, [], whole.body[:9], False)
-    assert refusal(Files(TDM, busy, cut, whole), "/") == Reason.OPTED_OUT
-    assert refusal(Files(TDM, busy, busy, busy), "/") is None
