@@ -115,8 +115,11 @@ def har_records(
 
 def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | None:
     request, response, content = entry.request, entry.response, entry.response.content or _Content()
-    if not (re.fullmatch(r"https?://[^\r\n]+", request.url) and 200 <= response.status < 600):
+    if not (re.fullmatch(r"https?://[^\r\n]+", request.url) and response.status < 600):
         return None
+    time = datetime.fromtimestamp(timestamp(entry.started_date_time) or 0, UTC)
+    if response.status < 200:  # browsers write 0 or -1 for a request that failed
+        return Exchange(url=request.url, time=time, status=0, headers=[])
     if not _TOKEN.fullmatch(request.method):
         raise ValueError(f"{request.method[:20]!r} is no HTTP method")
     body, headers = _body(content, attachments), without_transport(_pairs(response.headers))
@@ -144,7 +147,7 @@ def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | 
         )
     return Exchange(
         url=request.url,
-        time=datetime.fromtimestamp(timestamp(entry.started_date_time) or 0, UTC),
+        time=time,
         method=request.method,
         request_headers=[(name, " ".join(value.split())) for name, value in asked.items()],
         posted=_body(request.post_data or _Content(), attachments)[:MAX_POSTED_BYTES],

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import IO
 
+import msgspec
+
 from pagetruth.archives.reading.frames import Condition, Frame, frames, inflate, read_frame
 from pagetruth.archives.reading.index import Entry, FileIndex, Page, Problem
 from pagetruth.archives.reading.matching import Address, key_of
@@ -20,6 +22,16 @@ MAX_RATIO = 100
 """The compression ratio allowed, beyond a free allowance of twice MAX_BODY_BYTES."""
 _PAGE_INFO = "urn:pageinfo:"
 _PROBLEMS = {Condition.DAMAGED: Problem.DAMAGED, Condition.TOO_LARGE: Problem.TOO_LARGE}
+
+
+class _Outcome(msgspec.Struct):
+    error: str | None = None
+
+
+class _PageInfo(msgspec.Struct):
+    """Browsertrix's list of a page's requests."""
+
+    urls: dict[str, _Outcome] = {}
 
 
 class WarcIndexer:
@@ -67,6 +79,7 @@ class WarcIndexer:
     def _take(self, file: IO[bytes], frame: Frame) -> None:
         record = WarcRecord(frame.head)
         self.records += 1
+        time = timestamp(record.field("WARC-Date")) or 0
         if problem := _PROBLEMS.get(frame.condition, Problem.NONE):
             fault = TOO_LARGE if problem is Problem.TOO_LARGE else "is damaged or cut off"
             self.index.add_fault(
@@ -74,6 +87,12 @@ class WarcIndexer:
             )
         if record.url.startswith(_PAGE_INFO):
             self.add_page(record.url.removeprefix(_PAGE_INFO), None, True)
+            with contextlib.suppress(msgspec.DecodeError):
+                content = WarcRecord(read_frame(file, frame.offset, frame.length)).content()
+                urls = msgspec.json.decode(content, type=_PageInfo).urls
+                self._add_failed((url for url in urls if urls[url].error), time)
+        elif record.kind == "response" and not (record.status or problem):
+            self._add_failed([record.url], time)
         elif record.field("Content-Type") == NOTES_TYPE and not problem:
             self._take_notes(WarcRecord(read_frame(file, frame.offset, frame.length)).content())
         elif record.kind == "request":
@@ -85,7 +104,7 @@ class WarcIndexer:
                 frame.offset,
                 frame.length,
                 record.url,
-                timestamp(record.field("WARC-Date")) or 0,
+                time,
                 record.status,
                 record.field("WARC-Payload-Digest"),
                 record.kind == "revisit",
@@ -97,7 +116,10 @@ class WarcIndexer:
         notes = decode_notes(content)
         time = notes.started_at.timestamp()
         self.add_page(notes.url, time, True, content)
-        for url in notes.failed:
+        self._add_failed(notes.failed, time)
+
+    def _add_failed(self, urls: Iterable[str], time: float) -> None:
+        for url in urls:
             self._add(
                 Entry(self.index.id, False, 0, 0, url, time, 0, "", False, Problem.NO_RESPONSE)
             )
