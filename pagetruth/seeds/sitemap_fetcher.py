@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from pagetruth.net.addresses import Network, Policy
 from pagetruth.net.connector import Connector
-from pagetruth.net.failures import DeferPage, PageError
+from pagetruth.net.failures import DeferPage, PageError, retry_after
 from pagetruth.net.fetch import fetch
 from pagetruth.net.guessing import next_guess
 from pagetruth.net.login.files import login_for_file
@@ -83,6 +83,9 @@ class SitemapFetcher:
                 )
         except DeferPage:
             raise PageError(Reason.CONNECTION_ERROR, "the frontier does not answer") from None
-        if not found or found.status >= 300:
-            raise PageError(Reason.HTTP_ERROR, f"HTTP {found.status}" if found else "bad redirects")
+        if not found:
+            raise PageError(Reason.HTTP_ERROR, "bad redirects")
+        if found.status >= 300:
+            pause = retry_after(found.status, dict(found.headers))
+            raise PageError(Reason.HTTP_ERROR, f"HTTP {found.status}", found.status, pause=pause)
         return found.body

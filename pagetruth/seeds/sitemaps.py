@@ -15,7 +15,7 @@ from lxml.etree import LxmlError
 from protego import Protego
 from scrapy.utils.sitemap import Sitemap
 
-from pagetruth.net.failures import PageError
+from pagetruth.net.failures import PageError, is_transient
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.store.files.fetch import open_file
 from pagetruth.store.uris import scheme_of
@@ -26,6 +26,7 @@ MAX_BYTES = 60_000_000
 """The limit for one file, decompressed. The protocol allows 50 MiB."""
 MAX_FILES = 50_000
 MAX_LEVELS = 4
+_PAUSES, _LONGEST_PAUSE = (2, 8), 60
 
 Fetch = Callable[[PageUrl], Awaitable[bytes]]
 """Downloads a file. Raises PageError."""
@@ -51,7 +52,9 @@ async def read_sitemaps(source: str | PageUrl, fetch: Fetch) -> AsyncIterator[li
         place, level = waiting.popleft()
         try:
             content = await (
-                asyncio.to_thread(_read, place) if isinstance(place, str) else fetch(place)
+                asyncio.to_thread(_read, place)
+                if isinstance(place, str)
+                else _with_retries(fetch, place, has_read)
             )
             is_index, found = await asyncio.to_thread(_parse, content)
         except (PageError, SitemapError) as error:
@@ -77,11 +80,26 @@ async def read_sitemaps(source: str | PageUrl, fetch: Fetch) -> AsyncIterator[li
         raise SitemapError(problems[0])
 
 
+async def _with_retries(fetch: Fetch, file: PageUrl, is_up: bool = False) -> bytes:
+    """A brief fault must not cost a sitemap's 50,000 URLs. A dead host is not waited for."""
+    for pause in _PAUSES:
+        try:
+            return await fetch(file)
+        except PageError as error:
+            may_pass = error.is_retryable if is_up else is_transient(error.status)
+            if not may_pass or error.pause > _LONGEST_PAUSE:
+                raise
+            await asyncio.sleep(max(pause, error.pause))
+    return await fetch(file)
+
+
 async def _first_files(source: str | PageUrl, fetch: Fetch) -> list[str | PageUrl]:
     if isinstance(source, str) or source.rest not in {"/", "/robots.txt"}:
         return [source]
     try:
-        robots = (await fetch(source._replace(rest="/robots.txt"))).decode("utf-8-sig", "replace")
+        robots = (await _with_retries(fetch, source._replace(rest="/robots.txt"))).decode(
+            "utf-8-sig", "replace"
+        )
     except PageError:
         robots = ""
     named = _urls(urljoin(source.url, text) for text in Protego.parse(robots).sitemaps)
