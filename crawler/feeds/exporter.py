@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import json
 import logging
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,11 +14,19 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from scrapy.signalmanager import SignalManager
+from scrapy.utils.python import global_object_name
 
 from crawler.component import Component
 from crawler.feeds import files
 from crawler.feeds.keeper import ItemKeeper
-from crawler.feeds.kinds import Feed, Takes, batch_numbers_from, feed_of
+from crawler.feeds.kinds import (
+    Feed,
+    Takes,
+    batch_numbers_from,
+    feed_of,
+    uri_among_files_of,
+    without_login,
+)
 from crawler.items import PageItem
 from crawler.run.control import RunControl
 from crawler.run.outages import Outages
@@ -27,7 +35,7 @@ from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import PageRow
 from pagetruth.store.dataset import select, state_folder
 from pagetruth.store.feeds import merging
-from pagetruth.store.feeds.journal import Journal, Kept
+from pagetruth.store.feeds.journal import Journal, Kept, Write
 from pagetruth.store.feeds.packing import packed
 from pagetruth.store.files import FileStore
 from pagetruth.store.index import Index
@@ -76,6 +84,7 @@ class StoreFeeds(Component, FeedExporter):
             outages=outages,
             takes_elements=takes_elements,
             changes_elements=bool(components),
+            packages=self._users_packages(components),
         )
         on_keeper(self._keeper)
         self._own: list[Feed] = []
@@ -91,10 +100,10 @@ class StoreFeeds(Component, FeedExporter):
         super().open_spider(spider)
         try:
             self._own = [feed_of(slot, self._journal, self._job) for slot in self.slots]
-            self._keeper.series = [feed.name for feed in self._own if feed.takes is Takes.UNSENT]
+            self._keeper.series = [feed.name for feed in self._own if feed.is_series]
             if any(feed.is_stream for feed in self._own):
                 self._keeper.streamed = set()
-            if len(self._keeper.series) < len(self._own):
+            if any(feed.takes is not Takes.UNSENT for feed in self._own):
                 await self._pass_earlier_elements_through_pipelines()
         except Exception as error:
             self._own = []
@@ -124,14 +133,13 @@ class StoreFeeds(Component, FeedExporter):
 
     async def _write_batches_until_closing(self) -> None:
         """A run that waits for work may never end."""
-        series = (feed for feed in self._own if feed.takes is Takes.UNSENT)
-        batched = [feed for feed in series if feed.slot.feed_options["batch_item_count"]]
+        batched = [f for f in self._own if f.is_series and f.slot.feed_options["batch_item_count"]]
         while not self._closing.is_set():
-            if due := [feed for feed in batched if next(self._journal.unsent(feed.name), None)]:
+            if due := [feed for feed in batched if self._journal.unsent(feed.name)]:
                 await self._write(due, is_last=False)
                 for feed in due:
                     feed.slot.feed_options["store_empty"] = False
-                    feed.slot = self._first_slot(feed, 1)
+                    self._start_at(feed, feed.next_batch)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), _BATCHES_EVERY_SECONDS)
 
@@ -139,29 +147,50 @@ class StoreFeeds(Component, FeedExporter):
         with contextlib.ExitStack() as stack:
             await in_own_thread(stack.enter_context, self._journal.turn())
             stack.callback(_discard_unfinished, feeds)
+            for feed in feeds:
+                await self._take_back_open_writes(feed)
             sent = {feed: await self._fill(feed) for feed in feeds}
             for item in self._keeper.loose_items() if is_last else ():
                 self._export([item], [feed for feed in feeds if not feed.is_stream])
-            self.slots = [feed.slot for feed in feeds]
-            await super().close_spider(self._spider)
-            if any(name.startswith("feedexport/failed") for name in self.crawler.stats.get_stats()):
-                raise StorageError("The log says why.")
+            await self._store([feed.slot for feed in feeds])
             for feed, pages in sent.items():
                 self._journal.mark_sent(feed.name, pages)
                 await self._delete_batches_beyond(feed)
+
+    async def _store(self, slots: list[FeedSlot]) -> None:
+        self.slots = slots
+        await super().close_spider(self._spider)
+        if any(name.startswith("feedexport/failed") for name in self.crawler.stats.get_stats()):
+            raise StorageError("The log says why.")
+
+    async def _take_back_open_writes(self, feed: Feed) -> None:
+        """Their pages count as unsent. Not every storage can delete, so an upload is emptied."""
+        for write in self._journal.open_writes(feed.name):
+            if feed.file:
+                await in_own_thread(files.take_back, write)
+            elif uri := uri_among_files_of(feed, write.uri):
+                self.filters[uri] = feed.slot.filter
+                options = feed.slot.feed_options | {"store_empty": True, "overwrite": True}
+                await self._store([self._slot_for(uri, options)])
 
     async def _fill(self, feed: Feed) -> list[str]:
         """Gives the pages that were unsent, and are no longer once it is stored."""
         options = feed.slot.feed_options
         if feed.is_numbered_on:
-            self._number_on(feed)
+            first = next(n for n in itertools.count(1) if not files.exists(self._batch(feed, n)))
+            options["store_empty"] &= first == 1
+            self._start_at(feed, first)
         elif feed.takes is Takes.ALL and files.COMBINE not in options:
             options[files.COMBINE] = self._note_as_own
-        unsent = await in_own_thread(list, self._journal.unsent(feed.name))
-        if feed.takes is Takes.UNSENT:
-            rows: Iterable[PageRow] = (p.row for p in map(self._index.get, unsent) if p)
+        unsent = await in_own_thread(self._journal.unsent, feed.name)
+        is_new = feed.file and not merging.has_content(feed.file.path)
+        if not feed.is_series or (feed.takes is Takes.ALL_THEN_UNSENT and is_new):
+            later = set(
+                self._journal.unsent(feed.name, is_finished=False) if feed.is_series else ()
+            )
+            rows = (row for row in self._rows(feed.takes) if row.id not in later)
         else:
-            rows = self._rows(feed.takes)
+            rows = (page.row for page in map(self._index.get, unsent) if page)
         passed = (self._keeper.streamed if feed.is_stream else None) or set()
         pages = ((row.id, self._keeper.items_of(row)) for row in rows if row.id not in passed)
         waiting = set(unsent)
@@ -185,46 +214,45 @@ class StoreFeeds(Component, FeedExporter):
         for feed in feeds:
             self.slots = [feed.slot]
             for item in items:
+                (slot,) = self.slots
+                was_empty = not slot.itemcount
                 try:
                     super().item_scraped(item, self._spider)
                 except OSError:
                     raise
                 except Exception:  # as in Scrapy, one bad item does not cost the feed
                     logger.exception("An item cannot be written to the feed")
+                if was_empty and slot.itemcount and feed.is_uploaded_per_run:
+                    self._journal.begin_write(feed.name, Write(without_login(slot.uri)))
             (feed.slot,) = self.slots
 
     def _note_as_own(self, _: Path, new: Path) -> None:
         """A later run may replace it, if that would write all of its items again."""
         if not self._keeper.has_loose_items:
-            self._journal.put_note(self._journal.name_for(merging.digest_of(new)), 1)
-
-    def _number_on(self, feed: Feed) -> None:
-        """After the files that are there, or over those of a run that was killed writing them."""
-        free = (n for n in itertools.count(1) if not files.exists(self._batch(feed, n)))
-        first = self._journal.note(feed.name) or next(free)
-        self._journal.put_note(feed.name, first)
-        feed.slot.feed_options["store_empty"] &= first == 1
-        feed.slot = self._first_slot(feed, first)
+            self._journal.add_document(merging.digest_of(new))
 
     async def _delete_batches_beyond(self, feed: Feed) -> None:
         """They would repeat captures in a feed that has been replaced by a shorter one."""
-        slot = feed.slot
-        if feed.is_stream or feed.takes is not Takes.LATEST:
-            return
-        if slot.feed_options["batch_item_count"]:
-            is_written = slot.itemcount or (slot.batch_id == 1 and slot.store_empty)
-            numbers = itertools.count(slot.batch_id + bool(is_written))
+        is_replaced = feed.takes is Takes.LATEST and not feed.is_stream
+        if is_replaced and feed.slot.feed_options["batch_item_count"]:
+            numbers = itertools.count(feed.next_batch)
             await in_own_thread(files.delete_batches, (self._batch(feed, n) for n in numbers))
 
     def _batch(self, feed: Feed, number: int) -> object:
         """Its storage."""
         return self._first_slot(feed, number).storage
 
+    def _start_at(self, feed: Feed, number: int) -> None:
+        feed.slot, feed.first_batch = self._first_slot(feed, number), number
+
     def _first_slot(self, feed: Feed, number: int) -> FeedSlot:
         options = feed.slot.feed_options
         own = options.setdefault("own_uri_params", options["uri_params"])
         options["uri_params"] = batch_numbers_from(number, own)
-        everything, self.feeds, self.slots = self.feeds, {feed.slot.uri_template: options}, []
+        return self._slot_for(feed.slot.uri_template, options)
+
+    def _slot_for(self, uri: str, options: dict[str, Any]) -> FeedSlot:
+        everything, self.feeds, self.slots = self.feeds, {uri: options}, []
         super().open_spider(self._spider)
         self.feeds = everything
         return self.slots[0]
@@ -253,7 +281,12 @@ class StoreFeeds(Component, FeedExporter):
         """Those that an element passes on its way to a feed."""
         kinds = (self.settings.getdict(kind) for kind in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES"))
         used = (key for kind in kinds for key, order in kind.items() if order is not None)
-        return [key if isinstance(key, str) else key.__qualname__ for key in used]
+        return [key if isinstance(key, str) else global_object_name(key) for key in used]
+
+    def _users_packages(self, components: list[str]) -> set[str]:
+        named = [kind for feed in self.feeds.values() for kind in feed.get("item_classes") or ()]
+        names = (k if isinstance(k, str) else k.__module__ for k in [type(self._spider), *named])
+        return {name.partition(".")[0] for name in [*names, *components]}
 
 
 def _discard_unfinished(feeds: list[Feed]) -> None:

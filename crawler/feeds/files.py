@@ -1,4 +1,4 @@
-"""A feed's files: replacing a local one in one step, and deleting old batches."""
+"""A feed's files: replacing a local one in one step, taking that back, deleting old batches."""
 
 import asyncio
 import itertools
@@ -11,6 +11,9 @@ from typing import IO, Any
 
 from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage
+
+from pagetruth.store.feeds import merging
+from pagetruth.store.feeds.journal import Journal, Write
 
 logger = logging.getLogger("pagetruth")
 
@@ -76,6 +79,22 @@ class StagedFile:
                 shutil.copyfile(staged, path)
         finally:
             self.discard()
+
+
+def append_revocably(old: Path, new: Path, journal: Journal, feed: str) -> None:
+    merging.append(old, new)
+    size = old.stat().st_size if old.exists() else None
+    journal.begin_write(feed, Write(str(old), size, merging.digest_of(new)))
+
+
+def take_back(write: Write) -> None:
+    """Unless the file was never stored, or has been changed since."""
+    path = Path(write.uri)
+    if path.is_file() and merging.digest_of(path) == write.digest:
+        if write.size_before is None:
+            path.unlink()
+        else:
+            os.truncate(path, write.size_before)
 
 
 def exists(storage: object) -> bool:

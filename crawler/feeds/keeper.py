@@ -35,6 +35,8 @@ class ItemKeeper:
     outages: Outages
     takes_elements: bool
     changes_elements: bool
+    packages: set[str]
+    """Those whose item classes are the user's own, even if they are installed."""
     series: list[str] = field(default_factory=list)
     """The feeds that get each capture in the first run that ends after it."""
     streamed: set[str] | None = None
@@ -74,7 +76,7 @@ class ItemKeeper:
     def loose_items(self) -> Iterator[Any]:
         """Those of no stored page. They come of `start`, which each run does anew."""
         self._loose.seek(0)
-        return unpacked(self._loose)
+        return unpacked(self._loose, self.packages)
 
     @property
     def has_loose_items(self) -> bool:
@@ -88,7 +90,7 @@ class ItemKeeper:
             items += self.elements_of(row)
         elif row.record and not (kept and kept.has_elements >= wants_elements):
             self._counts["not kept"] += 1
-        own = unpacked(io.BytesIO(kept.items if kept else b""))
+        own = unpacked(kept.items.splitlines() if kept else (), self.packages)
         return items + [item for item in own if wants_elements or not isinstance(item, ElementItem)]
 
     def elements_of(self, row: PageRow) -> list[ElementItem]:

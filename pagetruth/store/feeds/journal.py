@@ -15,15 +15,25 @@ _SCHEMA = [
     "CREATE TABLE items (id, maker, content)",
     "CREATE INDEX items_by_page ON items (id, maker)",
     "CREATE TABLE unsent (feed, id, PRIMARY KEY (feed, id)) WITHOUT ROWID",
-    "CREATE TABLE notes (name PRIMARY KEY, value)",
+    "CREATE TABLE writes (feed, uri, size_before, digest)",
+    "CREATE TABLE documents (maker, digest, PRIMARY KEY (maker, digest)) WITHOUT ROWID",
 ]
 _ADD = "INSERT INTO items VALUES (?, ?, ?)"
-_BATCH = 1000
 
 
 class Kept(NamedTuple):
     items: bytes
     has_elements: bool
+
+
+class Write(NamedTuple):
+    """A file that was about to be stored, with pages that still count as unsent."""
+
+    uri: str
+    size_before: int | None = None
+    """Of a local file that was there already."""
+    digest: str | None = None
+    """Of a local file once it is stored."""
 
 
 class Journal:
@@ -63,33 +73,36 @@ class Journal:
         parts = self._database.query(query, page, self._maker)
         return Kept(b"".join(zlib.decompress(part) for (part,) in parts), bool(found[0][0]))
 
-    def unsent(self, feed: str) -> Iterator[str]:
-        """The finished pages that it has yet to get."""
-        query = """SELECT id FROM unsent JOIN pages USING (id)
-            WHERE feed = ? AND maker = ? AND id > ? ORDER BY id LIMIT ?"""
-        last = ""
-        while batch := self._database.query(query, feed, self._maker, last, _BATCH):
-            yield from (page for (page,) in batch)
-            last = batch[-1][0]
+    def unsent(self, feed: str, is_finished: bool = True) -> list[str]:
+        """The pages that it has yet to get."""
+        query = """SELECT id FROM unsent WHERE feed = ?
+            AND EXISTS (SELECT 1 FROM pages WHERE id = unsent.id AND maker = ?) = ? ORDER BY id"""
+        return [page for (page,) in self._database.query(query, feed, self._maker, is_finished)]
+
+    def begin_write(self, feed: str, write: Write) -> None:
+        with self._database.writing() as connection:
+            connection.execute("INSERT INTO writes VALUES (?, ?, ?, ?)", (feed, *write))
+
+    def open_writes(self, feed: str) -> list[Write]:
+        """Those that no `mark_sent` has followed, the last one first."""
+        query = "SELECT uri, size_before, digest FROM writes WHERE feed = ? ORDER BY rowid DESC"
+        return [Write(*row) for row in self._database.query(query, feed)]
 
     def mark_sent(self, feed: str, pages: Iterable[str]) -> None:
-        """It also drops the note under the feed's name."""
         with self._database.writing() as connection:
             sent = ((feed, page) for page in pages)
             connection.executemany("DELETE FROM unsent WHERE feed = ? AND id = ?", sent)
-            connection.execute("DELETE FROM notes WHERE name = ?", (feed,))
+            connection.execute("DELETE FROM writes WHERE feed = ?", (feed,))
 
-    def name_for(self, digest: str) -> str:
-        """Of the note that this maker has written a file with that content."""
-        return f"{self._maker} {digest}"
+    def has_document(self, digest: str) -> bool:
+        """Whether this maker has written a file with that content."""
+        query = "SELECT 1 FROM documents WHERE maker = ? AND digest = ?"
+        return bool(self._database.query(query, self._maker, digest))
 
-    def note(self, name: str) -> int | None:
-        found = self._database.query("SELECT value FROM notes WHERE name = ?", name)
-        return int(found[0][0]) if found else None
-
-    def put_note(self, name: str, value: int) -> None:
+    def add_document(self, digest: str) -> None:
         with self._database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+            query = "INSERT OR IGNORE INTO documents VALUES (?, ?)"
+            connection.execute(query, (self._maker, digest))
 
     def forget(self, pages: list[str]) -> None:
         if self._database.path.exists():

@@ -1,79 +1,125 @@
-"""Items as bytes, with their classes, which filters and field serializers go by.
+"""Items as lines of JSON, with their classes, which filters and field serializers go by.
 
-A store may come from a stranger, so nothing but items and plain values is ever unpickled.
+A store may come from a stranger. So reading imports nothing, passes nothing to a class that the
+store names, and gives a dict for an item whose class is not the user's own.
 """
 
-import collections
+import contextlib
 import datetime
 import decimal
 import enum
-import io
+import json
 import pathlib
-import pickle
+import site
 import sys
+import sysconfig
 import uuid
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
+from typing import Any
 
 from itemadapter import ItemAdapter
 
 from pagetruth.records.errors import StorageError
 
-_PLAIN = (int, float, complex, str, bytes, list, tuple, dict, set, frozenset)
-_VALUES = {
-    *_PLAIN,
-    *(datetime.date, datetime.time, datetime.datetime, datetime.timedelta, datetime.timezone),
-    *(collections.OrderedDict, decimal.Decimal, pathlib.PosixPath, uuid.UUID),
+_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_AS_TEXT: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
+    bytes: (bytes.hex, bytes.fromhex),
+    datetime.datetime: (str, datetime.datetime.fromisoformat),
+    datetime.date: (str, datetime.date.fromisoformat),
+    datetime.time: (str, datetime.time.fromisoformat),
+    datetime.timedelta: (
+        lambda span: str(span // span.resolution),
+        lambda text: datetime.timedelta(microseconds=int(text)),
+    ),
+    **{kind: (str, kind) for kind in (complex, decimal.Decimal, pathlib.Path, uuid.UUID)},
 }
+_PARSERS = {kind.__name__: parse for kind, (_, parse) in _AS_TEXT.items()}
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_OURS = {"pagetruth", "classifier", "crawler"}
+_OPEN_TO_USERS = ("crawler.items", "crawler.spiders.")
 
 
 def packed(item: Any) -> bytes:
-    """Any other value is kept as its text."""
-    _Packer(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(item)
-    return file.getvalue()
+    """A value of any other kind is kept as its text."""
+    return json.dumps(_tagged(item), separators=(",", ":")).encode() + b"\n"
 
 
-def unpacked(file: IO[bytes]) -> Iterator[Any]:
-    """Of any number of them in a row."""
-    while True:
-        try:
-            yield _Unpacker(file).load()
-        except EOFError:
-            return
-        except pickle.UnpicklingError as error:
-            raise StorageError(f"The items kept for the feed cannot be read: {error}.") from error
+def unpacked(lines: Iterable[bytes], packages: Collection[str] = ()) -> Iterator[Any]:
+    """The user's own classes are those of `packages`, and those that are not installed."""
+    try:
+        for line in lines:
+            yield _restored(json.loads(line), packages)
+    except (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise StorageError(f"The items kept for the feed cannot be read: {error}.") from error
 
 
-class _Packer(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        kind = type(value)
-        if isinstance(value, datetime.datetime) and value.tzinfo:
-            zone = datetime.timezone(value.utcoffset() or datetime.timedelta())
-            return datetime.datetime, (*value.timetuple()[:6], value.microsecond, zone)
-        if _is_allowed(value) or _is_allowed(kind):
-            return NotImplemented
-        if ItemAdapter.is_item(value):
-            return dict, (dict(ItemAdapter(value)),)
-        plain: Any = next((plain for plain in _PLAIN if isinstance(value, plain)), str)
-        return plain, (plain(value),)
+def _tagged(value: Any) -> Any:
+    kind = type(value)
+    if value is None or kind in (str, int, float, bool):
+        return value
+    if isinstance(value, enum.Enum):
+        return ["enum", kind.__module__, kind.__qualname__, value.name, _tagged(value.value)]
+    if isinstance(value, Mapping) or ItemAdapter.is_item(value):
+        fields = value if isinstance(value, Mapping) else ItemAdapter(value)
+        pairs = [[_tagged(key), _tagged(field)] for key, field in fields.items()]
+        return ["item", kind.__module__, kind.__qualname__, pairs]
+    for name, collection in _COLLECTIONS.items():
+        if isinstance(value, collection):
+            return [name, *map(_tagged, value)]
+    for known, (to_text, _) in _AS_TEXT.items():
+        if isinstance(value, known):
+            return [known.__name__, to_text(value)]
+    return value if isinstance(value, int | float) else str(value)
 
 
-class _Unpacker(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if not _is_allowed(found := _imported(module, name)):
-            raise pickle.UnpicklingError(f"this spider has no item class {module}.{name}")
-        return found
+def _restored(value: Any, packages: Collection[str]) -> Any:
+    match value:
+        case ["item", module, name, pairs]:
+            fields = {_restored(key, packages): _restored(v, packages) for key, v in pairs}
+            if _is_users(module, packages):
+                with contextlib.suppress(KeyError, TypeError):  # its class has changed since
+                    return _item(_imported(module, name), fields)
+            return fields
+        case ["enum", module, name, member, plain]:
+            kind = _imported(module, name)
+            members = kind.__members__ if isinstance(kind, enum.EnumType) else dict[str, Any]()
+            return members.get(member, _restored(plain, packages))
+        case [str(tag), *parts] if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](_restored(part, packages) for part in parts)
+        case [str(tag), str(text)] if tag in _PARSERS:
+            return _PARSERS[tag](text)
+        case list():
+            raise ValueError("a value is of no known kind")
+    return value
 
 
-def _is_allowed(kind: Any) -> bool:
-    if not isinstance(kind, type) or _imported(kind.__module__, kind.__qualname__) is not kind:
-        return False
-    is_item = ItemAdapter.is_item_class(kind) and kind is not collections.defaultdict
-    return kind in _VALUES or is_item or issubclass(kind, enum.Enum)
+def _item(kind: Any, fields: dict[Any, Any]) -> Any:
+    """Its fields are set as they were, without `__post_init__`, converters or validators."""
+    if not (isinstance(kind, type) and ItemAdapter.is_item_class(kind)):
+        return fields
+    if issubclass(kind, MutableMapping):
+        (mapping := kind()).update(fields)
+        return mapping
+    if fields.keys() != set(ItemAdapter.get_field_names_from_class(kind) or ()):
+        return fields
+    if construct := getattr(kind, "model_construct", None):  # pydantic's
+        return construct(**fields)
+    item: object = object.__new__(kind)
+    for name, value in fields.items():
+        object.__setattr__(item, name, value)
+    return item
+
+
+def _is_users(module: str, packages: Collection[str]) -> bool:
+    if (package := module.partition(".")[0]) in _OURS:
+        return module.startswith(_OPEN_TO_USERS)
+    file = _imported(module, "__file__")
+    return package in packages or bool(file and not file.startswith(_INSTALLED))
 
 
 def _imported(module: str, name: str) -> Any:
+    """None unless it is defined there: a module also holds what it has imported."""
     found: Any = sys.modules.get(module)
     for part in name.split("."):
         found = getattr(found, "__dict__", {}).get(part)
-    return found
+    return None if isinstance(found, type) and found.__module__ != module else found

@@ -4,21 +4,20 @@ import csv
 import gzip
 import io
 import json
-import os
-import pickle
 import signal
-from collections import defaultdict
-from datetime import datetime
+from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
-from zoneinfo import ZoneInfo
 
 import boto3
 import pytest
+from scrapy.extensions.feedexport import FTPFeedStorage, GCSFeedStorage
 
-from pagetruth.records.errors import StorageError
+from crawler.feeds.files import append_revocably, take_back
+from crawler.feeds.kinds import Takes, feed_of, uri_among_files_of
+from pagetruth.records.errors import InputError
 from pagetruth.store.feeds.journal import Journal
 from pagetruth.store.feeds.merging import add_missing_rows
-from pagetruth.store.feeds.packing import packed, unpacked
 
 OWN = "tests.crawler.extending.feeding"
 PAGES = [f"page {n}" for n in range(4)]
@@ -36,9 +35,9 @@ def urls(project, site):
     return [site.url(f"/{n}") for n in range(4)]
 
 
-def killed(project, *urls, **options):
-    project.environment["KILL"] = "1"
-    project.crawl(*urls, status=-signal.SIGKILL, **options)
+def killed(project, *urls, at="page", **options):
+    project.environment["KILL"] = at
+    project.crawl(*urls, status=-signal.SIGKILL, fresh=False, **options)
     del project.environment["KILL"]
 
 
@@ -66,7 +65,9 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
         "parts-%(batch_id)d": lines | {"batch_item_count": 5, "overwrite": True},
     }
     feeds = {str(out / name): options for name, options in local.items()}
-    project.settings["FEEDS"] = json.dumps(feeds | {f"s3://{aws}/feed": lines, "stdout:": lines})
+    feeds |= dict.fromkeys([f"s3://{aws}/feed", "stdout:"], lines)
+    feeds[f"s3://key:s3cr3t@{aws}/%(batch_time)s"] = lines | {"batch_item_count": 5}
+    project.settings["FEEDS"] = json.dumps(feeds)
 
     def read(pattern):
         return [path.read_text() for path in out.glob(pattern)]
@@ -75,6 +76,9 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
     assert texts(*read("replaced.jsonl")) == PAGES[:1]
     killed(project, _job="second")
     assert texts(*read("replaced.jsonl")) == PAGES[:1]
+    killed(project, at="feeds", _job="stored")
+    assert texts(*read("timed-*")) == PAGES
+    assert b"s3cr3t" not in b"".join(map(Path.read_bytes, project.store.glob("feeds.sqlite*")))
     (out / "parts-4").write_text('{"text": "of a longer feed"}')
     for job in ("third", "fourth"):
         printed = project.crawl(*urls, _job=job).stdout
@@ -84,6 +88,8 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
             assert texts(*read(pattern)) == PAGES, pattern
         assert texts(gzip.decompress((out / "added.gz").read_bytes())) == PAGES
         assert texts(bucket.Object("feed").get()["Body"].read()) == PAGES
+        batches = bucket.objects.filter(Prefix="2")
+        assert texts(*(batch.get()["Body"].read() for batch in batches)) == PAGES
         assert len(list(csv.DictReader(io.StringIO(*read("added.csv"))))) == 12
         assert len(json.loads(*read("added.json"))) == 12
         assert len(ElementTree.parse(out / "replaced.xml").getroot()) == 12
@@ -112,8 +118,8 @@ def test_a_spiders_own_items_survive_too_and_are_forgotten_with_their_site(proje
 def test_pipelines_apply_to_captures_made_without_them(project, urls):
     feed = project.folder / "elements.jsonl"
     project.crawl(*urls[:2])
-    project.crawl(*urls, flags=["-O", feed], ITEM_PIPELINES=json.dumps({f"{OWN}.Shout": 1}))
-    assert texts(feed.read_text()) == [text.upper() for text in PAGES]
+    project.crawl(*urls[:3], flags=["-O", feed], ITEM_PIPELINES=json.dumps({f"{OWN}.Shout": 1}))
+    assert texts(feed.read_text()) == [text.upper() for text in PAGES[:3]]
 
 
 def test_a_document_with_other_content_is_not_added_to(project, urls):
@@ -122,8 +128,46 @@ def test_a_document_with_other_content_is_not_added_to(project, urls):
     assert feed.read_text() == "[1]"
 
 
+@pytest.mark.parametrize(
+    ("uri", "options", "reason"),
+    [
+        ("gs://bucket/%(batch_id)d", {"batch_item_count": 5}, "would stay"),
+        ("ftp://ann:s3cr3t@127.0.0.1/%(batch_id)d", {"batch_item_count": 5}, "would stay"),
+        ("ftp://ann:s3cr3t@127.0.0.1/feed", {"overwrite": False}, "appended"),
+    ],
+)
+def test_an_upload_that_could_repeat_captures_is_refused(uri, options, reason):
+    def feed_at(uri):
+        storage = FTPFeedStorage(uri) if "ftp" in uri else GCSFeedStorage(uri, None, None)
+        given = {"batch_item_count": 0} | options
+        slot = SimpleNamespace(storage=storage, feed_options=given, uri=uri, uri_template=uri)
+        return feed_of(slot, None, None)
+
+    with pytest.raises(InputError, match=reason) as refusal:
+        feed_at(uri)
+    assert "s3cr3t" not in str(refusal.value)
+    timed = feed_at(f"{uri}-%(time)s")
+    assert timed.takes is Takes.UNSENT
+    assert uri_among_files_of(timed, timed.name) == f"{uri}-%(time)s"
+    assert uri_among_files_of(timed, "ftp://localhost/feed-1") is None
+
+
+def test_a_write_is_taken_back_unless_its_file_has_changed_since(tmp_path):
+    journal, old, new = Journal(tmp_path), tmp_path / "old", tmp_path / "new"
+    old.write_text("a")
+    new.write_text("b")
+    append_revocably(old, new, journal, "feed")
+    (write,) = journal.open_writes("feed")
+    old.write_text("other")
+    take_back(write)
+    assert old.read_text() == "other"
+    new.replace(old)
+    take_back(write)
+    assert old.read_text() == "a"
+
+
 def test_a_feed_that_cannot_be_stored_fails_the_run(project, urls, aws):
-    result = project.run("crawl", "dom", "-O", f"s3://{aws}/feed.jsonl", url=urls[0], fresh=True)
+    result = project.run("crawl", "dom", "-O", f"s3://{aws}/feed.jsonl")
     assert result.returncode == 1
     assert "The feed was not written" in result.stderr
 
@@ -141,11 +185,3 @@ def test_a_table_gets_the_rows_that_it_lacks(tmp_path, old, result):
     (tmp_path / "new").write_bytes(b'h\r\n"a\nb"\r\nc\r\nc\r\n')
     add_missing_rows(tmp_path / "old", tmp_path / "new", is_csv=True)
     assert (tmp_path / "new").read_bytes() == result.encode()
-
-
-def test_items_keep_their_values_and_a_store_can_name_no_function():
-    time = datetime(2026, 1, 2, 3, tzinfo=ZoneInfo("Asia/Tokyo"))
-    item = {"time": time, "groups": defaultdict(list, a=[1]), "other": range(2)}
-    assert list(unpacked(io.BytesIO(packed(item) * 2))) == [item | {"other": "range(0, 2)"}] * 2
-    with pytest.raises(StorageError, match="getcwd"):
-        list(unpacked(io.BytesIO(pickle.dumps(os.getcwd))))
