@@ -15,7 +15,7 @@ from scrapy.extensions.feedexport import ItemFilter
 from scrapy_playwright.handler import Download
 
 from crawler.items import ElementItem
-from crawler.run.retries import Retry
+from crawler.run.control import RunControl
 from pagetruth.records.errors import StorageError
 from pagetruth.store.feeds.packing import packed, unpacked
 from tests.crawler.extending.feeding import Colour, Doubled, Listing, Offer
@@ -42,7 +42,7 @@ def test_other_values_become_plain():
     assert list(unpacked([packed(item)] * 2)) == [item | {"other": "range(0, 2)"}] * 2
 
 
-@pytest.mark.parametrize("item", [Download(), Retry()], ids=["a library's", "ours"])
+@pytest.mark.parametrize("item", [Download(), RunControl()], ids=["a library's", "ours"])
 def test_an_item_of_a_class_that_is_not_the_users_becomes_a_dict(item):
     assert [type(found) for found in unpacked([packed(item)])] == [dict]
 
