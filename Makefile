@@ -3,6 +3,9 @@ BIN := .venv/bin
 CONTAINER := .venv/sagemaker-container
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
+# With more workers than cores, a thread that spins while it waits takes a core from another test.
+test-python: export OMP_WAIT_POLICY = passive
+test-python: export OPENBLAS_NUM_THREADS = 1
 
 CHECKS := lint-ruff lint-types lint-imports lint-stack lint-js
 SIDE_BY_SIDE := --no-print-directory --keep-going --jobs

@@ -108,8 +108,8 @@ def test_a_terminal_gets_a_live_line(project, site, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = pty.openpty()
     shown = b""
-    with subprocess.Popen(
-        project.command("crawl", "dom", url=site.url()), cwd=ROOT, stderr=terminal
+    with forking.start(
+        project.command("crawl", "dom", url=site.url()), os.environ, stderr=terminal
     ):
         os.close(terminal)
         with contextlib.suppress(OSError), os.fdopen(screen, "rb", buffering=0) as output:

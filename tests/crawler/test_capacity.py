@@ -19,7 +19,8 @@ from pagetruth.store.processes import is_running
 from tests.support.waiting import wait_until
 from tests.support.web import Answer, Site, rich_page
 
-SLOW_WORK = "onscroll = () => { for (const end = Date.now() + 900; Date.now() < end; ); }"
+# Holds the page's thread as a long calculation does, but leaves the core to other tests.
+SLOW_WORK = "onscroll = () => { x = new XMLHttpRequest(); x.open('GET', '/slow', false); x.send() }"
 
 
 def test_the_throttle_follows_idle_cores_and_free_memory():
@@ -166,6 +167,7 @@ def test_only_a_page_that_was_short_of_cpu_may_be_tried_again(
     site, monkeypatch, is_full, script, is_tried_again
 ):
     monkeypatch.setattr(MachineLoad, "is_full", lambda _: is_full)
+    site["/slow"] = Answer(delay=0.9)
     site["/"] = f"<div style='height:9000px'>Hello</div><script>{script}</script>"
     with pytest.raises(pagetruth.CaptureError, match="timeout") as failure:
         pagetruth.capture(site.url(), page_deadline=5)

@@ -83,7 +83,7 @@ def test_only_passing_faults_are_retried(crawled):
 
 
 def test_the_deadline_ends_a_stuck_page_and_the_crawl_goes_on(project, site):
-    site["/loop"] = "<script>for (;;);</script>"
+    site["/loop"] = Answer("<script>for (;;);</script>", delay=5)  # spins for half as long
     site["/silent"] = Answer(delay=600)
     site["/fine"] = "Hello"
     project.crawl(*map(site.url, ["/loop", "/silent", "/fine"]), PAGE_DEADLINE=10)

@@ -24,8 +24,19 @@ ROOT = Path(__file__).parents[2]
 TIMEOUT = 400
 _PACKAGES = ["crawler", "classifier", "pagetruth"]
 _LEFT_OUT = ("pagetruth.detector", "__main__", "classifier.recipe")
-_LIBRARIES = ["boto3", "scrapy.cmdline", "scrapy.core.downloader.contextfactory", "xgboost"]
-_READ_AT_START = ("PAGETRUTH_", "SCRAPY_", "PYTHON", "SSL_", "LANG", "LC_", "TZ", "TMPDIR", "HOME")
+_LIBRARIES = [
+    "PIL.JpegImagePlugin",
+    "PIL.PngImagePlugin",
+    "rich._emoji_codes",
+    "scrapy.cmdline",
+    "scrapy.commands.check",
+    "scrapy.commands.shell",
+    "scrapy.core.downloader.contextfactory",
+    "scrapy_playwright.provider",
+    "twisted.internet.asyncioreactor",
+    "xgboost",
+]
+_READ_AT_START = ("SCRAPY_", "PYTHON", "SSL_", "LANG", "LC_", "TZ", "TMPDIR", "HOME")
 
 
 class ForkServer:
@@ -66,15 +77,15 @@ class ForkServer:
 class Fork:
     """As much of `subprocess.Popen` as the tests use, for a process that is not our child."""
 
-    def __init__(self, server, command, environment, cwd, piped):
+    def __init__(self, server, command, environment, cwd, stdout=1, stderr=2):
         self.args, self.returncode, self.stdout, self.stderr = command, None, None, None
         self._reports, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        descriptors = [theirs.detach(), os.dup(1), os.dup(2)]
-        for number, name in enumerate(["stdout", "stderr"], 1):
-            if name in piped:
-                os.close(descriptors[number])
-                ours, descriptors[number] = os.pipe()
-                setattr(self, name, os.fdopen(ours))
+        descriptors = [theirs.detach()]
+        for name, target in {"stdout": stdout, "stderr": stderr}.items():
+            if target == subprocess.PIPE:
+                reading, writing = os.pipe()
+                setattr(self, name, os.fdopen(reading))
+            descriptors.append(writing if target == subprocess.PIPE else os.dup(target))
         server.send([command[2:], environment, cwd], descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
@@ -120,12 +131,12 @@ class Fork:
     kill = functools.partialmethod(send_signal, signal.SIGKILL)
 
 
-def start(command, environment, cwd=ROOT, fresh=False, piped=("stdout", "stderr")):
+def start(command, environment, cwd=ROOT, fresh=False, **streams):
     """As `subprocess.Popen` with text, in a new session. `fresh` asks for a new interpreter."""
     server, environment = ForkServer.current, dict(environment)
     if server and not fresh and server.can_run(environment):
-        return Fork(server, command, environment, cwd, piped)
-    streams = {"stdin": subprocess.DEVNULL} | dict.fromkeys(piped, subprocess.PIPE)
+        return Fork(server, command, environment, cwd, **streams)
+    streams["stdin"] = subprocess.DEVNULL
     return subprocess.Popen(
         command, cwd=cwd, env=environment, text=True, start_new_session=True, **streams
     )
@@ -133,7 +144,8 @@ def start(command, environment, cwd=ROOT, fresh=False, piped=("stdout", "stderr"
 
 def run(command, environment, cwd=ROOT, fresh=False):
     """As `subprocess.run` with captured text."""
-    with start(command, environment, cwd, fresh) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with start(command, environment, cwd, fresh, **pipes) as process:
         try:
             outputs = process.communicate(timeout=TIMEOUT)
         finally:
@@ -154,14 +166,33 @@ def _import_all():
     for name in names:
         with contextlib.suppress(ImportError):  # the command that needs it will say so
             importlib.import_module(name)
+    with contextlib.suppress(Exception):  # as above
+        _fill_caches()
     gc.freeze()
     gc.enable()
+
+
+def _fill_caches():
+    """What each command would otherwise work out again."""
+    from pagetruth.browser.tab.scripts import bundle
+    from pagetruth.net.blocklist import BlockList
+    from pagetruth.net.urls.page_url import has_public_suffix
+    from pagetruth.store import aws
+
+    for folder in ("", "page/", "states/"):
+        bundle(f"{folder}main.js")
+    BlockList().matches("http://a.test/", "http://b.test/", "script")
+    has_public_suffix("a.test")
+    for service in ("s3", "dynamodb"):
+        aws.session().client(service, "eu-west-1", aws_access_key_id="-", aws_secret_access_key="-")
 
 
 def _run_module(words, environment, cwd):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd)
+    for name in ("crawler.settings", "pagetruth.settings"):  # they read the environment
+        importlib.reload(importlib.import_module(name))
     sys.argv, sys.path[0] = words, cwd
     try:
         runpy.run_module(words[0], run_name="__main__", alter_sys=True)

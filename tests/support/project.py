@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sys
+from subprocess import PIPE
 
 from crawler.commands.pages import line_of
 from pagetruth.store.dataset import Dataset
@@ -52,13 +53,13 @@ class Project:
     def start_crawl(self, *urls, fresh=False, **options):
         seeds = {"csv": self.seeds(urls)} if urls else {}
         command = self.command("crawl", "dom", **seeds, **options)
-        return forking.start(command, os.environ | self.environment, fresh=fresh, piped=["stderr"])
+        return forking.start(command, os.environ | self.environment, fresh=fresh, stderr=PIPE)
 
     @contextlib.contextmanager
     def serving(self, **settings):
         port = free_port()
         command = self.command("serve", "--port", port, **settings)
-        with forking.start(command, os.environ | self.environment, piped=["stdout"]) as server:
+        with forking.start(command, os.environ | self.environment, stdout=PIPE) as server:
             try:
                 assert "Serving" in server.stdout.readline()
                 yield f"http://127.0.0.1:{port}"

@@ -10,9 +10,13 @@ def free_port():
 
 def wait_until(condition, limit=90):
     give_up = time.monotonic() + limit
-    while not condition():
+    while True:
+        before = time.thread_time()
+        if condition():
+            return
         assert time.monotonic() < give_up, "the condition never came true"
-        time.sleep(0.02)
+        cost = time.thread_time() - before
+        time.sleep(min(0.02 + 20 * cost, 0.25))  # asking must not take the core from the crawl
 
 
 def is_listening(port):

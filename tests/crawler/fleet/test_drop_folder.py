@@ -16,10 +16,10 @@ from tests.support.waiting import wait_until
 
 
 @pytest.mark.parametrize("kind", ["folder", "s3"])
-def test_waiting_workers_take_in_each_list_once(project, site, other_site, aws, kind):
+def test_waiting_workers_take_in_each_list_once(project, site, other_site, request, kind):
     project.settings["ALLOWED_NETWORKS"] = "127.0.0.1/32"
     if kind == "s3":
-        project.settings["STORE_URI"] = f"s3://{aws}/crawl"
+        project.settings["STORE_URI"] = f"s3://{request.getfixturevalue('aws')}/crawl"
     store = open_store(str(project.settings["STORE_URI"]))
     store.provision()
     site["/"] = other_site["/"] = "Hello"

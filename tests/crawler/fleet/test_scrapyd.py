@@ -11,6 +11,7 @@ import requests
 
 from deploy.fleet import source_archive
 from deploy.follow import Scrapyd
+from tests.support import forking
 from tests.support.waiting import free_port, is_listening, wait_until
 from tests.support.web import ROOT, Answer, rich_page
 
@@ -48,8 +49,8 @@ def checkout(tmp_path):
     return folder
 
 
-def python(*words, cwd=ROOT):
-    done = subprocess.run([sys.executable, "-m", *words], cwd=cwd, capture_output=True, text=True)
+def python(*words, **options):
+    done = forking.run([sys.executable, "-m", *words], os.environ, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -65,7 +66,7 @@ def test_deploy_schedule_cancel_and_resume(project, site, checkout, tmp_path):
         assert requests.get(f"{origin}listprojects.json").status_code == 401
         with (checkout / "scrapy.cfg").open("a") as file:
             file.write(f"[deploy:box]\nurl = {origin}\nusername = pagetruth\npassword = pw\n")
-        assert '"spiders": 1' in python("scrapyd_client.deploy", "box", cwd=checkout)
+        assert '"spiders": 1' in python("scrapyd_client.deploy", "box", cwd=checkout, fresh=True)
         (egg,) = (tmp_path / "box").glob("eggs/pagetruth/*.egg")
         assert "classifier/shipped/model.json" in zipfile.ZipFile(egg).namelist()
 
