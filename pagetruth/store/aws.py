@@ -1,11 +1,14 @@
 """boto3's configuration, and its errors in words that say what to do."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 
 import boto3
+import botocore.session
 from botocore import exceptions
 from botocore.config import Config
+from botocore.loaders import Loader
 
 from pagetruth.records.errors import StorageError
 
@@ -31,7 +34,18 @@ _BAD_KEYS = {
 
 def session() -> boto3.Session:
     """A session of the caller's own: boto3's default one is not safe to share between threads."""
-    return boto3.Session()
+    core, loader = botocore.session.get_session(), _shared_loader()
+    core.register_component("data_loader", loader)
+    own = boto3.Session(botocore_session=core)
+    loader.search_paths[:] = dict.fromkeys(loader.search_paths)  # each session adds boto3's again
+    return own
+
+
+@functools.cache
+def _shared_loader() -> Loader:
+    """It keeps the descriptions of the services, whose reading is most of a client's cost."""
+    loader: Loader = botocore.session.get_session().get_component("data_loader")
+    return loader
 
 
 def error_code(error: exceptions.ClientError) -> str:
