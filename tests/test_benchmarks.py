@@ -1,22 +1,24 @@
 """The benchmarks that users run on pages of their own."""
 
+import os
 import re
-import subprocess
 import sys
 
-from tests.support.web import ROOT, rich_page
+from tests.support import forking
 
+SHOWN = "<h1>Breads</h1><img src=/loaf.svg width=90>" + "<p>Baked today, with rye</p>" * 10
 COVERED = """<div style="position:relative"><p>Words that nobody sees</p>
 <div style="position:absolute;inset:0;background:#123"></div></div>"""
 
 
 def run(*words):
-    command = [sys.executable, "-m", *map(str, words)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    done = forking.run([sys.executable, "-m", *map(str, words)], os.environ)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def test_accuracy_and_speed_are_measured_on_an_archive(project, site):
-    site["/"] = rich_page() + COVERED * 4
+    site["/"] = SHOWN + COVERED * 4
     project.crawl(site.url(), depth=0, ARCHIVE=True)
     asked = len(site.log)
 

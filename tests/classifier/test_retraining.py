@@ -5,10 +5,11 @@ import re
 
 import pytest
 
+from classifier.retraining import LEAST_LABELS
 from tests.support.project import Project
 from tests.support.web import Site, rich_page
 
-COUNT = 12
+COUNT = LEAST_LABELS // 2
 
 
 @pytest.fixture(scope="module")

@@ -13,21 +13,26 @@ from pagetruth.store.captures import decode_image
 from tests.export.exporting import lines
 
 
-def opened(file):
-    """Its picture, and all that it asked for."""
+@pytest.fixture(scope="module")
+def browser():
     with sync_playwright() as playwright:
-        page, asked = playwright.chromium.launch(executable_path=find_chromium()).new_page(), []
-        page.set_viewport_size({"width": 1280, "height": 800})
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+def opened(browser, file):
+    """Its picture, and all that it asked for."""
+    with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+        asked = []
         page.on("request", lambda request: asked.append(request.url))
         page.goto(file.as_uri())
         return decode_image(page.screenshot(full_page=True)), asked
 
 
-def test_a_page_stands_alone_and_looks_like_its_capture(shop):
+def test_a_page_stands_alone_and_looks_like_its_capture(shop, browser):
     folder = shop.export("design2code", "--no-redact")
     (row,) = lines(folder / "train.jsonl")
     html, picture = (folder / row["html"]).read_text(), Image.open(folder / row["image"])
-    image, asked = opened(folder / row["html"])
+    image, asked = opened(browser, folder / row["html"])
     assert row["picture"] == "capture"
     assert picture.tobytes() == shop.image.tobytes()
     assert min(row["likeness"], likeness_of(image, picture)) > 0.998
@@ -42,7 +47,7 @@ def test_a_page_stands_alone_and_looks_like_its_capture(shop):
         assert likeness_of(image.crop(edges), picture.crop(edges)) > 0.995, name
 
 
-def test_sections_with_placeholders_masks_and_a_tokenizer_of_ones_own(shop, tmp_path):
+def test_sections_with_placeholders_masks_and_a_tokenizer_of_ones_own(shop, browser, tmp_path):
     from tokenizers import Tokenizer, models, pre_tokenizers
 
     tokenizer = Tokenizer(models.WordLevel({"?": 0}, "?"))
@@ -57,7 +62,10 @@ def test_sections_with_placeholders_masks_and_a_tokenizer_of_ones_own(shop, tmp_
     assert "█" in texts[-1]
     assert not re.search("anna|555 01|4111", texts[-1])
     assert [path.suffix for path in folder.glob("assets/*")] == [".svg"]
-    picture, (image, _) = Image.open(folder / rows[1]["image"]), opened(folder / rows[1]["html"])
+    picture, (image, _) = (
+        Image.open(folder / rows[1]["image"]),
+        opened(browser, folder / rows[1]["html"]),
+    )
     assert likeness_of(image.crop((0, 0, *picture.size)), picture) > 0.99
     assert (255, 0, 0) not in {colour for _, colour in picture.getcolors(1 << 24)}
 

@@ -13,8 +13,11 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.export import exporter
 from pagetruth.export.formats.yolo import YoloWriter
+from pagetruth.export.options import Options
 from pagetruth.export.staging import staged
+from pagetruth.store.dataset import Dataset
 from tests.export.exporting import lines
 from tests.support.project import Project
 from tests.support.targets import png
@@ -54,8 +57,8 @@ def crawled(tmp_path_factory, moto_endpoint):
 
 @pytest.fixture
 def export(crawled, tmp_path):
-    def export(kind, *flags, name="out", fresh=False):
-        done = crawled.run("export", kind, tmp_path / name, "--split=1,0,0", *flags, fresh=fresh)
+    def export(kind, *flags, name="out"):
+        done = crawled.run("export", kind, tmp_path / name, "--split=1,0,0", *flags)
         assert done.returncode == 0, done.stderr
         return tmp_path / name
 
@@ -174,11 +177,14 @@ def test_a_click_at_each_grounding_point_hits_the_named_element(export):
 
 
 @pytest.mark.parametrize("kind", ["coco", "parquet", "webdataset"])
-def test_the_same_store_and_options_give_the_same_bytes(export, kind):
-    """The second export is made by a new interpreter, which has another hash seed."""
+def test_the_same_store_and_options_give_the_same_bytes(crawled, export, tmp_path, kind):
+    """The command's process has another hash seed than this one."""
+    options = Options(format=kind, shares=(1.0, 0.0, 0.0), tiles=True)
+    with Dataset.at(crawled.settings["STORE_URI"], crawled.settings["INDEX_URI"]) as dataset:
+        exporter.export(dataset.store, dataset.index, tmp_path / "again", options)
     first, second = (
         {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
-        for folder in (export(kind, "--tiles"), export(kind, "--tiles", name="again", fresh=True))
+        for folder in (export(kind, "--tiles"), tmp_path / "again")
     )
     assert len(first) > 4
     assert first == second

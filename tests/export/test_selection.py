@@ -1,8 +1,8 @@
 """What is exported and what is left out, on made-up captures."""
 
+import os
 import random
 import signal
-import subprocess
 from datetime import UTC, datetime
 
 import msgspec
@@ -14,8 +14,8 @@ from pagetruth.export.boxes import Target, cut_targets, joined_lines
 from pagetruth.export.classes import read_classes
 from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label, Score
+from tests.support import forking
 from tests.support.waiting import wait_until
-from tests.support.web import ROOT
 
 
 def test_a_label_overrides_the_score(dataset):
@@ -96,7 +96,7 @@ def test_an_empty_selection_names_its_filter_and_leaves_nothing(dataset, project
 def test_an_interrupted_export_never_looks_finished(dataset, project, stop):
     dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(60))
     target = project.folder / "out"
-    with subprocess.Popen(project.command("export", "yolo", target), cwd=ROOT) as run:
+    with forking.start(project.command("export", "yolo", target), os.environ, piped=[]) as run:
         wait_until(lambda: list(target.glob(".*/images")))
         run.send_signal(stop)
     assert run.returncode != 0

@@ -94,7 +94,7 @@ def test_a_list_in_the_drop_folder_gets_no_loopback(project, site):
     dropped = project.store / "multi-site-csv" / "list.csv"
     dropped.parent.mkdir(parents=True)
     dropped.write_text(site.url())
-    project.crawl(csv=dropped, status=1, fresh=False)
+    project.crawl(csv=dropped, status=1)
     assert project.rows()[0]["reason"] == "address_blocked"
     assert site.log == []
 

@@ -61,9 +61,15 @@ def test_checks_and_stray_scores_leave_no_rows(index):
 
 def test_a_long_listing_is_complete(index):
     # More than one batch of SQLite's rows, and more than one megabyte of DynamoDB's.
-    ids = {str(n) for n in range(400 if "dynamodb://" in index.location else 1100)}
-    for page_id in ids:
-        index.put(row(page_id))
+    if "dynamodb://" in index.location:
+        ids = {str(n) for n in range(24)}
+        for page_id in ids:
+            index.put(row(page_id, detail="x" * 50_000))
+        table = index.location.removeprefix("dynamodb://")
+        assert "LastEvaluatedKey" in boto3.client("dynamodb").scan(TableName=table)
+    else:
+        ids = {str(n) for n in range(1100)}
+        index.copy_in(IndexedPage(row(page_id), None) for page_id in ids)
     assert sorted(page.row.id for page in index.pages()) == sorted(ids)
 
 

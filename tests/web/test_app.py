@@ -7,6 +7,8 @@ import urllib.request
 from urllib.parse import urlencode
 
 import pytest
+import requests
+from parsel import Selector
 from playwright.sync_api import expect, sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
@@ -132,11 +134,10 @@ def test_the_gallery_answers_plain_questions(app, page):
     _, origin, rows = app
 
     def found(**query):
-        page.goto(f"{origin}/?{urlencode(query)}")
-        return [
-            a.rpartition("/")[2]
-            for a in page.locator(".cards .address:not(.quiet)").all_inner_texts()
-        ]
+        answer = requests.get(origin, params=query)
+        assert answer.status_code == 200
+        addresses = Selector(answer.text).css(".cards .address:not(.quiet)::text").getall()
+        return [address.rpartition("/")[2] for address in addresses]
 
     by_score = sorted(
         (name for name in rows if rows[name]["score"] is not None), key=lambda n: rows[n]["score"]
@@ -151,6 +152,7 @@ def test_the_gallery_answers_plain_questions(app, page):
     for query in [{"site": "127.0.0.1"}, {"viewport": "mobile"}, {"label": "fit"}]:
         assert found(**query) == []
     assert found(site=rows["gone"]["url"]) == []
+    page.goto(f"{origin}/?{urlencode({'site': rows['gone']['url']})}")
     expect(page.locator("main")).to_contain_text("The server answered with an error (404)")
     assert status_of(f"{origin}/?order=random") == 400
 
@@ -307,18 +309,18 @@ def test_a_label_is_removed_and_the_back_button_shows_it(app, labeller):
     expect(page.get_by_role("heading")).to_have_text("0 captures")
 
 
-@pytest.mark.parametrize("width", [360, 768, 1440])
 @on_one_store
-def test_no_screen_scrolls_sideways(app, new_page, width):
-    page, capture = (
-        new_page(viewport={"width": width, "height": 700}),
-        f"/pages/{app[2]['rich']['id']}",
-    )
+def test_no_screen_scrolls_sideways(app, page):
+    capture = f"/pages/{app[2]['rich']['id']}"
     for path in ["/", "/overview", "/status", "/failures", f"{capture}/compare", capture]:
         page.goto(app[1] + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == width, path
-    idle(page)
-    assert page.locator("aside").evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0
+        if path == capture:
+            idle(page)
+        for width in (360, 768, 1440):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate("document.documentElement.scrollWidth") == width, path
+            if path == capture:
+                assert page.locator("aside").evaluate("e => e.scrollWidth - e.clientWidth") == 0
 
 
 @on_one_store
@@ -341,7 +343,7 @@ def test_states_are_a_strip_and_other_captures_lie_side_by_side(project, site, p
     first = next(row for row in project.rows() if row["viewport"] == "desktop")["id"].removesuffix(
         "-2"
     )
-    with project.serving() as origin:
+    with project.serving(SERVE_WORKER=False) as origin:
         page.goto(f"{origin}/pages/{first}")
         page.get_by_role("button", name="click opens accordion").click()
         idle(page)
@@ -374,7 +376,7 @@ def test_another_website_can_neither_read_nor_write(app, page, site):
 
 def test_any_other_address_needs_a_token(project, page):
     assert "needs a token" in project.run("serve", "--host", "0.0.0.0").stderr
-    with project.serving(SERVE_TOKEN=TOKEN) as origin:
+    with project.serving(SERVE_TOKEN=TOKEN, SERVE_WORKER=False) as origin:
         assert status_of(f"{origin}/labels.csv", Authorization="Bearer wrong") == 401
         assert status_of(f"{origin}/labels.csv", Authorization=f"Bearer {TOKEN}") == 200
         page.goto(origin)
