@@ -57,7 +57,8 @@ class Shot:
     def __init__(self, record, image):
         self.record = record
         self.image = image.convert("RGB")
-        self._packed = np.asarray(self.image).astype(np.int32) @ np.int32([1 << 16, 1 << 8, 1])
+        pixels = np.frombuffer(self.image.tobytes("raw", "BGRX"), "<u4")
+        self._packed = pixels.reshape(self.image.height, self.image.width)
         self.targets = {
             e["attributes"][key]: e
             for e in self.record["elements"]
@@ -77,7 +78,7 @@ class Shot:
         """What is wrong with a target's label, going by the pixels."""
         element = self.targets[name]
         ink = self._packed == int(element["attributes"]["data-colour"], 16)
-        truth = _bounds(ink) if ink.sum() >= 6 else None
+        truth = _bounds(ink) if np.count_nonzero(ink) >= 6 else None
         is_text = "data-text" in element["attributes"]
         claim = element["lines"] if is_text else element["visible_box"]
         expected = element["attributes"].get("data-hidden")
