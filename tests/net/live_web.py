@@ -4,6 +4,7 @@ import base64
 import contextlib
 import hashlib
 import json
+import os
 import socket
 import socketserver
 import ssl
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import brotli
 
+from tests.support.forking import ForkServer
 from tests.support.project import Project
 
 RULES = b"User-agent: *\nDisallow: /private\n"
@@ -163,18 +165,19 @@ def main(folder):
     digest = base64.b64encode(hashlib.sha256(key).digest()).decode()
     trusted = f"--ignore-certificate-errors-spki-list={digest}"
     project = Project(folder)
-    project.environment["SSL_CERT_FILE"] = str(good)
+    os.environ["SSL_CERT_FILE"] = str(good)
     project.settings |= {
         "ALLOWED_NETWORKS": "127.0.0.0/8,::1",
         "PLAYWRIGHT_LAUNCH_OPTIONS": json.dumps({"args": [trusted]}),
         "RETRY_TIMES": 0,
     }
-    # Nothing answers in this run, yet the network is up.
-    log = project.crawl(*SERVFAIL, "nowhere.test", status=1).stderr
-    project.crawl("https://mute.test/", PAGE_DEADLINE=2, RETRY_TIMES=5, status=1)
     sites = [name.removeprefix("www.") for name in ROBOTS]
     own = [f"plain.test{path}" for path in reversed(PAGES)]
-    project.crawl(*own, *sites, *(f"{site}/private" for site in sites))
+    with ForkServer():
+        # Nothing answers in this run, yet the network is up.
+        log = project.crawl(*SERVFAIL, "nowhere.test", status=1).stderr
+        project.crawl("https://mute.test/", PAGE_DEADLINE=2, RETRY_TIMES=5, status=1)
+        project.crawl(*own, *sites, *(f"{site}/private" for site in sites))
     closing.set()
     outcomes = {row["url"]: row["reason"] or row["outcome"] for row in project.rows()}
     print(json.dumps({"outcomes": outcomes, "heard": heard, "first_log": log}))
