@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -60,6 +61,15 @@ class CaptureId:
 
     def __str__(self) -> str:
         return self.page if self.version == 1 else f"{self.page}-{self.version}"
+
+
+def highest_versions(ids: Iterable[CaptureId]) -> dict[str, int]:
+    """By page. To save memory, pages with only a first version are left out."""
+    highest: dict[str, int] = {}
+    for own in ids:
+        if own.version > highest.get(own.page, 1):
+            highest[own.page] = own.version
+    return highest
 
 
 def marked_name(name: str, mark: str) -> str:

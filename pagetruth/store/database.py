@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,11 @@ class Database:
             if self._writer:
                 return self._writer.execute(query, values).fetchall()
             return self._reader.query(query, values)
+
+    def change(self, statement: str, values: Sequence[object] | Mapping[str, object] = ()) -> int:
+        """A transaction of one statement. Returns how many rows it changed."""
+        with self.writing() as connection:
+            return connection.execute(statement, values).rowcount
 
     def close(self) -> None:
         with self._lock, self._explained():

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, Unpack
 
 import platformdirs
 
@@ -13,7 +13,7 @@ from pagetruth.records.rows import IndexedPage
 from pagetruth.store.files import FileStore, FolderStore, open_store
 from pagetruth.store.index import Index, open_index
 from pagetruth.store.index.sqlite import SqliteIndex
-from pagetruth.store.selection import Selection
+from pagetruth.store.selection import Filters, Selection
 from pagetruth.store.shot import StoredShot
 from pagetruth.store.versions import newest_versions
 
@@ -53,11 +53,11 @@ class Dataset:
         return cls(store, open_index(os.fspath(index or state_folder(store) / "index.sqlite")))
 
     def captures(
-        self, *, where: Callable[[StoredShot], bool] | None = None, **filters: Any
+        self, *, where: Callable[[StoredShot], bool] | None = None, **filters: Unpack[Filters]
     ) -> Iterator[StoredShot]:
         """The captures that pass every filter, such as `fit=True` or `site="example.com"`.
 
-        The filters are the fields of `Selection`, and read only the index. `where` can read files.
+        The filters read only the index. `where` can read files.
         """
         shots = (StoredShot(self.store, page) for page in select(self.index, Selection(**filters)))
         return filter(where, shots) if where else shots

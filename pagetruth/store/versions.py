@@ -6,7 +6,7 @@ takes a failure's place, apart from those that were found damaged.
 
 from collections.abc import Iterator
 
-from pagetruth.records.ids import CaptureId
+from pagetruth.records.ids import CaptureId, highest_versions
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.index import Index
@@ -35,10 +35,7 @@ def newest_version(index: Index, page_id: str) -> IndexedPage | None:
 
 def newest_versions(index: Index) -> Iterator[IndexedPage]:
     """The newest row of each URL, viewport and profile, failures included."""
-    latest: dict[str, int] = {}
-    for own in (page.row.capture_id for page in index.pages()):
-        if own.version > latest.get(own.page, 1):
-            latest[own.page] = own.version
+    latest = highest_versions(page.row.capture_id for page in index.pages())
     for page in index.pages():
         if (own := page.row.capture_id).version == latest.get(own.page, 1):
             yield page

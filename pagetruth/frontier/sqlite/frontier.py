@@ -193,8 +193,7 @@ class SqliteFrontier:
                 )
 
     def resume_postponed(self) -> None:
-        with self._database.writing() as connection:
-            connection.execute("UPDATE entries SET state = 'waiting' WHERE state = 'postponed'")
+        self._database.change("UPDATE entries SET state = 'waiting' WHERE state = 'postponed'")
 
     def retry(self, lease: Lease, pause: float, crashed: bool = False) -> None:
         counter = "crashes" if crashed else "failures"
@@ -210,14 +209,9 @@ class SqliteFrontier:
             _keep_away(connection, lease.entry.address.host, self._clock() + pause)
 
     def begin_storing(self, lease: Lease, record_key: str) -> bool:
-        with self._database.writing() as connection:
-            return bool(
-                connection.execute(
-                    f"UPDATE entries SET leftover = ?, writer = token, expires_at = ? "
-                    f"WHERE {_HELD}",
-                    (record_key, self._clock() + LEASE_SECONDS, *lease.proof),
-                ).rowcount
-            )
+        statement = f"UPDATE entries SET leftover = ?, writer = token, expires_at = ? WHERE {_HELD}"
+        values = record_key, self._clock() + LEASE_SECONDS, *lease.proof
+        return bool(self._database.change(statement, values))
 
     def due(self, stale_before: float) -> Iterator[Due]:
         position = 0
@@ -257,8 +251,7 @@ class SqliteFrontier:
             connection.execute("DELETE FROM redirects WHERE source NOT IN (SELECT id FROM entries)")
 
     def release(self, lease: Lease) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_RELEASE, lease.proof)
+        self._database.change(_RELEASE, lease.proof)
 
     def state_of(self, page_id: str) -> str | None:
         found = self._database.query("SELECT state FROM entries WHERE id = ?", page_id)
@@ -266,13 +259,12 @@ class SqliteFrontier:
 
     def hold(self, duty: str, token: str, seconds: float = LEASE_SECONDS) -> bool:
         with self._database.writing() as connection:
-            return bool(
-                connection.execute(
-                    "INSERT INTO duties VALUES (?1, ?2, ?3 + ?4) ON CONFLICT (duty) DO UPDATE "
-                    "SET token = ?2, expires_at = ?3 + ?4 WHERE token = ?2 OR expires_at <= ?3",
-                    (duty, token, self._clock(), seconds),
-                ).rowcount
+            held = connection.execute(
+                "INSERT INTO duties VALUES (?1, ?2, ?3 + ?4) ON CONFLICT (duty) DO UPDATE "
+                "SET token = ?2, expires_at = ?3 + ?4 WHERE token = ?2 OR expires_at <= ?3",
+                (duty, token, self._clock(), seconds),
             )
+            return bool(held.rowcount)
 
     def check_in(self, worker: Worker, seconds: float = LEASE_SECONDS) -> None:
         with self._database.writing() as connection:

@@ -3,9 +3,8 @@
 Pages of one site share a template, so a site gives training labels or evaluation labels, not both.
 """
 
+import json
 from collections.abc import Collection, Iterator
-
-import msgspec
 
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.database import Database
@@ -46,7 +45,7 @@ class LabelQueue:
             query = f"SELECT count(*) FROM pages INDEXED BY unlabelled WHERE {_UNLABELLED}"
             return int(self._query(query)[0][0])
         query = "SELECT count(*) FROM json_each(?) CROSS JOIN pages ON pages.id = value WHERE "
-        return int(self._query(query + _UNLABELLED, _listed(among))[0][0])
+        return int(self._query(query + _UNLABELLED, json.dumps(list(among)))[0][0])
 
     def _is_reserved(self) -> str:
         """SQL for "is an evaluation site". At least one site is always left for training."""
@@ -59,10 +58,6 @@ class LabelQueue:
         found = self._query(
             f"SELECT * FROM pages INDEXED BY {index} WHERE {_UNLABELLED} AND {condition} "
             f"AND {_NOT_SKIPPED} ORDER BY {order} LIMIT {_MOST_OFFERED}",
-            _listed(skipped),
+            json.dumps(list(skipped)),
         )
         return map(page_from, found)
-
-
-def _listed(ids: Collection[str]) -> str:
-    return msgspec.json.encode(list(ids)).decode()

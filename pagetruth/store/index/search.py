@@ -1,9 +1,9 @@
 """The review app's search: a selection in SQL, ordered and in pages."""
 
 import json
-from dataclasses import dataclass
+from typing import Unpack
 
-from pagetruth.store.selection import LABELS, Selection
+from pagetruth.store.selection import LABELS, Condition, Filters, Selection
 
 CAPTURES = "pages INDEXED BY captures WHERE outcome = 'captured'"
 # Each is ascending, with the unscored last.
@@ -12,31 +12,25 @@ ORDERS = {
     "lowest": "coalesce(score_value, 2)",
     "highest": "coalesce(-score_value, 2)",
 }
-_LABELLED = {"any": True, "none": False, "disputed": True}
-LABEL_FILTERS = (*LABELS, *_LABELLED)
+_MORE_LABELS = {"any": "label_fit NOT NULL", "none": "label_fit IS NULL", "disputed": "disputed"}
+LABEL_FILTERS = (*LABELS, *_MORE_LABELS)
 _AMONG = "position IN (SELECT position FROM pages WHERE id IN (SELECT value FROM json_each(?)))"
 
 
-@dataclass(kw_only=True)
 class Search(Selection):
-    """`label` is one of LABEL_FILTERS. `disputed` needs the label history, so it is SQL only."""
+    """`label` is one of LABEL_FILTERS."""
 
-    ids: list[str] | None = None
-    order: str = "newest"
-
-    def __post_init__(self) -> None:
-        self._disputed = self.label == "disputed"
-        self.labelled = _LABELLED.get(self.label or "", self.labelled)
-        self.label = None if self.label in _LABELLED else self.label
-        super().__post_init__()
-
-    def sql(self) -> tuple[str, list[object]]:
-        condition, values = super().sql()
-        if self._disputed:
-            condition = f"disputed AND {condition}"
-        if self.ids is not None:
-            condition, values = f"{condition} AND {_AMONG}", [*values, json.dumps(self.ids)]
-        return condition, values
+    def __init__(
+        self, ids: list[str] | None = None, order: str = "newest", **filters: Unpack[Filters]
+    ) -> None:
+        if own := _MORE_LABELS.get(filters.get("label") or ""):
+            filters["label"] = None
+        super().__init__(**filters)
+        self.order = order
+        if own:
+            self._conditions.insert(0, Condition("label", own))
+        if ids is not None:
+            self._conditions.append(Condition("ids", _AMONG, [json.dumps(ids)]))
 
     def positions(self, after: int | None, most: int) -> tuple[str, list[object]]:
         """The query for the positions that follow `after` in this order."""

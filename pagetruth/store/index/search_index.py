@@ -41,7 +41,7 @@ class SearchIndex:
             started, name = datetime.now(UTC), f"synced {source.identity()}"
             synced = self._query("SELECT value FROM notes WHERE name = ?", name)
             if not synced:  # a table made anew under the same name
-                self._change("DELETE FROM pages")
+                self._local.database.change("DELETE FROM pages")
             since = datetime.fromisoformat(synced[0][0]) - _SYNC_OVERLAP if synced else None
             changes = source.changes_with_history(since)
             while batch := list(itertools.islice(changes, _SYNC_BATCH)):
@@ -50,7 +50,8 @@ class SearchIndex:
                 self._local.copy_in((page for page, _ in present), histories)
                 for page_id in (page for page, _ in batch if isinstance(page, str)):
                     self._local.delete(page_id)
-            self._change("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, started.isoformat())
+            note = name, started.isoformat()
+            self._local.database.change("INSERT OR REPLACE INTO notes VALUES (?, ?)", note)
 
     def get(self, page_id: str) -> IndexedPage | None:
         return self._local.get(page_id)
@@ -162,7 +163,3 @@ class SearchIndex:
 
     def _query(self, query: str, *values: object) -> list[Any]:
         return self._local.database.query(query, *values)
-
-    def _change(self, statement: str, *values: object) -> None:
-        with self._local.database.writing() as connection:
-            connection.execute(statement, values)

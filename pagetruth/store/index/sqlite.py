@@ -8,6 +8,7 @@ import msgspec
 from pagetruth.records.errors import StorageError
 from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.store.columns import JSON_FIELDS, label_columns, row_columns, score_columns
 from pagetruth.store.database import Database
 from pagetruth.store.index.schema import MIGRATIONS, is_drawn
 from pagetruth.store.selection import SQL_FUNCTIONS
@@ -18,9 +19,6 @@ _COPY = f"""
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""
 _PUT = f"{_COPY} WHERE outcome != 'captured'"
 _HISTORY = "SELECT history, label FROM pages WHERE id = ?"
-_UNSCORE = """UPDATE pages SET score = NULL, score_value = NULL, score_fit = NULL,
-    score_reason = NULL, score_reasons = NULL WHERE id = ?"""
-_AS_JSON = ("profile", "columns", "state_plan", "flags")
 _BATCH = 1000
 
 
@@ -43,17 +41,16 @@ class SqliteIndex:
             pass
 
     def put(self, row: PageRow) -> bool:
-        with self.database.writing() as connection:
-            return bool(connection.execute(_PUT, _values(row)).rowcount)
+        return bool(self.database.change(_PUT, _values(row)))
 
     def replace(self, row: PageRow) -> None:
         with self.database.writing() as connection:
             connection.execute(_COPY, _values(row))
-            connection.execute(_UNSCORE, (row.id,))
+            _set(connection, row.id, score_columns(None))
 
     def put_score(self, page_id: str, score: Score) -> None:
         with self.database.writing() as connection:
-            _set_score(connection, page_id, score)
+            _set(connection, page_id, score_columns(score))
 
     def put_label(self, page_id: str, label: Label | None) -> None:
         self.change_labels(page_id, lambda history: history.with_label(label))
@@ -81,8 +78,7 @@ class SqliteIndex:
             return bool(claimed.rowcount)
 
     def delete(self, page_id: str) -> None:
-        with self.database.writing() as connection:
-            connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+        self.database.change("DELETE FROM pages WHERE id = ?", (page_id,))
 
     def copy_in(
         self, pages: Iterable[IndexedPage], histories: Mapping[str, LabelHistory] | None = None
@@ -99,10 +95,8 @@ class SqliteIndex:
                     )
                 elif len(history.entries) >= len(known.entries):  # or it was read before a change
                     _set_history(connection, page.row.id, history)
-                if page.score:
-                    _set_score(connection, page.row.id, page.score)
-                elif not page.row.record:
-                    connection.execute(_UNSCORE, (page.row.id,))
+                if page.score or not page.row.record:
+                    _set(connection, page.row.id, score_columns(page.score))
 
     def get(self, page_id: str) -> IndexedPage | None:
         found = self.database.query("SELECT * FROM pages WHERE id = ?", page_id)
@@ -128,7 +122,7 @@ class SqliteIndex:
 
 
 def page_from(found: sqlite3.Row) -> IndexedPage:
-    nested = {name: msgspec.json.decode(found[name]) for name in _AS_JSON if found[name]}
+    nested = {name: msgspec.json.decode(found[name]) for name in JSON_FIELDS if found[name]}
     return IndexedPage(
         msgspec.convert(dict(found) | nested, PageRow),
         msgspec.json.decode(found["score"], type=Score) if found["score"] else None,
@@ -137,17 +131,12 @@ def page_from(found: sqlite3.Row) -> IndexedPage:
 
 
 def _values(row: PageRow) -> dict[str, object]:
-    values: dict[str, object] = msgspec.to_builtins(row) | {"site_drawn": is_drawn(row.site)}
-    return values | {name: _json(values[name]) for name in _AS_JSON if values[name] is not None}
+    return row_columns(row) | {"site_drawn": is_drawn(row.site)}
 
 
-def _set_score(connection: sqlite3.Connection, page_id: str, score: Score) -> None:
-    reasons = next(iter(score.reasons), None), _json(score.reasons)
-    connection.execute(
-        """UPDATE pages SET score = ?, score_value = ?, score_fit = ?, score_reason = ?,
-            score_reasons = ? WHERE id = ?""",
-        (_json(score), score.value, score.fit, *reasons, page_id),
-    )
+def _set(connection: sqlite3.Connection, page_id: str, columns: dict[str, object]) -> None:
+    changes = ", ".join(f"{name} = ?" for name in columns)
+    connection.execute(f"UPDATE pages SET {changes} WHERE id = ?", (*columns.values(), page_id))
 
 
 def _history(connection: sqlite3.Connection, page_id: str) -> LabelHistory:
@@ -160,16 +149,6 @@ def _history_from(found: list[sqlite3.Row]) -> LabelHistory:
 
 
 def _set_history(connection: sqlite3.Connection, page_id: str, history: LabelHistory) -> None:
-    if not history.entries:
-        return
-    label = history.label
-    values = (_json(label), label.fit, label.reason, label.held_out) if label else (None,) * 4
-    connection.execute(
-        """UPDATE pages SET label = ?, label_fit = ?, label_reason = ?, label_held_out = ?,
-            history = ?, disputed = ? WHERE id = ?""",
-        (*values, history.text, history.is_disputed, page_id),
-    )
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    if history.entries:
+        own = {"history": history.text, "disputed": history.is_disputed}
+        _set(connection, page_id, label_columns(history.label) | own)
