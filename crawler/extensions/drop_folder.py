@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import logging
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from http import HTTPStatus
 
@@ -42,67 +43,60 @@ def should_watch(folder: DropFolder, arguments: Arguments, visitor: Visitor) -> 
     return not visitor.has_secrets
 
 
+@dataclass(eq=False, repr=False)
 class DropFolderWatcher(Component):
     """One worker at a time has the duty, so a fleet lists the folder no more often than one."""
 
-    def __init__(
-        self,
-        folder: DropFolder,
-        seeder: Seeder,
-        duties: Coordination,
-        control: RunControl,
-        outages: Outages,
-        arguments: Arguments,
-        run_id: str,
-    ) -> None:
-        self._folder = folder
-        self._seeder = seeder
-        self._duties = duties
-        self._control = control
-        self._outages = outages
-        self._arguments = arguments
-        self._run_id = run_id
+    folder: DropFolder
+    seeder: Seeder
+    duties: Coordination
+    control: RunControl
+    outages: Outages
+    arguments: Arguments
+    run_id: str
+
+    def __post_init__(self) -> None:
         self._has_duty = False
         self._tasks: list[asyncio.Future[None]] = []
-        control.has_lists_to_come = True
+        self.control.has_lists_to_come = True
 
     def connect(self, manager: SignalManager) -> None:
         manager.connect(self._start, signals.engine_started)
         manager.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
-        self._tasks = [self._control.in_background(job()) for job in (self._keep_duty, self._watch)]
+        self._tasks = [self.control.in_background(job()) for job in (self._keep_duty, self._watch)]
 
     async def _stop(self) -> None:
         for task in self._tasks:
             task.cancel()
         with contextlib.suppress(PagetruthError):
             if self._has_duty:
-                await in_own_thread(self._duties.hold, _DUTY, self._run_id, 0)
+                await in_own_thread(self.duties.hold, _DUTY, self.run_id, 0)
 
     async def _keep_duty(self) -> None:
         while True:
-            self._has_duty = await self._outages.call(self._duties.hold, _DUTY, self._run_id)
+            self._has_duty = await self.outages.call(self.duties.hold, _DUTY, self.run_id)
             await asyncio.sleep(LEASE_SECONDS / 5)
 
     async def _watch(self) -> None:
         while True:
-            if self._has_duty or self._control.has_lists_to_come:
-                pending = await self._outages.call(self._folder.pending)
-                self._control.has_lists_to_come = bool(pending)
-                for dropped in filter(self._folder.is_still, pending):
+            if self._has_duty or self.control.has_lists_to_come:
+                pending = await self.outages.call(self.folder.pending)
+                self.control.has_lists_to_come = bool(pending)
+                for dropped in filter(self.folder.is_still, pending):
                     if self._has_duty:
-                        await self._outages.retry_during_outage(
+                        await self.outages.retry_during_outage(
                             functools.partial(self._take_in, dropped)
                         )
             await asyncio.sleep(_POLL_SECONDS)
 
     async def _take_in(self, dropped: DroppedList) -> None:
         stats, seeds, error = RunStats(), None, None
-        uri = self._folder.uri_of(dropped)
+        uri = self.folder.uri_of(dropped)
         try:
-            seeds = await in_own_thread(_open, uri, self._arguments.seed_options)
-            if not await self._seeder.queue_batches(seeds.batches(), self._arguments.plan, stats):
+            seeds = await in_own_thread(_open, uri, self.arguments.seed_options)
+            if not await self.seeder.queue_batches(seeds.batches(), self.arguments.plan, stats):
                 return
             if not stats.listed:
                 raise InputError(f"The seed list {uri} has no address to crawl.")
@@ -118,12 +112,12 @@ class DropFolderWatcher(Component):
             error=error,
             warning=seeds.warning if seeds else None,
             time=datetime.now(UTC),
-            run=self._run_id,
+            run=self.run_id,
             listed=stats.listed,
             rejected=stats.rejected,
             rejected_lines=[rejection._asdict() for rejection in stats.rejections],
         )
-        await in_own_thread(self._folder.report, dropped, report)
+        await in_own_thread(self.folder.report, dropped, report)
         if error:
             logger.warning("%s", error)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections import deque
+from dataclasses import dataclass
 
 from scrapy import signals
 from scrapy.signalmanager import SignalManager
@@ -21,14 +22,14 @@ _INTERVAL = 3
 _WINDOW = 60
 
 
+@dataclass(eq=False, repr=False)
 class Heartbeat(Component):
-    def __init__(
-        self, workers: Coordination, stats: RunStats, control: RunControl, outages: Outages
-    ) -> None:
-        self._workers = workers
-        self._stats = stats
-        self._control = control
-        self._outages = outages
+    workers: Coordination
+    stats: RunStats
+    control: RunControl
+    outages: Outages
+
+    def __post_init__(self) -> None:
         self._name = worker_name()
         self._task: asyncio.Future[None] | None = None
 
@@ -37,21 +38,21 @@ class Heartbeat(Component):
         manager.connect(self._leave, signals.spider_closed)
 
     def _start(self) -> None:
-        self._task = self._control.in_background(self._check_in_for_ever())
+        self._task = self.control.in_background(self._check_in_for_ever())
 
     async def _check_in_for_ever(self) -> None:
-        stats = self._stats
+        stats = self.stats
         earlier = deque([(0.0, 0, 0)], _WINDOW // _INTERVAL)
         while True:
             now = (stats.seconds, stats.done, stats.outcomes[Outcome.CAPTURED])
             seconds, done, captured = (a - b for a, b in zip(now, earlier[0], strict=True))
             earlier.append(now)
             worker = Worker(self._name, done * 60 / seconds, captured * 60 / seconds)
-            await self._outages.call(self._workers.check_in, worker)
+            await self.outages.call(self.workers.check_in, worker)
             await asyncio.sleep(_INTERVAL)
 
     async def _leave(self) -> None:
         if self._task:
             self._task.cancel()
         with contextlib.suppress(PagetruthError):
-            await in_own_thread(self._workers.check_in, Worker(self._name), 0)
+            await in_own_thread(self.workers.check_in, Worker(self._name), 0)

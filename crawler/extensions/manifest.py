@@ -3,6 +3,7 @@
 import platform
 import re
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -26,22 +27,15 @@ from pagetruth.records.version import __version__
 MANIFEST_FORMAT = 1
 
 
+@dataclass(eq=False, repr=False)
 class Manifest(Component):
     """Written at the start, so that a killed run has one too, and again at the end."""
 
-    def __init__(
-        self,
-        write: Callable[[bytes], Awaitable[None]],
-        description: Callable[[], dict[str, object]],
-        stats: RunStats,
-        control: RunControl,
-        run_id: str,
-    ) -> None:
-        self._put = write
-        self._description = description
-        self._stats = stats
-        self._control = control
-        self._run_id = run_id
+    write: Callable[[bytes], Awaitable[None]]
+    description: Callable[[], dict[str, object]]
+    stats: RunStats
+    control: RunControl
+    run_id: str
 
     def connect(self, manager: SignalManager) -> None:
         manager.connect(self._write, signals.spider_opened)
@@ -50,20 +44,20 @@ class Manifest(Component):
     async def _write(self, reason: str | None = None) -> None:
         content = msgspec.json.format(msgspec.json.encode(self._content(reason)))
         try:
-            await self._put(content)
+            await self.write(content)
         except PagetruthError as error:
-            self._control.abort(error)
+            self.control.abort(error)
 
     def _content(self, reason: str | None) -> dict[str, object]:
-        stats, error = self._stats, self._control.error
+        stats, error = self.stats, self.control.error
         return {
             "format": MANIFEST_FORMAT,
-            "run": self._run_id,
+            "run": self.run_id,
             "started_at": stats.started_at,
             "ended_at": datetime.now(UTC) if reason else None,
             "end": reason,
             "error": str(error) if error else None,
-            **self._description(),
+            **self.description(),
             "counts": {
                 "listed": stats.listed,
                 "rejected": stats.rejected,

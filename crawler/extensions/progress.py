@@ -6,6 +6,7 @@ import logging
 import sys
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TextIO
 
@@ -27,28 +28,23 @@ _LIVE_INTERVAL = 0.5
 _WRITES_HELD_BACK = 400
 
 
+@dataclass(eq=False, repr=False)
 class Progress(Component):
     """`summarise` is given the reason why the run has ended."""
 
-    def __init__(
-        self,
-        stats: RunStats,
-        control: RunControl,
-        summarise: Callable[[str], list[str]],
-        interval: float,
-        log_file: str | None,
-        quiet: bool,
-    ) -> None:
-        self._stats = stats
-        self._control = control
-        self._summary = summarise
-        self._interval = interval
-        self._log_file = log_file
+    stats: RunStats
+    control: RunControl
+    summarise: Callable[[str], list[str]]
+    interval: float
+    log_file: str | None
+    quiet: bool
+
+    def __post_init__(self) -> None:
         self._spinner = Spinner("dots", "Starting")
         self._live: Live | None = None
         self._ticker: asyncio.Future[None] | None = None
         self._reason = "finished"
-        self._held_back = _LastLines() if quiet else None
+        self._held_back = _LastLines() if self.quiet else None
 
     def connect(self, manager: SignalManager) -> None:
         manager.connect(self._open, signals.spider_opened)
@@ -67,11 +63,11 @@ class Progress(Component):
 
     async def _tick(self) -> None:
         while True:
-            await asyncio.sleep(_LIVE_INTERVAL if self._live else self._interval)
+            await asyncio.sleep(_LIVE_INTERVAL if self._live else self.interval)
             if self._live:
-                self._spinner.update(text=status_line(self._stats))
+                self._spinner.update(text=status_line(self.stats))
             else:
-                self._say(f"{datetime.now():%Y-%m-%d %H:%M:%S} {status_line(self._stats)}")
+                self._say(f"{datetime.now():%Y-%m-%d %H:%M:%S} {status_line(self.stats)}")
 
     def _stop(self, reason: str) -> None:
         self._reason = reason
@@ -82,18 +78,18 @@ class Progress(Component):
             _send_log_to(sys.stderr)
 
     def _summarise(self) -> None:
-        self._say(in_own_words("\n".join(self._summary(self._reason))))
+        self._say(in_own_words("\n".join(self.summarise(self._reason))))
         if self._held_back:
             _send_log_to(sys.stderr)
-            has_failed = self._stats.exit_status(self._reason) is ExitStatus.FAILED
-            if has_failed or self._control.error or self._stats.faults:
+            has_failed = self.stats.exit_status(self._reason) is ExitStatus.FAILED
+            if has_failed or self.control.error or self.stats.faults:
                 sys.stderr.writelines(self._held_back.lines)
 
     def _say(self, text: str) -> None:
-        if self._log_file:
-            with open(self._log_file, "a", encoding="utf-8") as log:  # noqa: PTH123
+        if self.log_file:
+            with open(self.log_file, "a", encoding="utf-8") as log:  # noqa: PTH123
                 print(text, file=log)
-        if self._live or not self._log_file:
+        if self._live or not self.log_file:
             print(text, file=self._held_back or sys.stderr, flush=True)
 
 

@@ -1,5 +1,6 @@
 import logging
 import math
+from dataclasses import dataclass
 
 from scrapy import Request
 
@@ -26,6 +27,7 @@ from pagetruth.store.versions import next_id
 logger = logging.getLogger("pagetruth")
 
 
+@dataclass(eq=False, repr=False)
 class StoredCaptureMiddleware(Component):
     """Answers from the store when the index has a capture that is not due again, or names the next.
 
@@ -33,26 +35,23 @@ class StoredCaptureMiddleware(Component):
     and when a later run goes deeper.
     """
 
-    def __init__(
-        self, store: FileStore, index: Index, leases: Leases, outages: Outages, stale_before: float
-    ) -> None:
-        self._store = store
-        self._index = index
-        self._leases = leases
-        self._outages = outages
-        self._stale_before = stale_before
+    store: FileStore
+    index: Index
+    leases: Leases
+    outages: Outages
+    stale_before: float
 
     async def process_request(self, request: Request) -> CaptureResponse | None:
         lease = lease_of(request)
-        return await self._outages.call(self._stored, request, lease) if lease else None
+        return await self.outages.call(self._stored, request, lease) if lease else None
 
     def _stored(self, request: Request, lease: Lease) -> CaptureResponse | None:
-        stale_before = math.inf if request.meta.get(IS_FOR_CALLBACK) else self._stale_before
-        found = stored_or_next(self._index, lease, stale_before)
+        stale_before = math.inf if request.meta.get(IS_FOR_CALLBACK) else self.stale_before
+        found = stored_or_next(self.index, lease, stale_before)
         if not isinstance(found, str):
             try:
                 return CaptureResponse(
-                    load_whole_capture(self._store, found.row.record or ""), found
+                    load_whole_capture(self.store, found.row.record or ""), found
                 )
             except (MissingFileError, DamagedCaptureError) as error:
                 logger.warning("Capturing %s anew. %s", found.row.url, error)
@@ -70,7 +69,7 @@ class StoredCaptureMiddleware(Component):
         if lease.writer and not is_of_dead_run(lease.writer):
             return own.unique_name()
         # Deleting is writing too, and this worker may be the next to stall.
-        if not self._leases.begin_storing(lease, leftover):
+        if not self.leases.begin_storing(lease, leftover):
             raise DeferPage
-        delete_capture(self._store, leftover)
+        delete_capture(self.store, leftover)
         return own.unique_name() if has_unique_name(leftover) else row_id

@@ -1,4 +1,5 @@
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -11,25 +12,25 @@ from crawler.run.leases import LeaseOwner
 from pagetruth.records.errors import PagetruthError
 
 
+@dataclass(eq=False, repr=False)
 class PagePipeline(Component, ABC):
     """A step for PageItems, taken off the event loop and through outages. Other items pass."""
 
     step = "pipelines"
     """Its name in the account of a page's time."""
 
-    def __init__(self, leases: LeaseOwner) -> None:
-        self._leases = leases
+    leases: LeaseOwner
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
-            attempt = self._leases.attempt_of(item.lease)
+            attempt = self.leases.attempt_of(item.lease)
             attempt.item = item
             attempt.stopwatch.lap("pipelines")
             try:
-                await self._leases.outages.call(self.process_page, ItemAdapter(item))
+                await self.leases.outages.call(self.process_page, ItemAdapter(item))
             except PagetruthError as error:
                 # The run ends with this error, and the page goes back to the frontier.
-                self._leases.note(attempt, error)
+                self.leases.note(attempt, error)
                 raise DropItem(str(error), log_level="DEBUG") from error
             attempt.stopwatch.lap(self.step)
         return item
@@ -38,4 +39,4 @@ class PagePipeline(Component, ABC):
     def process_page(self, page: ItemAdapter) -> None: ...
 
     def _attempt(self, page: ItemAdapter) -> Attempt:
-        return self._leases.attempt_of(page["lease"])
+        return self.leases.attempt_of(page["lease"])

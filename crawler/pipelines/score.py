@@ -1,11 +1,11 @@
 import logging
+from dataclasses import dataclass
 
 import msgspec
 from itemadapter import ItemAdapter
 
 from classifier.scorer import Scorer
 from crawler.pipelines.base import PagePipeline
-from crawler.run.leases import LeaseOwner
 from pagetruth.frontier import Queue
 from pagetruth.records.errors import ScorerDownError
 from pagetruth.records.rows import Score
@@ -14,28 +14,20 @@ from pagetruth.store.index import Index
 logger = logging.getLogger("pagetruth.score")
 
 
+@dataclass(eq=False, repr=False)
 class ScorePipeline(PagePipeline):
     """Scores a capture, and so decides whether it is fit. An outage leaves it for later."""
 
     step = "score"
     _was_down = False
 
-    def __init__(
-        self,
-        leases: LeaseOwner,
-        scorer: Scorer | None,
-        threshold: float,
-        index: Index,
-        frontier: Queue,
-    ) -> None:
-        super().__init__(leases)
-        self._scorer = scorer
-        self._threshold = threshold
-        self._index = index
-        self._frontier = frontier
+    scorer: Scorer | None
+    threshold: float
+    index: Index
+    frontier: Queue
 
     def process_page(self, page: ItemAdapter) -> None:
-        scorer, threshold = self._scorer, self._threshold
+        scorer, threshold = self.scorer, self.threshold
         if not (page["capture"] and scorer):
             return
         score: Score | None = page["score"]
@@ -51,5 +43,5 @@ class ScorePipeline(PagePipeline):
                 return
             if self._was_down:
                 self._was_down = False
-                self._frontier.resume_postponed()
-        self._index.put_score(page["row"].id, page["score"])
+                self.frontier.resume_postponed()
+        self.index.put_score(page["row"].id, page["score"])

@@ -1,6 +1,7 @@
 """Decides whether a failed page is retried, and tells a network outage from a dead site."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from crawler.run.outages import Outages
@@ -34,43 +35,37 @@ class NetworkDownError(PagetruthError):
         """The entries whose failures were the network's."""
 
 
+@dataclass(eq=False, repr=False)
 class RetryPolicy:
     """With `doubts_network`, many silent hosts are taken to mean that the network is down."""
 
-    def __init__(
-        self,
-        retries: int,
-        hosts: HostPacing,
-        connector: Connector,
-        outages: Outages,
-        doubts_network: bool = True,
-    ) -> None:
-        self._doubts_network = doubts_network
-        self._retries = retries
-        self._hosts = hosts
-        self._connector = connector
-        self._outages = outages
+    retries: int
+    hosts: HostPacing
+    connector: Connector
+    outages: Outages
+    doubts_network: bool = True
+
+    def __post_init__(self) -> None:
         self._silent: dict[str, str] = {}
 
     async def retry_for(self, lease: Lease, error: PageError | DeferPage) -> Retry | None:
         """None if this attempt was the last. Raises PagetruthError to end the run."""
         if error.pause:
-            await self._outages.call(self._hosts.rest, lease, error.pause)
+            await self.outages.call(self.hosts.rest, lease, error.pause)
         if isinstance(error, DeferPage) or await self._was_network_down(lease, error):
             return Retry(error.pause)
         if error.reason is Reason.BROWSER_CRASH and lease.crashes + 1 < MAX_CRASHES:
             return Retry(0, "crash")
-        allowed = self._retries + (_EXTRA_TRIES_IF_ASKED_TO_WAIT if error.pause else 0)
+        allowed = self.retries + (_EXTRA_TRIES_IF_ASKED_TO_WAIT if error.pause else 0)
         if error.is_retryable and lease.failures < allowed:
             return Retry(_RETRY_PAUSE * 2**lease.failures, "failure")
         return None
 
     async def _may_be_our_silence(self, error: PageError) -> bool:
-        if not (error.is_silent and self._doubts_network) or self._connector.has_ever_connected:
+        if not (error.is_silent and self.doubts_network) or self.connector.has_ever_connected:
             return False
         return (
-            error.reason is not Reason.DNS_ERROR
-            or not await self._connector.resolver.is_answering()
+            error.reason is not Reason.DNS_ERROR or not await self.connector.resolver.is_answering()
         )
 
     async def _was_network_down(self, lease: Lease, error: PageError) -> bool:
@@ -81,12 +76,12 @@ class RetryPolicy:
             self._silent[lease.entry.id] = lease.entry.address.hostname
             if len(set(self._silent.values())) >= SILENT_HOSTS:
                 raise NetworkDownError(f"none of {SILENT_HOSTS} hosts answers", self._silent)
-        if not await self._connector.is_network_down():
+        if not await self.connector.is_network_down():
             return False
 
         async def check() -> None:
-            if await self._connector.is_network_down():
+            if await self.connector.is_network_down():
                 raise NetworkDownError("what answered before does not now")
 
-        await self._outages.retry_during_outage(check, NetworkDownError)
+        await self.outages.retry_during_outage(check, NetworkDownError)
         return True

@@ -5,6 +5,7 @@ import contextlib
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
 
 from cachetools import LRUCache
 
@@ -95,35 +96,31 @@ class RedirectPacing:
         return min(kept - now, MAX_PAUSE)
 
 
+@dataclass(eq=False)
 class Turns:
     """The turns that one page takes at the hosts it is redirected to."""
 
-    def __init__(
-        self,
-        pacing: RedirectPacing,
-        visited: set[str],
-        check: Check | None,
-        stack: contextlib.AsyncExitStack,
-    ) -> None:
-        self._pacing = pacing
-        self._visited = visited
-        self._check = check
-        self._stack = stack
+    pacing: RedirectPacing
+    visited: set[str]
+    check: Check | None
+    stack: contextlib.AsyncExitStack
+
+    def __post_init__(self) -> None:
         self._answered = asyncio.Event()
 
     async def before_redirect(self, page: PageUrl) -> None:
-        asked = await self._check(page) if self._check else 0
-        delay = max(self._pacing.delay, asked if isinstance(asked, int | float) else 0)
-        if page.host in self._visited:
+        asked = await self.check(page) if self.check else 0
+        delay = max(self.pacing.delay, asked if isinstance(asked, int | float) else 0)
+        if page.host in self.visited:
             return
-        self._visited.add(page.host)
+        self.visited.add(page.host)
         self._answered, turn = asyncio.Event(), Lease.local(Entry.listed(page, "", Rules()))
         try:
-            await self._stack.enter_async_context(
-                host_delay(self._pacing.hosts, turn, delay, self._answered)
+            await self.stack.enter_async_context(
+                host_delay(self.pacing.hosts, turn, delay, self._answered)
             )
         except DeferPage:
-            raise DeferPage(self._pacing.reserve_time(page.host, delay)) from None
+            raise DeferPage(self.pacing.reserve_time(page.host, delay)) from None
 
     def answered(self) -> None:
         self._answered.set()

@@ -44,20 +44,20 @@ class Finding:
         return f"{what}: {self.detail}" if self.detail else str(what)
 
 
+@dataclass(eq=False)
 class Inspection:
     """Finds faults. Its steps are generators, so each sees the repairs made during the last."""
 
-    def __init__(
-        self, store: FileStore, index: Index, crawl: CrawlState, archives: ArchiveChecker
-    ) -> None:
-        self._store = store
-        self._index = index
-        self._crawl = crawl
-        self._archives = archives
+    store: FileStore
+    index: Index
+    crawl: CrawlState
+    archives: ArchiveChecker
+
+    def __post_init__(self) -> None:
         self.rows = self.captures = self.unknown_to_frontier = 0
 
     def damaged_captures(self) -> Iterator[Finding]:
-        rows = with_progress(self._index.pages(), "Checking rows")
+        rows = with_progress(self.index.pages(), "Checking rows")
         for page, is_known, finding in in_threads(self._check_row, rows):
             self.rows += 1
             self.captures += bool(page.row.record)
@@ -68,26 +68,26 @@ class Inspection:
         """If so, an unmounted disk or an unfinished copy is likelier than a real loss."""
         if lacking * 2 <= self.captures:
             return False
-        return lacking > 1 or not next(self._store.keys("data/"), None)
+        return lacking > 1 or not next(self.store.keys("data/"), None)
 
     def other_faults(self) -> Iterator[Finding]:
         # Both kinds of store list a capture's files together.
-        keys = filter(_OWN_FILE.fullmatch, self._store.keys("data/"))
+        keys = filter(_OWN_FILE.fullmatch, self.store.keys("data/"))
         groups = (tuple(files) for _, files in itertools.groupby(keys, _stem))
         yield from filter(
             None, in_threads(self._check_files, with_progress(groups, "Checking files"))
         )
         # A page's bodies are written before it names them.
-        if not (self._crawl.has_leases() and self._crawl.is_running()):
-            for key in self._archives.stray_bodies():
+        if not (self.crawl.has_leases() and self.crawl.is_running()):
+            for key in self.archives.stray_bodies():
                 yield Finding(Fault.STRAY, CaptureId.of_file(key), (key,))
-        finished = with_progress(self._crawl.finished_ids(), "Checking the frontier")
+        finished = with_progress(self.crawl.finished_ids(), "Checking the frontier")
         yield from filter(None, in_threads(self._check_entry, finished))
 
     def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
         own = page.row.capture_id
         damage = self._damage(page.row.record) if page.row.record else None
-        is_known = self._crawl.state_of(own.page) is not None
+        is_known = self.crawl.state_of(own.page) is not None
         if not damage:
             return page, is_known, None
         about = page.row.url, bool(page.label), str(damage), isinstance(damage, MissingFileError)
@@ -96,9 +96,9 @@ class Inspection:
     def _check_files(self, keys: tuple[str, ...]) -> Finding | None:
         own = CaptureId.of_file(keys[0])
         # Before the row, so that a worker that finishes in between is seen one way or the other.
-        if self._crawl.state_of(own.page) == "leased" and self._crawl.is_running():
+        if self.crawl.state_of(own.page) == "leased" and self.crawl.is_running():
             return None
-        page = self._index.get(str(own))
+        page = self.index.get(str(own))
         if page and page.row.record:
             return (
                 None
@@ -116,19 +116,17 @@ class Inspection:
         """False if the row has the labels of another capture."""
         if not (page and page.label):
             return True
-        return load_capture(self._store, key).record.captured_at == page.row.time
+        return load_capture(self.store, key).record.captured_at == page.row.time
 
     def _check_entry(self, page_id: str) -> Finding | None:
         return (
-            None
-            if self._index.get(page_id)
-            else Finding(Fault.NO_OUTCOME, CaptureId.parse(page_id))
+            None if self.index.get(page_id) else Finding(Fault.NO_OUTCOME, CaptureId.parse(page_id))
         )
 
     def _damage(self, key: str) -> StorageError | None:
         try:
-            if archive := load_whole_capture(self._store, key).record.archive:
-                self._archives.check(key_beside(key, archive))
+            if archive := load_whole_capture(self.store, key).record.archive:
+                self.archives.check(key_beside(key, archive))
         except (DamagedCaptureError, MissingFileError) as error:
             return error
         return None
