@@ -2,13 +2,15 @@
 
 import functools
 import hashlib
+import json
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
-from pagetruth.net.urls import PageUrl, columns_of
+from pagetruth.net.urls import PageUrl, columns_of, parse_url
 from pagetruth.net.urls.scope import Scope
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.record import Profile
@@ -130,6 +132,24 @@ class Lease:
     def local(cls, entry: Entry) -> "Lease":
         """A lease for a request that the spider made itself, outside the frontier."""
         return cls(entry, f"{_LOCAL}{secrets.token_hex(8)}", 0)
+
+    @classmethod
+    def stored(cls, fields: Mapping[str, Any], rules: Rules) -> "Lease":
+        """From an entry's fields, which have the same names in every backend."""
+        entry = Entry(
+            fields["id"],
+            parse_url(fields["url"])._replace(scheme_guessed=bool(fields["scheme_guessed"])),
+            fields["viewport"],
+            fields["depth"],
+            fields["parent"],
+            bool(fields["trusts_loopback"]),
+            rules,
+            json.loads(fields["columns"] or "null"),
+            StatePlan.from_text(fields["states"]),
+            fields["action"],
+        )
+        own = ("token", "failures", "crashes", "leftover", "stale_before", "writer")
+        return cls(entry, **{name: fields[name] for name in own})
 
     @property
     def is_local(self) -> bool:

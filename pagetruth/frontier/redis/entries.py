@@ -1,16 +1,14 @@
 """Entries and links in the form that the server's scripts read and write."""
 
-import json
 from collections.abc import Sequence
 
 import msgspec
 
-from pagetruth.frontier.base import LISTED_PRIORITY, Entry, Lease, Plan, Rules, columns_text
+from pagetruth.frontier.base import LISTED_PRIORITY, Plan, Rules, columns_text
 from pagetruth.frontier.caps import own_caps
-from pagetruth.net.urls import PageUrl, parse_url
+from pagetruth.net.urls import PageUrl
 from pagetruth.net.urls.action_links import ActionLink
 from pagetruth.records.ids import page_hash
-from pagetruth.records.states import StatePlan
 
 
 class StoredEntry(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -91,28 +89,3 @@ def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
         )
         for a in filter(rules.scope.holds, links)
     ]
-
-
-def lease_of(stored: StoredEntry, rules: Rules) -> Lease:
-    address = parse_url(stored.url)._replace(scheme_guessed=stored.scheme_guessed)
-    entry = Entry(
-        stored.id,
-        address,
-        stored.viewport,
-        stored.depth,
-        stored.parent,
-        stored.trusts_loopback,
-        rules,
-        json.loads(stored.columns or "null"),
-        StatePlan.from_text(stored.states),
-        stored.action,
-    )
-    return Lease(
-        entry,
-        stored.token,
-        stored.failures,
-        stored.crashes,
-        stored.leftover,
-        stored.stale_before,
-        stored.writer,
-    )

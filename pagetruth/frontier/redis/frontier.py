@@ -22,13 +22,7 @@ from pagetruth.frontier.base import (
     Worker,
 )
 from pagetruth.frontier.redis.connection import PREFIX, Connection
-from pagetruth.frontier.redis.entries import (
-    StoredEntry,
-    decode_stored,
-    lease_of,
-    links_in_scope,
-    seed_entry,
-)
+from pagetruth.frontier.redis.entries import StoredEntry, decode_stored, links_in_scope, seed_entry
 from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
 from pagetruth.records.ids import CaptureId
@@ -91,7 +85,7 @@ class RedisFrontier:
         reaps = time.monotonic() - self._server.failed_at > LEASE_SECONDS * 2
         limits = (self._politeness.delay, self._politeness.pages_per_host)
         taken = self._call("lease", most, new_token(), *limits, only_urgent, reaps, preferred)
-        return [lease_of(stored, self._rules(stored.rules)) for stored in map(decode_stored, taken)]
+        return [self._lease_of(stored) for stored in map(decode_stored, taken)]
 
     def renew(self, leases: Iterable[Lease]) -> None:
         self._call("renew", [lease.proof for lease in leases])
@@ -145,7 +139,7 @@ class RedisFrontier:
 
     def entry(self, page_id: str) -> Entry | None:
         stored = self._stored(page_id)
-        return lease_of(stored, self._rules(stored.rules)).entry if stored else None
+        return self._lease_of(stored).entry if stored else None
 
     def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
         before = False if stale_before is None else stale_before
@@ -199,6 +193,9 @@ class RedisFrontier:
 
     def close(self) -> None:
         self._client.close()
+
+    def _lease_of(self, stored: StoredEntry) -> Lease:
+        return Lease.stored(msgspec.structs.asdict(stored), self._rules(stored.rules))
 
     def _stored(self, page_id: str) -> StoredEntry | None:
         text = self._call("entry", page_id)

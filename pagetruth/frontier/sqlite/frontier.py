@@ -1,4 +1,3 @@
-import json
 import sqlite3
 import time
 from collections import Counter
@@ -226,7 +225,7 @@ class SqliteFrontier:
     def entry(self, page_id: str) -> Entry | None:
         with self._database.reading() as connection:
             row = connection.execute("SELECT * FROM entries WHERE id = ?", (page_id,)).fetchone()
-            return _entry(connection, row) if row else None
+            return Lease.stored(row, rules_of(connection, row)).entry if row else None
 
     def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
         with self._database.writing() as connection:
@@ -303,32 +302,7 @@ class SqliteFrontier:
         )
         if self._politeness.delay and not row["action"]:
             _rest(connection, row["host"], now + self._politeness.delay)
-        entry = _entry(connection, row)
-        return Lease(
-            entry,
-            token,
-            row["failures"],
-            row["crashes"],
-            row["leftover"],
-            row["stale_before"],
-            row["writer"],
-        )
-
-
-def _entry(connection: sqlite3.Connection, row: sqlite3.Row) -> Entry:
-    address = parse_url(row["url"])._replace(scheme_guessed=bool(row["scheme_guessed"]))
-    return Entry(
-        row["id"],
-        address,
-        row["viewport"],
-        row["depth"],
-        row["parent"],
-        bool(row["trusts_loopback"]),
-        rules_of(connection, row),
-        json.loads(row["columns"] or "null"),
-        StatePlan.from_text(row["states"]),
-        row["action"],
-    )
+        return Lease.stored(dict(row, token=token), rules_of(connection, row))
 
 
 def _rest(connection: sqlite3.Connection, host: str, until: float) -> None:
