@@ -69,13 +69,8 @@ def install_defaults(settings: BaseSettings) -> None:
     settings.setdict(settings_in_environment(), PRIORITY)
 
 
-def check_components(settings: BaseSettings) -> None:
-    """A path that cannot be loaded gets a one-line error, and not Scrapy's traceback."""
-    own_components(settings)
-
-
 def own_components(settings: BaseSettings) -> list[object]:
-    """Those that the user has added."""
+    """Those that the user has added. Raises InputError for one that cannot be loaded."""
     keys = ((name, key) for name in (*_COMPONENTS, "ADDONS") for key in settings.getdict(name))
     return [load_component(name, key) for name, key in keys]
 

@@ -13,7 +13,7 @@ from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
 from crawler.config.arguments import Arguments
-from crawler.config.components import check_components, install_components, install_defaults
+from crawler.config.components import install_components, install_defaults, own_components
 from crawler.config.refusals import (
     mistyped_in_module,
     not_for_pages,
@@ -169,7 +169,7 @@ class DomSpider(Spider):
     def _check_settings(cls, settings: BaseSettings) -> None:
         make_errors_ignorable()
         install_components(settings)  # Scrapy has applied the command line's settings again
-        check_components(settings)
+        own_components(settings)  # a bad path gets a one-line error, and not a traceback
         refuse_mistyped(settings, cls)
         for name, meant in mistyped_in_module(settings, cls).items():
             logger.warning("Nothing reads the setting %s. Did you mean %s?", name, meant)

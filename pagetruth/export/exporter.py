@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,13 +25,13 @@ from pagetruth.export.near_duplicates import (
 )
 from pagetruth.export.options import Options
 from pagetruth.export.report import LIFTED_BY, ExportReport, Filter, Summary
-from pagetruth.export.samples import Sample, page_image, samples_of
+from pagetruth.export.samples import Sample, samples_of
 from pagetruth.export.staging import staged
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.labels import Flag
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.batch import in_threads, with_progress
-from pagetruth.store.captures import load_capture, load_html, state_keys
+from pagetruth.store.captures import checked_image, load_capture, load_html, state_keys
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
 
@@ -74,22 +75,17 @@ def export(
     return report.summary
 
 
+@dataclass(eq=False)
 class _Exporter:
-    def __init__(
-        self,
-        store: FileStore,
-        database: sqlite3.Connection,
-        options: Options,
-        report: ExportReport,
-        writer: Writer,
-    ) -> None:
-        self._store = store
-        self._database = database
-        self._options = options
-        self._report = report
-        self._writer = writer
-        self._seen = SignatureIndex(database)
-        database.execute("CREATE TABLE sites (site PRIMARY KEY, pages)")
+    store: FileStore
+    database: sqlite3.Connection
+    options: Options
+    report: ExportReport
+    writer: Writer
+
+    def __post_init__(self) -> None:
+        self._seen = SignatureIndex(self.database)
+        self.database.execute("CREATE TABLE sites (site PRIMARY KEY, pages)")
 
     def run(self, candidates: Candidates) -> None:
         def unread() -> Iterator[_PreparedPage]:
@@ -104,7 +100,7 @@ class _Exporter:
                 print(f"Skipped {row.url}: {read.detail}", file=sys.stderr)
             if refusal:
                 detail = read.detail if refusal is Filter.DAMAGED else None
-                self._report.leave_out(row.id, row.url, refusal, detail)
+                self.report.leave_out(row.id, row.url, refusal, detail)
             else:
                 self._write(read)
 
@@ -112,8 +108,8 @@ class _Exporter:
         """Runs in a thread."""
         if read.refusal:
             return read
-        page, options, key = read.page, self._options, read.page.row.record or ""
-        with_rendered = self._writer.needs_rendered
+        page, options, key = read.page, self.options, read.page.row.record or ""
+        with_rendered = self.writer.needs_rendered
         try:
             loaded = self._load(key, with_html=bool(options.adult_filter))
             record = loaded.record
@@ -128,7 +124,7 @@ class _Exporter:
                 samples += samples_of(page, state, options, masker, own, with_rendered)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
-        samples = self._writer.prepare(samples)
+        samples = self.writer.prepare(samples)
         return read._replace(
             signatures=tuple(filter(None, [whole, layout_signature(record)])),
             samples=tuple(sample for sample in samples if not sample.source.state),
@@ -136,31 +132,31 @@ class _Exporter:
         )
 
     def _load(self, key: str, with_html: bool = False) -> LoadedCapture:
-        capture, needs_html = load_capture(self._store, key), self._writer.needs_html
-        html = load_html(self._store, key, capture.record) if needs_html or with_html else ""
-        return LoadedCapture(capture.record, page_image(capture), capture.screenshot, html)
+        capture, needs_html = load_capture(self.store, key), self.writer.needs_html
+        html = load_html(self.store, key, capture.record) if needs_html or with_html else ""
+        return LoadedCapture(capture.record, checked_image(capture), capture.screenshot, html)
 
     def _cleaned(
         self, page: IndexedPage, loaded: LoadedCapture, masker: Masker | None
     ) -> LoadedCapture:
-        if not self._writer.needs_html:
+        if not self.writer.needs_html:
             loaded = loaded._replace(html="")
-        if masker and self._options.masks_pictures(page.row.profile):
+        if masker and self.options.masks_pictures(page.row.profile):
             loaded = redacted(loaded, masker)
         return loaded._replace(record=without_unreadable(loaded.record))
 
     def _refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
-        if Flag.INCOMPLETE in sample.flags and not self._options.include_incomplete:
+        if Flag.INCOMPLETE in sample.flags and not self.options.include_incomplete:
             return Filter.INCOMPLETE, None
-        if Flag.DRIFT in sample.flags and not self._options.include_drifted:
+        if Flag.DRIFT in sample.flags and not self.options.include_drifted:
             return Filter.DRIFTED, None
-        if self._writer.would_teach_missing_glyphs(sample):
+        if self.writer.would_teach_missing_glyphs(sample):
             return Filter.MISSING_GLYPHS, None
-        return self._writer.refusal(sample)
+        return self.writer.refusal(sample)
 
     def _write(self, read: _PreparedPage) -> None:
-        row, report = read.page.row, self._report
-        page = ExportedImage(row.id, self._options.split_of(row.site), row.capture_id.profile)
+        row, report = read.page.row, self.report
+        page = ExportedImage(row.id, self.options.split_of(row.site), row.capture_id.profile)
         for signature in read.signatures:
             if twin := self._twin(signature, page):
                 report.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
@@ -177,7 +173,7 @@ class _Exporter:
             elif refusal := self._refusal(sample):
                 report.leave_out(name, row.url, *refusal)
             else:
-                report.keep(sample, self._writer.add(sample))
+                report.keep(sample, self.writer.add(sample))
                 is_written = True
                 if is_tile:
                     self._seen.add(sample.signature, page._replace(id=name))
@@ -185,7 +181,7 @@ class _Exporter:
             for signature in read.signatures:
                 self._seen.add(signature, page)
             report.summary.splits[page.split].sites += not self._pages_of(row.site)
-            self._database.execute(
+            self.database.execute(
                 "INSERT INTO sites VALUES (?, 1) ON CONFLICT DO UPDATE SET pages = pages + 1",
                 (row.site,),
             )
@@ -200,13 +196,13 @@ class _Exporter:
         for sample in read.states:
             name, signature = sample.source.id, sample.signature._replace(kind="state")
             if not (with_screens or name in wanted):
-                self._report.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
+                self.report.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
             elif twin := self._state_twin(signature, page, is_needed=name in wanted):
-                self._report.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
+                self.report.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
             elif refusal := self._refusal(sample):
-                self._report.leave_out(name, read.page.row.url, *refusal)
+                self.report.leave_out(name, read.page.row.url, *refusal)
             else:
-                self._report.keep(sample, self._writer.add(sample))
+                self.report.keep(sample, self.writer.add(sample))
                 self._seen.add(signature, page._replace(id=name))
                 is_written = True
         return is_written
@@ -215,7 +211,7 @@ class _Exporter:
         """A state that shows or leads to a widget is dropped only if another split has it."""
         for twin in self._seen.twins(signature, exactly=True):
             is_another_pages = not twin.id.startswith(f"{page.id}_")
-            is_spare = is_another_pages and not (is_needed or self._options.keep_duplicates)
+            is_spare = is_another_pages and not (is_needed or self.options.keep_duplicates)
             if twin.split != page.split or is_spare:
                 return twin.id
         return None
@@ -225,7 +221,7 @@ class _Exporter:
         for twin in self._seen.twins(signature):
             if twin.split != page.split:
                 return twin.id
-            if self._options.keep_duplicates:
+            if self.options.keep_duplicates:
                 continue
             # Another language or colour scheme is meant to look alike, and counts unless the same.
             if twin.profile == page.profile or (
@@ -235,10 +231,10 @@ class _Exporter:
         return None
 
     def _over_cap(self, page: IndexedPage) -> Filter | None:
-        return Filter.SITE_CAP if self._pages_of(page.row.site) >= self._options.per_site else None
+        return Filter.SITE_CAP if self._pages_of(page.row.site) >= self.options.per_site else None
 
     def _pages_of(self, site: str) -> int:
-        found = self._database.execute("SELECT pages FROM sites WHERE site = ?", (site,))
+        found = self.database.execute("SELECT pages FROM sites WHERE site = ?", (site,))
         return int((found.fetchone() or [0])[0])
 
 

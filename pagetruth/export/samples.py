@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from PIL import Image
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
@@ -18,13 +17,11 @@ from pagetruth.export.missing_glyphs import unreadable_boxes
 from pagetruth.export.near_duplicates import Signature, picture_signature
 from pagetruth.export.options import Options
 from pagetruth.export.visual import RenderedPage, components_of
-from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.geometry import share_within
 from pagetruth.records.labels import Flag
 from pagetruth.records.record import Box, Element, Profile, Record, StateRecord, is_box_doubtful
 from pagetruth.records.rows import IndexedPage
 from pagetruth.records.states import ScreenState, StateKind
-from pagetruth.store.captures import Capture, decode_image
 
 _LONGEST_NAME = 100
 _MOST_BARRED = 0.5
@@ -110,13 +107,6 @@ class Sample:
 
 def _plain(name: str | None) -> str:
     return "".join(filter(str.isalnum, (name or "").casefold()))
-
-
-def page_image(capture: Capture) -> Image.Image:
-    image, size = decode_image(capture.screenshot), capture.record.screenshot
-    if image.size != (size.width, size.height):
-        raise DamagedCaptureError("The screenshot is not the size that its record says.")
-    return image
 
 
 def samples_of(

@@ -65,6 +65,13 @@ def decode_image(file: bytes) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def checked_image(capture: Capture) -> Image.Image:
+    image, size = decode_image(capture.screenshot), capture.record.screenshot
+    if image.size != (size.width, size.height):
+        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    return image
+
+
 def overview_of(screenshot: Image.Image) -> Image.Image:
     """Small and grey. Sampling costs less than averaging, and keeps the contrast of thin text."""
     step = max(1, screenshot.width // _OVERVIEW_WIDTH)
@@ -126,9 +133,7 @@ def load_capture(store: FileStore, key: str) -> Capture:
 def load_whole_capture(store: FileStore, key: str) -> Capture:
     """With its HTML and its states, and with every file checked."""
     capture = load_capture(store, key)
-    record, image = capture.record, decode_image(capture.screenshot)
-    if image.size != (record.screenshot.width, record.screenshot.height):
-        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    record, image = capture.record, checked_image(capture)
     top = image.crop(
         (0, 0, image.width, min(image.height, record.viewport.height * record.viewport.scale))
     )

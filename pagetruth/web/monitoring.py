@@ -1,13 +1,9 @@
 """The crawl's status, for people, programs and Prometheus."""
 
-from collections.abc import Iterator
-
 from flask import Blueprint, Response, render_template
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from pagetruth.frontier.status import Status, read_status
+from pagetruth.frontier.status import read_status
 from pagetruth.web.answers import json_answer
 from pagetruth.web.jobs import job_service
 
@@ -28,35 +24,24 @@ def status() -> Response:
 
 @routes.get("/metrics")
 def metrics() -> Response:
-    registry = CollectorRegistry()
-    registry.register(_Gauges(read_status(job_service().frontier)))
+    """Only gauges: a page that is queued again leaves the count it was in."""
+    now, registry = read_status(job_service().frontier), CollectorRegistry()
+    states = {s: getattr(now, s) for s in ("waiting", "leased", "done", "postponed")}
+    for name, meaning, label, values in [
+        ("urls", "URLs in the frontier", "state", states),
+        ("failed", "URLs that ended in a failure", "reason", now.failed),
+        ("skipped", "URLs that were left out", "reason", now.skipped),
+    ]:
+        gauge = Gauge(f"pagetruth_{name}", meaning, [label], registry=registry)
+        for key, count in values.items():
+            gauge.labels(key).set(count)
+    for name, meaning, value in [
+        ("captured", "URLs that ended in a capture", now.captured),
+        ("fit", "Captures that were scored as fit", now.fit),
+        ("workers", "Living workers", len(now.workers)),
+        ("pages_per_minute", "Captures in the last minute", now.pages_per_minute),
+        ("seconds_left", "Time left for the known URLs", now.seconds_left),
+    ]:
+        if value is not None:
+            Gauge(f"pagetruth_{name}", meaning, registry=registry).set(value)
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
-
-
-class _Gauges(Collector):
-    """No counters: a page that is queued again leaves the count it was in."""
-
-    def __init__(self, status: Status) -> None:
-        self._status = status
-
-    def collect(self) -> Iterator[Metric]:
-        status = self._status
-        states = {s: getattr(status, s) for s in ("waiting", "leased", "done", "postponed")}
-        for name, meaning, label, values in [
-            ("urls", "URLs in the frontier", "state", states),
-            ("failed", "URLs that ended in a failure", "reason", status.failed),
-            ("skipped", "URLs that were left out", "reason", status.skipped),
-        ]:
-            gauge = GaugeMetricFamily(f"pagetruth_{name}", meaning, labels=[label])
-            for key, count in values.items():
-                gauge.add_metric([key], count)
-            yield gauge
-        for name, meaning, value in [
-            ("captured", "URLs that ended in a capture", status.captured),
-            ("fit", "Captures that were scored as fit", status.fit),
-            ("workers", "Living workers", len(status.workers)),
-            ("pages_per_minute", "Captures in the last minute", status.pages_per_minute),
-            ("seconds_left", "Time left for the known URLs", status.seconds_left),
-        ]:
-            if value is not None:
-                yield GaugeMetricFamily(f"pagetruth_{name}", meaning, value)

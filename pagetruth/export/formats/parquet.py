@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pagetruth.export.formats.cards import COLUMNS, croissant, dataset_card
-from pagetruth.export.formats.shards import Shard, ShardedWriter
+from pagetruth.export.formats.shards import ShardedWriter
 from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 from pagetruth.records.record import Element
@@ -70,9 +70,7 @@ def _element(element: Element) -> dict[str, Any]:
 
 class ParquetWriter(ShardedWriter):
     ending = "parquet"
-
-    def new_shard(self, path: Path) -> Shard:
-        return _File(path)
+    shard = _File
 
     def finish(self, summary: Summary) -> None:
         self.path("README.md").write_text(dataset_card(summary), "utf-8")

@@ -1,4 +1,3 @@
-from abc import ABC, abstractmethod
 from collections import Counter
 from pathlib import Path
 from typing import Protocol
@@ -9,16 +8,19 @@ from pagetruth.export.samples import Sample
 
 
 class Shard(Protocol):
+    def __init__(self, path: Path) -> None: ...
+
     def add(self, sample: Sample) -> None: ...
 
     def close(self) -> None: ...
 
 
-class ShardedWriter(Writer, ABC):
+class ShardedWriter(Writer):
     """Starts a split's next shard when the images in one reach the size limit."""
 
     needs_html = True
     ending: str
+    shard: type[Shard]
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
@@ -26,9 +28,6 @@ class ShardedWriter(Writer, ABC):
         self._sizes = Counter[str]()
         self._numbers = Counter[str]()
         self.cleanup.callback(self._close_all)
-
-    @abstractmethod
-    def new_shard(self, path: Path) -> Shard: ...
 
     def would_teach_missing_glyphs(self, sample: Sample) -> bool:
         """Every tile has the HTML of the whole page."""
@@ -41,7 +40,7 @@ class ShardedWriter(Writer, ABC):
         split = sample.source.split
         name = f"data/{split}-{self._numbers[split]:05}.{self.ending}"
         if split not in self._open:
-            self._open[split] = self.new_shard(self.path(name))
+            self._open[split] = self.shard(self.path(name))
         self._open[split].add(sample)
         self._sizes[split] += len(sample.image)
         if self._sizes[split] >= self.options.shard_megabytes * 1e6:

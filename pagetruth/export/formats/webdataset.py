@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from pagetruth.export.formats.shards import Shard, ShardedWriter
+from pagetruth.export.formats.shards import ShardedWriter
 from pagetruth.export.samples import Sample
 
 
@@ -29,6 +29,4 @@ class _Tar:
 
 class WebDatasetWriter(ShardedWriter):
     ending = "tar"
-
-    def new_shard(self, path: Path) -> Shard:
-        return _Tar(path)
+    shard = _Tar

@@ -64,9 +64,9 @@ class S3Store:
                 ContentType=kind if kind and not packing else "application/octet-stream",
             )
 
-    def get(self, key: str) -> bytes:
+    def get(self, key: str, **which: Any) -> bytes:
         with self._reading(key):
-            answer = self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)
+            answer = self._client.get_object(Bucket=self._bucket, Key=self._prefix + key, **which)
             return answer["Body"].read()
 
     def open(self, key: str) -> IO[bytes]:
@@ -108,11 +108,7 @@ class S3Store:
             return answer["ContentLength"]
 
     def _part(self, key: str, start: int, end: int) -> bytes:
-        with self._reading(key):
-            answer = self._client.get_object(
-                Bucket=self._bucket, Key=self._prefix + key, Range=f"bytes={start}-{end - 1}"
-            )
-            return answer["Body"].read()
+        return self.get(key, Range=f"bytes={start}-{end - 1}")
 
     def _listing(self, prefix: str) -> Iterator[tuple[str, str]]:
         with self._explained("s3:ListBucket"):

@@ -4,7 +4,8 @@ A secondary index orders them by when they last changed, in shards, for readers 
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -21,6 +22,7 @@ from pagetruth.store import aws
 ITEM_FORMAT = 1
 _CHANGES = "changes"
 _SHARDS = "0123456789abcdef"
+_NULL = {"NULL": True}
 _PROBE_KEY = {"id": {"S": "permission-check"}}
 
 
@@ -90,31 +92,13 @@ class DynamoIndex:
 
     def replace(self, row: PageRow) -> None:
         values = _serialize(row)["M"] | _bookkeeping(row.id)
-        key = {"id": values.pop("id")}
+        del values["id"]
         absent = {"score", *PageRow.__struct_fields__} - {"id", *values}
-        with self._explained("dynamodb:UpdateItem"):
-            self._client.update_item(
-                TableName=self._table,
-                Key=key,
-                UpdateExpression=f"SET {', '.join(f'#{name} = :{name}' for name in values)} "
-                f"REMOVE {', '.join(f'#{name}' for name in absent)}",
-                ExpressionAttributeNames={f"#{name}": name for name in (*values, *absent)},
-                ExpressionAttributeValues={f":{name}": value for name, value in values.items()},
-            )
+        self._update(row.id, values, removed=absent)
 
     def put_score(self, page_id: str, score: Score) -> None:
-        with self._conditional("dynamodb:UpdateItem"):
-            self._client.update_item(
-                TableName=self._table,
-                Key={"id": {"S": page_id}},
-                UpdateExpression="SET #score = :score, #changed = :now",
-                ConditionExpression="attribute_exists(outcome)",
-                ExpressionAttributeNames={"#score": "score", "#changed": "changed"},
-                ExpressionAttributeValues={
-                    ":score": _serialize(score),
-                    ":now": _bookkeeping(page_id)["changed"],
-                },
-            )
+        values = {"score": _serialize(score), "changed": _now()}
+        self._update(page_id, values, "attribute_exists(#outcome)")
 
     def put_label(self, page_id: str, label: Label | None) -> None:
         self.change_labels(page_id, lambda history: history.with_label(label))
@@ -130,44 +114,24 @@ class DynamoIndex:
             known = _history(item, self._page(item))
             if (history := change(known)) == known:
                 return history
-            with self._conditional("dynamodb:UpdateItem"):
-                self._client.update_item(
-                    TableName=self._table,
-                    Key={"id": {"S": page_id}},
-                    UpdateExpression="SET #label = :label, #history = :history, #changed = :now",
-                    ConditionExpression="#changed = :read",
-                    ExpressionAttributeNames={f"#{n}": n for n in ("label", "history", "changed")},
-                    ExpressionAttributeValues={
-                        ":label": _serialize(history.label) if history.label else {"NULL": True},
-                        ":history": {"S": history.text or ""},
-                        ":now": _bookkeeping(page_id)["changed"],
-                        ":read": item["changed"],
-                    },
-                )
+            values = {
+                "label": _serialize(history.label) if history.label else _NULL,
+                "history": {"S": history.text or ""},
+                "changed": _now(),
+            }
+            if self._update(page_id, values, "#changed = :read", read=item["changed"]):
                 return history
         return LabelHistory()
 
     def claim(self, page_id: str, holder: str, seconds: float) -> bool:
         now = datetime.now(UTC).timestamp()
-        with self._conditional("dynamodb:UpdateItem"):
-            self._client.update_item(
-                TableName=self._table,
-                Key={"id": {"S": page_id}},
-                UpdateExpression="SET claim_holder = :holder, claim_until = :until",
-                ConditionExpression="attribute_exists(outcome) "
-                "AND (attribute_not_exists(#label) OR #label = :none) "
-                "AND (attribute_not_exists(claim_until) OR claim_until <= :now "
-                "OR claim_holder = :holder)",
-                ExpressionAttributeNames={"#label": "label"},
-                ExpressionAttributeValues={
-                    ":holder": {"S": holder},
-                    ":until": {"N": f"{now + seconds:.3f}"},
-                    ":now": {"N": f"{now:.3f}"},
-                    ":none": {"NULL": True},
-                },
-            )
-            return True
-        return False
+        values = {"claim_holder": {"S": holder}, "claim_until": {"N": f"{now + seconds:.3f}"}}
+        is_free = (
+            "attribute_exists(#outcome) AND (attribute_not_exists(#label) OR #label = :none) "
+            "AND (attribute_not_exists(#claim_until) OR #claim_until <= :now "
+            "OR #claim_holder = :claim_holder)"
+        )
+        return self._update(page_id, values, is_free, now={"N": f"{now:.3f}"}, none=_NULL)
 
     def delete(self, page_id: str) -> None:
         # An item with nothing but its id stays, to tell the readers that keep a copy.
@@ -223,6 +187,33 @@ class DynamoIndex:
     def close(self) -> None:
         self._client.close()
 
+    def _update(
+        self,
+        page_id: str,
+        values: Mapping[str, Any],
+        condition: str = "",
+        removed: Collection[str] = (),
+        **compared: Any,
+    ) -> bool:
+        """False if the condition is unmet. In it, #name is an attribute and :name a value."""
+        change = "SET " + ", ".join(f"#{name} = :{name}" for name in values)
+        if removed:
+            change += " REMOVE " + ", ".join(f"#{name}" for name in removed)
+        only_if: dict[str, Any] = {"ConditionExpression": condition} if condition else {}
+        with self._conditional("dynamodb:UpdateItem"):
+            self._client.update_item(
+                TableName=self._table,
+                Key={"id": {"S": page_id}},
+                UpdateExpression=change,
+                ExpressionAttributeNames={
+                    n: n[1:] for n in re.findall(r"#\w+", f"{change} {condition}")
+                },
+                ExpressionAttributeValues={f":{n}": v for n, v in {**values, **compared}.items()},
+                **only_if,
+            )
+            return True
+        return False
+
     def _check_key(self) -> None:
         with self._explained("dynamodb:DescribeTable"):
             key = self._client.describe_table(TableName=self._table)["Table"]["KeySchema"]
@@ -258,11 +249,11 @@ def _history(item: Mapping[str, Any], page: IndexedPage) -> LabelHistory:
 
 
 def _bookkeeping(page_id: str) -> dict[str, Any]:
-    return {
-        "format": {"N": str(ITEM_FORMAT)},
-        "shard": {"S": page_id[0]},
-        "changed": {"S": datetime.now(UTC).isoformat(timespec="microseconds")},
-    }
+    return {"format": {"N": str(ITEM_FORMAT)}, "shard": {"S": page_id[0]}, "changed": _now()}
+
+
+def _now() -> dict[str, str]:
+    return {"S": datetime.now(UTC).isoformat(timespec="microseconds")}
 
 
 def _serialize(value: msgspec.Struct) -> Any:
