@@ -10,28 +10,18 @@ from pagetruth.frontier.base import (
     Rules,
     Worker,
 )
-from pagetruth.frontier.protocols import (
-    Coordination,
-    Counters,
-    Frontier,
-    HostPacing,
-    Leases,
-    Maintenance,
-    Queue,
-)
+from pagetruth.frontier.protocols import Coordination, Frontier, HostPacing, Leases, Queue
 from pagetruth.frontier.sqlite import SqliteFrontier
 from pagetruth.store.uris import local_path, scheme_of
 
 __all__ = [
     "Coordination",
-    "Counters",
     "Counts",
     "Entry",
     "Frontier",
     "HostPacing",
     "Lease",
     "Leases",
-    "Maintenance",
     "PageResult",
     "Plan",
     "Politeness",
