@@ -1,20 +1,27 @@
-import itertools
 from types import SimpleNamespace
 
 import pytest
 
+from pagetruth.store.dataset import Dataset
 from tests.net.faults import in_turn
+from tests.support.crawls import gaps
 from tests.support.project import Project
 from tests.support.web import Answer, Site, redirect, several_sites
+
+TDM = "/.well-known/tdmrep.json"
+OPTING = {
+    "/meta": '<meta name=ROBOTS content="index, NoAI">',
+    "/header": Answer("Hi", headers={"X-Robots-Tag": "noimageai"}),
+    "/tdm-meta": "<meta name=tdm-reservation content=1>",
+    "/tdm-header": Answer("Hi", headers={"TDM-Reservation": "1"}),
+    "/reserved/page": "Hi",
+    "/usage-header": Answer("Hi", headers={"Content-Usage": "train-ai=n"}),
+    "/signalled": "Hi",
+}
 
 
 def text(content):
     return Answer(content, kind="text/plain")
-
-
-def gaps(site, *paths):
-    times = [time for path, time in site.log if path in paths]
-    return [later - earlier for earlier, later in itertools.pairwise(times)]
 
 
 def serve_redirected(site, seeds):
@@ -25,15 +32,35 @@ def serve_redirected(site, seeds):
         seed["/"] = redirect(site.url(f"/{n}"))
 
 
+def serve_opting(site):
+    site.answers |= OPTING | {"/others": Answer("Hi", headers={"X-Robots-Tag": "otherbot: noai"})}
+    site["/robots.txt"] = text("User-agent: *\nContent-Signal: /signalled ai-train=no")
+    site[TDM] = text('[{"location": "/reserved/*", "tdm-reservation": 1}]')
+    return map(site.url, [*OPTING, "/others"])
+
+
 @pytest.fixture(scope="module")
 def waited(tmp_path_factory):
-    """One crawl of hosts that each make it wait."""
+    """One crawl of hosts that each make it wait, and meanwhile of one that opts out."""
     project = Project(tmp_path_factory.mktemp("waiting"))
-    names = ["delaying", "busy", "target", "down", "recovering", "cut"]
-    with several_sites(*names) as served, several_sites(*range(5)) as seeds:
+    names = [
+        "delaying",
+        "busy",
+        "target",
+        "down",
+        "recovering",
+        "cut",
+        "slow",
+        "opting",
+        "late_tdm",
+    ]
+    with several_sites(*names) as served, several_sites(*range(3)) as seeds:
         sites = SimpleNamespace(**served, seeds=list(seeds.values()), project=project)
         sites.delaying["/robots.txt"] = text("User-agent: *\nCrawl-delay: 4")
         sites.delaying.answers |= dict.fromkeys(["/1", "/2", "/3"], "Hello")
+        # By then the slow host has had time to take every slot.
+        sites.delaying["/2"] = lambda: sites.slow.closing.set() or "Hello"
+        sites.slow.answers |= {f"/{n}": Answer(delay=600) for n in range(6)}
         sites.busy["/"] = in_turn(Answer(status=429, headers={"Retry-After": "6"}), "Hello")
         serve_redirected(sites.target, sites.seeds)
         sites.down["/robots.txt"] = Answer(status=500)
@@ -42,14 +69,22 @@ def waited(tmp_path_factory):
         rules = "User-agent: *\nDisallow: /"
         half = Answer(rules[:14], headers={"Content-Length": len(rules), "Connection": "close"})
         sites.cut["/robots.txt"] = in_turn(half, text(rules))
+        reserved = text('[{"location": "/", "tdm-reservation": 1}]')
+        sites.late_tdm[TDM] = in_turn(Answer(status=503, headers={"Retry-After": "5"}), reserved)
+        sites.late_tdm["/"] = "Hello"
         project.crawl(
+            *(sites.down.url(f"/{n}") for n in range(9)),
+            *(sites.slow.url(f"/{n}") for n in range(6)),
             *map(sites.delaying.url, ["/1", "/2", "/3"]),
             *(site.url() for site in [sites.busy, *sites.seeds, sites.recovering, sites.cut]),
-            *(sites.down.url(f"/{n}") for n in range(9)),
+            *serve_opting(sites.opting),
+            sites.late_tdm.url(),
             RETRY_TIMES=0,
             ALLOWED_NETWORKS="127.0.0.1",
+            CONCURRENT_REQUESTS=5,
         )
-    return sites
+        sites.opted_out = {name: project.reasons_of(served[name]) for name in names[-2:]}
+        yield sites
 
 
 def test_crawl_delay_is_honoured(waited):
@@ -63,8 +98,8 @@ def test_retry_after_is_honoured(waited):
 
 
 def test_a_hosts_delay_holds_for_pages_that_are_redirected_to_it(waited):
-    assert list(map(waited.project.reasons_of, waited.seeds)) == [{"/": None}] * 5
-    assert min(gaps(waited.target, *(f"/{n}" for n in range(5)))) >= 2
+    assert list(map(waited.project.reasons_of, waited.seeds)) == [{"/": None}] * 3
+    assert min(gaps(waited.target, *(f"/{n}" for n in range(3)))) >= 2
 
 
 def test_an_unavailable_robots_txt_defers_its_host_a_few_times(waited):
@@ -78,34 +113,28 @@ def test_a_cut_robots_txt_is_fetched_again(waited):
     assert [path for path, _ in waited.cut.log] == ["/robots.txt"] * 2, "and no tdmrep.json"
 
 
-def test_a_slow_host_does_not_hold_up_another(project, site, other_site):
-    site.answers |= {f"/{n}": Answer(delay=600) for n in range(12)}
-    other_site.answers |= {f"/{n}": "Hello" for n in range(5)}
-    other_site["/5"] = lambda: site.closing.set() or "Hello"
-    slow, quick = ([s.url(f"/{n}") for n in range(k)] for s, k in [(site, 12), (other_site, 6)])
-    project.crawl(*slow, *quick)
-    assert {page["outcome"] for page in project.rows()} == {"captured"}
+def test_a_slow_host_does_not_hold_up_another(waited):
+    assert list(waited.project.reasons_of(waited.slow).values()) == [None] * 6
 
 
-def test_pages_that_opt_out_are_skipped_by_default(project, site):
-    opting = {
-        "/meta": '<meta name=ROBOTS content="index, NoAI">',
-        "/header": Answer("Hi", headers={"X-Robots-Tag": "noimageai"}),
-        "/tdm-meta": "<meta name=tdm-reservation content=1>",
-        "/tdm-header": Answer("Hi", headers={"TDM-Reservation": "1"}),
-        "/reserved/page": "Hi",
-        "/usage-header": Answer("Hi", headers={"Content-Usage": "train-ai=n"}),
-        "/signalled": "Hi",
-    }
-    site.answers |= opting | {"/others": Answer("Hi", headers={"X-Robots-Tag": "otherbot: noai"})}
-    site["/robots.txt"] = text("User-agent: *\nContent-Signal: /signalled ai-train=no")
-    site["/.well-known/tdmrep.json"] = text('[{"location": "/reserved/*", "tdm-reservation": 1}]')
-    project.crawl(*map(site.url, [*opting, "/others"]))
-    assert project.reasons_of(site) == dict.fromkeys(opting, "opted_out") | {"/others": None}
+def test_pages_that_opt_out_are_skipped_by_default(waited):
+    assert waited.opted_out["opting"] == dict.fromkeys(OPTING, "opted_out") | {"/others": None}
 
-    project.run("requeue", "--reason", "opted_out")
-    project.crawl(RESPECT_OPT_OUT=False)
-    assert len(project.record_paths()) == 8
+
+def test_pages_wait_for_a_tdmrep_json_that_is_unavailable(waited):
+    assert waited.opted_out["late_tdm"] == {"/": "opted_out"}
+
+
+def test_opt_outs_can_be_turned_off(waited):
+    waited.project.run("requeue", "--reason", "opted_out")
+    waited.project.crawl(RESPECT_OPT_OUT=False, ALLOWED_NETWORKS="127.0.0.1")
+    assert waited.project.reasons_of(waited.opting) == dict.fromkeys([*OPTING, "/others"])
+
+
+def rows_of(project):
+    """By URL. It spares a process for each look at S3."""
+    with Dataset.at(project.settings["STORE_URI"], project.settings.get("INDEX_URI")) as dataset:
+        return {page.row.url: page.row for page in dataset.pages()}
 
 
 @pytest.mark.parametrize("kind", ["folder", "aws"])
@@ -117,17 +146,17 @@ def test_a_forgotten_domain_is_removed_and_kept_out(project, site, request, kind
     with Site("127.0.0.2") as leaving:
         site["/"] = leaving["/"] = "Hello"
         project.crawl(site.url(), leaving.url())
-        record, asked = project.pages()[leaving.url()]["record"], len(leaving.log)
+        record, asked = rows_of(project)[leaving.url()].record, len(leaving.log)
         shown = project.run("forget", "127.0.0.2")
         assert shown.returncode == 2
         assert leaving.url() in shown.stdout
-        assert len(project.rows()) == 2
+        assert len(rows_of(project)) == 2
 
         assert project.run("forget", "127.0.0.2", "--yes").returncode == 0
-        assert list(project.pages()) == [site.url()]
+        assert list(rows_of(project)) == [site.url()]
         assert "has no file" in project.run("overlay", record).stderr
         project.crawl(site.url(), leaving.url())
-        assert project.pages()[leaving.url()]["reason"] == "forgotten"
+        assert rows_of(project)[leaving.url()].reason == "forgotten"
         assert len(leaving.log) == asked
 
         leaving["/waiting"] = "Hello"
@@ -135,4 +164,4 @@ def test_a_forgotten_domain_is_removed_and_kept_out(project, site, request, kind
         assert "can be crawled again" in project.run("forget", "127.0.0.2", "--undo").stdout
         assert "nothing was changed" in project.run("forget", "127.0.0.2", "--undo").stdout
         project.crawl(leaving.url())
-        assert [row["outcome"] for row in project.rows()] == ["captured"] * 3
+        assert [row.outcome for row in rows_of(project).values()] == ["captured"] * 3

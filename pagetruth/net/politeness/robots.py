@@ -5,7 +5,6 @@ fetches outside the address guard.
 """
 
 import asyncio
-import contextlib
 import time
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -25,12 +24,13 @@ from pagetruth.records.outcomes import Reason
 
 MAX_CRAWL_DELAY = 600
 DEFERRALS = (4, 16)
-"""The seconds to pause a host after each failed attempt to fetch its robots.txt."""
+"""The seconds to pause a host after each failed attempt to fetch one of the files."""
 _MAX_ORIGINS = 2000
 _MAX_AGE = 24 * 3600
 _UNAVAILABLE_AGE = 3600
 _TDM_PAUSES = (1, 3)
-_UNREAD_TDM_AGE = 600
+_STALLED_TDM_AGE = 600
+_TDM, _UNKNOWN_PATH = "/.well-known/tdmrep.json", "/.well-known/pagetruth-no-such-file.json"
 
 
 class SiteFileSource(Protocol):
@@ -42,16 +42,45 @@ class SiteFileSource(Protocol):
 
 
 @dataclass
-class _Origin:
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+class _File:
+    """When to fetch a file again, and how its last fetches failed."""
+
+    name: str
     expires_at: float = 0
-    robots: Protego = field(default_factory=lambda: Protego.parse(""))
-    signals: list[Signal] = field(default_factory=list)
-    tdm: list[TdmRule] = field(default_factory=list)
-    """Fetched when the first page that robots.txt allows needs it."""
-    tdm_expires_at: float = 0
     outages: int = 0
     outage: str = ""
+
+    @property
+    def is_due(self) -> bool:
+        return self.expires_at <= time.monotonic()
+
+    def keep(self, seconds: float) -> None:
+        self.outages, self.expires_at = 0, time.monotonic() + seconds
+
+    def failed(self, outage: str, asked_pause: float) -> None:
+        pause = [*DEFERRALS, _UNAVAILABLE_AGE][min(self.outages, len(DEFERRALS))]
+        self.outages, self.outage = self.outages + 1, outage
+        self.expires_at = time.monotonic() + max(pause, asked_pause)
+
+    def check(self) -> None:
+        if self.outages > len(DEFERRALS):
+            detail = f"{self.name} {self.outage}, {self.outages} times"
+            raise PageError(Reason.ROBOTS_UNAVAILABLE, detail)
+        if self.outages:
+            raise DeferPage(self.expires_at - time.monotonic())
+
+
+@dataclass
+class _Origin:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    robots_file: _File = field(default_factory=lambda: _File("robots.txt"))
+    robots: Protego = field(default_factory=lambda: Protego.parse(""))
+    signals: list[Signal] = field(default_factory=list)
+    tdm_file: _File = field(default_factory=lambda: _File("tdmrep.json"))
+    tdm: list[TdmRule] = field(default_factory=list)
+    """Fetched when the first page that robots.txt allows needs it."""
+    usual_fault: str | None = None
+    """How it fails for a path that does not exist, if it does."""
     failure: tuple[float, PageError] | None = None
 
 
@@ -73,28 +102,25 @@ class Robots:
         self._origins = LRUCache[str, _Origin](_MAX_ORIGINS)
 
     async def check(self, policy: Policy, address: PageUrl) -> float:
-        """Return the Crawl-delay. Raises PageError, or DeferPage while robots.txt is down."""
+        """Return the Crawl-delay. Raises PageError, or DeferPage while a file is down."""
         origin, asked_at = self._origins.setdefault(address.origin, _Origin()), time.monotonic()
         async with origin.lock:
             if origin.failure and origin.failure[0] > asked_at:  # while this page was waiting
                 raise origin.failure[1]
-            if origin.expires_at <= time.monotonic():
+            if origin.robots_file.is_due:
                 await self._refresh(origin, address, policy)
             delay = self._check_robots(origin, address)
-            if self._respects_opt_out and origin.tdm_expires_at <= time.monotonic():
+            if self._respects_opt_out and origin.tdm_file.is_due:
                 await self._refresh_tdm(origin, address, policy)
         if self._respects_opt_out and is_forbidden(origin.signals, address):
             raise opted_out("a content signal in robots.txt")
         if is_reserved(origin.tdm, address):
             raise opted_out("tdmrep.json")
+        origin.tdm_file.check()
         return delay
 
     def _check_robots(self, origin: _Origin, address: PageUrl) -> float:
-        if origin.outages > len(DEFERRALS):
-            detail = f"robots.txt {origin.outage}, {origin.outages} times"
-            raise PageError(Reason.ROBOTS_UNAVAILABLE, detail)
-        if origin.outages:
-            raise DeferPage(origin.expires_at - time.monotonic())
+        origin.robots_file.check()
         if not origin.robots.can_fetch(address.url, self._name):
             raise PageError(Reason.ROBOTS_DISALLOWED, f"by {address.origin}/robots.txt")
         delay = (self._files.is_live and origin.robots.crawl_delay(self._name)) or 0
@@ -114,30 +140,44 @@ class Robots:
             origin.failure = time.monotonic(), error
             raise
         if file and (outage := _outage(file)):
-            pause = [*DEFERRALS, _UNAVAILABLE_AGE][min(origin.outages, len(DEFERRALS))]
-            origin.outages, origin.outage = origin.outages + 1, outage
-            asked = retry_after(file.status, dict(file.headers))
-            origin.expires_at = time.monotonic() + max(pause, asked)
+            origin.robots_file.failed(outage, _asked_pause(file))
             return
         text = robots_text(*_content(file))
         origin.robots = await asyncio.to_thread(Protego.parse, text)
         origin.signals = await asyncio.to_thread(parse_signals, text, self._name)
-        origin.outages, origin.expires_at = 0, time.monotonic() + _MAX_AGE
+        origin.robots_file.keep(_MAX_AGE)
 
     async def _refresh_tdm(self, origin: _Origin, address: PageUrl, policy: Policy) -> None:
-        """Fetch tdmrep.json. Few sites have one, so failures are retried only briefly."""
-        place, age = address._replace(rest="/.well-known/tdmrep.json"), _UNREAD_TDM_AGE
-        with contextlib.suppress(PageError):
-            for pause in (*_TDM_PAUSES, None):
-                file = await self._files.get(place, policy)
-                if not (file and _outage(file)):
-                    origin.tdm = await asyncio.to_thread(parse_tdm_rules, *_content(file))
-                    age = _MAX_AGE
-                    break
-                if pause is None or retry_after(file.status, dict(file.headers)) > pause:
-                    break
+        """A fault counts as for robots.txt, unless the site has it for every unknown path."""
+        file, fault = await self._try(address._replace(rest=_TDM), policy)
+        is_new = fault != origin.usual_fault and not origin.tdm_file.outages
+        for pause in _TDM_PAUSES if is_new else ():
+            if fault and file and _asked_pause(file) <= pause:
                 await asyncio.sleep(pause)
-        origin.tdm_expires_at = time.monotonic() + age
+                file, fault = await self._try(address._replace(rest=_TDM), policy)
+        if not fault:
+            origin.tdm = await asyncio.to_thread(parse_tdm_rules, *_content(file))
+            origin.tdm_file.keep(_MAX_AGE)
+            return
+        is_throttled = file and (file.status == 429 or _asked_pause(file))
+        if fault != origin.usual_fault and not is_throttled:
+            _, origin.usual_fault = await self._try(address._replace(rest=_UNKNOWN_PATH), policy)
+        if fault != origin.usual_fault or is_throttled:
+            origin.tdm_file.failed(fault, _asked_pause(file))
+        else:  # the whole site may be down, so ask before each page, unless that is slow
+            origin.tdm_file.keep(_STALLED_TDM_AGE if Reason.TIMEOUT in fault else 0)
+
+    async def _try(self, place: PageUrl, policy: Policy) -> tuple[HttpResponse | None, str | None]:
+        """The answer, and its fault."""
+        try:
+            file = await self._files.get(place, policy)
+        except PageError as error:
+            return None, f"failed with {error.reason}"
+        return file, _outage(file) if file else None
+
+
+def _asked_pause(file: HttpResponse | None) -> float:
+    return retry_after(file.status, dict(file.headers)) if file else 0
 
 
 def _outage(file: HttpResponse) -> str | None:
