@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 SPLITS = ("train", "val", "test")
 TASKS = ("point", "box", "name", "read", "list", "action", "absent")
-_BOXED = {"coco", "yolo", "parquet", "webdataset", "grounding"}
+_SHARDED = {"parquet", "webdataset"}
+_CLASSED = _SHARDED | {"coco", "yolo"}
+_BOXED = _CLASSED | {"grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}
 _DATASETS = _BOXED | _CHAT | _PAIRS
 FORMATS = _DATASETS | {"wacz"}
@@ -120,7 +122,7 @@ class Options:
         default_factory=_classes,
         metadata={
             "option": Option(
-                _BOXED, "class set: basic (default), full, visual, or a JSON file", _classes
+                _CLASSED, "class set: basic (default), full, visual, or a JSON file", _classes
             )
         },
     )
@@ -141,23 +143,23 @@ class Options:
         "signed-in captures: include (default), exclude (default for wacz) or only",
         lambda flag, text: choice(flag, text, ("include", "exclude", "only")),
     )
-    include_unfit: bool = _option(False, FORMATS, "include unfit and unscored pages")
+    include_unfit: bool = _option(False, _DATASETS, "include unfit and unscored pages")
     include_earlier: bool = _option(False, FORMATS, "include a page's earlier captures")
     include_incomplete: bool = _option(
         False, FORMATS, "include pages whose resources failed to load"
     )
     include_drifted: bool = _option(False, _DATASETS, "include pages that moved during capture")
-    include_hidden: bool = _option(False, _BOXED, "include hidden elements (parquet, webdataset)")
-    keep_duplicates: bool = _option(False, FORMATS, "keep near-duplicates within a split")
+    include_hidden: bool = _option(False, _SHARDED, "include hidden elements (parquet, webdataset)")
+    keep_duplicates: bool = _option(False, _DATASETS, "keep near-duplicates within a split")
     per_site: int = _option(50, _DATASETS, "maximum pages per site", _number(int, 1))
     shares: tuple[float, ...] = _option(
         (80, 10, 10), _DATASETS, "shares of sites for train, val and test", _shares, flag="--split"
     )
     seed: int = _option(0, _DATASETS, "random seed for assigning sites to splits", _seed)
     shard_megabytes: float = _option(
-        256, _BOXED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
+        256, _SHARDED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
     )
-    states: bool = _option(False, FORMATS - _PAIRS, "include each page's states")
+    states: bool = _option(False, _BOXED | _CHAT, "include each page's states (default for chat)")
     redact: bool | None = _option(
         None,
         _DATASETS,
