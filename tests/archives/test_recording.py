@@ -11,16 +11,19 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import boto3
 import pytest
 from PIL import ImageChops
 
 import pagetruth
+from tests.net.faults import cut, picture
 from tests.support.project import Project
-from tests.support.web import Answer, Site, redirect, rich_page
+from tests.support.web import Answer, Site, redirect
 
 SESSION, KEY, GUEST = "s3ss10n-0123456789abcdef", "k3y-0123456789abcdef", "gu3st-0123456789abcdef"
 STYLE = "/* shared by all */ @media (prefers-color-scheme: dark) { body { background:#000 } }"
-SCRIPTED = """<link rel=stylesheet href=/shared.css><iframe src=/frame></iframe>
+SCRIPTED = """<a href=/next>Next</a> <a href=/japan>Japan</a> <a href=/lacking>Lacking</a>
+<link rel=stylesheet href=/shared.css><iframe src=/frame></iframe>
 <img src="{other}/loaf.svg"><img src=/moved.svg><img src="http://127.0.0.1:1/gone.png">
 <button aria-haspopup=menu onclick="fetch('/menu').then(r => r.text()).then(t => {{
   list.textContent = t; list.hidden = false }})">Flours</button>
@@ -40,7 +43,13 @@ const text = (...given) => fetch(...given).then((answer) => answer.text());
 }})();
 new Worker("/worker.js").onmessage = (event) => worked.append(event.data);
 new EventSource("/events").onmessage = (event) => heard.append(event.data);
-</script></footer>"""
+fetch("/poll", {{ signal: AbortSignal.timeout(99) }}).catch(() => {{}});
+</script>"""
+NEXT = """<link rel=stylesheet href=/shared.css><h1>Next</h1><img src=/loaf.svg>
+<img src=/absent.png width=40 height=40><img src=http://127.0.0.1:1/gone.png width=40 height=40>
+<script>if (screen.width < 500) document.write(`<link rel=stylesheet href=/phone.css>
+<img src=/phone.png width=40 height=40><img src=/unseen.png hidden>
+<iframe src=/phone-frame></iframe>`)</script>"""
 
 
 def packed(text, kind="text/plain"):
@@ -62,9 +71,10 @@ def serve(site, other):
         site.closing.wait()
 
     site.answers = Anywhere(site.answers)
-    front = rich_page("/next", "/japan").replace("</footer>", SCRIPTED.format(other=other.url("")))
+    front = SCRIPTED.format(other=other.url(""))
     site["/"] = Answer(front, headers={"Set-Cookie": f"guest={GUEST}"})
-    site["/next"] = "<link rel=stylesheet href=/shared.css><h1>Next</h1><img src=/loaf.svg>"
+    site["/next"], site["/poll"], site["/cut.png"] = NEXT, Answer(delay=600), cut(picture())
+    site["/lacking"] = "<h1>Lacking</h1><img src=/cut.png width=40 height=40>"
     site["/japan"] = packed(
         "<meta charset=shift_jis><h1>日本語</h1>".encode("shift_jis"), "text/html"
     )
@@ -92,10 +102,36 @@ def recorded(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def replayed(recorded, tmp_path_factory):
+def live():
+    with Site() as site:
+        site["/2"] = site["/3"] = "Live"
+        yield site
+
+
+@pytest.fixture(scope="module")
+def replayed(recorded, live, tmp_path_factory):
+    """Two live pages are waiting in its store."""
     project = Project(tmp_path_factory.mktemp("replayed"))
-    project.settings |= {"ALLOWED_NETWORKS": "127.0.0.0/8", "DOWNLOAD_DELAY": 600}
-    project.crawl(archive=recorded[0].store, states="open")
+    project.settings |= {"ALLOWED_NETWORKS": "127.0.0.0/8"}
+    project.crawl(live.url("/2"), live.url("/3"), max_time="0s")
+    done = project.crawl(archive=recorded[0].store, states="open", ARCHIVE=True, DOWNLOAD_DELAY=600)
+    project.log = done.stderr
+    return project
+
+
+@pytest.fixture(scope="module")
+def continued(replayed, live, tmp_path_factory):
+    """A live crawl on a copy of that store, which adds a signed-in page."""
+    project = Project(tmp_path_factory.mktemp("continued"))
+    shutil.copytree(replayed.store, project.store)
+    live["/"] = Answer(
+        f"<p>{SESSION}</p><script>fetch('/renew', {{method:'POST', body:'hunt'+'er2'}})</script>",
+        headers={"X-Auth-Token": "an0ther-t0ken", "X-Echo": KEY},
+    )
+    live["/renew"] = Answer('{"access_token": "fr3sh-t0ken-1"}', kind="application/json")
+    cookie = {"name": "sid", "value": SESSION, "domain": "127.0.0.1", "path": "/"}
+    (state := project.folder / "state.json").write_text(json.dumps({"cookies": [cookie]}))
+    project.crawl(live.url(), ARCHIVE=True, storage_state=state, headers=f"X-Key: {KEY}")
     return project
 
 
@@ -119,7 +155,8 @@ def everything_archived(project):
 
 def test_replay_gives_the_same_pixels_and_times_without_the_network(recorded, replayed):
     first, again = shots(recorded[0]), shots(replayed)
-    assert sorted(again) == sorted(first) == ["/", "/japan", "/next"]
+    assert sorted(again) == sorted(first) == ["/", "/japan", "/lacking", "/next"]
+    del again["/lacking"]
     for path, shot in again.items():
         assert ImageChops.difference(shot.image, first[path].image).getbbox() is None, path
         assert shot.record.captured_at == first[path].record.captured_at
@@ -127,6 +164,13 @@ def test_replay_gives_the_same_pixels_and_times_without_the_network(recorded, re
         assert shot.record.replay.missed == 0
         assert shot.record.replay.missed_urls == []
     assert recorded[1].log == recorded[2].log == []
+
+
+def test_a_replay_is_incomplete_only_if_its_original_was(recorded, replayed):
+    for project in (recorded[0], replayed):
+        lacking = {p: s.record.missing_parts for p, s in shots(project).items()}
+        assert lacking.pop("/lacking") == [recorded[1].url("/cut.png")]
+        assert list(lacking.values()) == [[]] * 3
 
 
 def test_scripts_get_what_they_got(recorded, replayed):
@@ -178,6 +222,9 @@ def test_the_library_replays_at_any_viewport_and_says_what_is_missing(recorded):
         shot = capturer.capture(site.url("/next"), viewport="mobile", color_scheme="dark")
         assert shot.image.width == 780
         assert shot.image.getpixel((700, 700)) == (0, 0, 0)
+        assert "incomplete" in shot.record.flags
+        lacking = map(site.url, ["/phone-frame", "/phone.css", "/phone.png"])
+        assert sorted(shot.record.missing_parts) == list(lacking)
         with pytest.raises(pagetruth.CaptureError, match="not_archived"):
             capturer.capture(site.url("/elsewhere"))
         html = "<img src=/loaf.svg><img src=/new.png><script>new WebSocket('/ws')</script>"
@@ -188,29 +235,19 @@ def test_the_library_replays_at_any_viewport_and_says_what_is_missing(recorded):
     assert site.log == []
 
 
-def test_no_credential_is_kept(project, site):
-    site["/"] = Answer(
-        f"<p>{SESSION}</p><script>fetch('/renew', {{method:'POST', body:'hunt'+'er2'}})</script>",
-        headers={"X-Auth-Token": "an0ther-t0ken", "X-Echo": KEY},
-    )
-    site["/renew"] = Answer('{"access_token": "fr3sh-t0ken-1"}', kind="application/json")
-    cookie = {"name": "sid", "value": SESSION, "domain": "127.0.0.1", "path": "/"}
-    (state := project.folder / "state.json").write_text(json.dumps({"cookies": [cookie]}))
-    project.crawl(site.url(), ARCHIVE=True, storage_state=state, headers=f"X-Key: {KEY}")
-    assert SESSION in site.headers_of("/renew")["cookie"]
-    kept = everything_archived(project).decode()
+def test_no_credential_is_kept(continued, live):
+    assert SESSION in live.headers_of("/renew")["cookie"]
+    kept = everything_archived(continued).decode("latin-1")
     assert '"access_token": "[redacted]"' in kept
     assert [s for s in (SESSION, KEY, "an0ther", "hunter2", "fr3sh") if s in kept] == []
 
 
-def test_a_run_from_an_archive_and_a_live_one_leave_each_others_pages(recorded, project, site):
-    site["/"], site["/2"], site["/3"] = "Live", "Two", "Three"
-    project.crawl(*map(site.url, ("/", "/2", "/3")), max_pages=1)
-    done = project.crawl(recorded[1].url("/next"), archive=recorded[0].store, ARCHIVE=True)
-    assert "Set aside 2" in done.stderr
-    project.crawl()
-    assert [row["outcome"] for row in project.rows()] == ["captured"] * 4
-    assert b"<h1>Next" in everything_archived(project)
+def test_a_run_from_an_archive_and_a_live_one_leave_each_others_pages(
+    recorded, replayed, continued
+):
+    assert "Set aside 2" in replayed.log
+    assert [row["outcome"] for row in continued.rows()] == ["captured"] * 7
+    assert b"<h1>Next" in everything_archived(replayed)
     assert recorded[1].log == []
 
 
@@ -221,10 +258,10 @@ def test_verify_finds_a_damaged_body_and_forget_removes_all(recorded, copy):
     style.write_bytes(style.read_bytes()[:-30])
     with pytest.raises(pagetruth.CaptureError, match=r"damaged.*shared\.css"):
         pagetruth.capture(recorded[1].url("/next"), archive=copy.store)
-    repaired = copy.run("verify", "--repair", "--force")  # most of its three pages are damaged
+    repaired = copy.run("verify", "--repair", "--force")
     assert repaired.stdout.count("shared.css is missing or damaged") == 2
-    assert list(shots(copy)) == ["/japan"]
-    assert len(list(copy.store.glob("bodies/*/*"))) == 1
+    assert sorted(shots(copy)) == ["/japan", "/lacking"]
+    assert len(list(copy.store.glob("bodies/*/*"))) == 2
     assert copy.run("forget", "127.0.0.1", "--yes").returncode == 0
     assert list(copy.store.rglob("*.warc.gz")) == []
 
@@ -247,12 +284,12 @@ def test_packages_are_valid_and_give_their_pages(recorded, tmp_path):
 
 
 def test_on_s3_an_archive_outlives_a_kill_and_is_replayed(project, site, aws):
-    site["/"] = rich_page()
+    site["/"] = "<h1>Rye</h1><img src=/loaf.svg>"
     project.settings |= {"STORE_URI": f"s3://{aws}/set"}
-    project.run("provision")
+    boto3.client("s3", region_name="us-east-1").create_bucket(Bucket=aws)
     dying = json.dumps({"tests.archives.dying.Die": 1})
-    with project.start_crawl(site.url(), ARCHIVE=True, EXTENSIONS=dying) as crawl:
-        assert crawl.wait() == -signal.SIGKILL
+    killed = project.run("crawl", "dom", url=site.url(), ARCHIVE=True, EXTENSIONS=dying)
+    assert killed.returncode == -signal.SIGKILL
     project.crawl(ARCHIVE=True)
     assert "All is in order" in project.run("verify").stdout
     (first,) = pagetruth.open_dataset(f"s3://{aws}/set")

@@ -7,7 +7,7 @@ import pagetruth
 from pagetruth.browser.process.chromium import find_chromium
 from tests.archives.making import exchange, wacz
 from tests.support.project import Project
-from tests.support.web import rich_page
+from tests.support.web import Site
 
 A = "https://a.test/"
 CLOCK = """<p id=shown><script>document.cookie = `c=1; expires=${new Date(Date.now() + 1e7)}`;
@@ -29,12 +29,30 @@ OUTCOMES = {
 }
 
 
+def record_hars(site, folder):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(""))
+        for n, name in enumerate(["visit.har", "visit.har.zip"]):
+            site[f"/{n}"] = f"<img src=/loaf.svg><iframe src=/frame/{n}></iframe>"
+            site[f"/frame/{n}"] = "Größe"
+            with browser.new_context(record_har_path=folder / name) as context:
+                context.new_page().goto(site.url(f"/{n}"))
+
+
 @pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
+def visited():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory, visited):
+    """One crawl of a folder with a WACZ and Playwright's HARs."""
     project = Project(tmp_path_factory.mktemp("foreign"))
+    record_hars(visited, folder := project.folder / "visits")
     records = [
         exchange(f"{A}robots.txt", ROBOTS),
-        exchange(A, rich_page("/linked", "/never-archived", "/dead")),
+        exchange(A, "<a href=/linked>1</a> <a href=/never-archived>2</a> <a href=/dead>3</a>"),
         exchange(f"{A}dead", "No such page", status=404),
         exchange(f"{A}linked", "Linked"),
         exchange(f"{A}clock", CLOCK),
@@ -49,17 +67,18 @@ def crawled(tmp_path_factory):
         exchange(f"{A}cut.css", str(list(range(9000))))[:-999],
     ]
     listed = [url for url in OUTCOMES if url != f"{A}linked"]
-    (package := project.folder / "old.wacz").write_bytes(wacz(b"".join(records), *listed))
+    (package := folder / "old.wacz").write_bytes(wacz(b"".join(records), *listed))
     project.settings["FOLLOW_THRESHOLD"] = 0
-    done = project.crawl(archive=package, deny="/(file|loop)$")
+    done = project.crawl(archive=folder, deny="/(file|loop)$")
     # Apart, since it keeps a core busy until its deadline.
-    project.crawl(f"{A}loop", archive=package, PAGE_DEADLINE=2, status=1, fresh=False)
+    project.crawl(f"{A}loop", archive=folder, PAGE_DEADLINE=2, status=1, fresh=False)
     return project, package, done
 
 
-def test_each_page_has_its_outcome_and_only_archived_links_are_followed(crawled):
+def test_each_page_has_its_outcome_and_only_archived_links_are_followed(crawled, visited):
     project, _, done = crawled
     expected = {url: reason for url, reason in OUTCOMES.items() if url != f"{A}file"}
+    expected |= dict.fromkeys([visited.url("/0"), visited.url("/1")])
     assert {url: row["reason"] for url, row in project.pages().items()} == expected
     (fault,) = project.manifests()[0]["archive_faults"]
     assert "cut.css is damaged" in fault
@@ -79,22 +98,12 @@ def test_a_bare_domain_is_found_and_a_file_is_no_page(crawled):
             capturer.capture(f"{A}file")
 
 
-def test_playwrights_har_plain_and_zipped(project, site):
-    folder, names = project.folder / "visits", ["visit.har", "visit.har.zip"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(""))
-        for n, name in enumerate(names):
-            frame = f"<iframe src=/frame/{n}></iframe></footer>"
-            site[f"/{n}"], site[f"/frame/{n}"] = rich_page().replace("</footer>", frame), "Größe"
-            with browser.new_context(record_har_path=folder / name) as context:
-                context.new_page().goto(site.url(f"/{n}"))
-    project.crawl(archive=folder)
-    shots = list(pagetruth.open_dataset(project.store))
-    assert sorted(shot.row.url for shot in shots) == [site.url("/0"), site.url("/1")]
-    assert [site.hits("/0"), site.hits("/1")] == [1, 1]
-    for shot in shots:
-        assert shot.record.replay.missed == 0
-        assert "Größe" in [element.text for element in shot.record.elements]
+@pytest.mark.parametrize("path", ["/0", "/1"])
+def test_playwrights_har_plain_and_zipped(crawled, visited, path):
+    record = crawled[0].record(crawled[0].pages_of(visited)[path])
+    assert visited.hits(path) == 1
+    assert record["replay"].get("missed", 0) == 0
+    assert "Größe" in [element["text"] for element in record["elements"]]
 
 
 def test_what_cannot_be_done_is_refused_by_name(project):

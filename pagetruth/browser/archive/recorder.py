@@ -67,13 +67,19 @@ class Recorder:
             seed=self._start.seed,
             captured_at=record.captured_at,
             title=record.title,
-            failed=list(self._failed),
+            failed=self._failures(exchanges),
         )
         recording = Recording(notes, exchanges)
         secrets = self._secrets if may_sign_in(self._tab) else None
         await asyncio.to_thread(scrub, recording, self._cookies, secrets)
         record.archive = record.html.replace(".html.gz", ".warc.gz")
         return dataclasses.replace(capture, recording=recording)
+
+    def _failures(self, exchanges: list[Exchange]) -> list[str]:
+        """What the page did well without. A replay is flagged for anything else that it lacks."""
+        parts, answered = self._tab.parts, {(e.method, e.url) for e in exchanges}
+        unanswered = dict.fromkeys(asked[1] for asked in parts.asked if asked not in answered)
+        return [url for url in self._failed | unanswered if url not in parts.mattered]
 
     async def _keep(self, paused: Paused) -> None:
         event, url = paused.event, paused.url

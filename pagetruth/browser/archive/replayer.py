@@ -124,6 +124,7 @@ class Replayer:
             paused.fail("ConnectionFailed")
         elif url.startswith("http"):  # scripts also probe for browser extensions
             self._missed.append(url)
+            tab.parts.unarchived.add(paused.url)
 
     def _note_socket(self, event: dict[str, Any]) -> None:
         self._missed.append(event["url"][:_URL_LENGTH])

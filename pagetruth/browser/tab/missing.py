@@ -32,7 +32,9 @@ async def missing_among(
             return is_empty and parts.is_needed(part)
         return parts.is_needed(part) or (is_empty and part.kind == "Script" and part.is_in_markup)
 
-    return list(filter(matters, failed))
+    missing = list(filter(matters, failed))
+    parts.mattered.update(part.url for part in missing)
+    return missing
 
 
 def named(parts: list[Part]) -> list[str]:

@@ -75,6 +75,12 @@ class Parts:
         self._in_markup = defaultdict[tuple[str, str], set[str]](set)
         """By origin and kind, the URLs that the page's markup names."""
         self._page_url = ""
+        self.asked: dict[tuple[str, str], None] = {}
+        """The method and URL of each request of the whole visit."""
+        self.mattered: set[str] = set()
+        """The URLs for whose lack a capture was flagged."""
+        self.unarchived: set[str] = set()
+        """The URLs of which the replayed archive knows nothing."""
         self.on_refusal: Callable[[Part], None] | None = None
         self._subscriptions = [
             cdp.on("Page.frameNavigated", self._navigated),
@@ -109,7 +115,7 @@ class Parts:
                     part.is_late, self._failed[part.key] = True, part
 
     def give_up(self, part: Part) -> None:
-        """It is not asked for, to spare its host."""
+        """It is not asked for, to spare its host or because the page is replayed."""
         part.reply, part.was_retried, self._failed[part.key] = Reply(429), True, part
 
     def is_own(self, url: str) -> bool:
@@ -138,6 +144,7 @@ class Parts:
             return
         if part := self.of(event["requestId"], event["request"], kind):
             part.request, part.document_url = event["request"], event["documentURL"]
+            self.asked[part.request["method"], part.url] = None
             part.is_in_markup |= is_top and event["initiator"]["type"] == "parser"
             if part.is_in_markup:
                 self._in_markup[_start_of(part.url), kind].add(part.url)
@@ -157,6 +164,9 @@ class Parts:
         if not (part := self._open.pop(event["requestId"], None)):
             return
         if "errorText" in event and self._failed.get(part.key) is part:
+            return
+        if "errorText" in event and part.url in self.unarchived:
+            self.give_up(part)
             return
         part.reply, part.is_late = reply, False
         is_final = reply.status and reply.status >= 400
