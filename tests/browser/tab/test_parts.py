@@ -1,18 +1,21 @@
 """Documents that break off, and parts of a page that fail."""
 
+import asyncio
 import contextlib
 import gzip
 import itertools
 import socket
+from types import SimpleNamespace
 
 import pytest
 
+import pagetruth
 from tests.browser.capturing import capture_all
 from tests.net.faults import HOLD, RESET, Limiter, RawSite, cut, in_turn, picture
 from tests.support.web import Answer, Site
 
 WORDS = f"<!doctype html><p>{'Enough words to look finished. ' * 9}</p>"
-LINES = "".join(f"<p>Line {n}</p>" for n in range(200))
+LINES = "".join(f"<p>Line {n}</p>" for n in range(20))
 HTML = f"<!doctype html><html><body><main>{LINES}</main></body></html>\n".encode()
 PACKED = gzip.compress(HTML)
 CHUNKED, GZIP = "Transfer-Encoding: chunked", "Content-Encoding: gzip"
@@ -32,12 +35,12 @@ def chunk(body):
     return b"%x\r\n%b\r\n" % (len(body), body)
 
 
-HALF = HTML[: HTML.index(b"<p>Line 99")]
+HALF = HTML[: HTML.index(b"<p>Line 9")]
 CUT = {
     "/length": raw(HALF, f"Content-Length: {len(HTML)}"),
     "/chunks": raw(chunk(HALF), CHUNKED),
     "/reset": raw(HALF, ending=RESET),
-    "/gzip": raw(PACKED[:300], GZIP, "Content-Length: 300"),
+    "/gzip": raw(PACKED[:110], GZIP, "Content-Length: 110"),
     "/stalled": raw(chunk(HALF), CHUNKED, ending=HOLD),
 }
 WHOLE = {
@@ -58,17 +61,6 @@ def red_pixels(shot):
     return sum(count for count, colour in colours if colour == (255, 0, 0))
 
 
-@pytest.fixture(scope="module")
-def documents():
-    late = {
-        "/late": raw(f"{WORDS}<img src=/late.png width=40 height=40>".encode()),
-        "/late.png": in_turn((b"", HOLD), raw(picture().body)),
-    }
-    with RawSite(CUT | WHOLE | late) as site:
-        urls = {path: site.url(path) for path in ["/late", *CUT, *WHOLE]}
-        return capture_all(urls, concurrency=5, page_deadline=30)
-
-
 @pytest.mark.parametrize("path", CUT)
 def test_a_cut_document_is_a_failure_that_may_pass(documents, path):
     assert "cut short" in str(documents[path])
@@ -77,7 +69,7 @@ def test_a_cut_document_is_a_failure_that_may_pass(documents, path):
 
 @pytest.mark.parametrize("path", WHOLE)
 def test_a_document_that_is_all_there_needs_no_clean_end(documents, path):
-    assert "Line 199" in texts(documents[path])
+    assert "Line 19" in texts(documents[path])
     assert "incomplete" not in documents[path].record.flags
 
 
@@ -127,27 +119,96 @@ UNHARMED = {
 }
 
 
+MENU = """<button aria-expanded=false aria-haspopup=menu onclick="this.ariaExpanded = true;
+    menu.innerHTML = '<h1>Menu</h1><img src=/part width=40 height=40>'">Menu</button>
+    <div id=menu></div><img src=/first width=9 height=9>"""
+
+
+def path_of(name):
+    return "/part-" + name.replace(" ", "-")
+
+
+def serve_cases(new_site, names, hosts):
+    """One page for these cases. Each has a path and a third party of its own."""
+    own, page, logs = new_site(), WORDS, {}
+    for name in names:
+        (markup, answers), third = (MENDED | LACKING | UNHARMED)[name], new_site()
+        for word, value in (hosts | {"/part": path_of(name), "THIRD": third.url("")}).items():
+            markup = markup.replace(word, value)
+        for query in ("", "?key=secret", "?track"):
+            own[path_of(name) + query] = third[path_of(name) + query] = in_turn(*answers)
+        page, logs[name] = page + markup, [own.log, third.log]
+    own["/"] = page
+    return own.url(), logs
+
+
+def serve_limited(site, limiter):
+    for page in range(3):
+        paths = [f"/{page}/{n}.png" for n in range(16)]
+        site[f"/{page}"] = WORDS + "".join(f"<img src={path}>" for path in paths)
+        site.answers |= dict.fromkeys(paths, limiter)
+    return {page: site.url(f"/{page}") for page in range(3)}
+
+
+def serve_menus(retried, lost):
+    retried["/"] = lost["/"] = WORDS + MENU
+    retried["/first"], retried["/part"] = in_turn(BROKEN, picture()), in_turn(BROKEN, picture())
+    lost["/first"], lost["/part"] = picture(), cut(picture())
+    return {"retried menu": retried.url(), "lost menu": lost.url()}
+
+
+async def capture_together(urls):
+    async with pagetruth.AsyncCapturer(concurrency=8, allowed_networks="127.0.0.1/32") as capturer:
+        captures = (
+            capturer.capture(url, states="open" if "menu" in str(key) else "none")
+            for key, url in urls.items()
+        )
+        return dict(zip(urls, await asyncio.gather(*captures, return_exceptions=True), strict=True))
+
+
 @pytest.fixture(scope="module")
-def cases():
-    """For each, its shot and how often its part was asked for."""
+def captured():
+    """All in one browser, so that their waits overlap."""
+    late = {
+        "/late": raw(f"{WORDS}<img src=/late.png width=40 height=40>".encode()),
+        "/late.png": in_turn((b"", HOLD), raw(picture().body)),
+    }
+    limiter, groups = Limiter(10, headers={"Retry-After": "1"}), {}
     with contextlib.ExitStack() as stack:
-        dead = stack.enter_context(socket.socket())
+
+        def new_site(*address):
+            return stack.enter_context(Site(*address))
+
+        broken = stack.enter_context(RawSite(CUT | WHOLE | late))
+        urls = {path: broken.url(path) for path in ["/late", "/stalled", "/held-open"]}
+        urls |= serve_limited(new_site(), limiter) | serve_menus(new_site(), new_site())
+        dead, guarded = stack.enter_context(socket.socket()), new_site("127.0.0.2")
         dead.bind(("127.0.0.1", 0))
-        guarded = stack.enter_context(Site("127.0.0.2"))
         guarded["/a"] = BROKEN
-        sites = {}
-        for name, (markup, answers) in (MENDED | LACKING | UNHARMED).items():
-            own, third = sites[name] = [stack.enter_context(Site()) for _ in range(2)]
-            own["/"] = WORDS + markup.replace("THIRD", third.url("")).replace(
-                "GUARDED", guarded.url("")
-            ).replace("DEAD", f"http://127.0.0.1:{dead.getsockname()[1]}")
-            for path in ("/part", "/part?key=secret", "/part?track"):
-                own[path] = third[path] = in_turn(*answers)
-        urls = {name: own.url() for name, (own, _) in sites.items()}
-        shots = capture_all(urls, concurrency=5, allowed_networks="127.0.0.1/32")
+        hosts = {"GUARDED": guarded.url(""), "DEAD": f"http://127.0.0.1:{dead.getsockname()[1]}"}
+        alone = [(name,) for name in [*MENDED, "long rest"]]
+        for names in [*alone, ("lost style", "lost font", "lost background"), tuple(UNHARMED)]:
+            urls[names], groups[names] = serve_cases(new_site, names, hosts)
+        urls |= {path: broken.url(path) for path in CUT | WHOLE}
+        shots = asyncio.run(capture_together(urls))
+    return SimpleNamespace(shots=shots, groups=groups, limiter=limiter)
+
+
+@pytest.fixture
+def documents(captured):
+    return captured.shots
+
+
+@pytest.fixture
+def cases(captured):
+    """For each, its shot and when its part was asked for."""
     return {
-        name: (shots[name], [at for site in pair for path, at in site.log if "part" in path])
-        for name, pair in sites.items()
+        name: (
+            captured.shots[names],
+            [at for path, at in itertools.chain(*own) if path.split("?")[0] == path_of(name)],
+        )
+        for names, logs in captured.groups.items()
+        for name, own in logs.items()
     }
 
 
@@ -176,26 +237,23 @@ def test_a_host_that_asks_for_a_long_rest_is_not_asked_again(cases):
 def test_a_page_that_still_lacks_a_part_is_flagged(cases, name):
     shot, _ = cases[name]
     assert "incomplete" in shot.record.flags
-    assert [url.rpartition("/")[2] for url in shot.record.missing_parts] == ["part"]
+    paths = [url[url.rindex("/") :] for url in shot.record.missing_parts]
+    assert sorted(paths) == sorted(path_of(other) for other in cases if cases[other][0] is shot)
 
 
 @pytest.mark.parametrize("name", UNHARMED)
 def test_what_visitors_lack_too_or_never_see_costs_nothing(cases, name):
     shot, times = cases[name]
+    assert shot.record.missing_parts == []
     assert "incomplete" not in shot.record.flags
     assert len(times) == 1
 
 
-def test_pages_under_a_limiter_are_whole_and_few_requests_are_refused(site):
-    limiter = Limiter(10, headers={"Retry-After": "1"})
-    for page in range(3):
-        paths = [f"/{page}/{n}.png" for n in range(16)]
-        site[f"/{page}"] = WORDS + "".join(f"<img src={path}>" for path in paths)
-        site.answers |= dict.fromkeys(paths, limiter)
-    shots = capture_all({page: site.url(f"/{page}") for page in range(3)})
-    assert [red_pixels(shot) for shot in shots.values()] == [16 * 40 * 40] * 3
-    assert [shot.record.flags for shot in shots.values()] == [[]] * 3
-    assert limiter.refused < 48
+def test_pages_under_a_limiter_are_whole_and_few_requests_are_refused(captured):
+    shots = [captured.shots[page] for page in range(3)]
+    assert [red_pixels(shot) for shot in shots] == [16 * 40 * 40] * 3
+    assert [shot.record.flags for shot in shots] == [[]] * 3
+    assert captured.limiter.refused < 48
 
 
 def test_a_page_is_not_captured_without_the_parts_that_a_dying_network_took():
@@ -209,14 +267,7 @@ def test_a_page_is_not_captured_without_the_parts_that_a_dying_network_took():
     assert error.reason == "connection_error"
 
 
-def test_a_state_is_flagged_only_if_its_picture_is_not_brought_by_a_retry(site, other_site):
-    menu = """<button aria-expanded=false aria-haspopup=menu onclick="this.ariaExpanded = true;
-        menu.innerHTML = '<h1>Menu</h1><img src=/part width=40 height=40>'">Menu</button>
-        <div id=menu></div><img src=/first width=9 height=9>"""
-    site["/"] = other_site["/"] = WORDS + menu
-    site["/first"], site["/part"] = in_turn(BROKEN, picture()), in_turn(BROKEN, picture())
-    other_site["/first"], other_site["/part"] = picture(), cut(picture())
-    shots = capture_all({"retried": site.url(), "lost": other_site.url()}, states="open")
-    assert shots["retried"].states[-1].record.flags == []
-    assert shots["lost"].states[-1].record.flags == ["incomplete"]
-    assert shots["lost"].record.flags == []
+def test_a_state_is_flagged_only_if_its_picture_is_not_brought_by_a_retry(captured):
+    assert captured.shots["retried menu"].states[-1].record.flags == []
+    assert captured.shots["lost menu"].states[-1].record.flags == ["incomplete"]
+    assert captured.shots["lost menu"].record.flags == []
