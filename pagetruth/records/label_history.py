@@ -90,11 +90,3 @@ class LabelHistory(msgspec.Struct, frozen=True):
             bisect.bisect(entries, entry.time, key=lambda e: e.time) if in_time else len(entries)
         )
         return type(self)((*entries[:place], entry, *entries[place:]))
-
-    def with_label(self, label: Label | None) -> Self:
-        """The history with an entry added, if needed, to put this label in effect."""
-        if label == self.label:
-            return self
-        return self.with_entry(
-            Entry(by=label.by, time=label.time, label=label) if label else Entry(by=EVERYONE)
-        )

@@ -15,6 +15,7 @@ from pagetruth.store.dataset import Dataset
 from pagetruth.store.index.search import Search
 from pagetruth.store.index.search_index import SearchIndex
 from tests.release.sites import example_sites
+from tests.store.labelling import put_label
 from tests.support.redis import Redis
 from tests.support.waiting import wait_until
 
@@ -74,7 +75,7 @@ def test_its_labels_gain_a_history_and_its_rows_their_flags(released):
     with Dataset.at(released.store) as dataset:
         catalogue = SearchIndex(dataset.index, released.folder / "copy.sqlite")
         first = next(catalogue.labelled())
-        catalogue.put_label(first.row.id, replace(first.label, by="Ada", fit=not first.label.fit))
+        put_label(catalogue, first.row.id, replace(first.label, by="Ada", fit=not first.label.fit))
         history = catalogue.label_history(first.row.id)
         assert history.labels[first.label.by] == first.label
         assert history.is_disputed is True

@@ -14,6 +14,7 @@ from pagetruth.store.index import open_index
 from pagetruth.store.index.schema import is_drawn
 from pagetruth.store.index.search import Search
 from pagetruth.store.index.search_index import SearchIndex
+from tests.store.labelling import put_label
 from tests.store.samples import row
 
 
@@ -97,9 +98,9 @@ def test_a_label_is_set_and_removed_beside_the_score(index):
     label = Label(fit=False, reason=Unfit.BLANK, by="Ada", time=row().time, held_out=True)
     index.put(row())
     index.put_score("a", score)
-    index.put_label("a", label)
+    put_label(index, "a", label)
     assert index.get("a") == IndexedPage(row(), score, label)
-    index.put_label("a", None)
+    put_label(index, "a", None)
     assert index.get("a") == IndexedPage(row(), score, None)
 
 
@@ -168,7 +169,7 @@ def test_the_catalogue_follows_the_index_and_holds_out_whole_sites(index, tmp_pa
     assert catalogue.count(Search(label="disputed")) == 1
     offers = catalogue.queue.uncertain(["c"]), catalogue.queue.held_out([])
     assert [[page.row.id for page in own] for own in offers] == [["b", "d", "a"], ["0", "1"]]
-    catalogue.put_label("0", Label(fit=True, by="Ada", time=row().time, held_out=True))
+    put_label(catalogue, "0", Label(fit=True, by="Ada", time=row().time, held_out=True))
     assert [catalogue.queue.is_held_out(site) for site in (drawn, trained_on)] == [True, False]
 
 

@@ -9,6 +9,7 @@ import pytest
 from pagetruth.records.rows import Label
 from pagetruth.store.index import open_index
 from pagetruth.store.versions import next_id
+from tests.store.labelling import put_label
 from tests.store.samples import released_store
 
 
@@ -28,7 +29,7 @@ def index(request, stored):
         index.provision()
         for page in pages:
             index.put(page.row)
-            index.put_label(page.row.id, page.label)
+            put_label(index, page.row.id, page.label)
     with contextlib.closing(index):
         yield index
 
@@ -41,7 +42,7 @@ def succeeds(project, *words):
 
 def test_a_damaged_capture_keeps_its_labels_and_can_come_back(stored, index):
     row = next(page.row for page in index.pages() if page.label)
-    index.put_label(row.id, Label(fit=False, by="Ada", time=datetime.now(UTC)))
+    put_label(index, row.id, Label(fit=False, by="Ada", time=datetime.now(UTC)))
     history, record = index.label_history(row.id), stored.store / row.record
     html, picture = record.with_suffix(".html.gz"), (stored.store / row.screenshot).read_bytes()
     html.rename(stored.folder / "html")

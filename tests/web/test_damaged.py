@@ -13,6 +13,7 @@ from pagetruth.store.verify.findings import Fault, Finding
 from pagetruth.store.verify.repair import Repair
 from pagetruth.web.dataset import ServedDataset
 from pagetruth.web.server import create_app
+from tests.store.labelling import put_label
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def app(catalogue_of, tmp_path):
     with Dataset.at(tmp_path / "store") as dataset:
         dataset.store.provision()
         row = next(dataset.pages()).row
-        search_index.put_label(row.id, Label(fit=True, by="Ada", time=datetime.now(UTC)))
+        put_label(search_index, row.id, Label(fit=True, by="Ada", time=datetime.now(UTC)))
         served = ServedDataset(dataset.store, search_index)
         repair = Repair(dataset.store, dataset.index, FrontierState(frontier), lambda _: None)
         yield SimpleNamespace(

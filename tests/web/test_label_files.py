@@ -8,6 +8,7 @@ from pagetruth.records.label_history import Entry
 from pagetruth.web import label_files
 from pagetruth.web.label_files import export_labels, import_labels
 from tests.seeds.files import NAN_WORKBOOK, formulas_in, zipped
+from tests.store.labelling import put_label
 
 
 def load(catalogue, content):
@@ -21,10 +22,10 @@ def test_an_export_has_no_formula_and_comes_back_the_same(catalogue_of, name):
     load(catalogue, "url,label\na.com/;=1+1;b,fit")
     (page,) = catalogue.labelled()
     label = type(page.label)(fit=True, reason=None, by=name, time=page.label.time)
-    catalogue.put_label(page.row.id, label)
+    put_label(catalogue, page.row.id, label)
     exported = "".join(export_labels(catalogue.labelled()))
     assert formulas_in(exported) == []
-    catalogue.put_label(page.row.id, None)
+    put_label(catalogue, page.row.id, None)
     assert load(catalogue, exported.replace("id,", "other,", 1)).problems == []
     assert catalogue.get(page.row.id).label == label
 

@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from pagetruth.records.label_history import LabelHistory
-from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.records.rows import IndexedPage, PageRow, Score
 
 
 class Index(Protocol):
@@ -26,9 +26,6 @@ class Index(Protocol):
 
     def put_score(self, page_id: str, score: Score) -> None:
         """Set the score of a row that exists."""
-
-    def put_label(self, page_id: str, label: Label | None) -> None:
-        """Set the label that counts, or remove all, of a row that exists. Its history is kept."""
 
     def label_history(self, page_id: str) -> LabelHistory: ...
 

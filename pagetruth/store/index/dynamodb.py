@@ -16,7 +16,7 @@ from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from pagetruth.records.errors import InputError, StorageError
 from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.outcomes import Outcome
-from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
+from pagetruth.records.rows import IndexedPage, PageRow, Score
 from pagetruth.store import aws
 
 ITEM_FORMAT = 1
@@ -99,9 +99,6 @@ class DynamoIndex:
     def put_score(self, page_id: str, score: Score) -> None:
         values = {"score": _serialize(score), "changed": _now()}
         self._update(page_id, values, "attribute_exists(#outcome)")
-
-    def put_label(self, page_id: str, label: Label | None) -> None:
-        self.change_labels(page_id, lambda history: history.with_label(label))
 
     def label_history(self, page_id: str) -> LabelHistory:
         item = self._item(page_id)

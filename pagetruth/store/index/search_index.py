@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.label_history import LabelHistory
-from pagetruth.records.rows import IndexedPage, Label
+from pagetruth.records.rows import IndexedPage
 from pagetruth.store.index.base import Index
 from pagetruth.store.index.label_queue import LabelQueue
 from pagetruth.store.index.search import CAPTURES, Search
@@ -60,9 +60,6 @@ class SearchIndex:
         """Take a page just read from the index into the copy, ahead of the next `sync`."""
         if self._local is not self._index:
             self._local.copy_in([page], {page.row.id: LabelHistory()})  # `sync` brings its labels
-
-    def put_label(self, page_id: str, label: Label | None) -> None:
-        self.change_labels(page_id, lambda history: history.with_label(label))
 
     def change_labels(
         self, page_id: str, change: Callable[[LabelHistory], LabelHistory]

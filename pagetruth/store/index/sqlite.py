@@ -52,9 +52,6 @@ class SqliteIndex:
         with self.database.writing() as connection:
             _set(connection, page_id, score_columns(score))
 
-    def put_label(self, page_id: str, label: Label | None) -> None:
-        self.change_labels(page_id, lambda history: history.with_label(label))
-
     def label_history(self, page_id: str) -> LabelHistory:
         return _history_from(self.database.query(_HISTORY, page_id))
 
