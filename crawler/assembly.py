@@ -61,6 +61,8 @@ from pagetruth.records.options.settings import SETTINGS
 from pagetruth.seeds import SeedList
 from pagetruth.seeds.drop_folder import DropFolder
 from pagetruth.seeds.sitemap_fetcher import SitemapFetcher
+from pagetruth.store.dataset import state_folder
+from pagetruth.store.feeds.journal import Journal
 from pagetruth.store.uris import scheme_of
 
 _NO_HOST_TO_SPARE = {
@@ -186,6 +188,7 @@ class Assembly:
             seeder=self._seeder,
             leases=self._leases,
             waiting=self._waiting,
+            journal=Journal(state_folder(self._store), self._spider.name),
             stats=self._stats,
             control=self._control,
             outages=self._outages,

@@ -113,9 +113,8 @@ def uri_among_files_of(feed: Feed, uri: str) -> str | None:
 def _how_to_upload(slot: FeedSlot, name: str) -> Takes:
     storage, options = slot.storage, slot.feed_options
     is_ftp = isinstance(storage, FTPFeedStorage)
-    if not (
-        isinstance(storage, S3FeedStorage | GCSFeedStorage) or options.get("overwrite", is_ftp)
-    ):
+    is_bucket = isinstance(storage, S3FeedStorage | GCSFeedStorage)
+    if not (is_bucket or options.get("overwrite", is_ftp)):
         if not is_ftp:  # the user's own
             return Takes.UNSENT
         problem = "an upload that is appended cannot be taken back after a kill"

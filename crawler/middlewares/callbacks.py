@@ -43,20 +43,27 @@ class CallbackMiddleware(Component):
         source = response.meta.get(SOURCE) if response.request else None
         if not (lease := response.request and lease_of(response.request)):
             async for output in result:
-                yield _with_source(output, source)
+                if self._passes(output, source):
+                    yield _with_source(output, source)
             return
         attempt = self._leases.attempt_of(lease)
+        source = lease.token if attempt.wants_row else source
         try:
             while (output := await within(self._seconds, anext(result, _END))) is not _END:
                 if isinstance(output, PageItem):
                     attempt.item = output
                 elif isinstance(output, Request):
                     _mark(output, attempt)
-                yield _with_source(output, lease.token if attempt.wants_row else source)
+                if self._passes(output, source):
+                    yield _with_source(output, source)
         except CloseSpider as closing:
             if not attempt.item:
                 attempt.note(closing)
             raise
+
+    def _passes(self, output: Any, source: str | None) -> bool:
+        attempt = self._leases.attempts.get(source or "")
+        return isinstance(output, Request | PageItem) or not (attempt and attempt.is_replayed)
 
     def _limited(self, callback: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(callback)

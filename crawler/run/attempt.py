@@ -34,6 +34,12 @@ class Attempt:
     """Set by the last of our pipelines."""
     is_through: bool = False
     """Its item has left the last pipeline."""
+    was_cut_off: bool = False
+    """An earlier run began the spider's own request for this page, and did not end it."""
+    has_requests_left: bool = False
+    """An earlier run parsed the page, and stopped before the pages that it asked for."""
+    is_replayed: bool = False
+    """Its callback runs again for the requests only, since its items are through."""
     is_taken_over: bool = False
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)

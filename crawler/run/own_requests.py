@@ -1,7 +1,7 @@
 """The requests that a spider or a component makes on its own, with no lease.
 
 A bare one is a URL to crawl, and goes to the frontier. Any other cannot be stored there, so it
-stays in this process, as in any Scrapy spider. All of them pass the guard and robots.txt.
+stays in this process, and a later run makes it again. All of them pass the guard and robots.txt.
 A follow-up is one with a callback that descends from a stored page's `parse_page`.
 """
 
@@ -53,6 +53,9 @@ class OwnRequests:
         """By the tokens of their own leases."""
         self._sources = Counter[str]()
         self._waiting_to_retry = 0
+        self._parents: set[str] = set()
+        self.pages_left = 0
+        """Those to be stored that have no outcome yet."""
 
     def __bool__(self) -> bool:
         return bool(
@@ -61,8 +64,7 @@ class OwnRequests:
 
     def add(self, request: Request) -> None:
         is_page = self._is_page(request)
-        if is_page:
-            request.meta.pop(SOURCE, None)
+        parent = request.meta.pop(SOURCE, None) if is_page else None
         self._count(request, +1)
         try:
             page = parse_url(request.url)
@@ -89,12 +91,20 @@ class OwnRequests:
                 entry = Entry.listed(page, viewport, rules, trusted)
                 lease = Lease.local(dataclasses.replace(entry, states=self._plan.states))
                 self._queue(lease, request)
+                self.pages_left += is_page
+            self._parents.update([parent] if parent else [])
         else:
             self._plain.append(request)
 
     def has_follow_ups(self, source: str) -> bool:
         """A plain one counts until it is handed to Scrapy, and another until its lease ends."""
         return source in self._sources
+
+    def pop_parent(self, token: str) -> bool:
+        """Whether that lease's callback led to pages that the frontier cannot hold."""
+        is_parent = token in self._parents
+        self._parents.discard(token)
+        return is_parent
 
     def next_plain(self) -> Request | None:
         if not self._plain:
@@ -111,12 +121,17 @@ class OwnRequests:
             return self._take(self._pages)
         return None
 
+    def skip(self, lease: Lease) -> None:
+        del self._in_hand[lease.token]
+        self.pages_left -= 1
+
     def ended(self, attempt: Attempt) -> None:
         if request := self._in_hand.pop(attempt.lease.token, None):
             if attempt.retry and not isinstance(attempt.error, LoginNeeded):
                 self._retry(attempt.lease, request, attempt.retry)
             else:
                 self._count(request, -1)
+                self.pages_left -= attempt.wants_row and not attempt.retry
 
     def _take(self, queue: deque[tuple[Lease, Request]]) -> tuple[Lease, Request]:
         lease, request = queue.popleft()

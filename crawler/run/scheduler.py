@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from scrapy import Request, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.dupefilters import RFPDupeFilter
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import build_from_crawler, load_object
@@ -28,6 +29,7 @@ from crawler.run.outages import Outages
 from crawler.run.own_requests import OwnRequests
 from crawler.run.seeding import Seeder
 from crawler.run.stats import RunStats
+from crawler.run.unfinished import UnfinishedPages
 from crawler.run.watch import ComponentWatch
 from crawler.scrapy_internals import wake
 from pagetruth.browser.login.waiting import WaitingForLogin
@@ -36,6 +38,7 @@ from pagetruth.frontier import Frontier, Lease
 from pagetruth.frontier.crawl_state import with_listed_profile
 from pagetruth.net.failures import OverloadError
 from pagetruth.net.visitor import Visitor
+from pagetruth.store.feeds.journal import Journal
 
 _POLL_SECONDS = 0.1
 _COUNT_SECONDS = 1
@@ -78,6 +81,7 @@ class FrontierScheduler(Component, BaseScheduler):
         stats: RunStats,
         control: RunControl,
         outages: Outages,
+        journal: Journal,
     ) -> None:
         self._engine, self._spider, self._arguments = crawler.engine, spider, arguments
         self._visitor, self._frontier, self._seeder = visitor, frontier, seeder
@@ -86,12 +90,14 @@ class FrontierScheduler(Component, BaseScheduler):
         self._concurrency, seconds = config.concurrency, config.seconds_per_component
         self._watch = ComponentWatch(crawler, leases, control, seconds)
         self._own = OwnRequests(arguments.plan, visitor, spider.stores)
+        self._unfinished = UnfinishedPages(journal, outages)
+        self._queueing = asyncio.Lock()
         self._dispatcher = Dispatcher(
             crawler, leases, stats, seconds, self._ended, self._own.has_follow_ups
         )
         self._overtime = config.capture.deadline
         """How long follow-up requests may go on after `max_time`."""
-        self._seen = build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler)
+        self._seen = _duplicate_filter(crawler)
         self._streaks: dict[str, int] = {}
         """By token: how many pages of its host came just before."""
         self._warm: dict[str, int] = {}
@@ -146,12 +152,14 @@ class FrontierScheduler(Component, BaseScheduler):
 
     async def _feed_until_stopped(self) -> str:
         control, counted_at = self._control, -math.inf
+        if (parents := await self._unfinished.load()) and not self._arguments.is_helper:
+            await self._outages.call(self._frontier.requeue, parents)
         while not (self._closed or control.error):
             self._changed.clear()
             # Read first: seeds may arrive while the counts are taken.
             expects_more = control.seeding or control.has_lists_to_come or self._arguments.waits
             self._dispatcher.end_finished()
-            await self._queue_own_seeds()
+            await self._save_own()
             allowance = self._allowance()
             await self._lease(self._most_held(), allowance)
             is_idle = self._dispatcher.is_idle
@@ -174,11 +182,17 @@ class FrontierScheduler(Component, BaseScheduler):
             wake(self._engine)
         self._is_finished = is_finished
 
+    async def _save_own(self) -> None:
+        await self._queue_own_seeds()
+        if not self._own.pages_left:
+            await self._unfinished.forget_ended()
+
     async def _queue_own_seeds(self) -> None:
-        while self._own.seeds:
-            self._is_finished = False
-            plan, pages = self._own.seeds.popitem()
-            await self._outages.call(self._frontier.add, pages, plan)
+        async with self._queueing:
+            while self._own.seeds:
+                self._is_finished = False
+                plan, pages = self._own.seeds.popitem()
+                await self._outages.call(self._frontier.add, pages, plan)
 
     def _most_held(self) -> int:
         if self._concurrency:
@@ -206,7 +220,16 @@ class FrontierScheduler(Component, BaseScheduler):
         while len(held) < most_held and (
             own := self._own.next_page({attempt.lease.entry.id for attempt in held.values()})
         ):
-            self._start_own(*own)
+            if not self._spider.stores(own[1]):
+                self._start_own(*own)
+            elif self._unfinished.has_failed(own[0]):
+                self._own.skip(own[0])
+            else:
+                self._is_finished = False
+                await self._unfinished.begin(own[0])
+                if self._closed:
+                    return
+                self._start_own(*own)
         if (room := most_held - len(held)) <= 0:
             return
         warm, self._warm = self._warm, {}
@@ -219,7 +242,7 @@ class FrontierScheduler(Component, BaseScheduler):
                 self._changed.set()
             elif self._visitor.can_be(lease.entry.rules.profile):
                 self._streaks[lease.token] = warm.pop(lease.entry.address.host, 0)
-                self._dispatcher.start(lease, self._request_for)
+                self._watch_page(self._dispatcher.start(lease, self._request_for))
             else:
                 self._stats.without_credentials.add(lease.entry.id)
                 await self._leases.set_aside(lease)
@@ -237,6 +260,13 @@ class FrontierScheduler(Component, BaseScheduler):
         self._is_finished = False
         attempt = self._dispatcher.start(lease, lambda _: self._spider.adopt(request, lease))
         attempt.wants_row = self._spider.stores(request)
+        if attempt.wants_row:
+            self._watch_page(attempt)
+
+    def _watch_page(self, attempt: Attempt) -> None:
+        """What its callback has asked for is durable before its lease ends."""
+        self._unfinished.watch(attempt, self._own.pop_parent)
+        attempt.before_end.push_async_callback(self._queue_own_seeds)
 
     async def _is_frontier_finished(self) -> bool:
         if self._arguments.only_requested:
@@ -264,7 +294,7 @@ class FrontierScheduler(Component, BaseScheduler):
             task.cancel()
         self._seen.close(reason)
         try:
-            await self._queue_own_seeds()
+            await self._save_own()
             await self._outages.attempt(
                 _CLOSING_SECONDS, self._frontier.requeue, self._leases.to_requeue
             )
@@ -273,7 +303,16 @@ class FrontierScheduler(Component, BaseScheduler):
             )
         except Exception as error:
             self._control.abort(error)
+        self._unfinished.close()
         lost = self._waiting.close(self._stats.frontier)
         self._stats.signed_out = self._waiting.entry_ids
         if lost and reason != "shutdown":
             self._control.abort(lost)
+
+
+def _duplicate_filter(crawler: Crawler) -> Any:
+    """Without JOBDIR, with which it would refuse the requests that a resumed run makes again."""
+    if (kind := load_object(crawler.settings["DUPEFILTER_CLASS"])) is not RFPDupeFilter:
+        return build_from_crawler(kind, crawler)
+    is_verbose = crawler.settings.getbool("DUPEFILTER_DEBUG")
+    return RFPDupeFilter(debug=is_verbose, fingerprinter=crawler.request_fingerprinter)

@@ -102,9 +102,12 @@ class DomSpider(Spider):
             raise PageError(Reason.COMPONENT_ERROR, detail)
         lease: Lease = response.meta[LEASE]
         capture, record, config = response.capture, response.capture.record, self.__config
+        attempt = self.__leases.attempt_of(lease)
         if response.stored:
             page = PageItem(lease, response.stored.row, capture, True, response.stored.score)
-            is_parsed = not await self._lacks_items(lease, page.row)
+            was_cut_off = attempt.was_cut_off or lease.leftover == page.row.record
+            is_parsed = not await self._lacks_items(lease, page.row, was_cut_off)
+            attempt.is_replayed = is_parsed and (was_cut_off or attempt.has_requests_left)
         elif refusal := await self._refuse_redirect(lease, parse_url(record.final_url)):
             row = failure_row(lease.entry, response.meta[ROW_ID], record.url, refusal)
             page, is_parsed = PageItem(lease, row), True
@@ -112,9 +115,9 @@ class DomSpider(Spider):
             row = capture_row(lease.entry, response.meta[ROW_ID], record, config.packs_records)
             page, is_parsed = PageItem(lease, row, capture), False
         if self.__keeper and not is_parsed:
-            await self.__keeper.begin(self.__leases.attempt_of(lease), page.row)
+            await self.__keeper.begin(attempt, page.row)
         yield page
-        if not is_parsed:
+        if not is_parsed or attempt.is_replayed:
             for item in element_items(page.row, record) if self.yields_elements else ():
                 yield item
             output = await ensure_awaitable(iterate_spider_output(self.parse_page(response)))
@@ -178,9 +181,8 @@ class DomSpider(Spider):
         refuse_unsupported(settings)
         restrict_feeds_to_elements(settings)
 
-    async def _lacks_items(self, lease: Lease, row: PageRow) -> bool:
+    async def _lacks_items(self, lease: Lease, row: PageRow, was_cut_off: bool) -> bool:
         """Whether the run that stored the page may have ended before its items were through."""
-        was_cut_off = lease.leftover == row.record
         if not self.__keeper:
             return was_cut_off
         return (was_cut_off or lease.is_local) and not await self.__keeper.has(row)

@@ -1,6 +1,7 @@
-"""What feeds need and the store lacks: the user's own items, and which captures are unsent."""
+"""What the store lacks: the user's own items, unsent captures and unfinished callbacks."""
 
 import contextlib
+import enum
 import fcntl
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,9 @@ _SCHEMA = [
     "CREATE TABLE items (id, maker, content)",
     "CREATE INDEX items_by_page ON items (id, maker)",
     "CREATE TABLE unsent (feed, id, PRIMARY KEY (feed, id)) WITHOUT ROWID",
+    """CREATE TABLE unfinished (
+        id, is_own, maker, progress, PRIMARY KEY (id, is_own, maker)
+    ) WITHOUT ROWID""",
     "CREATE TABLE writes (feed, uri, size_before, digest)",
     "CREATE TABLE documents (maker, digest, PRIMARY KEY (maker, digest)) WITHOUT ROWID",
 ]
@@ -34,6 +38,19 @@ class Write(NamedTuple):
     """Of a local file that was there already."""
     digest: str | None = None
     """Of a local file once it is stored."""
+
+
+class PageKey(NamedTuple):
+    id: str
+    is_own: bool
+    """It came from a request of the spider's, and not from the frontier."""
+
+
+class Progress(enum.Enum):
+    BEGUN = "begun"
+    PARSED = "parsed"
+    """Its items are through, but pages that it asked for may be left."""
+    FAILED = "failed"
 
 
 class Journal:
@@ -104,10 +121,25 @@ class Journal:
             query = "INSERT OR IGNORE INTO documents VALUES (?, ?)"
             connection.execute(query, (self._maker, digest))
 
+    def unfinished(self) -> dict[PageKey, Progress]:
+        query = "SELECT id, is_own, progress FROM unfinished WHERE maker = ?"
+        rows = self._database.query(query, self._maker)
+        return {PageKey(page, bool(is_own)): Progress(value) for page, is_own, value in rows}
+
+    def put_progress(self, key: PageKey, progress: Progress) -> None:
+        with self._database.writing() as connection:
+            query = "INSERT OR REPLACE INTO unfinished VALUES (?, ?, ?, ?)"
+            connection.execute(query, (*key, self._maker, progress.value))
+
+    def drop_progress(self, keys: Iterable[PageKey]) -> None:
+        with self._database.writing() as connection:
+            query = "DELETE FROM unfinished WHERE id = ? AND is_own = ? AND maker = ?"
+            connection.executemany(query, ((*key, self._maker) for key in keys))
+
     def forget(self, pages: list[str]) -> None:
         if self._database.path.exists():
             with self._database.writing() as connection:
-                for table in ("pages", "items", "unsent"):
+                for table in ("pages", "items", "unsent", "unfinished"):
                     connection.executemany(f"DELETE FROM {table} WHERE id = ?", zip(pages))
 
     @contextlib.contextmanager

@@ -1,5 +1,8 @@
 """A spider whose `parse_page` leads to further requests."""
 
+import asyncio
+import os
+
 from scrapy import Request
 
 from pagetruth.crawl import DomSpider
@@ -25,3 +28,17 @@ class FollowingUp(DomSpider):
 
     def parse_last(self, response):
         yield {"text": "last"}
+
+
+class Paging(DomSpider):
+    """Its requests have meta and no callback: /a leads to /a/gone and /a/1, and that to /a/1/2."""
+
+    name = "paging"
+
+    async def parse_page(self, response):
+        level = response.meta.get("level", 0)
+        if "KILL" in os.environ and level == 2:
+            await asyncio.sleep(60)
+        yield {"level": level}
+        for step in [["gone", "1"], ["2"], []][level]:
+            yield Request(f"{response.url}/{step}", meta={"level": level + 1})
