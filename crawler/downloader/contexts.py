@@ -1,18 +1,25 @@
 """scrapy-playwright's contexts. Each page has its own, made with the named one's options."""
 
-from collections import OrderedDict, deque
+import functools
+import hashlib
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
+from cachetools import LRUCache
 from scrapy.settings import BaseSettings
 
 from crawler.config.settings import is_given
 from pagetruth.browser.tab.scripted import check_context_options
-from pagetruth.net.credentials import Login, checked_headers
+from pagetruth.browser.tab.step_login import NamedContext
+from pagetruth.net.credentials import checked_headers
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.errors import InputError
 from pagetruth.records.record import may_be_credential
+from pagetruth.store.dataset import state_folder
+from pagetruth.store.files import open_store
 
 DEFAULT = "default"
 _VISITORS_OPTIONS = {
@@ -53,7 +60,8 @@ class Contexts:
             raise InputError('PLAYWRIGHT_CONTEXTS must be like {"default": {...}}.') from None
         self.named = {n: Context.read(o, "PLAYWRIGHT_CONTEXTS") for n, o in given.items()}
         self._made: deque[str] = deque()
-        self._states: OrderedDict[tuple[str, str], Login] = OrderedDict()
+        self._states = LRUCache[str, NamedContext](_KEPT)
+        self._store_uri = str(settings["STORE_URI"])
         name = "DEFAULT_REQUEST_HEADERS"
         headers = checked_headers(settings.getdict(name), name) if is_given(settings, name) else {}
         self.public_headers = {n: v for n, v in headers.items() if not may_be_credential(n)}
@@ -72,11 +80,12 @@ class Contexts:
                 self.named.pop(self._made.popleft(), None)
         return context
 
-    def state_of(self, name: str, site: str) -> Login | None:
-        return self._states.get((name, site))
+    def state_of(self, name: str, site: str) -> NamedContext:
+        key = hashlib.sha256(ascii((name, site)).encode()).hexdigest()[:32]
+        if key not in self._states:
+            self._states[key] = NamedContext(self._markers / key)
+        return self._states[key]
 
-    def keep_state(self, name: str, site: str, login: Login) -> None:
-        self._states[name, site] = login
-        self._states.move_to_end((name, site))
-        if len(self._states) > _KEPT:
-            self._states.popitem(last=False)
+    @functools.cached_property
+    def _markers(self) -> Path:
+        return state_folder(open_store(self._store_uri)) / "signed-in-contexts"

@@ -58,8 +58,7 @@ def script_for(request: Request, spider: Spider, settings: BaseSettings) -> Page
         route = functools.partial(_route, load_object(should_abort))
         script.before.append(_step("PLAYWRIGHT_ABORT_REQUEST", Page.route, "**", route))
     if callback := meta.get("playwright_page_init_callback"):
-        script.before.append(_step("playwright_page_init_callback", load_object(callback), request))
-        script.may_sign_in = True
+        script.init.append(_step("playwright_page_init_callback", load_object(callback), request))
     methods = meta.get("playwright_page_methods") or ()
     script.after = list(
         map(_page_method, methods.values() if isinstance(methods, dict) else methods)

@@ -1,6 +1,5 @@
 """From a Scrapy request to what the browser is to do."""
 
-import functools
 from collections.abc import Mapping
 
 from scrapy import Request, Spider
@@ -73,7 +72,8 @@ class Visits:
         ).overridden_by(context.visitor)
         headers = dict(visitor.headers)
         agent, referrer = headers.pop("user-agent", None), headers.pop("referer", None)
-        kept = self._contexts.state_of(meta.get("playwright_context", ""), page.site)
+        script = self._script(request, context, page)
+        kept = script.context.login if script and script.context else None
         cookies = _cookies(request, page)
         given, credentials = (
             Credentials.for_page(page, headers, Login(login.cookies + cookies, login.origins))
@@ -101,7 +101,7 @@ class Visits:
             given=given,
             referrer=referrer,
             check_redirect=meta.get(REDIRECT_CHECK),
-            script=self._script(request, context, page),
+            script=script,
             keep_open=meta[CLEANUP] if meta.get("playwright_include_page") else None,
             states=entry.states,
             stopwatch=meta.get(STOPWATCH) or Stopwatch(),
@@ -127,7 +127,7 @@ class Visits:
         if basic := context.options.get("http_credentials"):  # any host could ask for them
             script.context_options["http_credentials"] = {"origin": page.origin, **basic}
         if name := request.meta.get("playwright_context"):
-            script.on_close = functools.partial(self._contexts.keep_state, name, page.site)
+            script.context = self._contexts.state_of(name, page.site)
         return script
 
 

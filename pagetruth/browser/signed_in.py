@@ -10,6 +10,7 @@ from cachetools import LRUCache
 
 from pagetruth.browser.capturer import Captured, Capturer, Visit
 from pagetruth.browser.tab.login_watch import LoginWatch
+from pagetruth.browser.tab.scripted import PageScript
 from pagetruth.net.credentials import Credentials
 from pagetruth.net.failures import PageError
 from pagetruth.net.login.changes import LoginChanges
@@ -58,10 +59,14 @@ class Result:
 
 def has_login(visit: Visit) -> bool:
     """Whether the visit has a login that a live site could refuse."""
-    given, profile = visit.given, visit.key.profile
-    if not given or (profile and profile.from_archive):
+    if (profile := visit.key.profile) and profile.from_archive:
         return False
-    return bool(given.login) or any(is_login_header(*header) for header in given.headers)
+    return has_given_login(visit) or bool(visit.script and visit.script.has_login)
+
+
+def has_given_login(visit: Visit) -> bool:
+    given = visit.given
+    return bool(given and (given.login or any(is_login_header(*h) for h in given.headers)))
 
 
 class SignedInVisits:
@@ -99,6 +104,9 @@ class SignedInVisits:
 
     async def visit_anonymously(self, visit: Visit) -> Result:
         plain = dataclasses.replace(visit, key=visit.key._replace(credentials=None))
+        if visit.script:
+            options = visit.script.context_options | {"http_credentials": None}
+            plain.script = PageScript(options, signs_in="before")  # so that it is checked
         return await self._load(plain, _LoginCheck(plain, LoginChanges()))
 
     def start_afresh(self, visit: Visit) -> None:
@@ -140,11 +148,16 @@ class _LoginCheck:
 
     def __init__(self, visit: Visit, changes: LoginChanges) -> None:
         self._visit, self._page = visit, parse_url(visit.url)
-        self._is_exempt = visit.html is not None or is_sign_in_address(self._page)
         given = visit.key.credentials or Credentials(self._page.site)
         current = msgspec.structs.replace(given, login=changes.applied_to(given.login))
         self.watch = LoginWatch(current, self._check)
         self.signs = LoginSigns()
+
+    @property
+    def _is_exempt(self) -> bool:
+        """Whether steps sign in is known only once they have run."""
+        visit = self._visit
+        return visit.html is not None or is_sign_in_address(self._page) or not has_login(visit)
 
     async def check_redirect(self, page: PageUrl) -> object:
         self.watch.address = page.url
@@ -161,6 +174,8 @@ class _LoginCheck:
         return Result(error, Hint.FORBIDDEN if error.status == 403 else None)
 
     def _check(self, record: Record) -> None:
+        if (script := self._visit.script) and script.init and self.watch.token_was_refused:
+            script.signs_in = "before"  # an init script's token, which the page may have dropped
         if self._is_exempt:
             return
         self.signs = signs_of(record)

@@ -10,6 +10,14 @@ from tests.support.web import Answer, Site, redirect
 FORM = """<form method=post><input name=email placeholder=E-mail><input type=password name=pw>
   <button>Sign in</button></form>"""
 SIGN_IN = f"<title>Acme</title><h1>Welcome back</h1>{FORM}"
+QUICK = {
+    "ALLOWED_NETWORKS": "127.0.0.0/8",
+    "BLOCK_TRACKERS": False,
+    "CONSENT": "keep",
+    "SCORER_URI": "none",
+    "viewports": "400x300",
+}
+"""Options for a crawl that is about logins alone."""
 
 
 class _Requests(list):

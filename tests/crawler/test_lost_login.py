@@ -11,18 +11,27 @@ from pathlib import Path
 import pytest
 
 from pagetruth.net.visitor import identity_of
-from tests.crawler.product import FORM, SIGN_IN, Product, save_login
+from tests.crawler.product import FORM, QUICK, SIGN_IN, Product, save_login
 from tests.support.project import Project
 from tests.support.web import Answer, redirect
 
-PAGES = ["/1", "/2", "/3"]
-OPTIONS = {"ALLOWED_NETWORKS": "127.0.0.0/8", "FOLLOW_THRESHOLD": 0, "SCORER_URI": "none"}
+PAGES = ["/1", "/2"]
+OPTIONS = {"FOLLOW_THRESHOLD": 0, **QUICK}
 LOSSES = {
     "at once": None,
     "disallowed": None,
     "in place": Answer(SIGN_IN),
     "401": Answer("No", 401, headers={"WWW-Authenticate": "Bearer"}),
     "403": Answer("No", 403),
+}
+FORBIDDEN = ["/a", "/b", "/c"]
+LISTED = {
+    "at once": ["/about", "/1"],
+    "disallowed": PAGES,
+    "in place": ["/about", *PAGES, "/3"],
+    "401": PAGES,
+    "403": [*FORBIDDEN, *PAGES],
+    "fine": ["/admin", "/login", "/1", "/admin/keys"],
 }
 
 
@@ -37,7 +46,7 @@ def shown(project, row):
 
 @pytest.fixture(scope="module")
 def expired(tmp_path_factory):
-    """Each site has a public page, and all but one let a private page through first."""
+    """All sites but one let a private page through first. `/about` is public."""
     project = Project(tmp_path_factory.mktemp("expired"))
     with contextlib.ExitStack() as stack:
         sites = {
@@ -47,18 +56,16 @@ def expired(tmp_path_factory):
         login = save_login(project.folder / "me.json", *(s.sign_in() for s in sites.values()))
         for name, site in sites.items():
             site["/about"], site.pages_left = "<h1>About us</h1>", {"at once": 0}.get(name, 1)
-            for path in PAGES:
+            site.answers |= dict.fromkeys(FORBIDDEN, LOSSES["403"])
+            for path in [*PAGES, "/3"]:
                 site.private(path)
         sites["disallowed"]["/robots.txt"] = Answer("User-agent: *\nDisallow: /login", kind=None)
         fine = sites["fine"]
         fine.sign_in()
-        for path in PAGES:
-            fine.private(path, f"<h1>Private {path}</h1><a href=/login>Sign in</a>")
+        fine.private("/1", "<h1>Private /1</h1><a href=/login>Sign in</a>")
         fine["/admin"], fine["/admin/keys"] = redirect("/login?again"), SIGN_IN
         fine["/login?again"] = SIGN_IN
-        urls = [fine.url(path) for path in ("/admin", "/login")]
-        urls += [site.url(path) for site in sites.values() for path in ["/about", *PAGES]]
-        urls.append(fine.url("/admin/keys"))
+        urls = [site.url(path) for name, site in sites.items() for path in LISTED[name]]
         options = {"storage_state": login, "CONCURRENT_REQUESTS_PER_DOMAIN": 1, **OPTIONS}
         project.first = project.crawl(*urls, status=1, **options).stderr
         project.before = {name: outcomes(project, site) for name, site in sites.items()}
@@ -70,25 +77,29 @@ def expired(tmp_path_factory):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_nothing_is_stored_once_the_login_is_lost(expired, loss):
-    worked = ["/about"] if loss == "at once" else ["/about", "/1"]
-    assert expired.before[loss] == dict.fromkeys(worked, "captured")
+    earlier = LISTED[loss][: LISTED[loss].index("/1" if loss == "at once" else "/2")]
+    assert expired.before[loss] == {
+        p: "http_error" if p in FORBIDDEN else "captured" for p in earlier
+    }
 
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_same_command_captures_the_rest_after_renewal(expired, loss):
-    pages = expired.pages()
-    texts = [shown(expired, pages[expired.sites[loss].url(path)]) for path in PAGES]
-    assert texts == [f"Private {path}" for path in PAGES]
+    pages, private = (
+        expired.pages_of(expired.sites[loss]),
+        [p for p in LISTED[loss] if p[1].isdigit()],
+    )
+    assert [shown(expired, pages[path]) for path in private] == [f"Private {p}" for p in private]
 
 
 def test_the_error_gives_the_remedy(expired):
     assert f"playwright codegen --save-storage={expired.login}" in expired.first
-    assert "No login  11 waiting" in expired.first
+    assert "No login  6 waiting" in expired.first
     assert "Unscored" not in expired.first
 
 
 def test_an_area_with_a_second_sign_in_fails_alone(expired):
-    worked = dict.fromkeys(["/about", "/login", *PAGES], "captured")
+    worked = dict.fromkeys(["/login", "/1"], "captured")
     assert expired.before["fine"] == worked | {"/admin": "signed_out", "/admin/keys": "signed_out"}
 
 
@@ -103,7 +114,7 @@ def rotated(tmp_path_factory):
             for path in PAGES:
                 site.private(path)
         urls = [site.url(path) for site in (always, seldom) for path in ["/1", "/gone", *PAGES[1:]]]
-        options = {"storage_state": login, "viewports": "desktop,300x300", **OPTIONS}
+        options = {"storage_state": login, **OPTIONS, "viewports": "400x300,300x300"}
         flags = ["-L", "DEBUG"]
         project.log = project.crawl(*urls, flags=flags, max_pages=3, **options).stderr
         project.log += project.crawl(*urls, flags=flags, PROCESSES=2, **options).stderr
@@ -148,8 +159,8 @@ def test_a_store_that_knew_a_token_by_its_value_resumes_with_it_and_its_successo
         urls = list(map(site.url, PAGES))
         project.crawl(*urls, headers=f"Authorization: Bearer {old}", max_pages=1, **OPTIONS)
         project.crawl(*urls, headers=f"Authorization: Bearer {new}", **OPTIONS)
-    assert [row["profile"] for row in project.rows()] == [profile] * 3
-    assert site.served == 3
+    assert [row["profile"] for row in project.rows()] == [profile] * 2
+    assert site.served == 2
 
 
 def test_an_opaque_token_is_renewed_as_the_error_says(project):
@@ -163,8 +174,8 @@ def test_an_opaque_token_is_renewed_as_the_error_says(project):
         account = error.partition("-a account=")[2].split()[0]
         header = f"Authorization: Bearer {site.sign_in()['value']}"
         project.crawl(*urls, headers=header, account=account, **options)
-    assert [row["profile"]["id"] for row in project.rows()] == [account] * 3
-    assert site.served == 3
+    assert [row["profile"]["id"] for row in project.rows()] == [account] * 2
+    assert site.served == 2
 
 
 def test_a_sitemap_passes_the_login_on_and_tells_when_it_is_lost(project):
@@ -176,5 +187,5 @@ def test_a_sitemap_passes_the_login_on_and_tells_when_it_is_lost(project):
         project.crawl(sitemap=site.url("/sitemap.txt"), **options, **OPTIONS)
         assert outcomes(project, site) == {"/1": "captured"}
         site.sessions.clear()
-        error = project.crawl(sitemap=site.url("/sitemap.txt"), status=1, **options).stderr
+        error = project.crawl(sitemap=site.url("/sitemap.txt"), status=1, **options, **QUICK).stderr
     assert "Renew storage_state" in error

@@ -1,5 +1,6 @@
 """Logins, headers and the other parts of a profile."""
 
+import functools
 import gzip
 import json
 
@@ -7,6 +8,7 @@ import pytest
 
 from pagetruth.net.credentials import Login
 from pagetruth.net.urls import parse_url
+from tests.crawler.product import QUICK, save_login
 from tests.support.project import Project
 from tests.support.web import Answer, Site, redirect, rich_page
 
@@ -104,43 +106,54 @@ def test_no_secret_is_written_anywhere(crawled):
     assert [secret for secret in (SESSION, TOKEN, KEY, OTHERS) if secret.encode() in written] == []
 
 
-def test_a_tab_with_a_login_serves_no_other_site(project):
-    with Site("127.0.0.2") as app, Site("127.0.0.3") as other, Site("127.0.0.4") as cdn:
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """One store for pages with a login, without one, and in another locale."""
+    project = Project(tmp_path_factory.mktemp("mixed"))
+    with (
+        Site() as site,
+        Site("127.0.0.2") as app,
+        Site("127.0.0.3") as other,
+        Site("127.0.0.4") as cdn,
+    ):
         cdn["/style"] = Answer("p{}", kind="text/css", headers={"Cache-Control": "max-age=600"})
         page = f"<link rel=stylesheet href={cdn.url('/style')}><iframe src={app.url('/frame')}>"
         app["/1"] = app["/2"] = other["/1"] = other["/2"] = page
-        state = {"cookies": [cookie("session", SESSION, "127.0.0.2")]}
-        (login := project.folder / "state.json").write_text(json.dumps(state))
-        options = {"ALLOWED_NETWORKS": "127.0.0.0/8", "CONCURRENT_REQUESTS": 1}
-        project.crawl(
-            app.url("/1"), other.url("/1"), other.url("/2"), storage_state=login, **options
-        )
-        assert sorted("cookie" in sent for path, sent in app.requests if path == "/frame") == [
-            False,
-            False,
-            True,
-        ]
-        assert cdn.hits("/style") >= 2
-        has_profile = {url: bool(row["profile"]) for url, row in project.pages().items()}
-        assert has_profile == {app.url("/1"): True, other.url("/1"): False, other.url("/2"): False}
-
-        # A run without the login leaves its pages alone, and a renewed one takes them up.
-        project.crawl(app.url("/2"), storage_state=login, max_time="0s", **options)
-        assert "Set aside 1," in project.crawl(**options).stderr
-        assert app.hits("/2") == 0
-        login.write_text(json.dumps({"cookies": [cookie("session", "renewed", "127.0.0.2")]}))
-        project.crawl(storage_state=login, **options)
-        assert app.headers_of("/2")["cookie"] == "session=renewed"
+        site["/"], site["/next"] = "<a href=/next>Next</a>", SHOWS_ITSELF
+        login = save_login(project.folder / "state.json", cookie("session", SESSION, "127.0.0.2"))
+        project.settings |= {"CONCURRENT_REQUESTS": 1, "FOLLOW_THRESHOLD": 0}
+        crawl = functools.partial(project.crawl, pages_per_site=1, **QUICK | {"SCORER_URI": ""})
+        crawl(app.url("/1"), other.url("/1"), other.url("/2"), site.url(), storage_state=login)
+        project.frames = ["cookie" in sent for path, sent in app.requests if path == "/frame"]
+        project.style_hits = cdn.hits("/style")
+        swiss = {"locale": "de_at", "timezone": "europe/vienna", "color_scheme": "dark"}
+        crawl(site.url(), max_pages=1, **swiss)
+        crawl(app.url("/2"), storage_state=login, max_time="0s")
+        project.without_login = crawl().stderr  # the waiting entry carries its locale
+        project.hits_without_login = app.hits("/2")
+        save_login(login, cookie("session", "renewed", "127.0.0.2"))
+        crawl(storage_state=login)
+        project.site, project.app, project.other = site, app, other
+    return project
 
 
-def test_each_profile_is_a_capture_of_its_own(project, site):
-    site["/"] = rich_page("/next")
-    site["/next"] = SHOWS_ITSELF
-    project.crawl(site.url(), pages_per_site=1)
-    swiss = {"locale": "de_at", "timezone": "europe/vienna", "color_scheme": "dark"}
-    project.crawl(site.url(), pages_per_site=1, max_pages=1, **swiss)
-    project.crawl()  # the entry carries its profile
+def test_a_tab_with_a_login_serves_no_other_site(mixed):
+    assert sorted(mixed.frames) == [False, False, True]
+    assert mixed.style_hits >= 2
+    has_profile = {row["url"]: bool(row["profile"]) for row in mixed.rows()}
+    assert has_profile[mixed.app.url("/1")]
+    assert not has_profile[mixed.other.url("/1")]
+    assert not has_profile[mixed.other.url("/2")]
 
+
+def test_a_run_without_the_login_leaves_its_pages_to_a_renewed_one(mixed):
+    assert "Set aside 1," in mixed.without_login
+    assert mixed.hits_without_login == 0
+    assert mixed.app.headers_of("/2")["cookie"] == "session=renewed"
+
+
+def test_each_profile_is_a_capture_of_its_own(mixed):
+    project, site = mixed, mixed.site
     plain, own = (row for row in project.rows() if row["depth"])
     assert texts(project, plain)[0].endswith("false")
     assert texts(project, own) == ["de-AT 1\xa0234,5 Europe/Vienna true"]

@@ -1,9 +1,10 @@
 """Single pages with a login: what counts as signed out, and what is passed on."""
 
-import asyncio
+import functools
 import itertools
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -58,7 +59,8 @@ def stored(site, **items):
 
 @pytest.fixture(scope="module")
 def capturer():
-    with pagetruth.Capturer(allowed_networks="127.0.0.0/8", viewport="600x400") as kept:
+    options = {"block_trackers": False, "consent": "keep", "viewport": "600x400"}
+    with pagetruth.Capturer(allowed_networks="127.0.0.0/8", **options) as kept:
         yield kept
 
 
@@ -132,7 +134,7 @@ def test_a_cookie_that_rotates_during_the_states_is_passed_on(capturer):
         assert words(capturer.capture(site.url("/next"), storage_state=state)) == "Private /next"
 
 
-def test_a_site_that_does_not_rotate_has_several_pages_open_at_once(site):
+def test_a_site_that_does_not_rotate_has_several_pages_open_at_once(capturer, site):
     together, times = threading.Barrier(3, timeout=30), itertools.count(10**9)
 
     def page():
@@ -141,17 +143,14 @@ def test_a_site_that_does_not_rotate_has_several_pages_open_at_once(site):
 
     site["/"], site["/at-once"] = "First", page
     cookies = [{"name": n, "value": "a1b2c3", "domain": "127.0.0.1"} for n in ("sid", "XSRF-TOKEN")]
-
-    async def capture_all():
-        async with pagetruth.AsyncCapturer(storage_state={"cookies": cookies}) as own:
-            await own.capture(site.url())
-            for _ in range(2):
-                urls = [site.url(f"/at-once?{n}") for n in range(3)]
-                site.answers |= {url.removeprefix(site.url("")): page for url in urls}
-                shots = await asyncio.gather(*map(own.capture, urls))
-            return shots
-
-    assert list(map(words, asyncio.run(capture_all()))) == ["Together"] * 3
+    capture = functools.partial(capturer.capture, storage_state={"cookies": cookies})
+    capture(site.url())
+    with ThreadPoolExecutor(3) as threads:
+        for _ in range(2):
+            paths = [f"/at-once?{n}" for n in range(3)]
+            site.answers |= dict.fromkeys(paths, page)
+            shots = list(threads.map(capture, map(site.url, paths)))
+    assert list(map(words, shots)) == ["Together"] * 3
 
 
 def test_a_labelled_page_says_whether_it_was_signed_in(site):

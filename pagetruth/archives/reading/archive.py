@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 
 from pagetruth.archives.reading.frames import read_frame
 from pagetruth.archives.reading.index import Entry, Problem
+from pagetruth.archives.reading.logins import Evidence, is_signed_in
 from pagetruth.archives.reading.matching import Address, key_of, similarity, with_callback_renamed
 from pagetruth.archives.reading.ranges import from_byte
 from pagetruth.archives.reading.source import Source
@@ -19,6 +20,7 @@ from pagetruth.archives.writing.warc import decode_notes
 from pagetruth.net.client import HttpResponse
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.records.printable import printable
+from pagetruth.records.record import Record
 from pagetruth.records.recording import MAX_BODY_BYTES, PageNotes, without_transport
 from pagetruth.store.files import MissingFileError
 
@@ -59,6 +61,10 @@ class PageVisit:
     time: float = math.inf
     file: int | None = None
     notes: PageNotes | None = None
+    evidence: Evidence = Evidence.NONE
+
+    def was_signed_in(self, replayed: Record) -> bool:
+        return self.notes.login if self.notes else is_signed_in(replayed, self.evidence)
 
 
 class Archive:
@@ -101,7 +107,10 @@ class Archive:
         time = (listed and listed[0].time) or math.inf
         documents = self._documents(page.url, time)
         best = min(documents, key=lambda e: (_failure_rank(e), abs(e.time - time)), default=None)
-        return PageVisit(best.time, best.file) if best else PageVisit()
+        if not best:
+            return PageVisit()
+        evidence = Evidence(self._index.login_evidence(best.file, page.site, best.time))
+        return PageVisit(best.time, best.file, evidence=evidence)
 
     def find(
         self, request: ArchiveRequest, visit: PageVisit, served: Counter[tuple[int, int]]

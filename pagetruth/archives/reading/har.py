@@ -12,6 +12,7 @@ import ijson
 import msgspec
 
 from pagetruth.archives.reading import har_text
+from pagetruth.archives.reading.logins import login_headers
 from pagetruth.archives.reading.warc_indexer import TOO_LARGE, timestamp
 from pagetruth.archives.writing import warc
 from pagetruth.records.recording import (
@@ -138,6 +139,7 @@ def _exchange(entry: _Entry, tab: _Tab, attachments: Attachments) -> Exchange | 
     kind = har_text.with_true_charset(body, kind, tab.charset)
     own = {"content-type": kind, "location": dict(headers).get("location") or response.redirect}
     asked = {name: value for name, value in _pairs(request.headers) if name in _KEPT_HEADERS}
+    asked |= login_headers(_pairs(request.headers))
     if entry.kind not in {None, "document"}:
         asked.setdefault("sec-fetch-dest", "empty")
     elif entry.frame:

@@ -20,6 +20,7 @@ _SCHEMA = [
     "CREATE INDEX by_key ON pages (key)",
     *(f"CREATE INDEX {name}_by_file ON {name} (file)" for name in ("entries", "pages", "faults")),
 ]
+_LOGINS = ["CREATE TABLE logins (file, site, evidence, since, PRIMARY KEY (file, site, evidence))"]
 _BATCH = 2000
 _LATER, _EARLIER = 150, 50
 
@@ -64,7 +65,7 @@ class Page:
 
 class ArchiveIndex:
     def __init__(self, path: Path) -> None:
-        self.database = Database(path, [_SCHEMA])
+        self.database = Database(path, [_SCHEMA, _LOGINS])
         self.database.query("PRAGMA synchronous = NORMAL")
 
     def files(self) -> dict[str, tuple[int, str]]:
@@ -77,7 +78,7 @@ class ArchiveIndex:
 
     def remove(self, file: int) -> None:
         with self.database.writing() as connection:
-            for table in ("entries", "pages", "faults"):
+            for table in ("entries", "pages", "faults", "logins"):
                 connection.execute(f"DELETE FROM {table} WHERE file = ?", [file])
             connection.execute("DELETE FROM files WHERE id = ?", [file])
 
@@ -104,6 +105,10 @@ class ArchiveIndex:
         query = "SELECT file, url, time, is_listed, notes FROM pages WHERE key = ?"
         return [Page(*row) for row in self.database.query(f"{query} ORDER BY time DESC", key)]
 
+    def login_evidence(self, file: int, site: str, time: float) -> int:
+        query = "SELECT max(evidence) FROM logins WHERE file = ? AND site = ? AND since <= ?"
+        return int(self.database.query(query, file, site, time)[0][0] or 0)
+
     def page_urls(self) -> Iterator[list[str]]:
         last, query = 0, "SELECT rowid, url FROM pages WHERE rowid > ? ORDER BY rowid LIMIT ?"
         while rows := self.database.query(query, last, _BATCH):
@@ -125,6 +130,13 @@ class FileIndex:
 
     def add_page(self, page: Page, key: int) -> None:
         self._run("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)", [*astuple(page), key])
+
+    def add_login(self, site: str, evidence: int, since: float) -> None:
+        self._run(
+            "INSERT INTO logins VALUES (?, ?, ?, ?) ON CONFLICT (file, site, evidence) "
+            "DO UPDATE SET since = min(since, excluded.since)",
+            [self.id, site, evidence, since],
+        )
 
     def add_fault(self, text: str) -> None:
         self.faults += 1

@@ -10,6 +10,7 @@ import msgspec
 
 from pagetruth.archives.reading.frames import Condition, Frame, frames, inflate, read_frame
 from pagetruth.archives.reading.index import Entry, FileIndex, Page, Problem
+from pagetruth.archives.reading.logins import evidence_in
 from pagetruth.archives.reading.matching import Address, key_of
 from pagetruth.archives.reading.page_finder import PageFinder
 from pagetruth.archives.reading.warc_record import WarcRecord
@@ -143,6 +144,8 @@ class WarcIndexer:
         entry, record = response
         if request:
             entry.method, entry.posted = request.method, request.content()[:MAX_POSTED_BYTES]
+            if login := evidence_in(entry, request.headers):
+                self.index.add_login(*login)
         self._add(entry)
         if entry.method == "GET" and self._pages.is_page(record, request, entry.time):
             self.add_page(entry.url, entry.time, False)

@@ -40,6 +40,7 @@ class Replayer:
         self._turns: dict[str, asyncio.Lock] = {}
         self._missed: list[str] = []
         self._approximate = 0
+        self._is_private = False
         self._endings = [
             tab.interceptors.add(self._answer, Pattern(), is_last=True),
             tab.cdp.on("Network.webSocketCreated", self._note_socket),
@@ -66,7 +67,8 @@ class Replayer:
             approximate=self._approximate,
         )
         record.captured_at = notes.captured_at if notes else self.start.time
-        if notes and notes.login:  # what it shows is as private as it was
+        self._is_private = self._is_private or self._moment.was_signed_in(record)
+        if self._is_private:  # and so are its states
             record.profile = msgspec.structs.replace(record.profile or Profile(), login=True)
 
     async def _answer(self, paused: Paused) -> None:

@@ -5,6 +5,8 @@ import dataclasses
 from collections import Counter, defaultdict
 from enum import Enum, auto
 
+import msgspec
+
 from pagetruth.browser.capturer import Captured, Capturer, Visit
 from pagetruth.browser.login.reference_pages import (
     ReferencePage,
@@ -13,16 +15,16 @@ from pagetruth.browser.login.reference_pages import (
     login_of,
 )
 from pagetruth.browser.login.waiting import WaitingForLogin
-from pagetruth.browser.signed_in import Hint, Result, SignedInVisits, has_login
+from pagetruth.browser.signed_in import Hint, Result, SignedInVisits, has_given_login, has_login
 from pagetruth.browser.tab.scripted import PageScript
 from pagetruth.browser.tab.target import Stopwatch
 from pagetruth.frontier import Lease
+from pagetruth.net.credentials import Credentials
 from pagetruth.net.failures import DeferPage, PageError
 from pagetruth.net.urls import parse_url
 
 MAX_DOUBTS = 25
 """After this many pages in a row that ask for a sign-in, the site's others are not tried."""
-_HINTS_CHECKED, _THEN_ONE_IN = 3, 20
 
 
 class Verdict(Enum):
@@ -47,38 +49,39 @@ class LoginChecker:
         self._waiting = waiting
         self._deciding = defaultdict[SiteLogin, asyncio.Lock](asyncio.Lock)
         self._doubts = Counter[SiteLogin]()
-        self._hints = Counter[tuple[SiteLogin, Hint]]()
         self._homes_tried: set[SiteLogin] = set()
 
     async def capture(self, visit: Visit, lease: Lease) -> Captured:
         """Raises PageError or DeferPage. After LoginNeeded the page waits for another run."""
-        if not has_login(visit):
+        if not (visit.script or has_login(visit)):
             return await self._capturer.capture(visit)
         if await self._waiting.holds_back(lease):
             raise LoginNeeded
+        script = visit.script or PageScript()
+        sign_ins = _sign_ins(visit)
         login, result = login_of(lease), await self._visits.visit(visit)
-        if result.demand or self._is_worth_checking(login, result.hint):
-            await self._decide(visit, lease, result)
+        if not has_login(visit):
+            return result.captured()
+        if result.demand or result.hint:
+            await self._decide(visit, lease, result, sign_ins)
         captured = result.captured()
+        if script.context and script.signs_in == "after":
+            self._waiting.renew(login.site)
+            self._doubts.clear()
         del self._doubts[login]
-        if not (visit.script and visit.script.after):
+        if not script.after:
             self._references.add(
                 login, ReferencePage(visit.url, result.offers_sign_out, result.hint)
             )
         return captured
 
-    def _is_worth_checking(self, login: SiteLogin, hint: Hint | None) -> bool:
-        """Some sites give a hint on every other page."""
-        if not hint:
-            return False
-        self._hints[login, hint] += 1
-        return (count := self._hints[login, hint]) <= _HINTS_CHECKED or not count % _THEN_ONE_IN
-
-    async def _decide(self, visit: Visit, lease: Lease, result: Result) -> None:
+    async def _decide(self, visit: Visit, lease: Lease, result: Result, sign_ins: int) -> None:
         login = login_of(lease)
         async with self._deciding[login]:
             is_known = self._waiting.is_lost(login)
             verdict = Verdict.LOST if is_known else await self._verdict(visit, login, result)
+            if _sign_ins(visit) > sign_ins:
+                raise DeferPage  # another page signed in after this one began
             if verdict is Verdict.WORKS or (verdict is Verdict.UNKNOWN and not result.demand):
                 return
             self._doubts[login] += 1
@@ -86,11 +89,13 @@ class LoginChecker:
             if verdict is Verdict.LOST:
                 self._visits.start_afresh(visit)
             sign = result.demand or "and a page that worked before are now refused"
-            await self._waiting.add(lease, sign, is_lost)
+            await self._waiting.add(lease, sign, is_lost, not has_given_login(visit))
         raise LoginNeeded
 
     async def _verdict(self, visit: Visit, login: SiteLogin, result: Result) -> Verdict:
         verdict = Verdict.UNKNOWN
+        if visit.script and visit.script.signs_in == "after" and not has_given_login(visit):
+            return verdict  # such steps fit only their own page, so no other can be tried
         for reference in await self._references.of(login, result.hint):
             now = await self._visits.visit(_probe(visit, reference.url))
             # A record does not say whether the page's scripts were refused all along.
@@ -137,16 +142,28 @@ class LoginChecker:
         return reference.needs_login
 
 
+def _sign_ins(visit: Visit) -> int:
+    """How often other pages' steps have signed in to its named context."""
+    script = visit.script
+    return script.context.sign_ins if script and script.context and not script.signs_in else 0
+
+
 def _is_anonymous(result: Result) -> bool:
     return result.hint in {Hint.OFFERS_SIGN_IN, Hint.FORBIDDEN}
 
 
 def _probe(visit: Visit, url: str) -> Visit:
-    """Without the states, the user's steps and the referrer, which are for the page itself."""
-    script = visit.script and PageScript(visit.script.context_options)
+    """Without the states, the page methods and the referrer, which are for the page itself."""
+    key, script = visit.key, visit.script
+    if script:
+        script = dataclasses.replace(script, before=[], goto_options={}, after=[])
+        if script.context and script.context.login and not has_given_login(visit):
+            own = key.credentials or Credentials(parse_url(url).site)
+            key = key._replace(credentials=msgspec.structs.replace(own, login=script.context.login))
     return dataclasses.replace(
         visit,
         url=url,
+        key=key,
         referrer=None,
         script=script,
         keep_open=None,

@@ -18,6 +18,10 @@ from pagetruth.records.errors import PagetruthError
 logger = logging.getLogger("pagetruth")
 
 _SITES_NAMED = 5
+_REMEDY_FOR_STEPS = (
+    "Check the password or token that your Playwright steps use. For a named context, sign in "
+    "with a request from `start` that has a callback, since every run repeats it."
+)
 
 
 class _Note(msgspec.Struct):
@@ -26,6 +30,8 @@ class _Note(msgspec.Struct):
     cause: str
     is_final: bool
     """Nothing would come of trying it again in this run."""
+    is_by_steps: bool
+    is_local: bool
 
 
 class WaitingForLogin:
@@ -40,7 +46,7 @@ class WaitingForLogin:
         self._first, self._is_helper = first_pid, first_pid is not None
         self._notes: list[_Note] = []
         self._lost: dict[SiteLogin, str] = {}
-        self._is_second_round = False
+        self._is_second_round = self._is_renewed = False
         self._bytes_read = 0
 
     @property
@@ -56,17 +62,24 @@ class WaitingForLogin:
             await self._set_aside(lease, cause, is_final=True)
         return bool(cause)
 
-    async def add(self, lease: Lease, sign: str, is_lost: bool) -> None:
+    async def add(self, lease: Lease, sign: str, is_lost: bool, is_by_steps: bool) -> None:
         login, cause = login_of(lease), f"{lease.entry.address.url} {sign}"
         if is_lost and login not in self._lost:
             self._lost[login] = cause
             logger.warning("The login for %s is lost, so its pages wait: %s.", login.site, cause)
-        await self._set_aside(lease, cause, is_lost or lease.is_local)
+        await self._set_aside(lease, cause, is_lost or lease.is_local, is_by_steps)
+
+    def renew(self, site: str) -> None:
+        """Steps have signed in. A resumed crawl's pages may have been tried before they did."""
+        self._lost = {login: cause for login, cause in self._lost.items() if login.site != site}
+        for note in self._notes:
+            if note.site == site and not note.is_local:
+                note.is_final, self._is_renewed = False, True
 
     def begin_second_round(self, counts: Counts) -> bool:
         """True once, if pages captured since may show that the login works after all."""
         self._collect(counts)
-        is_open = not all(note.is_final for note in self._notes) and counts.done
+        is_open = not all(n.is_final for n in self._notes) and (counts.done or self._is_renewed)
         if self._is_second_round or self._is_helper or not is_open:
             return False
         self._is_second_round = True
@@ -83,14 +96,18 @@ class WaitingForLogin:
         sites = list(dict.fromkeys(note.site for note in self._notes))
         named = ", ".join(sites[:_SITES_NAMED]) + (" and more" * (len(sites) > _SITES_NAMED))
         is_sure = any(note.is_final for note in self._notes)
+        remedy = _REMEDY_FOR_STEPS if self._notes[0].is_by_steps else _remedy(self._visitor)
         return PagetruthError(
             f"The login for {named} has expired or is not accepted: {self._notes[0].cause}. "
-            f"{_remedy(self._visitor)} Then the same command captures the URLs that wait."
+            f"{remedy} Then the same command captures the URLs that wait."
             + ("" if is_sure else " If they are not for this account, leave them out.")
         )
 
-    async def _set_aside(self, lease: Lease, cause: str, is_final: bool) -> None:
-        note = _Note(lease.entry.id, lease.entry.address.site, cause, is_final)
+    async def _set_aside(
+        self, lease: Lease, cause: str, is_final: bool, is_by_steps: bool = False
+    ) -> None:
+        entry = lease.entry
+        note = _Note(entry.id, entry.address.site, cause, is_final, is_by_steps, lease.is_local)
         if self._is_helper:
             self._tell_first(note)
         else:

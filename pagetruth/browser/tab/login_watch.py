@@ -66,7 +66,7 @@ class LoginWatch:
             if event["frameId"] == tab.frame_id:
                 self.address = event["url"]
 
-        tab.credentials, cdp = self.credentials, tab.cdp
+        tab.credentials, cdp = tab.credentials and self.credentials, tab.cdp
         subscriptions = [
             cdp.on("Network.responseReceivedExtraInfo", note_headers),
             cdp.on("Network.requestWillBeSent", self._note_request),

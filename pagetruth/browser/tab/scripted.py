@@ -6,10 +6,10 @@ import inspect
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
-from playwright.async_api import Browser, BrowserContext, Page
+from playwright.async_api import Browser, Page
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
@@ -17,11 +17,18 @@ from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.tab.device import emulate, user_agent
 from pagetruth.browser.tab.pool import TabKey
-from pagetruth.browser.tab.step_login import Secrets, SentSecrets, session_secrets
+from pagetruth.browser.tab.step_login import (
+    NamedContext,
+    Secrets,
+    SentSecrets,
+    is_sign_in_url,
+    session_secrets,
+)
 from pagetruth.browser.tab.tab import WINDOW_PLACE, Tab
 from pagetruth.browser.tab.target import Target
 from pagetruth.net.credentials import Login
 from pagetruth.net.failures import PageError
+from pagetruth.net.login.tokens import JWT
 from pagetruth.net.proxy import PageProxy
 from pagetruth.records.errors import InputError
 from pagetruth.records.outcomes import Reason
@@ -53,10 +60,15 @@ class PageScript:
     before: list[Step] = field(default_factory=list)
     goto_options: dict[str, Any] = field(default_factory=dict)
     after: list[Step] = field(default_factory=list)
-    may_sign_in: bool = False
-    """Some of the steps before the page loads are the user's own."""
-    on_close: Callable[[Login], None] | None = None
-    """It is given the context's cookies and storage."""
+    init: list[Step] = field(default_factory=list)
+    """The user's own steps that follow `before`. They may sign in."""
+    context: NamedContext | None = None
+    signs_in: Literal["before", "after"] | None = None
+    """Set by the tab, if the steps try to sign in before or after the page loads."""
+
+    @property
+    def has_login(self) -> bool:
+        return bool(self.signs_in or (self.context and self.context.marker.exists()))
 
 
 def check_context_options(options: Mapping[str, object], source: str) -> None:
@@ -70,6 +82,7 @@ def check_context_options(options: Mapping[str, object], source: str) -> None:
 class ScriptedTab(Tab):
     page: Page
     script: PageScript
+    sent: SentSecrets
     _gained: Secrets | None = None
     """The secrets of a login that the steps have made."""
 
@@ -92,22 +105,36 @@ class ScriptedTab(Tab):
         )
 
     async def navigate(self, url: str) -> None:
-        sent = SentSecrets(self.cdp, self.frame_id)
-        basic = self.script.context_options.get("http_credentials")
+        given = dict(self.credentials.headers).values() if self.credentials else ()
+        script = self.script
+        sent = self.sent = SentSecrets(self.cdp, self.frame_id, given)
+        basic = script.context_options.get("http_credentials")
         gained = {("password", basic.get("password", ""))} if basic else set()
         with _explained():
-            gained |= await self._run(self.script.before, self.script.may_sign_in)
-            usual: dict[str, Any] = {"wait_until": "commit", "referer": self.referrer}
-            await self.page.goto(url, **usual | self.script.goto_options)
-            self.answered.set()
-            await self.loading.reach("load", _LOAD_SECONDS)
+            gained |= await self._run(script.before + script.init, bool(script.init))
+            try:
+                usual: dict[str, Any] = {"wait_until": "commit", "referer": self.referrer}
+                await self.page.goto(url, **usual | script.goto_options)
+                self.answered.set()
+                await self.loading.reach("load", _LOAD_SECONDS)
+            finally:  # a refused login may fail the load
+                if gained or sent.found:
+                    script.signs_in = "before"
             self.stopwatch.lap("load")
-            if self.script.may_sign_in:  # an init script acts only now
+            if script.init:  # an init script acts only now
                 gained |= {s for s in await self._session_secrets() if s[0] == "token"}
-            gained |= await self._run(self.script.after, bool(self.script.after), waits=True)
+                if any(JWT.search(value) for _, value in gained):
+                    script.signs_in = "before"
+            try:
+                late = await self._run(script.after, bool(script.after), waits=True)
+            finally:
+                if sent.found:
+                    script.signs_in = script.signs_in or "after"
             self.stopwatch.lap("page_methods")
-        given = dict(self.credentials.headers).values() if self.credentials else ()
-        if gained := gained | {secret for secret in sent.found if secret[1] not in given}:
+        # Anonymous visitors get session cookies too, so a new one alone is no attempt to sign in.
+        if late and sent.saw_sign_in_page and not is_sign_in_url(self.page.url):
+            script.signs_in = script.signs_in or "after"
+        if gained := gained | late | sent.found:
             self._gained = gained
             self.profile = msgspec.structs.replace(self.profile or Profile(), login=True)
 
@@ -135,7 +162,8 @@ class ScriptedTab(Tab):
 async def open_scripted_tab(
     devtools: DevTools, proxy: PageProxy, key: TabKey, agent: str, script: PageScript
 ) -> AsyncIterator[ScriptedTab]:
-    version = devtools.browser.version
+    version, named = devtools.browser.version, script.context
+    sign_ins = named.sign_ins if named else 0
     with _explained():
         options = _context_options(proxy, key, user_agent(key.viewport, version, agent))
         context = await devtools.browser.new_context(**script.context_options | options)
@@ -153,8 +181,12 @@ async def open_scripted_tab(
         tab.page, tab.script = page, script
         await tab.unless_lost(tab.prepare(version, agent))
         yield tab
-        if script.on_close:
-            await _briefly(_hand_over_state(context, script.on_close))
+        if named:
+            with contextlib.suppress(Exception):  # as in _briefly
+                state = await asyncio.wait_for(context.storage_state(), _CLOSE_SECONDS)
+                # A callback that was given the page may have posted a password since.
+                has_signed_in = bool(script.signs_in or tab.sent.found)
+                named.keep(Login.read(state, "The context's state"), sign_ins, has_signed_in)
     finally:
         await _briefly(context.close())
 
@@ -179,10 +211,6 @@ def _context_options(proxy: PageProxy, key: TabKey, usual_agent: str) -> dict[st
             "origins": json.loads(msgspec.json.encode(login.origins)),
         },
     }
-
-
-async def _hand_over_state(context: BrowserContext, receive: Callable[[Login], None]) -> None:
-    receive(Login.read(await context.storage_state(), "The context's state"))
 
 
 async def _briefly(closing: Awaitable[None]) -> None:

@@ -30,15 +30,19 @@ _BARE, _SHORT = 40, 400
 class LoginSigns:
     demand: str = ""
     """How the page asks for a sign-in in place of its content, if it does."""
-    offers_sign_in: bool = False
-    """It has a sign-in control and no sign-out control."""
+    shows_sign_in: bool = False
     offers_sign_out: bool = False
+    """The control may be hidden, as in a menu."""
+
+    @property
+    def offers_sign_in(self) -> bool:
+        return self.shows_sign_in and not self.offers_sign_out
 
 
 def signs_of(record: Record) -> LoginSigns:
     page = _Page(record)
     signs_out = any(map(says_sign_out, page.captions(page.all_controls)))
-    signs_in = not signs_out and any(map(SIGN_IN.search, page.captions(page.controls)))
+    signs_in = any(map(SIGN_IN.search, page.captions(page.controls)))
     try:
         asked, final = parse_url(record.url), parse_url(record.final_url)
     except ValueError:  # a page of the user's own may be about:blank
@@ -50,7 +54,7 @@ def signs_of(record: Record) -> LoginSigns:
         _path(final),
     )
     was_sent_home = _HOME.fullmatch(_path(final)) and not _HOME.fullmatch(_path(asked))
-    if is_sign_in_address(final) or (was_sent_home and signs_in):
+    if is_sign_in_address(final) or (was_sent_home and signs_in and not signs_out):
         demand = leads_to(final)
     elif page.is_sign_in_form(has_moved, signs_out) or (not signs_out and page.is_notice()):
         demand = leads_to(final) if has_moved else "asks for a sign-in"

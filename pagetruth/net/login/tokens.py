@@ -1,6 +1,8 @@
 """Recognising the headers, cookies and stored items that make up a login."""
 
+import json
 import re
+from urllib.parse import parse_qsl
 
 from pagetruth.net.credentials import Cookie
 
@@ -18,6 +20,10 @@ _ANONYMOUS_NAME = re.compile(
 """Names that anonymous visitors get too: CSRF, consent, load balancers and analytics."""
 _JSON_MEMBER = re.compile(r'"([\w.-]{1,60})\\*"\s*:\s*\\*"([^"\\]+)')
 """A JSON key and its string value, even when nested in a JSON string."""
+_PASSWORD = re.compile(
+    r"(?<!by)(?<!com)pass(?!enger|ive|ed|ing|port|thr)|pwd|\bpw\b", re.IGNORECASE
+)
+_FIELD = re.compile(r"[\w.:$\[\]-]{1,80}")
 _WORD = re.compile(r"[A-Za-z_-]{0,15}")
 _COUNT_OR_TIME = re.compile(r"[\d.:TZ+-]*")
 
@@ -42,6 +48,18 @@ def may_hold_session(cookie: Cookie) -> bool:
     """True unless it looks like a preference, a counter, a timestamp or a tracker."""
     is_plain = _COUNT_OR_TIME.fullmatch(cookie.value) or is_preference(cookie)
     return is_session_cookie(cookie) or not (is_plain or _ANONYMOUS_NAME.search(cookie.name))
+
+
+def passwords_in(posted: str) -> set[str]:
+    """The passwords in a form's or a JSON request's body."""
+    try:
+        fields: list[tuple[str, object]] = []
+        json.loads(posted, object_pairs_hook=fields.extend)
+    except (ValueError, RecursionError):
+        fields = [pair for pair in parse_qsl(posted) if _FIELD.fullmatch(pair[0])]
+    return {
+        text for name, text in fields if text and isinstance(text, str) and _PASSWORD.search(name)
+    }
 
 
 def tokens_in(name: str, value: str) -> set[str]:

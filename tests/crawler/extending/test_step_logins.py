@@ -4,11 +4,13 @@ import base64
 import gzip
 
 import pytest
+from scrapy import Request
 from scrapy_playwright.page import PageMethod
 
 from crawler.spiders.dom import DomSpider
+from tests.crawler.product import QUICK, SIGN_IN, Product
 from tests.support.project import Project
-from tests.support.web import Answer, Site
+from tests.support.web import Answer, Site, redirect
 
 SECRET = "s3cr3t-0f-ann"
 MENU = """<p id=panel hidden>Panel</p><button aria-expanded=false aria-controls=panel
@@ -42,19 +44,66 @@ SIGNED_IN = {
 ANONYMOUS = {"/consent": {"playwright_page_methods": [PageMethod("click", "#go")]}}
 
 
+def entering(password):
+    return [PageMethod("fill", "[name=pw]", password), PageMethod("click", "button")]
+
+
+MEMBER = {"playwright_context": "member"}
+BY_HOST = {
+    "127.0.0.1": SIGNED_IN | ANONYMOUS,
+    "127.0.0.2": {"/1": MEMBER, "/2": MEMBER},
+    "127.0.0.3": {"/login": MEMBER | {"playwright_page_methods": entering(SECRET)}, "/1": MEMBER},
+    "127.0.0.4": {
+        "/cookie": SIGNED_IN["/cookie"],
+        "/header": SIGNED_IN["/header"],
+        "/form": {"playwright_page_methods": entering("outdated")},
+    },
+    "127.0.0.5": {
+        "/clicked": {"playwright_page_methods": [PageMethod("click", "a")], **MEMBER},
+        "/redirected": MEMBER,
+    },
+}
+
+
 class SigningIn(DomSpider):
     name = "signing_in"
 
+    async def start(self):
+        meta = MEMBER | {"playwright_page_methods": entering(SECRET)}
+        yield Request(f"{self.product}/login", self.signed_in, meta=meta)
+
+    def signed_in(self, response):
+        return [response.follow(path) for path in BY_HOST["127.0.0.2"]]
+
     def request_for(self, lease):
-        request = super().request_for(lease)
-        request.meta.update((SIGNED_IN | ANONYMOUS)[lease.entry.address.rest])
+        request, page = super().request_for(lease), lease.entry.address
+        request.meta.update(BY_HOST[page.hostname][page.rest])
         return request
+
+
+def with_sign_in(site):
+    def answer():
+        if not site.headers_of("/login")["body"]:
+            return SIGN_IN
+        return Answer("Hello", headers={"Set-Cookie": f"sid={site.new_session()}"})
+
+    site["/login"], site["/login?next=x"] = answer, SIGN_IN
+    site.private("/1")
+    site.private("/2")
+    return site
 
 
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
+    """Two runs. The second signs in again on `expiring`, and has no sign-in left on `resumed`."""
     project = Project(tmp_path_factory.mktemp("steps"))
-    with Site() as site:
+    with (
+        Site() as site,
+        with_sign_in(Product("127.0.0.2")) as expiring,
+        with_sign_in(Product("127.0.0.3")) as resumed,
+        Site("127.0.0.4") as refusing,
+        Site("127.0.0.5") as public,
+    ):
         site.answers |= dict.fromkeys([*SIGNED_IN, "/home"], ECHO)
         site["/form"] = "<form method=post action=/home><input name=password><button id=go>Go"
         site["/consent"] = Answer(
@@ -67,8 +116,19 @@ def crawled(tmp_path_factory):
             if site.headers_of("/basic").get("authorization") == expected
             else Answer("", 401, headers={"WWW-Authenticate": 'Basic realm="a"'})
         )
-        urls = map(site.url, SIGNED_IN | ANONYMOUS)
-        project.crawl(*urls, spider="signing_in", depth=0, states="open", SPIDER_MODULES=__name__)
+        refusing.answers |= {"/cookie": SIGN_IN, "/header": Answer("No", 401), "/form": SIGN_IN}
+        public["/clicked"], public["/redirected"] = "<a href=/login>In</a>", redirect("/login")
+        public["/login"] = Answer(SIGN_IN, headers={"Set-Cookie": "PHPSESSID=gu3st-1; HttpOnly"})
+        project.settings |= {"SPIDER_MODULES": __name__, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+        options = {"spider": "signing_in", "product": expiring.url(""), "states": "open", **QUICK}
+        expiring.pages_left = 1
+        urls = [s.url(p) for s in (site, refusing, public) for p in BY_HOST[s.host.split(":")[0]]]
+        project.error = project.crawl(*urls, resumed.url("/login"), status=1, **options).stderr
+        project.before, project.refused = project.reasons_of(expiring), project.pages_of(refusing)
+        expiring.pages_left = float("inf")
+        refusing["/robots.txt"] = Answer("User-agent: *\nDisallow: /", kind="text/plain")
+        project.second = project.crawl(resumed.url("/1"), status=1, **options).stderr
+        project.expiring, project.resumed, project.public = expiring, resumed, public
         project.by_path = project.pages_of(site)
     return project
 
@@ -87,3 +147,30 @@ def test_steps_that_sign_nobody_in_do_not(crawled):
     row = crawled.by_path["/consent"]
     assert row["profile"] is None
     assert crawled.record(row)["states"]
+
+
+def test_a_named_context_whose_login_expires_waits_for_the_next_run(crawled):
+    assert list(crawled.before.values()) == [None]
+    pages = crawled.pages_of(crawled.expiring)
+    assert [crawled.record(pages[path])["final_url"][-2:] for path in ("/1", "/2")] == ["/1", "/2"]
+
+
+def test_nothing_is_stored_for_a_refused_cookie_header_or_password(crawled):
+    assert crawled.refused == {}
+
+
+def test_the_error_gives_the_remedy(crawled):
+    assert "No login  4 waiting" in crawled.error
+    assert "Check the password or token that your Playwright steps use" in crawled.error
+
+
+def test_a_resumed_crawl_that_skips_the_sign_in_stores_no_sign_in_page(crawled):
+    assert crawled.reasons_of(crawled.resumed) == {"/login": None}
+    assert "No login  1 waiting" in crawled.second
+
+
+def test_a_spider_that_does_not_sign_in_captures_sign_in_pages(crawled):
+    reached = [
+        crawled.record(row)["final_url"] for row in crawled.pages_of(crawled.public).values()
+    ]
+    assert reached == [crawled.public.url("/login")] * 2
