@@ -42,6 +42,4 @@ def writer_for(
             f"The format must be {', '.join(writers)}, parquet, design2code or wacz, "
             f"not {options.format!r}"
         )
-    if options.include_hidden and not writers[options.format].needs_html:
-        raise InputError("--include-hidden is for parquet and webdataset: it has no box to export.")
     return writers[options.format]
