@@ -1,3 +1,4 @@
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -54,8 +55,15 @@ def waited(tmp_path_factory):
         "opting",
         "late_tdm",
     ]
-    with several_sites(*names) as served, several_sites(*range(3)) as seeds:
-        sites = SimpleNamespace(**served, seeds=list(seeds.values()), project=project)
+    with (
+        several_sites(*names) as served,
+        several_sites(*range(3)) as seeds,
+        Site("127.0.0.2") as leaving,
+    ):
+        sites = SimpleNamespace(
+            **served, seeds=list(seeds.values()), project=project, leaving=leaving
+        )
+        leaving["/"] = leaving["/waiting"] = "Hello"
         sites.delaying["/robots.txt"] = text("User-agent: *\nCrawl-delay: 4")
         sites.delaying.answers |= dict.fromkeys(["/1", "/2", "/3"], "Hello")
         # By then the slow host has had time to take every slot.
@@ -79,11 +87,11 @@ def waited(tmp_path_factory):
             *(site.url() for site in [sites.busy, *sites.seeds, sites.recovering, sites.cut]),
             *serve_opting(sites.opting),
             sites.late_tdm.url(),
+            leaving.url(),
             RETRY_TIMES=0,
             ALLOWED_NETWORKS="127.0.0.1",
             CONCURRENT_REQUESTS=5,
         )
-        sites.opted_out = {name: project.reasons_of(served[name]) for name in names[-2:]}
         yield sites
 
 
@@ -118,17 +126,13 @@ def test_a_slow_host_does_not_hold_up_another(waited):
 
 
 def test_pages_that_opt_out_are_skipped_by_default(waited):
-    assert waited.opted_out["opting"] == dict.fromkeys(OPTING, "opted_out") | {"/others": None}
+    assert waited.project.reasons_of(waited.opting) == dict.fromkeys(OPTING, "opted_out") | {
+        "/others": None
+    }
 
 
 def test_pages_wait_for_a_tdmrep_json_that_is_unavailable(waited):
-    assert waited.opted_out["late_tdm"] == {"/": "opted_out"}
-
-
-def test_opt_outs_can_be_turned_off(waited):
-    waited.project.run("requeue", "--reason", "opted_out")
-    waited.project.crawl(RESPECT_OPT_OUT=False, ALLOWED_NETWORKS="127.0.0.1")
-    assert waited.project.reasons_of(waited.opting) == dict.fromkeys([*OPTING, "/others"])
+    assert waited.project.reasons_of(waited.late_tdm) == {"/": "opted_out"}
 
 
 def rows_of(project):
@@ -137,31 +141,51 @@ def rows_of(project):
         return {page.row.url: page.row for page in dataset.pages()}
 
 
-@pytest.mark.parametrize("kind", ["folder", "aws"])
-def test_a_forgotten_domain_is_removed_and_kept_out(project, site, request, kind):
-    if kind == "aws":
-        name = request.getfixturevalue("aws")
-        project.settings |= {"STORE_URI": f"s3://{name}", "INDEX_URI": f"dynamodb://{name}"}
-        project.run("provision")
+def forget_and_allow_again(project, leaving):
+    """Leaves one URL of it waiting."""
+    before, asked = rows_of(project), len(leaving.log)
+    shown = project.run("forget", "127.0.0.2")
+    assert shown.returncode == 2
+    assert leaving.url() in shown.stdout
+    assert rows_of(project) == before
+
+    assert project.run("forget", "127.0.0.2", "--yes").returncode == 0
+    assert set(rows_of(project)) == set(before) - {leaving.url()}
+    assert "has no file" in project.run("overlay", before[leaving.url()].record).stderr
+    project.crawl(leaving.url())
+    assert rows_of(project)[leaving.url()].reason == "forgotten"
+    assert len(leaving.log) == asked
+
+    project.crawl(leaving.url("/waiting"), max_time="0s")
+    assert "can be crawled again" in project.run("forget", "127.0.0.2", "--undo").stdout
+    assert "nothing was changed" in project.run("forget", "127.0.0.2", "--undo").stdout
+
+
+@pytest.fixture(scope="module")
+def allowed(waited, tmp_path_factory):
+    """A copy of that store, crawled again without opt-outs and after a domain was forgotten."""
+    project = Project(tmp_path_factory.mktemp("allowed"))
+    shutil.copytree(waited.project.store, project.store)
+    forget_and_allow_again(project, waited.leaving)
+    project.run("requeue", "--reason", "opted_out")
+    project.crawl(waited.leaving.url(), RESPECT_OPT_OUT=False)
+    return project
+
+
+def test_opt_outs_can_be_turned_off(waited, allowed):
+    assert allowed.reasons_of(waited.opting) == dict.fromkeys([*OPTING, "/others"])
+
+
+def test_a_forgotten_domain_is_kept_out_until_it_is_allowed_again(waited, allowed):
+    assert allowed.reasons_of(waited.leaving) == {"/": None, "/waiting": None}
+
+
+def test_a_domain_is_forgotten_on_aws(project, site, aws):
+    project.settings |= {"STORE_URI": f"s3://{aws}", "INDEX_URI": f"dynamodb://{aws}"}
+    project.run("provision")
     with Site("127.0.0.2") as leaving:
-        site["/"] = leaving["/"] = "Hello"
+        site["/"] = leaving["/"] = leaving["/waiting"] = "Hello"
         project.crawl(site.url(), leaving.url())
-        record, asked = rows_of(project)[leaving.url()].record, len(leaving.log)
-        shown = project.run("forget", "127.0.0.2")
-        assert shown.returncode == 2
-        assert leaving.url() in shown.stdout
-        assert len(rows_of(project)) == 2
-
-        assert project.run("forget", "127.0.0.2", "--yes").returncode == 0
-        assert list(rows_of(project)) == [site.url()]
-        assert "has no file" in project.run("overlay", record).stderr
-        project.crawl(site.url(), leaving.url())
-        assert rows_of(project)[leaving.url()].reason == "forgotten"
-        assert len(leaving.log) == asked
-
-        leaving["/waiting"] = "Hello"
-        project.crawl(leaving.url("/waiting"), max_time="0s")
-        assert "can be crawled again" in project.run("forget", "127.0.0.2", "--undo").stdout
-        assert "nothing was changed" in project.run("forget", "127.0.0.2", "--undo").stdout
+        forget_and_allow_again(project, leaving)
         project.crawl(leaving.url())
-        assert [row.outcome for row in rows_of(project).values()] == ["captured"] * 3
+    assert [row.outcome for row in rows_of(project).values()] == ["captured"] * 3
