@@ -53,10 +53,7 @@ def needs_allowance(hostname: str, networks: tuple[Network, ...]) -> bool:
 
 def refuse_loopback(hostname: str, networks: tuple[Network, ...]) -> str | None:
     """An error message if an untrusted URL is on loopback and not allowed, else None."""
-    if not is_loopback_name(hostname):
-        return None
-    address = ipaddress.ip_address("127.0.0.1" if hostname == "localhost" else hostname.strip("[]"))
-    if Policy(networks).allows(hostname, 0, address):
+    if not needs_allowance("127.0.0.1" if hostname == "localhost" else hostname, networks):
         return None
     return f"{hostname} is not a public address. ALLOWED_NETWORKS can allow it."
 

@@ -17,7 +17,7 @@ async def handle_consent(
     tab: Tab,
     top: World,
     autoconsent: Autoconsent | None,
-    on_notice: Callable[[str], Awaitable[None]] | None = None,
+    on_notice: Callable[[str], Awaitable[None]] | None,
 ) -> Consent | None:
     """`on_notice` is given the first words of one that is found, before anything is done to it."""
     found = await top.call("findConsent", False)

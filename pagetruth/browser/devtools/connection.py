@@ -1,6 +1,7 @@
 """The browser's own pipe. What is not for our sessions is passed on to Playwright."""
 
 import asyncio
+import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +10,7 @@ from playwright.async_api import Browser
 
 from pagetruth.browser.devtools.cdp import CDPSession, Message
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.devtools.handover import FIRST_NUMBER, Handover
+from pagetruth.browser.devtools.handover import FIRST_NUMBER, handover, receive_ends
 from pagetruth.browser.devtools.wire import Wire, decode
 
 
@@ -37,12 +38,10 @@ class DevTools:
         """`start` is Playwright's `launch`, or takes the same options. `profile` is a folder."""
         devtools = cls()
         try:
-            with Handover(str(options["executable_path"]), profile) as handover:
-                joining = asyncio.ensure_future(devtools._join(handover))
+            with handover(str(options["executable_path"]), profile) as (launcher, listener):
+                joining = asyncio.ensure_future(devtools._join(listener))
                 try:
-                    devtools.browser = await start(
-                        **options | {"executable_path": handover.launcher}
-                    )
+                    devtools.browser = await start(**options | {"executable_path": launcher})
                 finally:
                     joining.cancel()
             if not devtools._wires:
@@ -77,8 +76,8 @@ class DevTools:
         while self._wires:
             self._wires.pop().close()
 
-    async def _join(self, handover: Handover) -> None:
-        ends = await handover.ends()
+    async def _join(self, listener: socket.socket) -> None:
+        ends = await receive_ends(listener)
         self._wires.append(await self._driver_wire.open(ends.to_driver))
         self._wires.append(await self._browser_wire.open(ends.browser))
         self._wires.append(await Wire(self.to_browser, self.give_up).open(ends.from_driver))

@@ -9,13 +9,15 @@ All our reliance on Playwright's internals is here. test_playwright_contract.py 
 """
 
 import asyncio
+import contextlib
 import os
 import shlex
 import socket
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import platformdirs
 
@@ -50,41 +52,40 @@ class Ends(NamedTuple):
     to_driver: socket.socket
 
 
-class Handover:
-    """Give Playwright `launcher` in place of `chromium`, and meanwhile await `ends`."""
+@contextlib.contextmanager
+def handover(chromium: str, profile: Path | None) -> Iterator[tuple[Path, socket.socket]]:
+    """A launcher to give Playwright in place of `chromium`, and the listener for `receive_ends`."""
+    prefix = f"pagetruth-{os.getpid()}-"
+    with (
+        tempfile.TemporaryDirectory(prefix=prefix, dir=_place_for_programs()) as folder,
+        socket.socket(socket.AF_UNIX) as listener,
+    ):
+        launcher, address = Path(folder, "chromium"), f"{folder}/line"
+        listener.bind(address)
+        listener.listen()
+        listener.setblocking(False)
+        command = [
+            sys.executable,
+            "-I",
+            "-S",
+            "-c",
+            _LAUNCHER,
+            address,
+            str(profile or ""),
+            chromium,
+        ]
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        launcher.chmod(0o700)
+        yield launcher, listener
 
-    def __init__(self, chromium: str, profile: Path | None = None) -> None:
-        self._profile = str(profile or "")
-        self._chromium = chromium
-        self._folder = tempfile.TemporaryDirectory(
-            prefix=f"pagetruth-{os.getpid()}-", dir=_place_for_programs()
-        )
-        self._listener = socket.socket(socket.AF_UNIX)
-        self.launcher = Path(self._folder.name, "chromium")
 
-    def __enter__(self) -> Self:
-        address = str(self.launcher.with_name("line"))
-        self._listener.bind(address)
-        self._listener.listen()
-        self._listener.setblocking(False)
-        command = shlex.join(
-            [sys.executable, "-I", "-S", "-c", _LAUNCHER, address, self._profile, self._chromium]
-        )
-        self.launcher.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        self.launcher.chmod(0o700)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._listener.close()
-        self._folder.cleanup()
-
-    async def ends(self) -> Ends:
-        browser, _ = await asyncio.get_running_loop().sock_accept(self._listener)
-        browser.setblocking(True)
-        _, descriptors, _, _ = await asyncio.to_thread(socket.recv_fds, browser, 1, 2)
-        for descriptor in descriptors:
-            os.set_inheritable(descriptor, False)
-        return Ends(browser, *(socket.socket(fileno=descriptor) for descriptor in descriptors))
+async def receive_ends(listener: socket.socket) -> Ends:
+    browser, _ = await asyncio.get_running_loop().sock_accept(listener)
+    browser.setblocking(True)
+    _, descriptors, _, _ = await asyncio.to_thread(socket.recv_fds, browser, 1, 2)
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    return Ends(browser, *(socket.socket(fileno=descriptor) for descriptor in descriptors))
 
 
 def _place_for_programs() -> Path:

@@ -85,10 +85,8 @@ class NetworkGate(NetworkPolicy):
             tab.cdp.send("Network.setBypassServiceWorker", bypass=True),
             tab.cdp.send("Page.setInterceptFileChooserDialog", enabled=True),
         )
-        trees = [(await tab.cdp.send("Page.getFrameTree"))["frameTree"]]
-        for tree in trees:
-            trees += tree.get("childFrames", [])
-            self._note(tree["frame"])
+        for frame in await tab.frames():
+            self._note(frame)
 
     def stop_scripts(self) -> None:
         """Permanently, since a later timer or worker may be acting for any earlier click."""

@@ -24,7 +24,8 @@ class StateGraph:
         self.kept: list[Screen] = []
         self._spare: list[Screen] = []
         """Screens captured before an action. One is kept only if an action on it gives a state."""
-        self._origin: Screen | None = None
+        self.origin: Screen | None = None
+        """The screen that the next state will have as its `before`."""
         self._steps: list[Step] | None = []
         self.scale = session.tab.viewport.scale
 
@@ -35,11 +36,6 @@ class StateGraph:
     @property
     def screens(self) -> list[Screen]:
         return [*self._spare, *self.kept]
-
-    @property
-    def origin(self) -> Screen | None:
-        """The screen that the next state will have as its `before`."""
-        return self._origin
 
     @property
     def spares(self) -> int:
@@ -63,7 +59,7 @@ class StateGraph:
 
     def place(self, screen: Screen) -> None:
         """Link the screen to the one before it, by the steps recorded since."""
-        origin, steps, self.scale = self._origin, self._steps, screen.scale
+        origin, steps, self.scale = self.origin, self._steps, screen.scale
         if origin and steps and all(step.action.delta and not step.node for step in steps):
             # The page may have glided on since the scroll was noted.
             noted = sum(step.down for step in steps if not step.turns_slide)
@@ -84,9 +80,9 @@ class StateGraph:
     def start_from(self, screen: Screen) -> None:
         """Record steps from this screen on, or from its predecessor if it is not kept."""
         if screen in self.kept:
-            self._origin, self._steps = screen, []
+            self.origin, self._steps = screen, []
         else:
-            self._origin, self._steps = screen.before, screen.steps
+            self.origin, self._steps = screen.before, screen.steps
 
     def branch_from(self, before: Screen, action: Action, node: Node, after: Screen) -> bool:
         """Keep a screen that one action has led to, with the screen before it."""
@@ -97,7 +93,7 @@ class StateGraph:
 
     def step_back(self, after: Screen) -> None:
         """Return to the screen before `after`, whose widget closed when the pointer left."""
-        if self._origin is after and self._steps == [] and after.before:
+        if self.origin is after and self._steps == [] and after.before:
             self.start_from(after.before)
 
     async def locate(self) -> Screen | None:

@@ -2,9 +2,7 @@
 
 import contextlib
 from collections.abc import Awaitable, Callable
-from typing import Any
 
-from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.interception import Interceptors, Pattern, Paused
 from pagetruth.net.failures import DeferPage, PageError, retry_after
 from pagetruth.net.proxy import PageProxy
@@ -24,13 +22,11 @@ class DocumentGate:
 
     def __init__(
         self,
-        cdp: CDPSession,
+        interceptors: Interceptors,
         frame_id: str,
         proxy: PageProxy,
         on_failure: Callable[[Exception], None],
-        interceptors: Interceptors | None = None,
     ) -> None:
-        self._interceptors = interceptors or Interceptors(cdp)
         self._frame_id = frame_id
         self._on_failure = on_failure
         self._proxy = proxy
@@ -44,10 +40,7 @@ class DocumentGate:
         self.status: int | None = None
         """The HTTP status of the current document."""
         patterns = Pattern("Request", "Document"), Pattern("Response", "Document")
-        self.close = self._interceptors.add(self._intercept, *patterns)
-
-    async def start(self) -> None:
-        await self._interceptors.enable()
+        self.close = interceptors.add(self._intercept, *patterns)
 
     async def _intercept(self, paused: Paused) -> None:
         if not paused.is_document:
@@ -58,22 +51,21 @@ class DocumentGate:
             if paused.event["frameId"] == self._frame_id:
                 if paused.is_response and self.on_answer:
                     self.on_answer()
-                await self._inspect(paused.event)
+                await self._inspect(paused)
         except (PageError, DeferPage) as error:
             paused.fail()
             # A page that starts a download stays on show, and is still a page.
             if getattr(error, "reason", None) is not Reason.NOT_HTML or self.status is None:
                 self._on_failure(error)
 
-    async def _inspect(self, event: dict[str, Any]) -> None:
-        if "responseStatusCode" in event:
+    async def _inspect(self, paused: Paused) -> None:
+        if "responseStatusCode" in paused.event:
             headers: dict[str, str] = {}
-            for header in event.get("responseHeaders", []):
-                name, value = header["name"].lower(), header["value"]
+            for name, value in paused.response_headers:
                 headers[name] = f"{headers[name]}\n{value}" if name in headers else value
-            self._inspect_response(event["responseStatusCode"], headers)
-        elif "responseErrorReason" not in event:
-            await self._inspect_request(event["request"]["url"])
+            self._inspect_response(paused.event["responseStatusCode"], headers)
+        elif "responseErrorReason" not in paused.event:
+            await self._inspect_request(paused.url)
         elif self._asked_for and self._asked_for.endpoint in self._proxy.failures:
             raise self._proxy.failures[self._asked_for.endpoint]
 

@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-from typing import Any
 
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.devtools.interception import Paused
@@ -17,7 +16,7 @@ async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> HttpResponse:
 
     async def take(paused: Paused) -> None:
         if "responseStatusCode" in paused.event:
-            answers.append(await _read(tab, paused.event, max_bytes))
+            answers.append(await _read(tab, paused, max_bytes))
             paused.fail()
 
     tab.documents.close()  # the gate would refuse what is not a page
@@ -30,18 +29,16 @@ async def fetch_in_tab(tab: Tab, page: PageUrl, max_bytes: int) -> HttpResponse:
     return answers[0]
 
 
-async def _read(tab: Tab, event: dict[str, Any], max_bytes: int) -> HttpResponse:
-    status, send, body, is_whole = event["responseStatusCode"], tab.cdp.send, b"", False
-    headers = [(h["name"].lower(), h["value"]) for h in event.get("responseHeaders", [])]
+async def _read(tab: Tab, paused: Paused, max_bytes: int) -> HttpResponse:
+    status, request = paused.event["responseStatusCode"], paused.event["requestId"]
+    body, is_whole = b"", False
     with contextlib.suppress(DevToolsError):
         if status < 300:
-            stream = await send("Fetch.takeResponseBodyAsStream", requestId=event["requestId"])
+            stream = await tab.cdp.send("Fetch.takeResponseBodyAsStream", requestId=request)
         while status < 300 and len(body) < max_bytes and not is_whole:
-            part = await send("IO.read", handle=stream["stream"], size=max_bytes - len(body))
-            body += (
-                base64.b64decode(part["data"])
-                if part.get("base64Encoded")
-                else part["data"].encode()
+            part = await tab.cdp.send(
+                "IO.read", handle=stream["stream"], size=max_bytes - len(body)
             )
-            is_whole = part["eof"]
-    return HttpResponse(status, headers, body, is_whole)
+            data, is_whole = part["data"], part["eof"]
+            body += base64.b64decode(data) if part.get("base64Encoded") else data.encode()
+    return HttpResponse(status, paused.response_headers, body, is_whole)

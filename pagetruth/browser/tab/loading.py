@@ -31,7 +31,7 @@ class Loading:
         self._paths_asked: dict[str, list[float]] = {}
         """When each was asked for. Many requests at once, one for each row, count as one."""
         self._expects_polls = False
-        self._has_news = False
+        self.has_news = False
         self._last_change = 0.0
         self._patience_ends = math.inf
         self._holds = 0
@@ -118,10 +118,10 @@ class Loading:
         end = min(self._now() + seconds, self._patience_ends)
         while self._now() < end and _QUIET not in self._stages:
             await self.until(lambda: not self._requests, end - self._now())
-            self._has_news = False
+            self.has_news = False
             await asyncio.sleep(self._last_change + _QUIET_SECONDS - self._now())
             await page_is_idle()
-            if not (self._has_news or self._requests):
+            if not (self.has_news or self._requests):
                 self._stages.add(_QUIET)
         self._expects_polls = True
 
@@ -129,17 +129,13 @@ class Loading:
         """The page has started loading anew, so `go_quiet` must wait again."""
         self._stages.discard(_QUIET)
 
-    @property
-    def has_news(self) -> bool:
-        return self._has_news
-
     async def hear_streams(self) -> bool:
         """Wait for messages on new sockets and event streams. True if there were any."""
         return await self._streams.go_quiet(time.monotonic() + self._patience_ends - self._now())
 
     async def finish_requests(self) -> bool:
         """Wait for those now in flight, unless overdue. True if any was made since last asked."""
-        had_news, self._has_news = self._has_news, False
+        had_news, self.has_news = self.has_news, False
         overdue = self._now() - _REQUEST_SECONDS
         awaited = {request for request, start in self._requests.items() if start > overdue}
         seconds = max(self._requests.values(), default=0) - overdue
@@ -186,7 +182,7 @@ class Loading:
             if len(asked) > _POLLS_AWAITED:
                 return
         self._requests[event["requestId"]] = self._now()
-        self._has_news = True
+        self.has_news = True
 
     def _request_ended(self, event: dict[str, Any]) -> None:
         self._requests.pop(event["requestId"], None)

@@ -15,7 +15,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
-from pagetruth.browser.tab.device import emulate, user_agent
+from pagetruth.browser.tab.device import user_agent
 from pagetruth.browser.tab.pool import TabKey
 from pagetruth.browser.tab.step_login import (
     NamedContext,
@@ -99,10 +99,7 @@ class ScriptedTab(Tab):
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
         """Playwright has set the login and region. Our screenshots need the device set here too."""
-        await asyncio.gather(
-            self._watch(),
-            emulate(self.cdp, self.viewport, chromium_version, agent, self.profile),
-        )
+        await self._watch_and_emulate(chromium_version, agent)
 
     async def navigate(self, url: str) -> None:
         given = dict(self.credentials.headers).values() if self.credentials else ()

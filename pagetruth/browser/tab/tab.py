@@ -107,10 +107,7 @@ class Tab(Target):
         return self.retrier.active(None if self.is_driven else reloads)
 
     async def prepare(self, chromium_version: str, agent: str) -> None:
-        await asyncio.gather(
-            self._watch(),
-            emulate(self.cdp, self.viewport, chromium_version, agent, self.profile),
-        )
+        await self._watch_and_emulate(chromium_version, agent)
         if self.profile:
             await emulate_region(self.cdp, self.profile)
         if self.credentials:
@@ -204,7 +201,7 @@ class Tab(Target):
     async def _missing(self, top: World) -> list[Part]:
         return await missing_among(self.parts, self.cdp, self.proxy, top, self.frame_id)
 
-    async def _watch(self) -> None:
+    async def _watch_and_emulate(self, chromium_version: str, agent: str) -> None:
         cdp = self.cdp
         await asyncio.gather(
             cdp.send("Inspector.enable"),  # tells of a crash that came before the session
@@ -217,7 +214,8 @@ class Tab(Target):
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=f"{bundle('page/main.js')}.install()",
             ),
-            self.documents.start(),
+            self.interceptors.enable(),
+            emulate(cdp, self.viewport, chromium_version, agent, self.profile),
         )
 
     async def _clear_session_storage(self, origin: str) -> None:
@@ -233,9 +231,7 @@ class Tab(Target):
         self.may_work_unseen = True
         """Its scripts may wait for something that is neither a timer nor a request."""
         self.loading = Loading(self.cdp, self.frame_id)
-        self.documents = DocumentGate(
-            self.cdp, self.frame_id, self.proxy, self.lose, self.interceptors
-        )
+        self.documents = DocumentGate(self.interceptors, self.frame_id, self.proxy, self.lose)
         self.transfer = DocumentTransfer(self.cdp, self.frame_id, self.lose, self._serve)
         self.parts = Parts(self.cdp, self.frame_id)
         self.retrier = Retrier(

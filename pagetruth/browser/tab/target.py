@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterable, Mapping
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -76,13 +76,17 @@ class Target:
         )
         return shot.data
 
-    async def frame_worlds(self, known: Mapping[str, World] | None = None) -> dict[str, World]:
-        """A world in each frame below the top one, outermost first."""
+    async def frames(self) -> list[dict[str, Any]]:
+        """DevTools' description of each frame, outermost first."""
         trees = [(await self.cdp.send("Page.getFrameTree"))["frameTree"]]
         for tree in trees:
             trees += tree.get("childFrames", [])
+        return [tree["frame"] for tree in trees]
+
+    async def frame_worlds(self, known: Mapping[str, World] | None = None) -> dict[str, World]:
+        """A world in each frame below the top one, outermost first."""
         worlds = {}
-        for frame in (tree["frame"] for tree in trees[1 : MAX_FRAMES + 1]):
+        for frame in (await self.frames())[1 : MAX_FRAMES + 1]:
             with contextlib.suppress(DevToolsError):  # frames come and go
                 world = known.get(frame["id"]) if known else None
                 worlds[frame["id"]] = world or await World.enter(self.cdp, frame["id"], self.walker)
