@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -36,14 +37,14 @@ _ABOUT = """function () {
 }"""
 
 
+@dataclass
 class _PlaywrightCommands(Commands):
-    def __init__(self, cdp: Any, call: Call) -> None:
-        self._cdp = cdp
-        self._call = call
+    cdp: Any
+    call: Call
 
     async def ask(self, kind: type[Answer], method: str, **params: object) -> Answer:
         try:
-            answer = await self._call(lambda: self._cdp.send(method, params))
+            answer = await self.call(lambda: self.cdp.send(method, params))
         except PlaywrightError as error:
             raise DevToolsError(error.message) from None
         return decode(json.dumps(answer).encode(), kind)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -115,21 +116,15 @@ async def confirming_links(cdp: Commands) -> list[str]:
     return [link for link in found if isinstance(link, str)] if isinstance(found, list) else []
 
 
+@dataclass
 class Walker:
-    def __init__(
-        self,
-        screenshotter: Screenshotter,
-        screenshot: Image.Image,
-        worlds: dict[str, World],
-        snapshots: dict[str, DocumentSnapshot],
-    ) -> None:
-        self._screenshotter = screenshotter
-        self._screenshot = screenshot
-        self._worlds = worlds
-        self._snapshots = snapshots
+    screenshotter: Screenshotter
+    screenshot: Image.Image
+    worlds: dict[str, World]
+    snapshots: dict[str, DocumentSnapshot]
 
     async def walk_page(self, frame_id: str) -> Walk:
-        area, height = self._screenshotter.area, self._screenshotter.height
+        area, height = self.screenshotter.area, self.screenshotter.height
         whole = {"left": 0, "top": 0, "right": area.width, "bottom": height, "points": None}
         opening = {
             "toPage": [1, 0, 0, 1, -area.client_left, -area.client_top],
@@ -139,12 +134,12 @@ class Walker:
             "width": area.width,
             "height": height,
             "isScreen": area.is_screen,
-            "scale": self._screenshotter.scale,
+            "scale": self.screenshotter.scale,
         }
         return await self._walk(frame_id, opening)
 
     async def _walk(self, frame_id: str, opening: dict[str, Any]) -> Walk:
-        world, snapshot = self._worlds[frame_id], self._snapshots[frame_id]
+        world, snapshot = self.worlds[frame_id], self.snapshots[frame_id]
         closed = await asyncio.gather(*map(world.node, snapshot.closed_nodes))
         was_moving = bool(closed) and await world.call("noteClosedRoots", *closed)
         await world.call("survey", snapshot.payload, opening)
@@ -155,7 +150,7 @@ class Walker:
         walk = msgspec.json.decode(await world.call("report"), type=Walk)
         walk.drifted |= was_moving
         for frame in walk.frames:
-            if frame.frame_id in self._worlds:
+            if frame.frame_id in self.worlds:
                 with contextlib.suppress(DevToolsError):  # it went to another page meanwhile
                     frame.walk = await self._walk(frame.frame_id, frame.opening)
             if not frame.walk:
@@ -164,7 +159,7 @@ class Walker:
         return walk
 
     async def _unchanged_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
-        screenshotter, scale = self._screenshotter, self._screenshotter.scale
+        screenshotter, scale = self.screenshotter, self.screenshotter.scale
         # Both screenshots must share their pixel grid.
         highest = min(y for _, y, _, _ in boxes) / scale if float(scale).is_integer() else 0
         top = math.floor(highest)
@@ -172,5 +167,5 @@ class Walker:
             top, math.ceil(max(y + h for _, y, _, h in boxes) / scale) + 1
         )
         return await asyncio.to_thread(
-            unchanged_parts, self._screenshot, probed, round(top * scale), boxes
+            unchanged_parts, self.screenshot, probed, round(top * scale), boxes
         )

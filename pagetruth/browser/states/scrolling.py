@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import msgspec
@@ -32,47 +33,45 @@ class _Extent(msgspec.Struct):
     pinned: list[float]
 
 
+@dataclass
 class PageScroller:
-    def __init__(
-        self, session: Session, tracker: ScreenTracker, graph: StateGraph, attempt: Attempt
-    ) -> None:
-        self._session = session
-        self._tracker = tracker
-        self._graph = graph
-        self._attempt = attempt
-        self._has_moved = False
+    session: Session
+    tracker: ScreenTracker
+    graph: StateGraph
+    attempt: Attempt
+    _has_moved = False
 
     async def run(self, most: int, of_page: Targets) -> None:
-        graph = self._graph
-        extent = msgspec.convert(await self._session.top.call("measureScroll"), _Extent)
+        graph = self.graph
+        extent = msgspec.convert(await self.session.top.call("measureScroll"), _Extent)
         full = len(graph.kept) + most
         scrollers = sorted(of_page.scrollers, key=lambda s: (not s.goes_down, -s.area))
         scrollers = scrollers[:_MAX_SCROLLERS]
         inner_share = min(most // 2, sum(4 if s.goes_down else 1 for s in scrollers))
         wanted = [opener.point[1] / graph.scale for opener in of_page.openers if opener.odds]
-        is_virtual = Flag.VIRTUAL_LIST in self._session.page.flags
+        is_virtual = Flag.VIRTUAL_LIST in self.session.page.flags
         for top in _stops(extent, max(1, most - inner_share), wanted, is_virtual):
-            await self._attempt(partial(self._page_at, top))
+            await self.attempt(partial(self._page_at, top))
         for n, scroller in enumerate(scrollers):
             # The first, which is the largest, leaves two screens for each of the others.
             await self._go_through(scroller, full - 2 * len(scrollers[n + 1 :]) * (most > 8))
         if not (self._has_moved or scrollers):
-            while len(graph.kept) < full and await self._attempt(self._turn_wheel):
+            while len(graph.kept) < full and await self.attempt(self._turn_wheel):
                 pass
 
     async def _page_at(self, top: float) -> bool:
-        has_moved = await self._graph.scroll_page(top)
+        has_moved = await self.graph.scroll_page(top)
         self._has_moved |= has_moved
         return (has_moved or not top) and await self._keep(is_first=not top)
 
     async def _go_through(self, scroller: Scroller, full: int) -> None:
-        graph, dropped, is_moving = self._graph, 0, True
+        graph, dropped, is_moving = self.graph, 0, True
 
         async def start() -> bool:
             screen = await graph.reach(scroller, may_capture=True)
             # A closed menu may lie over the page and let the wheel through.
             target = screen and screen.targets.find(scroller.node)
-            if not (screen and target and await self._tracker.is_at(target) and graph.keep(screen)):
+            if not (screen and target and await self.tracker.is_at(target) and graph.keep(screen)):
                 return False
             graph.start_from(screen)
             return True
@@ -82,14 +81,14 @@ class PageScroller:
             is_moving = await self._scroll_inside(scroller, count)
             return is_moving and count > 0 and await self._keep()
 
-        if len(graph.kept) + 1 >= full or not await self._attempt(start):
+        if len(graph.kept) + 1 >= full or not await self.attempt(start):
             return
         while is_moving and len(graph.kept) < full and dropped < _DROPPED_IN_A_ROW:
-            dropped = 0 if await self._attempt(partial(step, 1)) else dropped + 1
-        await self._attempt(partial(step, 0))
+            dropped = 0 if await self.attempt(partial(step, 1)) else dropped + 1
+        await self.attempt(partial(step, 0))
 
     async def _scroll_inside(self, scroller: Scroller, steps: int) -> bool:
-        session, graph, node = self._session, self._graph, scroller.node
+        session, graph, node = self.session, self.graph, scroller.node
         went = await session.ask(node.frame, "scrollInside", node.number, scroller.goes_down, steps)
         if not went:
             return False
@@ -103,7 +102,7 @@ class PageScroller:
 
     async def _turn_wheel(self) -> bool:
         """Some pages move only for the wheel, or show their next slide."""
-        session, graph = self._session, self._graph
+        session, graph = self.session, self.graph
         distance, start = session.tab.viewport.height, await session.scrolled()
         await session.top.call("turnWheel", distance)
         await session.settle(_WHEEL_TIME)
@@ -113,13 +112,13 @@ class PageScroller:
         return not await graph.locate() and await self._keep()
 
     async def _keep(self, is_first: bool = False) -> bool:
-        graph = self._graph
+        graph = self.graph
 
         def is_wanted(thumbnail: Thumbnail) -> bool:
             is_blank = graph.kept and adds_nothing(thumbnail, graph.kept[-1].thumbnail)
             return graph.is_new(thumbnail) and (is_first or not is_blank)
 
-        if not (screen := await self._tracker.capture(is_wanted)):
+        if not (screen := await self.tracker.capture(is_wanted)):
             return False
         graph.place(screen)
         if is_kept := graph.keep(screen):
