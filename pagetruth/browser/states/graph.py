@@ -13,7 +13,6 @@ from pagetruth.records.states import Action
 logger = logging.getLogger("pagetruth.states")
 
 _SCROLL_TIME = 750
-_HEIGHT = "function () { return document.scrollingElement?.scrollHeight ?? 0 }"
 
 
 class StateGraph:
@@ -120,13 +119,13 @@ class StateGraph:
             return False
         spot = await session.top.call("wheelSpot")
         point = (round(spot[0] * self.scale), round(spot[1] * self.scale)) if spot else self.middle
-        height = await session.top.apply(_HEIGHT)
+        height = await session.top.call("documentHeight")
         await session.top.call("scrollPage", top)
         await session.settle(_SCROLL_TIME)
         end = await session.scrolled()
         distance = round((end - start) * self.scale)
         self.note(Action("scroll", point, delta=(0, distance)))
-        if was_carried_off(end - top, await session.top.apply(_HEIGHT) - height):
+        if was_carried_off(end - top, await session.top.call("documentHeight") - height):
             self.mark_unreachable()
         return distance != 0
 

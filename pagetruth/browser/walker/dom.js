@@ -12,9 +12,9 @@ function getter(prototype, name) {
 }
 
 /** @type {(node: Node) => ChildNode | null} */
-export const firstChildOf = getter(Node.prototype, "firstChild");
+const firstChildOf = getter(Node.prototype, "firstChild");
 /** @type {(node: Node) => ChildNode | null} */
-export const nextSiblingOf = getter(Node.prototype, "nextSibling");
+const nextSiblingOf = getter(Node.prototype, "nextSibling");
 /** @type {(node: Element) => string} */
 export const localNameOf = getter(Element.prototype, "localName");
 /** @type {(node: Element) => ShadowRoot | null} */
@@ -65,6 +65,18 @@ export function childNodesOf(node) {
 }
 
 /**
+ * Nothing, if the selector is not valid.
+ * @type {(root: Document | ShadowRoot, selector: string) => Element[]}
+ */
+export function selected(root, selector) {
+  try {
+    return [...root.querySelectorAll(selector)];
+  } catch {
+    return [];
+  }
+}
+
+/**
  * The document and every open shadow root in it, each with its elements.
  * @returns {[Document | ShadowRoot, Element[]][]}
  */
@@ -104,17 +116,26 @@ export function matchesSelector(element, selector) {
 export const isShowing = (element) =>
   isRendered(element, { opacityProperty: true, visibilityProperty: true });
 
+/** @type {(element: Element | null) => boolean} */
+export const isBodyOrRoot = (e) => e === document.body || e === document.documentElement;
+
+export const documentHeight = () => document.scrollingElement?.scrollHeight ?? 0;
+
 /**
  * An element and its ancestors, short of the body.
- * @param {Element} element
+ * @param {Element | null} element
  */
-export function* selfAndAbove(element) {
-  /** @type {Element | null} */
-  let above = element;
-  while (above && above !== document.body && above !== document.documentElement) {
-    yield above;
-    above = elementAbove(above);
-  }
+export function selfAndAbove(element) {
+  const all = [];
+  for (let e = element; e && !isBodyOrRoot(e); e = elementAbove(e)) all.push(e);
+  return all;
+}
+
+/** @type {(element: Element) => Element[]} up to the root */
+export function ancestorsOf(element) {
+  const all = [];
+  for (let above = elementAbove(element); above; above = elementAbove(above)) all.push(above);
+  return all;
 }
 
 /**

@@ -51,12 +51,7 @@ export class Boxes {
     this.item = item;
     const zoom = zoomOf(item.element);
     const { transform } = item.inherited;
-    const [a, b, c, d] = [
-      transform.a * zoom,
-      transform.b * zoom,
-      transform.c * zoom,
-      transform.d * zoom,
-    ];
+    const [a, b, c, d] = [transform.a, transform.b, transform.c, transform.d].map((n) => n * zoom);
     [this.width, this.height] = isUpright(transform)
       ? [widthOf(bounds) / Math.abs(a) || 0, heightOf(bounds) / Math.abs(d) || 0]
       : this.#untransformedSize();

@@ -9,6 +9,7 @@
  * @property {number} bottom
  * @property {number[] | null} points x and y of each corner, clockwise
  */
+/** @typedef {Omit<Shape, "points">} Edges */
 
 const EPSILON = 0.01;
 
@@ -96,8 +97,8 @@ export const boundsMeet = (a, b) =>
   Math.min(a.right, b.right) - Math.max(a.left, b.left) > EPSILON &&
   Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > EPSILON;
 
-/** @type {(a: Shape, b: Shape) => Shape} */
-const commonBounds = (a, b) =>
+/** @type {(a: Edges, b: Edges) => Shape} */
+export const commonBounds = (a, b) =>
   rectangle(
     Math.max(a.left, b.left),
     Math.max(a.top, b.top),

@@ -84,7 +84,7 @@ function elementsOnTopic() {
 export function findNotices(isFramed) {
   const [tried, notices] = [new Set(), new Set()];
   for (const mention of elementsOnTopic()) {
-    const above = [...selfAndAbove(mention)];
+    const above = selfAndAbove(mention);
     const outermost = above.findLastIndex((element) => floats(element) || isBannerInFlow(element));
     const blocks = isFramed ? [...above, document.body] : above.slice(0, outermost + 1);
     for (const block of blocks.slice(0, MAX_CLIMB)) {
@@ -155,7 +155,7 @@ export function declineConsent(isFramed) {
  */
 export function removeConsent(...frames) {
   const framed = frames.filter(isShowing).map((frame) => {
-    const above = [...selfAndAbove(frame)];
+    const above = selfAndAbove(frame);
     return wholeNotice(frame, above.slice(0, above.findLastIndex(floats) + 1));
   });
   const notices = [...findNotices(false), ...framed];

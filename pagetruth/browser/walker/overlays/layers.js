@@ -26,7 +26,7 @@ export function floats(element) {
 
 /** @param {Element} element */
 export function isInOverlay(element) {
-  return isShowing(element) && [...selfAndAbove(element)].some(floats);
+  return isShowing(element) && selfAndAbove(element).some(floats);
 }
 
 /** @param {Element} element */

@@ -53,7 +53,7 @@ let closing = [];
 function floatingLayers() {
   const layers = POPUP_SPOTS.flatMap(([x, y]) => {
     const hits = elementsAt(innerWidth * x, innerHeight * y);
-    const above = [...selfAndAbove(hits[0])];
+    const above = selfAndAbove(hits[0]);
     const isOnBackdrop = () => hits.slice(1).some((hit) => !above.includes(hit) && isBackdrop(hit));
     return (
       above.findLast(isLayer) ??
@@ -135,7 +135,9 @@ function closerAmong(elements) {
  */
 function isInCorner(button) {
   const own = clientRectOf(button);
-  const box = [...selfAndAbove(button)].map(clientRectOf).find((r) => r.height > own.height * 4);
+  const box = selfAndAbove(button)
+    .map(clientRectOf)
+    .find((r) => r.height > own.height * 4);
   if (!box || labelOf(button) || attributeOf(button, "href")?.match(/^[^#j]/)) return false;
   return box.right - own.right < LARGEST_CROSS / 2 && own.top - box.top < LARGEST_CROSS / 2;
 }

@@ -1,6 +1,6 @@
 // The page's time, which runs ahead of the real one.
 
-import { apply, construct, wrap } from "./wrap.js";
+import { apply, construct, wrap, wrapProperty } from "./wrap.js";
 
 export const realNow = performance.now.bind(performance);
 export const skew = { ms: 0 };
@@ -23,9 +23,8 @@ export function skewClocks() {
 function skewProperty(prototype, name) {
   /** @type {(time: unknown, by: number) => unknown} A scroll timeline's times are not numbers. */
   const moved = (time, by) => (typeof time === "number" ? time + by : time);
-  const property = Object.getOwnPropertyDescriptor(prototype, name) ?? {};
-  wrap(property, "get", (real, self) => moved(apply(real, self, []), skew.ms));
-  if (property.set)
-    wrap(property, "set", (real, self, [time]) => apply(real, self, [moved(time, -skew.ms)]));
-  Object.defineProperty(prototype, name, property);
+  wrapProperty(prototype, name, "get", (real, self) => moved(apply(real, self, []), skew.ms));
+  wrapProperty(prototype, name, "set", (real, self, [time]) =>
+    apply(real, self, [moved(time, -skew.ms)]),
+  );
 }

@@ -1,6 +1,6 @@
 // A clock and random numbers that start the same each time that an archived page is shown.
 
-import { apply, construct, wrap } from "./wrap.js";
+import { apply, construct, wrap, wrapProperty } from "./wrap.js";
 
 /** @type {(text: string) => () => number} Whole numbers of 32 bits, by Marsaglia's xorshift. */
 function numbersFrom(text) {
@@ -72,13 +72,6 @@ function setClock(start, lag) {
     );
     apply(real, self, [lag ? moved : cookie]);
   });
-}
-
-/** @type {(owner: object, name: string, part: string, call: Parameters<typeof wrap>[2]) => void} */
-function wrapProperty(owner, name, part, call) {
-  const property = Object.getOwnPropertyDescriptor(owner, name) ?? {};
-  wrap(property, part, call);
-  Object.defineProperty(owner, name, property);
 }
 
 export const calls = {

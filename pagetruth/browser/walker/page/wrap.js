@@ -6,6 +6,13 @@ export function wrap(owner, name, call) {
   owner[name] = new Proxy(owner[name], { apply: call });
 }
 
+/** @type {(owner: object, name: string, part: "get" | "set", call: Parameters<typeof wrap>[2]) => void} */
+export function wrapProperty(owner, name, part, call) {
+  const property = Object.getOwnPropertyDescriptor(owner, name) ?? {};
+  if (property[part]) wrap(property, part, call);
+  Object.defineProperty(owner, name, property);
+}
+
 export const { apply, construct } = Reflect;
 
 /**

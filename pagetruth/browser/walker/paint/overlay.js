@@ -13,12 +13,13 @@ const LARGE_SHARE = 0.5;
  */
 export function hasOverlay(items, covers) {
   const { viewport } = items[0].view;
-  return covers.some(({ item, region, order, ...cover }) => {
+  return covers.some((cover) => {
+    const { item, region, order } = cover;
     const isLarge = areaOf(within(region, [viewport])) >= areaOf([viewport]) * LARGE_SHARE;
     if (!(isLarge || item.category === "dialog" || item.parent?.category === "dialog"))
       return false;
     const layer = item.closest((a) => a.computed.position === "fixed" || a.inherited.topLayer);
-    const { alpha } = strengthAgainst({ item, region, order, ...cover }, items[0]);
+    const { alpha } = strengthAgainst(cover, items[0]);
     if (!layer || item.hidden || alpha < NOTICEABLE_ALPHA) return false;
     return items.some(
       (other) =>

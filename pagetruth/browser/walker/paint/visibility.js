@@ -28,7 +28,7 @@ const BOX_TOLERANCE = 2;
  * Why nothing of an item is painted, wherever it lies.
  * @param {Item} item
  */
-export function unpaintedReason({ bounds, computed, style, inherited, parent }) {
+function unpaintedReason({ bounds, computed, style, inherited, parent }) {
   const isBoxless = computed.display === "contents" && parent?.hidden !== "not_rendered";
   if (!bounds && !isBoxless) return "not_rendered";
   if (style.visibility !== "visible") return "invisible";

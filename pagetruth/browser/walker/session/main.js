@@ -8,7 +8,7 @@ import { finishAnimations } from "../settle/animations.js";
 import { findGlide } from "../settle/glide.js";
 import { hideNoscripts } from "../settle/noscript.js";
 import { measurePage, pausePlayback } from "../settle/rest.js";
-import { askPage, finishMoves, letTimePass, nextFrame, queuedTasks } from "../settle/time.js";
+import { askPage, finishMoves, letTimePass, nextFrame, scrollNoticed } from "../settle/time.js";
 import { closedRoots } from "../tree/build.js";
 import { keepChanges, undoChanges } from "../undo.js";
 import { guardPage } from "./guard.js";
@@ -71,8 +71,7 @@ Object.assign(calls, {
   /** @param {number} duration */
   async passTime(duration) {
     if (!hasTimers()) return;
-    await nextFrame(); // scroll events are sent in this frame
-    await queuedTasks(); // and observers are told after it
+    await scrollNoticed();
     await letTimePass(duration);
   },
 

@@ -1,7 +1,7 @@
 // Scrolling the page for a wheel or a key. Chromium scrolls the boxes and frames in it, but not the
 // page itself, because of the launch flag that lets a screenshot reach below the viewport.
 
-import { allElements } from "../dom.js";
+import { allElements, isBodyOrRoot } from "../dom.js";
 
 const [ARROW_STEP, PAGE_KEY_SHARE, TO_THE_END] = [40, 0.875, 1e7];
 const TAKES_KEYS = "input, textarea, select, audio, video, :read-write";
@@ -40,7 +40,7 @@ export function scrollOutcome(wheelDelta) {
 
 /** @param {Element} element */
 function keepsScroll(element) {
-  if (element === document.body || element === document.documentElement) return false;
+  if (isBodyOrRoot(element)) return false;
   const { overflowY, overscrollBehaviorY } = getComputedStyle(element);
   return /auto|scroll/.test(overflowY) && overscrollBehaviorY !== "auto";
 }

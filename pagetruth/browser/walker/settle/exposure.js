@@ -16,7 +16,7 @@ export function strengthOf(style) {
  * @param {Element} element
  */
 export function clippersOf(element) {
-  const above = [...selfAndAbove(elementAbove(element) ?? element)];
+  const above = selfAndAbove(elementAbove(element) ?? element);
   return above.filter((e) => e !== element && getComputedStyle(e).overflow !== "visible");
 }
 

@@ -2,13 +2,13 @@
 // Each such thing is put where a visitor sees it.
 
 import { splitValue } from "../css.js";
-import { clientRectOf, elementAbove, isRendered, selfAndAbove } from "../dom.js";
+import { clientRectOf, documentHeight, elementAbove, isRendered, selfAndAbove } from "../dom.js";
 import { forcePseudoStyle, forceStyle } from "../forced.js";
 import { heightOf, rectangle, widthOf } from "../geometry/shapes.js";
 import { fitted, positioned, sizeOfImage, urlOfImage } from "../paint/pictures.js";
 import { elementsAt, hasOpaqueGround, screenShareOf } from "./screen.js";
 
-const pageHeight = () => Math.max(document.scrollingElement?.scrollHeight ?? 0, innerHeight);
+const pageHeight = () => Math.max(documentHeight(), innerHeight);
 
 /** @param {Element[]} elements of a page that is scrolled to its top */
 export function placeFixed(elements) {
@@ -49,7 +49,7 @@ function parked(element) {
  * @returns {Record<string, string> | null}
  */
 function windowed(element) {
-  const window = [...selfAndAbove(elementAbove(element) ?? element)].find((above) => {
+  const window = selfAndAbove(elementAbove(element) ?? element).find((above) => {
     const { clipPath, clip } = getComputedStyle(above);
     return clipPath !== "none" || clip !== "auto";
   });

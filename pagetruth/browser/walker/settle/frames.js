@@ -1,7 +1,7 @@
 // Chromium does not paint a frame from another origin while it is outside the viewport.
 
 /** @import { Item } from "../tree/item.js" */
-import { allElements, clientRectOf, elementAbove } from "../dom.js";
+import { allElements, ancestorsOf, clientRectOf } from "../dom.js";
 import { boundsMeet } from "../geometry/shapes.js";
 import { toUndo } from "../undo.js";
 
@@ -22,10 +22,7 @@ let veils = [];
  */
 export function showFrame({ element, bounds }) {
   for (const veil of veils) veil.cancel();
-  const ancestors = new Set();
-  for (let above = /** @type {Element | null} */ (element); above; above = elementAbove(above)) {
-    ancestors.add(above);
-  }
+  const ancestors = new Set([element, ...ancestorsOf(element)]);
   veils = allElements()
     .filter((e) => !ancestors.has(e) && /fixed|sticky/.test(getComputedStyle(e).position))
     .map((e) =>

@@ -2,7 +2,7 @@
 // after the scroll bar or after the wheel. For the screenshot the page is let out of its frame.
 
 import { alphaOf } from "../css.js";
-import { clientRectOf, elementAbove, elementsBelow } from "../dom.js";
+import { ancestorsOf, clientRectOf, documentHeight, elementsBelow } from "../dom.js";
 import { forceStyle } from "../forced.js";
 import { elementsAt, largeBlocks } from "./screen.js";
 import { advanceClock, nextFrame } from "./time.js";
@@ -12,18 +12,11 @@ const MAX_EASING_STEPS = 10;
 const MAX_WHEEL_TURNS = 4;
 
 /** @param {Element} element */
-function ancestorsOf(element) {
-  const all = [];
-  for (let above = elementAbove(element); above; above = elementAbove(above)) all.push(above);
-  return all;
-}
-
-/** @param {Element} element */
 const heightOfContent = (element) => Math.max(element.scrollHeight, clientRectOf(element).height);
 
 /** A page that may glide. Only moving it can tell. */
 export function findGlide() {
-  const scrolls = (document.scrollingElement?.scrollHeight ?? 0) > innerHeight * TALL;
+  const scrolls = documentHeight() > innerHeight * TALL;
   const content = largeBlocks(document.body).findLast((block) => {
     if (heightOfContent(block) < innerHeight * TALL) return false;
     if (clientRectOf(block).width < innerWidth * 0.6) return false;

@@ -116,7 +116,7 @@ export function keepRevealed() {
     const release = forceStyle(element, { transition: "none", animation: "none", ...look });
     if (!isReplaced(element)) continue;
     release();
-    tookTurns ||= [...selfAndAbove(element)].some((e) => getComputedStyle(e).position === "sticky");
+    tookTurns ||= selfAndAbove(element).some((e) => getComputedStyle(e).position === "sticky");
   }
   return tookTurns;
 }

@@ -1,12 +1,12 @@
 // Scrolling down the page, to bring in what is loaded or revealed on the way.
 
 /** @import { SmoothScroller } from "./glide.js" */
-import { allElements, allWithin, clientRectOf, isRendered } from "../dom.js";
+import { allElements, allWithin, clientRectOf, documentHeight, isRendered } from "../dom.js";
 import { forceStyle } from "../forced.js";
 import { findGlide } from "./glide.js";
 import { betterViews, rememberRevealed, watchConcealed } from "./revealed.js";
 import { ScreenSamples } from "./sightings.js";
-import { askPage, nextFrame, passUnseen, queuedTasks } from "./time.js";
+import { askPage, nextFrame, passUnseen, scrollNoticed } from "./time.js";
 
 const STEP_SHARE = 0.75;
 const MAX_STEPS = 60;
@@ -66,13 +66,16 @@ export class ScrollPass {
     return this.glide?.scrolled ?? scrollY;
   }
 
+  get #height() {
+    return this.glide?.height ?? documentHeight();
+  }
+
   get #step() {
     return Math.max(screenHeight() * STEP_SHARE, this.#limit / MAX_STEPS);
   }
 
   get #hasMoreBelow() {
-    const height = this.glide?.height ?? document.scrollingElement?.scrollHeight ?? 0;
-    return Math.max(this.#reached, screenHeight()) + 1 < Math.min(height, this.#limit);
+    return Math.max(this.#reached, screenHeight()) + 1 < Math.min(this.#height, this.#limit);
   }
 
   /** @param {number} y on the page */
@@ -102,8 +105,7 @@ export class ScrollPass {
       this.sightings.look(this.#scrolled, this.glide?.content);
       this.#reached = top + screenHeight();
     }
-    const height = this.glide?.height ?? document.scrollingElement?.scrollHeight ?? 0;
-    this.#reached = Math.min(this.#reached, height);
+    this.#reached = Math.min(this.#reached, this.#height);
   }
 
   async #returnToTop() {
@@ -118,8 +120,7 @@ export class ScrollPass {
       const rect = clientRectOf(element);
       if (rect.bottom < innerHeight && rect.top >= 0) this.#arrivals.delete(element);
     }
-    await nextFrame(); // scroll events are sent in this frame
-    await queuedTasks(); // and observers are told after it
+    await scrollNoticed();
     if (askPage("frame")) await nextFrame();
     const isBusy = await passUnseen();
     if (isBusy) await passUnseen();

@@ -61,7 +61,7 @@ function leavesGap(block) {
     !matchesSelector(above, MAIN_SECTION) &&
     (above === block || screenShareOf(above) < 0.9); // a whole application may be positioned
   return (
-    ![...selfAndAbove(block)].some(floats) &&
+    !selfAndAbove(block).some(floats) &&
     shareOf(block, getComputedStyle(block), clippersOf(block)) > 0.1 &&
     holdsWords(block) &&
     !isReplaced(block)

@@ -25,7 +25,7 @@ export class ScreenSamples {
       if (node instanceof Text && /\p{L}/u.test(node.data))
         this.#texts.set(node.data, { node, parent: node.parentElement, stop: scrolled });
     }
-    const blocks = [...selfAndAbove(elementsAt(innerWidth / 2, innerHeight / 2)[0])].filter(
+    const blocks = selfAndAbove(elementsAt(innerWidth / 2, innerHeight / 2)[0]).filter(
       (block) => isStageSized(block) && !(content && block.contains(content)),
     );
     const tops = new Map(blocks.map((block) => [block, clientRectOf(block).top]));
@@ -44,7 +44,7 @@ export class ScreenSamples {
   get isPinned() {
     return [...this.#stages].some(([stage, said]) => {
       if (!isRendered(stage)) return false;
-      const isFixed = [...selfAndAbove(stage)].some(
+      const isFixed = selfAndAbove(stage).some(
         (above) => getComputedStyle(above).position === "fixed",
       );
       return !isFixed || said.size > 1;

@@ -36,9 +36,10 @@ export function nextFrame() {
   });
 }
 
-/** Wait for the rest of this frame, and for the tasks that it queues. */
-export function queuedTasks() {
-  return new Promise((resolve) => setTimeout(() => setTimeout(resolve)));
+/** Scroll events are sent in the next frame, and observers are told in the tasks that it queues. */
+export async function scrollNoticed() {
+  await nextFrame();
+  await new Promise((resolve) => setTimeout(() => setTimeout(resolve)));
 }
 
 export function idleMoment() {

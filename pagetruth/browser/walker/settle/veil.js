@@ -46,7 +46,7 @@ export function isVeiled() {
 /** Whether it shows nothing, or asks in the middle of the screen that ads be let through. */
 export function isWithheld() {
   if (pageTextLength() < NO_TEXT || isVeiled()) return true;
-  const wall = [...selfAndAbove(elementsAt(innerWidth / 2, innerHeight / 2)[0])].findLast(
+  const wall = selfAndAbove(elementsAt(innerWidth / 2, innerHeight / 2)[0]).findLast(
     (above) => getComputedStyle(above).position === "fixed",
   );
   const block = wall ?? document.body;
@@ -63,7 +63,7 @@ function isConcealedBlock(block) {
   const style = getComputedStyle(block);
   const isBlurred = (filterAmount(style.filter, "blur") ?? 0) >= VEILING_BLUR;
   if (!isBlurred && Number(style.opacity) > 0.1 && style.visibility === "visible") return false;
-  const floats = [...selfAndAbove(block)].some((above) =>
+  const floats = selfAndAbove(block).some((above) =>
     /absolute|fixed/.test(getComputedStyle(above).position),
   );
   if (floats || !holdsWords(block) || isReplaced(block)) return false;
@@ -92,7 +92,7 @@ export function fillsScreen(style) {
 
 function isUnderLoader() {
   const hits = elementsAt(innerWidth / 2, innerHeight / 2);
-  const layer = [...selfAndAbove(hits[0])].findLast(
+  const layer = selfAndAbove(hits[0]).findLast(
     (above) => getComputedStyle(above).position === "fixed" && screenShareOf(above) > 0.9,
   );
   if (!layer) return false;

@@ -2,6 +2,7 @@
 
 /** @import { Rule } from "./rules.js" */
 import { splitValue } from "../css.js";
+import { selected } from "../dom.js";
 import { specificityOf, withoutPseudoElement } from "./selectors.js";
 
 /**
@@ -42,17 +43,6 @@ export function declarationsIn(style, computed) {
     scratch.cssText = `${name}:initial`;
     return { name, value, longhands: scratch.length ? [...scratch] : [name], isImportant: !!mark };
   });
-}
-
-/**
- * @type {(root: Document | ShadowRoot, selector: string) => Element[]}
- */
-export function selected(root, selector) {
-  try {
-    return [...root.querySelectorAll(selector)];
-  } catch {
-    return [];
-  }
 }
 
 /**

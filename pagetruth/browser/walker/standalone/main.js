@@ -2,10 +2,10 @@
 
 /** @import { Declaration } from "./cascade.js" */
 import { splitValue } from "../css.js";
-import { allElements, openRoots } from "../dom.js";
+import { allElements, openRoots, selected } from "../dom.js";
 import { rectangle } from "../geometry/shapes.js";
 import { Assets } from "./assets.js";
-import { declarationsIn, selected, winningRules } from "./cascade.js";
+import { declarationsIn, winningRules } from "./cascade.js";
 import { Pruning } from "./hidden.js";
 import { shortenedTexts, stripAttributes } from "./markup.js";
 import { Rules } from "./rules.js";

@@ -3,7 +3,8 @@
 /** @import { Assets } from "./assets.js" */
 /** @import { Declaration, Match } from "./cascade.js" */
 /** @import { Rules } from "./rules.js" */
-import { declarationsIn, selected } from "./cascade.js";
+import { selected } from "../dom.js";
+import { declarationsIn } from "./cascade.js";
 import { namesIn, selectorOfClass } from "./selectors.js";
 
 const LONGEST_SELECTOR = 48;
@@ -83,8 +84,7 @@ function withoutUnits(name, value) {
 
 /** @type {(matches: Match[], rules: Rules, variables: Set<string>, assets: Assets) => string} */
 export function sheetOf(matches, rules, variables, assets) {
-  /** @type {{selectors: Set<string>, block: string, wrappers: string[]}[]} */
-  const merged = [];
+  const lines = [];
   for (const group of Map.groupBy(matches, ({ rule }) => rule.style).values()) {
     const { declarations, rule } = group[0];
     const won = declarations.filter((each) => group.some((match) => match.won.has(each)));
@@ -92,11 +92,9 @@ export function sheetOf(matches, rules, variables, assets) {
     const selectors = group.map(({ subject, pseudo }) =>
       `${subject}${pseudo}`.replace(/^\*:/, ":"),
     );
-    if (block) merged.push({ selectors: new Set(selectors), block, wrappers: rule.wrappers });
+    const css = `${[...new Set(selectors)]}{${block}}`;
+    if (block) lines.push(rule.wrappers.reduceRight((inner, outer) => `${outer}{${inner}}`, css));
   }
-  const lines = merged.map(({ selectors, block, wrappers }) =>
-    wrappers.reduceRight((text, outer) => `${outer}{${text}}`, `${[...selectors]}{${block}}`),
-  );
   const text = lines.join("");
   const definitions = rules.definitions.filter(({ name }) => text.includes(name));
   const order =

@@ -34,8 +34,6 @@ export function emptySpot() {
   return CORNERS.map(([x, y]) => [x * innerWidth, y * innerHeight]).find(([x, y]) => {
     const [hit] = elementsAt(x, y);
     if (!hit || screenShareOf(hit) < 0.3 || matchesSelector(hit, "iframe, canvas")) return false;
-    return ![...selfAndAbove(hit)].some((e) =>
-      matchesSelector(e, "a, button, label, [role=button]"),
-    );
+    return !selfAndAbove(hit).some((e) => matchesSelector(e, "a, button, label, [role=button]"));
   });
 }

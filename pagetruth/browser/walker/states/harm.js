@@ -31,7 +31,7 @@ export function mayHarm(control, name) {
  * @param {Element} control
  */
 export function isUnfitToPress(control) {
-  return [...selfAndAbove(control)].some((element) => {
+  return selfAndAbove(control).some((element) => {
     const operated = element instanceof HTMLLabelElement ? element.control : element;
     if (operated instanceof HTMLButtonElement)
       return operated.type !== "button" && operated.form !== null;

@@ -8,6 +8,7 @@ import {
   elementsBelow,
   isShowing,
   matchesSelector,
+  selected,
 } from "../dom.js";
 
 const NO_PANELS = "br, input, link, noscript, path, script, source, style, svg, template, title";
@@ -58,7 +59,8 @@ let styledForHover = null;
  * @param {Element} element
  */
 export function revealsOnHover(element) {
-  styledForHover ??= new Set(hoverSelectors().flatMap(elementsMatching));
+  // A selector that was cut inside brackets is not valid, and matches nothing.
+  styledForHover ??= new Set(hoverSelectors().flatMap((selector) => selected(document, selector)));
   return styledForHover.has(element);
 }
 
@@ -85,15 +87,6 @@ function readableRules(group) {
     return group.cssRules;
   } catch {
     return []; // of another origin
-  }
-}
-
-/** @param {string} selector */
-function elementsMatching(selector) {
-  try {
-    return [...document.querySelectorAll(selector)];
-  } catch {
-    return []; // it was cut inside brackets
   }
 }
 

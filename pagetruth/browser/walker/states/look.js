@@ -1,5 +1,6 @@
 // A cheap summary of what is on the screen, which tells whether it has changed enough for a walk.
 
+/** @import { Edges } from "../geometry/shapes.js" */
 import { alphaOf } from "../css.js";
 import {
   allElements,
@@ -7,16 +8,17 @@ import {
   childNodesOf,
   clientRectOf,
   elementAbove,
+  isBodyOrRoot,
   isShowing,
   localNameOf,
   selfAndAbove,
 } from "../dom.js";
+import { commonBounds, rectangle } from "../geometry/shapes.js";
 import { unclippedShare } from "../settle/exposure.js";
 import { advanceClock, nextFrame } from "../settle/time.js";
 import { closedRoots } from "../tree/build.js";
 import { hasNewTip } from "./hints.js";
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Edges */
 /** @typedef {Edges & {element: Element, what: string}} Thing */
 
 const PICTURED = /^(canvas|iframe|img|input|select|svg|textarea|video)$/;
@@ -27,7 +29,7 @@ const NEAR = 120;
 const [MOST_STRAYS, STRAY_SHARE] = [3, 0.08];
 const WATCHED_STEPS = 10;
 const MAX_RESTLESS_ELEMENTS = 400;
-const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+const NOWHERE = rectangle(0, 0, 0, 0);
 
 /** @type {Map<number, Thing[]>} By the serial numbers of the screens. */
 const looks = new Map();
@@ -36,26 +38,18 @@ const outskirts = new Map();
 /** @type {Set<Element>} What moves by itself, and so tells nothing about an action. */
 const restless = new Set();
 
-/** @type {(a: Edges, b: Edges) => Edges} */
-const common = (a, b) => ({
-  left: Math.max(a.left, b.left),
-  top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right),
-  bottom: Math.min(a.bottom, b.bottom),
-});
 /** @param {Edges} edges */
 const sizeOf = ({ left, top, right, bottom }) =>
   Math.min(right - left, bottom - top) < SMALLEST_THING ? 0 : (right - left) * (bottom - top);
 
 /** @param {number} top of the screen, if not the real one is meant */
 function thingsOnScreen(top = 0) {
-  const screen = { left: 0, top, right: innerWidth, bottom: top + innerHeight };
+  const screen = rectangle(0, top, innerWidth, top + innerHeight);
   /** @type {Map<Element, {own: Edges, flow: Edges, absolute: Edges}>} */
   const known = new Map();
   /** @type {(element: Element | null) => {own: Edges, flow: Edges, absolute: Edges}} */
   const clipsOf = (element) => {
-    if (!element || element === document.body || element === document.documentElement)
-      return { own: screen, flow: screen, absolute: screen };
+    if (!element || isBodyOrRoot(element)) return { own: screen, flow: screen, absolute: screen };
     const found = known.get(element);
     if (found) return found;
     const above = clipsOf(element.assignedSlot ?? elementAbove(element));
@@ -64,7 +58,7 @@ function thingsOnScreen(top = 0) {
     const fixed = top ? NOWHERE : screen;
     let own = position === "fixed" ? fixed : position === "absolute" ? above.absolute : above.flow;
     if (unclippedShare(clipPath, rect) < 0.02) own = NOWHERE;
-    const flow = overflow === "visible" ? own : common(own, rect);
+    const flow = overflow === "visible" ? own : commonBounds(own, rect);
     const clips = { own, flow, absolute: position === "static" ? above.absolute : flow };
     known.set(element, clips);
     return clips;
@@ -73,8 +67,8 @@ function thingsOnScreen(top = 0) {
   const closed = [...closedRoots.values()].flatMap((root) => [...root.querySelectorAll("*")]);
   return [...allElements(), ...closed].flatMap((element) => {
     const rect = clientRectOf(element);
-    const what = sizeOf(common(rect, screen)) && isShowing(element) && whatShows(element);
-    const seen = what && common(rect, clipsOf(element).own);
+    const what = sizeOf(commonBounds(rect, screen)) && isShowing(element) && whatShows(element);
+    const seen = what && commonBounds(rect, clipsOf(element).own);
     return what && seen && sizeOf(seen) ? { element, what, ...seen } : [];
   });
 }
@@ -102,9 +96,7 @@ const hasWords = ({ what }) => / .*[\p{L}\d]/u.test(what);
  */
 function calmAmong(things, spared = []) {
   const isRestless = (/** @type {Element} */ e) => restless.has(e) && !spared.includes(e);
-  return things.filter(
-    ({ element }) => !restless.size || ![...selfAndAbove(element)].some(isRestless),
-  );
+  return things.filter(({ element }) => !restless.size || !selfAndAbove(element).some(isRestless));
 }
 
 /** @param {number} serial */
@@ -135,14 +127,14 @@ function newsSince(serial, control) {
   const said = new Map([...(outskirts.get(serial) ?? []), ...then].map((t) => [t.element, t.what]));
   // A framework may have drawn the same things anew.
   const redrawn = new Set(then.filter(({ element }) => !element.isConnected).map(placed));
-  const around = control ? [...selfAndAbove(control)].slice(1) : [];
+  const around = control ? selfAndAbove(control).slice(1) : [];
   const place = control ? clientRectOf(control) : NOWHERE;
   return calmAmong(thingsOnScreen(), around).filter((thing) => {
     const { element, what } = thing;
     if (said.get(element) === what || redrawn.has(placed(thing))) return false;
     if (around.includes(element)) return what !== localNameOf(element);
-    const isOwn = !hasWords(thing) || (control && [...selfAndAbove(element)].includes(control));
-    return !isOwn || sizeOf(common(thing, place)) < sizeOf(thing) / 2;
+    const isOwn = !hasWords(thing) || (control && selfAndAbove(element).includes(control));
+    return !isOwn || sizeOf(commonBounds(thing, place)) < sizeOf(thing) / 2;
   });
 }
 
@@ -155,7 +147,7 @@ export function hasNews(serial, control, isHover) {
   if (!looks.has(serial)) return false;
   const isField = control !== null && localNameOf(control) === "input";
   const { left, top, right, bottom } = control && !isField ? clientRectOf(control) : NOWHERE;
-  const near = { left: left - NEAR, top: top - NEAR, right: right + NEAR, bottom: bottom + NEAR };
+  const near = rectangle(left - NEAR, top - NEAR, right + NEAR, bottom + NEAR);
   /** @param {Thing} thing */
   const isGround = (thing) =>
     !hasWords(thing) &&
@@ -165,7 +157,7 @@ export function hasNews(serial, control, isHover) {
     thing.bottom > bottom;
   const news = newsSince(serial, control).filter((thing) => !(isHover && isGround(thing)));
   const size = (/** @type {Thing[]} */ things) => things.reduce((sum, t) => sum + sizeOf(t), 0);
-  const beside = right > left ? news.filter((thing) => sizeOf(common(thing, near))) : [];
+  const beside = right > left ? news.filter((thing) => sizeOf(commonBounds(thing, near))) : [];
   // A ticker rewrites its element, where a panel brings its own.
   const known = new Set(looks.get(serial)?.map(({ element }) => element));
   const arrived = news.filter(({ element }) => !known.has(element));
@@ -182,11 +174,11 @@ export function hasNews(serial, control, isHover) {
  * @param {number} serial
  */
 export function newLayers(serial) {
-  const old = new Set(looks.get(serial)?.flatMap(({ element }) => [...selfAndAbove(element)]));
+  const old = new Set(looks.get(serial)?.flatMap(({ element }) => selfAndAbove(element)));
   const floats = (/** @type {Element} */ e) =>
     !old.has(e) && /absolute|fixed/.test(getComputedStyle(e).position);
   const news = looks.has(serial) ? newsSince(serial, null) : [];
-  return new Set(news.flatMap(({ element }) => [...selfAndAbove(element)].findLast(floats) ?? []));
+  return new Set(news.flatMap(({ element }) => selfAndAbove(element).findLast(floats) ?? []));
 }
 
 /** @param {number} serial */
@@ -212,7 +204,7 @@ export async function noteRestless() {
   await nextFrame();
   observer.disconnect();
   for (const element of changed) {
-    if (!element || element === document.body || element === document.documentElement) continue;
+    if (!element || isBodyOrRoot(element)) continue;
     const parts = allWithin(element, MAX_RESTLESS_ELEMENTS);
     if (parts.length < MAX_RESTLESS_ELEMENTS && clientRectOf(element).height <= innerHeight)
       restless.add(element);

@@ -1,6 +1,6 @@
 // The calls for finding a page's states, on top of a session's.
 
-import { clientRectOf, selfAndAbove } from "../dom.js";
+import { clientRectOf, documentHeight, isBodyOrRoot, selfAndAbove } from "../dom.js";
 import { calls, scrollPass, survey } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
 import { recallRoute, triedToLeave } from "../session/guard.js";
@@ -27,12 +27,10 @@ function isAt(node, [x, y]) {
   const element = nodeAt(node);
   noteAtRest(element);
   const hit = /** @type {Document} */ (element.getRootNode()).elementFromPoint?.(x, y);
-  if (element === document.body || element === document.documentElement) return Boolean(hit);
+  if (isBodyOrRoot(element)) return Boolean(hit);
   /** @param {any} e */
   const isOwn = (e) => e === element || e.control === element || element.contains(e.assignedSlot);
-  return hit
-    ? [...selfAndAbove(hit)].some(isOwn) || hit.shadowRoot === element.getRootNode()
-    : false;
+  return hit ? selfAndAbove(hit).some(isOwn) || hit.shadowRoot === element.getRootNode() : false;
 }
 
 const { measureScreen } = /** @type {any} */ (calls);
@@ -54,6 +52,7 @@ Object.assign(calls, {
   emptySpot,
   turnWheel,
   wheelSpot,
+  documentHeight,
 
   /** @type {(serial: number, leastShare: number) => number} how many it hid */
   hideNewLayers: (serial, leastShare) =>
@@ -84,10 +83,7 @@ Object.assign(calls, {
   topOf: (node) => (nodeAt(node).isConnected ? clientRectOf(nodeAt(node)).top : null),
 
   measureScroll: () => ({
-    end: Math.max(
-      0,
-      (ownGlide()?.height ?? document.scrollingElement?.scrollHeight ?? 0) - innerHeight,
-    ),
+    end: Math.max(0, (ownGlide()?.height ?? documentHeight()) - innerHeight),
     step: pageStep(),
     screen: innerHeight,
     pinned: scrollPass.sightings.pinnedAt,

@@ -179,7 +179,7 @@ function hoverSign({ element, parent, style, control }, panel, isInHeader) {
  * @type {(element: Element, isMarked: boolean) => boolean}
  */
 function leadsAway(element, isMarked) {
-  const link = [...selfAndAbove(element)].find((e) => matchesSelector(e, "a[href], area[href]"));
+  const link = selfAndAbove(element).find((e) => matchesSelector(e, "a[href], area[href]"));
   const href = link ? (attributeOf(link, "href") ?? "").trim() : "";
   if (!link || isMarked || /^(#!?|javascript:.*)?$/i.test(href)) return false;
   return !(href.startsWith("#") && panelOf(link));

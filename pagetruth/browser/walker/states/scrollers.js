@@ -1,7 +1,7 @@
 // The boxes that scroll inside a page, and how far one step goes.
 
 /** @import { Survey } from "../survey.js" */
-import { clientRectOf, selfAndAbove } from "../dom.js";
+import { clientRectOf, isBodyOrRoot, selfAndAbove } from "../dom.js";
 import { heightOf, widthOf } from "../geometry/shapes.js";
 import { elementsAt } from "../settle/screen.js";
 import { numberOf } from "./nodes.js";
@@ -52,7 +52,7 @@ export function scrollInside(element, goesDown, steps) {
 /** What the bars at the top and the bottom leave of the screen, less an overlap. */
 export function pageStep() {
   const bars = [2, innerHeight - 2].map((y) => {
-    const bar = [...selfAndAbove(elementsAt(innerWidth / 2, y)[0])].findLast(
+    const bar = selfAndAbove(elementsAt(innerWidth / 2, y)[0]).findLast(
       (e) =>
         /fixed|sticky/.test(getComputedStyle(e).position) &&
         clientRectOf(e).height < innerHeight / 3,
@@ -69,15 +69,12 @@ export function wheelSpot() {
   /** @param {Element} e */
   const takesWheel = (e) =>
     e instanceof HTMLIFrameElement ||
-    (e !== document.body &&
-      e !== document.documentElement &&
+    (!isBodyOrRoot(e) &&
       e.scrollHeight > e.clientHeight + 1 &&
       /auto|scroll/.test(getComputedStyle(e).overflowY));
   const spots = [0.5, 0.1, 0.9].flatMap((y) =>
     [0.5, 0.02, 0.98].map((x) => [x * innerWidth, y * innerHeight]),
   );
-  const free = spots.findIndex(
-    ([x, y]) => ![...selfAndAbove(elementsAt(x, y)[0])].some(takesWheel),
-  );
+  const free = spots.findIndex(([x, y]) => !selfAndAbove(elementsAt(x, y)[0]).some(takesWheel));
   return free > 0 ? spots[free] : null;
 }

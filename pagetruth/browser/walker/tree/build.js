@@ -30,9 +30,6 @@ const LEADING_PSEUDOS = ["marker", "checkmark", "before"];
 /** @type {Map<Element, ShadowRoot>} */
 export const closedRoots = new Map();
 
-/** @param {Element} element */
-export const shadowRootOf = (element) => openShadowRootOf(element) ?? closedRoots.get(element);
-
 /** The document and its shadow roots, open or closed, each with its elements. */
 export function knownRoots() {
   const roots = openRoots();
@@ -126,7 +123,7 @@ export class TreeBuilder {
     if (letter) this.#firstLetter = this.#run(item, "", null, letter).boxes;
     LEADING_PSEUDOS.forEach(addPseudo);
 
-    const root = shadowRootOf(element);
+    const root = openShadowRootOf(element) ?? closedRoots.get(element);
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const nodes = assigned.length ? assigned : childNodesOf(root ?? element);
     const elements = numbers.filter((n) => types[n] === Node.ELEMENT_NODE && !pseudos[n]).reverse();

@@ -25,7 +25,7 @@ export function screenFilter({ layoutNodes, layoutBounds, parents }, view) {
     ...document.querySelectorAll("label[for], [type=checkbox], [type=radio], map, area"),
     ...ids.flatMap((id) => document.getElementById(id) ?? []),
   ]);
-  const aboveLabels = new Set([...labels].flatMap((label) => [...selfAndAbove(label)]));
+  const aboveLabels = new Set([...labels].flatMap((label) => selfAndAbove(label)));
   return (element, n) =>
     reaching.has(n) ||
     aboveLabels.has(element) ||

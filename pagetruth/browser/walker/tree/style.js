@@ -43,15 +43,10 @@ export class StyleTable {
   /** @param {Computed} computed */
   add(computed) {
     const key = Object.values(computed).join("\n");
-    let number = this.#numbers.get(key);
-    if (number === undefined) {
-      number = this.styles.length;
-      this.#numbers.set(key, number);
-      const entries = Object.entries(computed);
-      this.styles.push(
-        Object.fromEntries(entries.map(([name, v]) => [name, shortened(v, MAX_STYLE_LENGTH)])),
-      );
+    if (!this.#numbers.has(key)) {
+      const entries = Object.entries(computed).map(([n, v]) => [n, shortened(v, MAX_STYLE_LENGTH)]);
+      this.#numbers.set(key, this.styles.push(Object.fromEntries(entries)) - 1);
     }
-    return number;
+    return this.#numbers.get(key);
   }
 }
