@@ -3,9 +3,6 @@ BIN := .venv/bin
 CONTAINER := .venv/sagemaker-container
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
-# With more workers than cores, a thread that spins while it waits takes a core from another test.
-test-python: export OMP_WAIT_POLICY = passive
-test-python: export OPENBLAS_NUM_THREADS = 1
 
 CHECKS := lint-ruff lint-types lint-imports lint-stack lint-js
 SIDE_BY_SIDE := --no-print-directory --keep-going --jobs
@@ -27,6 +24,9 @@ test: test-tools
 test-fast: test-tools
 	@$(MAKE) $(SIDE_BY_SIDE) lint test-walker test-python SELECT="-n 2 -m 'not crawl and not browser'"
 
+# With more workers than cores, a thread that spins while it waits takes a core from another test.
+test-python: export OMP_WAIT_POLICY = passive
+test-python: export OPENBLAS_NUM_THREADS = 1
 test-python:
 	$(BIN)/pytest -q $(SELECT) --ignore tests/detector $(ARGS)
 
