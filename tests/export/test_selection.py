@@ -96,7 +96,7 @@ def test_an_empty_selection_names_its_filter_and_leaves_nothing(dataset, project
 def test_an_interrupted_export_never_looks_finished(dataset, project, stop):
     dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(60))
     target = project.folder / "out"
-    with forking.start(project.command("export", "yolo", target), os.environ, piped=[]) as run:
+    with forking.start(project.command("export", "yolo", target), os.environ) as run:
         wait_until(lambda: list(target.glob(".*/images")))
         run.send_signal(stop)
     assert run.returncode != 0
