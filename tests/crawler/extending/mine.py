@@ -154,6 +154,7 @@ class BadSpider(DomSpider):
 
     def request_for(self, lease):
         request = super().request_for(lease)
+        request.meta["download_timeout"] = 60  # PAGE_DEADLINE is short, to end the hangs soon
         match path_of(request.url):
             case "/making/raise":
                 raise KeyError("oops")

@@ -1,11 +1,13 @@
 """A user's components beside ours, however they are set."""
 
 import json
+import os
 import re
 
 import pytest
 
 from tests.crawler.extending.conftest import MINE
+from tests.support import forking
 from tests.support.waiting import meeting
 from tests.support.web import Answer, rich_page
 
@@ -19,10 +21,7 @@ COMPONENTS = {
 
 def use_module(project, source):
     (project.folder / "my_settings.py").write_text(source)
-    project.environment |= {
-        "SCRAPY_SETTINGS_MODULE": "my_settings",
-        "PYTHONPATH": str(project.folder),
-    }
+    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = my_settings")
 
 
 @pytest.mark.parametrize("way", ["-s", "environment", "module", "module of another project"])
@@ -32,15 +31,20 @@ def test_they_run_and_so_do_ours(project, site, way):
     as_text = {name: json.dumps(value) for name, value in COMPONENTS.items()}
     assignments = "".join(f"{name} = {text}\n" for name, text in as_text.items())
     if way == "-s":
-        project.settings |= as_text
+        project.settings |= as_text | {"STORE_URL": "read by the extension, so no slip"}
     elif way == "environment":
         project.environment |= {f"PAGETRUTH_{name}": text for name, text in as_text.items()}
     elif way == "module":
         use_module(project, f"from pagetruth.settings import *\n{assignments}")
     else:
         use_module(project, f"COMMANDS_MODULE = 'crawler.commands'\n{assignments}")
-    log = project.crawl(site.url(), flags=["-L", "DEBUG"]).stderr
+    command = project.command("crawl", "dom", "-L", "DEBUG", url=site.url())
+    folder = project.folder if "module" in way else forking.ROOT
+    result = forking.run(command, os.environ | project.environment, folder)
+    log = result.stderr
 
+    assert result.returncode == 0, log
+    assert "Traceback" not in log
     assert [(row["outcome"], row["reason"]) for row in project.rows()] == [
         ("captured", None),
         ("skipped", "robots_disallowed"),
@@ -58,14 +62,12 @@ def test_they_run_and_so_do_ours(project, site, way):
     assert steps >= {"load", "settle", "screenshot", "walk", "store", "index", "score"}
 
 
-def test_an_add_on_gets_element_items_without_a_feed(project, site):
-    site["/"] = "<p>Hello"
-    project.crawl(site.url(), ADDONS=json.dumps({f"{MINE}.Addon": 1}), ELEMENT_ITEMS=True)
-    assert sorted(project.notes()["element"]) == ["body", "html", "p"]
-
-
 def test_helpers_run_the_subclass_with_its_arguments_and_settings(project, site):
     use_module(project, "from pagetruth.settings import *\nMINE = 'from the module'")
+    project.environment |= {
+        "SCRAPY_SETTINGS_MODULE": "my_settings",
+        "PYTHONPATH": str(project.folder),
+    }
     site.answers |= dict.fromkeys([f"/{n}" for n in range(5)], meeting(rich_page("/next")))
     urls = [site.url(f"/{n}") for n in range(5)]
     project.crawl(
@@ -84,22 +86,23 @@ def test_helpers_run_the_subclass_with_its_arguments_and_settings(project, site)
     assert len(project.rows()) == 5, "its own depth of 0 holds"
 
 
-def test_a_subclass_runs_from_a_file_and_a_slip_is_still_refused(project, site):
+def test_a_subclass_runs_from_a_file_with_an_add_on_and_a_slip_is_still_refused(project, site):
     site["/"] = rich_page("/in/1", "/out")
-    site["/in/1"] = "In"
+    site["/in/1"] = "<p>In"
     (file := project.folder / "own.py").write_text(
         "from pagetruth.crawl import DomSpider\n"
         f"class Own(DomSpider):\n name, start_urls, allow = 'own', [{site.url()!r}], ['/in/']\n"
         " def parse(self, response): print(self.colour, response.url)"
     )
     assert "Did you mean depth?" in project.run("runspider", file, dept=1).stderr
-    result = project.run("runspider", file, colour="red")
+    add_on = {"ADDONS": json.dumps({f"{MINE}.Addon": 1}), "ELEMENT_ITEMS": True}
+    result = project.run("runspider", file, colour="red", **add_on)
+    assert project.notes()["element"][-3:] == ["html", "body", "p"], "even without a feed"
     assert "does not declare the argument colour" in result.stderr
     assert result.stdout.splitlines() == [f"red {site.url()}", f"red {site.url('/in/1')}"]
     assert sorted(project.pages()) == [site.url(), site.url("/in/1")]
 
 
-def test_a_users_own_setting_is_no_slip_for_one_of_ours(project):
+def test_a_setting_that_no_component_reads_may_be_a_slip(project):
     refused = project.crawl(STORE_URL="x", status=2).stderr
     assert refused == "Error: There is no setting STORE_URL. Did you mean STORE_URI?\n"
-    project.crawl(STORE_URL="x", EXTENSIONS=json.dumps(COMPONENTS["EXTENSIONS"]))

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 
 import boto3
 import pytest
-from scrapy.extensions.feedexport import FTPFeedStorage, GCSFeedStorage
+from scrapy.extensions.feedexport import FTPFeedStorage, GCSFeedStorage, S3FeedStorage
 
-from crawler.feeds.files import append_revocably, take_back
+from crawler.feeds.files import append_revocably, delete_batches, take_back
 from crawler.feeds.kinds import Takes, feed_of, uri_among_files_of
 from pagetruth.records.errors import InputError
 from pagetruth.store.feeds.journal import Journal
@@ -37,7 +37,7 @@ def urls(project, site):
 
 def killed(project, *urls, at="page", **options):
     project.environment["KILL"] = at
-    project.crawl(*urls, status=-signal.SIGKILL, fresh=False, **options)
+    project.crawl(*urls, status=-signal.SIGKILL, **options)
     del project.environment["KILL"]
 
 
@@ -66,11 +66,14 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
     }
     feeds = {str(out / name): options for name, options in local.items()}
     feeds |= dict.fromkeys([f"s3://{aws}/feed", "stdout:"], lines)
-    feeds[f"s3://key:s3cr3t@{aws}/%(batch_time)s"] = lines | {"batch_item_count": 5}
+    feeds[f"s3://key:s3cr3t@{aws}/%(batch_time)s"] = lines | {"batch_item_count": 8}
     project.settings["FEEDS"] = json.dumps(feeds)
 
     def read(pattern):
         return [path.read_text() for path in out.glob(pattern)]
+
+    def uploaded(prefix):
+        return {o.key: o.get()["Body"].read() for o in bucket.objects.filter(Prefix=prefix)}
 
     project.crawl(*urls, max_pages=1, _job="first")
     assert texts(*read("replaced.jsonl")) == PAGES[:1]
@@ -88,14 +91,18 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
             assert texts(*read(pattern)) == PAGES, pattern
         assert texts(gzip.decompress((out / "added.gz").read_bytes())) == PAGES
         assert texts(bucket.Object("feed").get()["Body"].read()) == PAGES
-        batches = bucket.objects.filter(Prefix="2")
-        assert texts(*(batch.get()["Body"].read() for batch in batches)) == PAGES
+        assert texts(*uploaded("2").values()) == PAGES
         assert len(list(csv.DictReader(io.StringIO(*read("added.csv"))))) == 12
         assert len(json.loads(*read("added.json"))) == 12
         assert len(ElementTree.parse(out / "replaced.xml").getroot()) == 12
     assert not list(out.glob(".*"))
 
-    project.crawl(urls[0], refresh="1s", max_pages=1, _job="fifth")
+    for key in ("part-1", "part-2", "part-3", "part-4", "part-5.txt"):
+        bucket.put_object(Key=key, Body=b"old")
+    feeds[f"s3://{aws}/part-%(batch_id)d"] = lines | {"batch_item_count": 8}
+    project.crawl(urls[0], refresh="1s", max_pages=1, _job="fifth", FEEDS=json.dumps(feeds))
+    parts = {key: content.count(b"\n") for key, content in uploaded("part").items()}
+    assert parts == {"part-1": 8, "part-2": 4, "part-5.txt": 0}
     assert texts(*read("replaced.jsonl")) == PAGES
     assert len(texts(*read("added.jsonl"))) == 6
 
@@ -118,7 +125,7 @@ def test_a_spiders_own_items_survive_too_and_are_forgotten_with_their_site(proje
 def test_pipelines_apply_to_captures_made_without_them(project, urls):
     feed = project.folder / "elements.jsonl"
     project.crawl(*urls[:2])
-    project.crawl(*urls[:3], flags=["-O", feed], ITEM_PIPELINES=json.dumps({f"{OWN}.Shout": 1}))
+    project.crawl(urls[2], flags=["-O", feed], ITEM_PIPELINES=json.dumps({f"{OWN}.Shout": 1}))
     assert texts(feed.read_text()) == [text.upper() for text in PAGES[:3]]
 
 
@@ -164,6 +171,11 @@ def test_a_write_is_taken_back_unless_its_file_has_changed_since(tmp_path):
     new.replace(old)
     take_back(write)
     assert old.read_text() == "a"
+
+
+def test_a_bucket_that_cannot_be_listed_gives_a_warning(aws, caplog):
+    delete_batches([S3FeedStorage(f"s3://{aws}/part-2")])
+    assert "may be left" in caplog.text
 
 
 def test_a_feed_that_cannot_be_stored_fails_the_run(project, urls, aws):

@@ -45,8 +45,9 @@ def crawled(tmp_path_factory):
         del site.answers["/errback/silent"]
         site["/late/drop"], site["/late/raise"] = rich_page("/unwanted"), rich_page("/wanted")
         urls = [site.url(path) for path in CASES if path != "/elsewhere"]
+        urls.sort(key=lambda url: "hang" not in url)  # the others go on meanwhile
         options = {
-            "PAGE_DEADLINE": 15,
+            "PAGE_DEADLINE": 3,
             "CONCURRENT_REQUESTS": 3,
             "CONCURRENT_REQUESTS_PER_DOMAIN": 9,
         }
@@ -84,7 +85,7 @@ def test_the_frontier_and_the_files_agree_with_the_rows(crawled):
 def test_many_faults_in_a_row_end_the_run_and_cost_no_page(project, site):
     paths = [f"/request/raise?{n}" for n in range(FAULTS_IN_A_ROW * 3)]
     seeds = project.seeds(map(site.url, paths))
-    result = project.run("crawl", "bad", csv=seeds, fresh=True)
+    result = project.run("crawl", "bad", csv=seeds)
     assert result.returncode == 1
     assert (
         f"failed on {FAULTS_IN_A_ROW} pages in a row, last with KeyError in {MINE}" in result.stderr
