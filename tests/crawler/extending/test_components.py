@@ -24,6 +24,15 @@ def use_module(project, source):
     (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = my_settings")
 
 
+def crawl_in(folder, project, *words, **options):
+    """Gives its log."""
+    command = project.command("crawl", *words, **options)
+    result = forking.run(command, os.environ | project.environment, folder)
+    assert result.returncode == 0, result.stderr
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
 @pytest.mark.parametrize("way", ["-s", "environment", "module", "module of another project"])
 def test_they_run_and_so_do_ours(project, site, way):
     site["/"] = rich_page("/private")
@@ -36,15 +45,13 @@ def test_they_run_and_so_do_ours(project, site, way):
         project.environment |= {f"PAGETRUTH_{name}": text for name, text in as_text.items()}
     elif way == "module":
         use_module(project, f"from pagetruth.settings import *\n{assignments}")
+        (project.folder / "scrapy.cfg").unlink()
+        project.environment["SCRAPY_SETTINGS_MODULE"] = "my_settings"
     else:
         use_module(project, f"COMMANDS_MODULE = 'crawler.commands'\n{assignments}")
-    command = project.command("crawl", "dom", "-L", "DEBUG", url=site.url())
     folder = project.folder if "module" in way else forking.ROOT
-    result = forking.run(command, os.environ | project.environment, folder)
-    log = result.stderr
+    log = crawl_in(folder, project, "dom", "-L", "DEBUG", url=site.url())
 
-    assert result.returncode == 0, log
-    assert "Traceback" not in log
     assert [(row["outcome"], row["reason"]) for row in project.rows()] == [
         ("captured", None),
         ("skipped", "robots_disallowed"),
@@ -63,16 +70,17 @@ def test_they_run_and_so_do_ours(project, site, way):
 
 
 def test_helpers_run_the_subclass_with_its_arguments_and_settings(project, site):
-    use_module(project, "from pagetruth.settings import *\nMINE = 'from the module'")
-    project.environment |= {
-        "SCRAPY_SETTINGS_MODULE": "my_settings",
-        "PYTHONPATH": str(project.folder),
-    }
+    finding_tests = f"import sys\nsys.path.insert(0, {str(forking.ROOT)!r})\n"
+    use_module(
+        project, finding_tests + "from pagetruth.settings import *\nMINE = 'from the module'"
+    )
     site.answers |= dict.fromkeys([f"/{n}" for n in range(5)], meeting(rich_page("/next")))
     urls = [site.url(f"/{n}") for n in range(5)]
-    project.crawl(
-        *urls,
-        spider="tagged",
+    crawl_in(
+        project.folder,
+        project,
+        "tagged",
+        csv=project.seeds(urls),
         tag="blue",
         PROCESSES=2,
         CONCURRENT_REQUESTS=1,
