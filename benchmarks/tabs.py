@@ -16,12 +16,11 @@ from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.process.instance import Instance
 from pagetruth.browser.process.launch import launch_options
 from pagetruth.browser.process.provider import Provider, ProviderConfig
-from pagetruth.browser.tab.tab import Tab, open_tab
+from pagetruth.browser.tab.tab import Tab, TabKey, open_tab
 from pagetruth.net.addresses import Policy
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError
 from pagetruth.net.politeness.opt_out import AGENT
-from pagetruth.net.proxy import PageProxy
 from pagetruth.net.urls import parse_url
 from pagetruth.records.viewports import viewport_named
 
@@ -42,12 +41,12 @@ async def for_each_page(
     launch = ProviderConfig(launch_options(chromium, {}, sandbox=os.geteuid() != 0))
 
     async def visit(url: str) -> None:
+        key = TabKey(viewport_named(viewport), Policy.trusting((), parse_url(url)))
         try:
             async with (
                 places,
                 asyncio.timeout(_PAGE_SECONDS),
-                PageProxy(connector, Policy.trusting((), parse_url(url))) as proxy,
-                open_tab(browser.devtools, proxy, viewport_named(viewport), AGENT) as tab,
+                open_tab(browser.devtools, connector, key, AGENT) as tab,
                 archiving(tab, url, archive, False, None),
             ):
                 await tab.unless_lost(work(tab, url))

@@ -13,10 +13,9 @@ from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.process.launch import launch_options
-from pagetruth.browser.tab.tab import open_tab
+from pagetruth.browser.tab.tab import TabKey, open_tab
 from pagetruth.net.addresses import Policy
 from pagetruth.net.connector import Connector
-from pagetruth.net.proxy import PageProxy
 from pagetruth.net.urls import parse_url
 from pagetruth.records.viewports import viewport_named
 
@@ -40,17 +39,14 @@ def page(elements: int) -> str:
 
 async def measure(origin: str) -> None:
     config, viewport = CaptureConfig("png", 85, 8000, 600, True), viewport_named("desktop")
-    policy = Policy(own=parse_url(origin).endpoint)
+    key = TabKey(viewport, Policy(own=parse_url(origin).endpoint))
     async with async_playwright() as playwright:
         options = launch_options(find_chromium(), {})
         devtools = await DevTools.launch(playwright.chromium.launch, options)
         for size in SIZES:
             times = []
             for _ in range(_ROUNDS):
-                async with (
-                    PageProxy(Connector(), policy) as proxy,
-                    open_tab(devtools, proxy, viewport, config.agent) as tab,
-                ):
+                async with open_tab(devtools, Connector(), key, config.agent) as tab:
                     started = time.monotonic()
                     await capture_page(tab, f"{origin}{size}.html", "page", config)
                     times.append(time.monotonic() - started)

@@ -14,7 +14,7 @@ from pagetruth.browser.config import capture_config
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.process.launch import Launcher, launch_options
 from pagetruth.browser.signed_in import SignedInVisits, has_login
-from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.errors import CaptureError
 from pagetruth.net.addresses import Policy, parse_networks
 from pagetruth.net.connector import Upstream

@@ -16,8 +16,8 @@ from crawler.downloader.messages import (
 )
 from crawler.downloader.page_methods import FEATURES, script_for
 from pagetruth.browser.capturer import Visit
-from pagetruth.browser.tab.pool import TabKey
 from pagetruth.browser.tab.scripted import PageScript
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.browser.tab.target import Stopwatch
 from pagetruth.frontier import Entry
 from pagetruth.net.addresses import Network

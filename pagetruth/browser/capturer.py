@@ -15,13 +15,12 @@ from pagetruth.browser.tab.blocker import TrackersNeededError
 from pagetruth.browser.tab.files import fetch_in_tab
 from pagetruth.browser.tab.pool import TabPool
 from pagetruth.browser.tab.retrier import ReloadError
-from pagetruth.browser.tab.tab import open_tab
+from pagetruth.browser.tab.tab import TabKey, open_tab
 from pagetruth.browser.visit import Captured, Pacing, Visit
 from pagetruth.net.addresses import Policy
 from pagetruth.net.client import HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import DeferPage, PageError
-from pagetruth.net.proxy import PageProxy
 from pagetruth.net.urls import PageUrl
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.record import Profile
@@ -88,14 +87,11 @@ class Capturer:
         self, page: PageUrl, policy: Policy, max_bytes: int, user_agent: str | None = None
     ) -> HttpResponse:
         """A file as the browser gets it, with no time limit. Raises PageError or DeferPage."""
-        viewport, profile = viewport_named("desktop"), Profile(user_agent=user_agent)
-        async with (
-            self._supervisor.browser() as instance,
-            PageProxy(self._connector, policy) as proxy,
-        ):
+        key = TabKey(viewport_named("desktop"), policy, Profile(user_agent=user_agent))
+        async with self._supervisor.browser() as instance:
             try:
                 async with open_tab(
-                    instance.devtools, proxy, viewport, self._config.agent, profile
+                    instance.devtools, self._connector, key, self._config.agent
                 ) as tab:
                     return await fetch_in_tab(tab, page, max_bytes)
             except DevToolsError as error:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.tab.documents import RedirectCheck
 from pagetruth.browser.tab.login_watch import LoginWatch
-from pagetruth.browser.tab.pool import TabKey
 from pagetruth.browser.tab.scripted import PageScript
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.browser.tab.target import Stopwatch
 from pagetruth.net.credentials import Credentials
 from pagetruth.records.states import StatePlan

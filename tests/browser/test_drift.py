@@ -11,11 +11,10 @@ from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.browser.process.launch import launch_options
-from pagetruth.browser.tab.tab import open_tab
+from pagetruth.browser.tab.tab import TabKey, open_tab
 from pagetruth.browser.tab.world import World
 from pagetruth.net.addresses import Policy
 from pagetruth.net.connector import Connector
-from pagetruth.net.proxy import PageProxy
 from pagetruth.records.viewports import viewport_named
 from pagetruth.store.captures import decode_image
 
@@ -27,15 +26,10 @@ def test_drift_is_retried_once_and_then_flagged(site, monkeypatch, moves, flags)
 
     async def capture():
         async with async_playwright() as playwright:
-            options, policy = (
-                launch_options(find_chromium(), {}),
-                Policy(own=("127.0.0.1", site.port)),
-            )
+            options = launch_options(find_chromium(), {})
+            key = TabKey(viewport_named("desktop"), Policy(own=("127.0.0.1", site.port)))
             devtools = await DevTools.launch(playwright.chromium.launch, options)
-            async with (
-                PageProxy(Connector(), policy) as proxy,
-                open_tab(devtools, proxy, viewport_named("desktop"), "Test") as tab,
-            ):
+            async with open_tab(devtools, Connector(), key, "Test") as tab:
 
                 async def shoot_then_move(screenshotter):
                     shots.append(await shoot(screenshotter))

@@ -16,12 +16,10 @@ from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.session.input import Input, Point
-from pagetruth.browser.tab.pool import TabKey
-from pagetruth.browser.tab.tab import Tab, open_tab
+from pagetruth.browser.tab.tab import Tab, TabKey, open_tab
 from pagetruth.browser.tab.world import World
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import PageError
-from pagetruth.net.proxy import PageProxy
 from pagetruth.records.errors import InputError
 from pagetruth.records.outcomes import Reason
 from pagetruth.store.captures import Capture
@@ -335,10 +333,7 @@ async def open_session(
     policy: NetworkPolicy | None = None,
 ) -> AsyncIterator[Session]:
     """In a fresh browser context, with the viewport, addresses, profile and login of `key`."""
-    async with (
-        PageProxy(connector, key.policy) as proxy,
-        open_tab(devtools, proxy, key.viewport, config.agent, key.profile, key.credentials) as tab,
-    ):
+    async with open_tab(devtools, connector, key, config.agent) as tab:
         session = Session(tab, config)
         await tab.block(config.block_list)
         await session.restrict(policy or NetworkPolicy())

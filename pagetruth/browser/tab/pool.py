@@ -4,40 +4,17 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError
-from pagetruth.browser.tab.tab import Tab, open_tab
-from pagetruth.net.addresses import Policy
+from pagetruth.browser.tab.tab import Tab, TabKey, open_tab
 from pagetruth.net.connector import Connector
-from pagetruth.net.credentials import Credentials, Login
 from pagetruth.net.failures import DeferPage, PageError
-from pagetruth.net.proxy import PageProxy
-from pagetruth.records.record import Profile, Viewport
 
 PAGES_PER_TAB = 16
 _LARGEST_HEAP = 40 << 20
 """A tab's process keeps the most memory that any page took, which is about twice its heaps."""
 _CLEARING_SECONDS = 5
-
-
-class TabKey(NamedTuple):
-    """Only pages that agree in all of this share a tab."""
-
-    viewport: Viewport
-    policy: Policy
-    profile: Profile | None = None
-    credentials: Credentials | None = None
-    """Credentials are for one site, so a tab that has any serves no other."""
-    login_id: str = ""
-    """Tabs with the same one may differ in their cookies, which each page is given anew."""
-
-    def without_cookies(self) -> "TabKey":
-        if not (self.login_id and (own := self.credentials)):
-            return self
-        login = Login((), own.login.origins)
-        return self._replace(credentials=Credentials(own.site, own.headers, login))
 
 
 @dataclass
@@ -64,10 +41,10 @@ class TabPool:
 
     @contextlib.asynccontextmanager
     async def borrow(
-        self, devtools: DevTools, host: str, purpose: TabKey, deadline: float | asyncio.Timeout
+        self, devtools: DevTools, host: str, key: TabKey, deadline: float | asyncio.Timeout
     ) -> AsyncIterator[Tab]:
         """Raises TimeoutError at the deadline. A tab on which anything went wrong is closed."""
-        pooled, is_kept = self._take_idle(devtools, host, purpose) or PooledTab(purpose), False
+        pooled, is_kept = self._take_idle(devtools, host, key) or PooledTab(key), False
         self._busy += 1
         try:
             await self._close_unwanted()
@@ -75,24 +52,14 @@ class TabPool:
                 deadline if isinstance(deadline, asyncio.Timeout) else asyncio.timeout(deadline)
             ):
                 if not pooled.tab:
-                    enter = pooled.closing.enter_async_context
-                    proxy = await enter(PageProxy(self._connector, purpose.policy))
-                    pooled.tab = await enter(
-                        open_tab(
-                            devtools,
-                            proxy,
-                            purpose.viewport,
-                            self._agent,
-                            purpose.profile,
-                            purpose.credentials,
-                        )
-                    )
+                    opening = open_tab(devtools, self._connector, key, self._agent)
+                    pooled.tab = await pooled.closing.enter_async_context(opening)
                 elif pooled.host != host:
                     pooled.tab.proxy.cut_connections()
                 pooled.host = host
                 yield pooled.tab
             pooled.pages += 1
-            is_kept = pooled.pages < PAGES_PER_TAB and await _cleared(pooled.tab, purpose)
+            is_kept = pooled.pages < PAGES_PER_TAB and await _cleared(pooled.tab, key)
         finally:
             self._busy -= 1
             if is_kept:

@@ -16,7 +16,6 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from pagetruth.browser.devtools.connection import DevTools
 from pagetruth.browser.devtools.errors import DevToolsError, from_browser_error
 from pagetruth.browser.tab.device import user_agent
-from pagetruth.browser.tab.pool import TabKey
 from pagetruth.browser.tab.step_login import (
     NamedContext,
     Secrets,
@@ -24,7 +23,7 @@ from pagetruth.browser.tab.step_login import (
     is_sign_in_url,
     session_secrets,
 )
-from pagetruth.browser.tab.tab import WINDOW_PLACE, Tab
+from pagetruth.browser.tab.tab import WINDOW_PLACE, Tab, TabKey
 from pagetruth.browser.tab.target import Target
 from pagetruth.net.credentials import Login
 from pagetruth.net.failures import PageError
@@ -174,7 +173,7 @@ async def open_scripted_tab(
         window = (await devtools.send("Browser.getWindowForTarget", targetId=target))["windowId"]
         await devtools.send("Browser.setWindowBounds", windowId=window, bounds=WINDOW_PLACE)
         cdp = await devtools.attach(target)
-        tab = ScriptedTab(cdp, target, proxy, key.viewport, key.profile, key.credentials)
+        tab = ScriptedTab(cdp, target, proxy, key)
         tab.page, tab.script = page, script
         await tab.unless_lost(tab.prepare(version, agent))
         yield tab

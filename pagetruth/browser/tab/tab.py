@@ -5,7 +5,7 @@ import contextlib
 import math
 import re
 from collections.abc import AsyncIterator, Coroutine, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pagetruth.browser.devtools.cdp import CDPSession
 from pagetruth.browser.devtools.connection import DevTools
@@ -24,8 +24,10 @@ from pagetruth.browser.tab.scripts import bundle
 from pagetruth.browser.tab.target import Target
 from pagetruth.browser.tab.transfer import KEPT_BYTES, DocumentTransfer
 from pagetruth.browser.tab.world import WALKER, World
+from pagetruth.net.addresses import Policy
 from pagetruth.net.blocklist import BlockList
-from pagetruth.net.credentials import Credentials
+from pagetruth.net.connector import Connector
+from pagetruth.net.credentials import Credentials, Login
 from pagetruth.net.failures import PageError
 from pagetruth.net.proxy import PageProxy
 from pagetruth.records.outcomes import Reason
@@ -46,23 +48,33 @@ _UNSEEN_WORK = re.compile(
 _STORAGE = "all"
 
 
+class TabKey(NamedTuple):
+    """Only pages that agree in all of this share a tab."""
+
+    viewport: Viewport
+    policy: Policy
+    profile: Profile | None = None
+    credentials: Credentials | None = None
+    """Credentials are for one site, so a tab that has any serves no other."""
+    login_id: str = ""
+    """Tabs with the same one may differ in their cookies, which each page is given anew."""
+
+    def without_cookies(self) -> "TabKey":
+        if not (self.login_id and (own := self.credentials)):
+            return self
+        login = Login((), own.login.origins)
+        return self._replace(credentials=Credentials(own.site, own.headers, login))
+
+
 class Tab(Target):
     cdp: CDPSession
     blocker: Blocker | None
 
-    def __init__(
-        self,
-        cdp: CDPSession,
-        frame_id: str,
-        proxy: PageProxy,
-        viewport: Viewport,
-        profile: Profile | None = None,
-        credentials: Credentials | None = None,
-    ) -> None:
-        super().__init__(cdp, frame_id, viewport)
+    def __init__(self, cdp: CDPSession, frame_id: str, proxy: PageProxy, key: TabKey) -> None:
+        super().__init__(cdp, frame_id, key.viewport)
         self.proxy = proxy
-        self.profile = profile
-        self.credentials = credentials
+        self.profile = key.profile
+        self.credentials = credentials = key.credentials
         self.interceptors = Interceptors(cdp)
         refuse_prefetches(self.interceptors)
         if credentials and credentials.headers:
@@ -253,13 +265,17 @@ class Tab(Target):
 
 @contextlib.asynccontextmanager
 async def open_tab(
-    devtools: DevTools,
-    proxy: PageProxy,
-    viewport: Viewport,
-    agent: str,
-    profile: Profile | None = None,
-    credentials: Credentials | None = None,
+    devtools: DevTools, connector: Connector, key: TabKey, agent: str
 ) -> AsyncIterator[Tab]:
+    """In a fresh browser context, whose only way out is a proxy of its own."""
+    async with PageProxy(connector, key.policy) as proxy, _new_page(devtools, proxy) as target_id:
+        tab = Tab(await devtools.attach(target_id), target_id, proxy, key)
+        await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
+        yield tab
+
+
+@contextlib.asynccontextmanager
+async def _new_page(devtools: DevTools, proxy: PageProxy) -> AsyncIterator[str]:
     # Without the bypass list, Chromium would reach loopback directly.
     context = await devtools.send(
         "Target.createBrowserContext", proxyServer=proxy.url, proxyBypassList="<-loopback>"
@@ -275,10 +291,7 @@ async def open_tab(
             height=WINDOW_SIDE,
             **context,
         )
-        cdp = await devtools.attach(target["targetId"])
-        tab = Tab(cdp, target["targetId"], proxy, viewport, profile, credentials)
-        await tab.unless_lost(tab.prepare(devtools.browser.version, agent))
-        yield tab
+        yield target["targetId"]
     finally:
         with contextlib.suppress(DevToolsError, TimeoutError):
             closing = devtools.send("Target.disposeBrowserContext", **context)

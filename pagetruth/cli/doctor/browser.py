@@ -13,7 +13,7 @@ from pagetruth.browser.build import build_capturer
 from pagetruth.browser.capturer import Visit
 from pagetruth.browser.process.chromium import find_chromium, version_of
 from pagetruth.browser.process.launch import Launcher, launch_options
-from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.cli.doctor.findings import Finding, Verdict, tried
 from pagetruth.cli.doctor.fonts import SPECIMEN, try_fonts
 from pagetruth.net.addresses import Policy

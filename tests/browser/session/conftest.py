@@ -9,7 +9,7 @@ from pagetruth.browser.process.instance import Instance
 from pagetruth.browser.process.launch import launch_options
 from pagetruth.browser.process.provider import Provider, ProviderConfig
 from pagetruth.browser.session.session import open_session
-from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.net.addresses import Policy
 from pagetruth.net.connector import Connector
 from pagetruth.records.viewports import viewport_named

@@ -19,7 +19,7 @@ from pagetruth.browser.process.provider import Provider, ProviderConfig
 from pagetruth.browser.process.supervisor import Supervisor
 from pagetruth.browser.session.offline import GivenAnswers
 from pagetruth.browser.session.session import Session, open_session
-from pagetruth.browser.tab.pool import TabKey
+from pagetruth.browser.tab.tab import TabKey
 from pagetruth.export.formats.design2code.responses import Responses
 from pagetruth.net.addresses import Policy
 from pagetruth.net.failures import PageError
