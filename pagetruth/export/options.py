@@ -84,10 +84,23 @@ class ChatOptions:
     model: str = _option(
         MISSING,
         _CHAT,
-        "model to write for: qwen2-vl, qwen2.5-vl, qwen3-vl, pixels or normalized",
+        "model to write for: qwen2-vl, qwen2.5-vl, qwen3-vl, qwen3-vl-agent, smolvlm, pixels or "
+        "normalized",
         lambda _, text: text.lower(),
     )
-    tasks: tuple[str, ...] = _option(TASKS, _CHAT, "kinds of question to write", _tasks)
+    tasks: tuple[str, ...] = _option(
+        (), _CHAT, "kinds of question to write (default: all that the model can answer)", _tasks
+    )
+    turns: int = _option(1, _CHAT, "maximum questions per conversation", _number(int, 1))
+    rewrite_with: str | None = _option(
+        None,
+        _CHAT,
+        "URL of an OpenAI-compatible API that paraphrases the instructions",
+        lambda _, text: text,
+    )
+    served_model: str | None = _option(
+        None, _CHAT, "name of the model at --rewrite-with", lambda _, text: text
+    )
     max_pixels: int | None = _option(
         None, _CHAT, "largest image area, instead of the model's limit", _number(int, 256**2)
     )

@@ -102,7 +102,8 @@ class Notation:
             return _fenced([{"action": verb} | self._field(point)])
         return f"{verb} {self.place(point)}"
 
-    def scroll(self, direction: str) -> str:
+    def scroll(self, distance: float) -> str:
+        direction = "down" if distance > 0 else "up"
         if self.preset.form == "json":
             return _fenced([{"action": "scroll", "direction": direction}])
         return f"scroll {direction}"

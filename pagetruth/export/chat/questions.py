@@ -142,7 +142,7 @@ class Questions:
         if action.type == "scroll" and action.delta:
             # Unless the screens overlap, nothing shows which way it went.
             if not action.delta[0] and 0 < abs(action.delta[1]) < 0.8 * self.screen.window[3]:
-                answer = self._notation.scroll("down" if action.delta[1] > 0 else "up")
+                answer = self._notation.scroll(action.delta[1])
                 yield Question("action", "scroll", prompt, answer, "easy", subject=answer)
             return
         # Two pictures cannot show whether a menu was pressed or only pointed at.

@@ -18,7 +18,7 @@ from pagetruth.export.chat.sheet import Row, draw_rows
 from pagetruth.export.contact_sheet import PLACES, lot_of
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import chat_card
-from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.options import SPLITS, TASKS, Options
 from pagetruth.export.report import Summary, write_line
 from pagetruth.export.samples import Sample, has_screens
 from pagetruth.export.staging import final_place
@@ -38,8 +38,9 @@ class ChatWriter(Writer):
         super().__init__(folder, options)
         if not options.chat:
             raise InputError(f"chat needs --model, one of {', '.join(PRESETS)}.")
-        self._chat, self._preset = options.chat, preset_named(options.chat.model)
-        self._mix = RowSampler(options.chat)
+        self._preset = preset_named(options.chat.model)
+        self._chat = dataclasses.replace(options.chat, tasks=options.chat.tasks or TASKS)
+        self._mix = RowSampler(self._chat)
         self.cleanup.callback(self._mix.close)
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
         self._chosen: tuple[Notation, list[Question]] | None = None
