@@ -26,6 +26,7 @@ PAGES = [f"page {n}" for n in range(4)]
 @pytest.fixture
 def urls(project, site):
     site.answers |= {f"/{n}": f"<p>{text}</p>" for n, text in enumerate(PAGES)} | {"/more": "more"}
+    site["/new"] = "<p>new</p>"
     project.settings |= {
         "SPIDER_MODULES": f"crawler.spiders,{OWN}",
         "EXTENSIONS": json.dumps({f"{OWN}.Kill": 0}),
@@ -106,6 +107,12 @@ def test_every_kind_of_feed_survives_a_kill_a_resume_and_a_rerun(project, urls, 
     assert texts(*read("replaced.jsonl")) == PAGES
     assert len(texts(*read("added.jsonl"))) == 6
 
+    shouted = json.dumps({str(out / "shouted.jsonl"): {"overwrite": True}})
+    pipelines = json.dumps({f"{OWN}.Shout": 1})
+    project.crawl(urls[0].replace("/0", "/new"), FEEDS=shouted, ITEM_PIPELINES=pipelines)
+    expected = ["NEW", *map(str.upper, PAGES)]
+    assert texts(*read("shouted.jsonl")) == expected, "a new pipeline gets earlier captures too"
+
 
 def test_a_spiders_own_items_survive_too_and_are_forgotten_with_their_site(project, urls):
     feed = project.folder / "offers.jsonl"
@@ -120,13 +127,6 @@ def test_a_spiders_own_items_survive_too_and_are_forgotten_with_their_site(proje
     assert Journal(project.store, "offers").kept(row["id"])
     project.run("forget", urls[0], "--yes")
     assert Journal(project.store, "offers").kept(row["id"]) is None
-
-
-def test_pipelines_apply_to_captures_made_without_them(project, urls):
-    feed = project.folder / "elements.jsonl"
-    project.crawl(*urls[:2])
-    project.crawl(urls[2], flags=["-O", feed], ITEM_PIPELINES=json.dumps({f"{OWN}.Shout": 1}))
-    assert texts(feed.read_text()) == [text.upper() for text in PAGES[:3]]
 
 
 def test_a_document_with_other_content_is_not_added_to(project, urls):

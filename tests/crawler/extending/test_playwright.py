@@ -46,6 +46,7 @@ def crawled(tmp_path_factory):
             "driving",
             csv=project.seeds(map(site.url, [*REFUSED, *PAGES])),
             depth=0,
+            SCORER_URI="none",
             private=private.url(),
             PLAYWRIGHT_CONTEXTS=json.dumps(contexts),
             USER_AGENT="Mine/1",

@@ -10,7 +10,7 @@ def test_they_work_as_in_scrapy_and_pass_the_guard_and_robots(project, site, oth
     site["/rendered"] = "<script>document.write('Made by ' + 'a script')</script>"
     site["/to-private"] = redirect(other_site.url("/redirected"))
     site["/robots.txt"] = Answer("User-agent: *\nDisallow: /forbidden", kind="text/plain")
-    project.crawl(site.url(), spider="asking", private=other_site.url(""))
+    project.crawl(site.url(), spider="asking", private=other_site.url(""), SCORER_URI="none")
 
     notes = project.notes()
     answered = {path: rest for path, *rest in notes["answered"]}
