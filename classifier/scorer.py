@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from classifier.model import Model
+from pagetruth.records.fitness import USUAL_THRESHOLD, judged
 from pagetruth.records.rows import Score
 from pagetruth.store.captures import Capture
 from pagetruth.store.files import FileStore
@@ -16,6 +17,12 @@ class Scorer(Protocol):
 
     def score(self, capture: Capture, threshold: float) -> Score:
         """Blocks; may be called from any thread. May raise ScorerDownError."""
+
+
+def score_capture(scorer: Scorer, capture: Capture, threshold: float | None) -> Score:
+    """The score to store. `threshold` is None unless the user set one."""
+    score = scorer.score(capture, USUAL_THRESHOLD if threshold is None else threshold)
+    return judged(score, capture.record, threshold)
 
 
 def open_model(uri: str = "") -> Model:

@@ -237,7 +237,7 @@ class Assembly:
             partial(StorePipeline, leases, store, frontier),
             partial(IndexPipeline, leases, store, index),
             partial(ScorePipeline, leases, self._scorer, threshold, index, frontier),
-            partial(FollowPipeline, leases, self._archive),
+            partial(FollowPipeline, leases, self._archive, index),
         ]
 
     def _extensions(self) -> list[Factory]:

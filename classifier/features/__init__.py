@@ -6,6 +6,7 @@ from typing import NamedTuple
 from classifier.features import layers, style, words
 from classifier.features import measures as m
 from classifier.features.page import Page
+from pagetruth.records.fitness import Defect
 from pagetruth.records.labels import Category, Flag, Hidden
 from pagetruth.store.captures import Capture, decode_image, overview_of
 
@@ -27,13 +28,13 @@ class Feature(NamedTuple):
 
 _TEXT = Topic("little text of its own", "plenty of text of its own")
 _PARTS = Topic("few elements besides header and footer", "many elements of its own")
-_ERROR = Topic("reads like an error page", "no sign of an error")
-_NOTICE = Topic("reads like a notice in place of a page", "does not read like a notice")
+_ERROR = Topic(Defect.ERROR.value, "no sign of an error")
+_NOTICE = Topic(Defect.NOTICE.value, "does not read like a notice")
 _GARBLED = Topic("its text is garbled", "its text is legible")
-_WALL = Topic("reads like a block or a bot check", "no sign of a block")
-_PARKED = Topic("reads like a parked or default page", "no sign of a placeholder")
+_WALL = Topic(Defect.WALL.value, "no sign of a block")
+_PARKED = Topic(Defect.PARKED.value, "no sign of a placeholder")
 _SIGN_IN = Topic("little but a sign-in form", "no sign-in wall")
-_WAITING = Topic("still loading", "not stuck on a loader")
+_WAITING = Topic(Defect.WAITING.value, "not stuck on a loader")
 _STYLE = Topic("its styles seem to be missing", "styled as intended")
 _ASSETS = Topic("many pictures are missing", "its pictures loaded")
 _OVERLAP = Topic("text overlaps other text", "text does not overlap")

@@ -19,7 +19,7 @@ class Command(ProjectCommand):
         parser.add_argument("--unscored", action="store_true", help="only those without a score")
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from classifier.scorer import open_scorer
+        from classifier.scorer import open_scorer, score_capture
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
         from crawler.run.links import links_to_follow
@@ -37,8 +37,8 @@ class Command(ProjectCommand):
         waiting = frontier.counts().waiting if frontier else 0
 
         def rescore(page: IndexedPage, capture: Capture) -> tuple[bool, bool]:
-            score = scorer.score(capture, config.follow_threshold)
-            if frontier and score.fit:
+            score = score_capture(scorer, capture, config.follow_threshold)
+            if frontier and (page.label or score).fit:
                 frontier.follow(
                     page.row.capture_id.page, links_to_follow(capture.record), score.value
                 )

@@ -27,7 +27,7 @@ class Command(ProjectCommand):
         )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
-        from classifier.scorer import open_scorer
+        from classifier.scorer import open_scorer, score_capture
         from crawler.config.places import frontier_of, open_dataset
         from crawler.config.settings import read_config
         from pagetruth.archives.checking import ArchiveCheck
@@ -54,7 +54,7 @@ class Command(ProjectCommand):
         scorer = open_scorer(settings["SCORER_URI"], store) if opts.repair else None
         threshold = read_config(settings).follow_threshold
         repair = Repair(
-            store, index, crawl, lambda c: scorer.score(c, threshold) if scorer else None
+            store, index, crawl, lambda c: score_capture(scorer, c, threshold) if scorer else None
         )
 
         damaged = list(inspection.damaged_captures())

@@ -24,7 +24,7 @@ class Config:
     """0 leaves it to the throttle."""
     packs_records: bool
     retries: int
-    follow_threshold: float
+    follow_threshold: float | None
     progress_interval: float
     patience: float
     memory_limit_mb: int
@@ -66,7 +66,7 @@ def read_config(settings: BaseSettings) -> Config:
         politeness=read_politeness(settings),
         concurrency=own["concurrent_requests"],
         retries=own["retry_times"] * flag("RETRY_ENABLED", settings.get("RETRY_ENABLED", 1)),
-        follow_threshold=own["follow_threshold"],
+        follow_threshold=own.get("follow_threshold"),
         progress_interval=own["progress_interval"],
         patience=own["outage_patience"],
         memory_limit_mb=own["page_memory_limit"],

@@ -1,13 +1,13 @@
 import logging
 from dataclasses import dataclass
 
-import msgspec
 from itemadapter import ItemAdapter
 
-from classifier.scorer import Scorer
+from classifier.scorer import Scorer, score_capture
 from crawler.pipelines.base import PagePipeline
 from pagetruth.frontier import Queue
 from pagetruth.records.errors import ScorerDownError
+from pagetruth.records.fitness import judged
 from pagetruth.records.rows import Score
 from pagetruth.store.index import Index
 
@@ -22,7 +22,7 @@ class ScorePipeline(PagePipeline):
     _was_down = False
 
     scorer: Scorer | None
-    threshold: float
+    threshold: float | None
     index: Index
     frontier: Queue
 
@@ -31,11 +31,14 @@ class ScorePipeline(PagePipeline):
         if not (page["capture"] and scorer):
             return
         score: Score | None = page["score"]
+        profile = page["row"].profile
+        if score and score.model == scorer.version and profile and profile.has_credentials:
+            score = None  # the verdict needs the reasons, which depend on the threshold
         if score:  # an earlier run's, or that of `scrapy rescore`
-            page["score"] = msgspec.structs.replace(score, fit=score.value >= threshold)
+            page["score"] = judged(score, page["capture"].record, threshold)
         else:
             try:
-                page["score"] = scorer.score(page["capture"], threshold)
+                page["score"] = score_capture(scorer, page["capture"], threshold)
             except ScorerDownError as error:
                 if not self._was_down:
                     logger.warning("%s Captures are kept, and scored when it is back.", error)

@@ -17,6 +17,8 @@ class Score(msgspec.Struct, frozen=True):
     model: str
     reasons: tuple[str, ...] = ()
     """The main reasons for the score, in plain words."""
+    threshold: float | None = None
+    """The one in force when `fit` was decided. None in scores from earlier versions."""
 
 
 class Unfit(StrEnum):

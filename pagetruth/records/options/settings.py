@@ -44,7 +44,12 @@ class ScoringSettings(TypedDict, total=False):
         ),
     ]
     follow_threshold: Annotated[
-        float, Option("Minimum score of a fit page, whose links are followed", 0.5, (0, math.inf))
+        float,
+        Option(
+            "Minimum score of a fit page, whose links are followed. Unless you set it, it is 0.5, "
+            "and a signed-in page is fit if it is not blank or an error",
+            bounds=(0, math.inf),
+        ),
     ]
 
 

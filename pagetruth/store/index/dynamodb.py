@@ -14,6 +14,7 @@ import msgspec
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from pagetruth.records.errors import InputError, StorageError
+from pagetruth.records.fitness import upgraded
 from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.outcomes import Outcome
 from pagetruth.records.rows import IndexedPage, PageRow, Score
@@ -229,7 +230,10 @@ class DynamoIndex:
             )
         plain = msgspec.json.Encoder(decimal_format="number").encode
         parts = {"row": fields, "score": fields.get("score"), "label": fields.get("label")}
-        return msgspec.json.decode(plain(parts), type=IndexedPage)
+        page = msgspec.json.decode(plain(parts), type=IndexedPage)
+        row = page.row
+        score = page.score and upgraded(page.score, row.profile, row.flags, row.elements)
+        return IndexedPage(row, score, page.label)
 
     @contextlib.contextmanager
     def _conditional(self, permission: str) -> Iterator[None]:

@@ -2,6 +2,12 @@
 
 import hashlib
 
+import msgspec
+
+from pagetruth.records.fitness import upgraded
+from pagetruth.records.record import Profile
+from pagetruth.records.rows import Score
+
 _DRAWN_BELOW = 256 // 8
 
 MIGRATIONS = [
@@ -57,7 +63,20 @@ MIGRATIONS = [
             WHERE site_drawn AND label NOT NULL""",
         "CREATE TABLE claims (id TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL)",
     ],
+    [
+        """UPDATE pages SET
+            score = upgraded_score(json_array(json(score), json(profile), json(flags), elements))
+        WHERE NOT score_fit AND profile NOT NULL""",
+        """UPDATE pages SET score_fit = true, score_reasons = json_extract(score, '$.reasons'),
+            score_reason = json_extract(score, '$.reasons[0]')
+        WHERE NOT score_fit AND profile NOT NULL AND json_extract(score, '$.fit')""",
+    ],
 ]
+
+
+def upgraded_score(columns: str) -> str:
+    values = msgspec.json.decode(columns, type=tuple[Score, Profile, list[str] | None, int | None])
+    return msgspec.json.encode(upgraded(*values)).decode()
 
 
 def is_drawn(site: str) -> bool:

@@ -2,6 +2,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,7 +11,7 @@ from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
 from pagetruth.store.columns import JSON_FIELDS, label_columns, row_columns, score_columns
 from pagetruth.store.database import Database
-from pagetruth.store.index.schema import MIGRATIONS, is_drawn
+from pagetruth.store.index.schema import MIGRATIONS, is_drawn, upgraded_score
 from pagetruth.store.selection import SQL_FUNCTIONS
 
 _FIELDS = (*PageRow.__struct_fields__, "site_drawn")
@@ -25,7 +26,8 @@ _BATCH = 1000
 class SqliteIndex:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.database = Database(path, MIGRATIONS, [is_drawn, *SQL_FUNCTIONS], is_lazy=True)
+        functions: list[Callable[[Any], Any]] = [is_drawn, upgraded_score, *SQL_FUNCTIONS]
+        self.database = Database(path, MIGRATIONS, functions, is_lazy=True)
 
     @property
     def location(self) -> str:
