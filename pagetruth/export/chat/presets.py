@@ -1,10 +1,12 @@
 """Each model's image size, coordinates and form of answer."""
 
-import json
 import math
 from dataclasses import dataclass
 from typing import Literal
 
+from pagetruth.export.chat.computer_use import ComputerUse
+from pagetruth.export.chat.forms import BoxTokens, FencedJson, Numbers, Plain, PythonCalls
+from pagetruth.export.options import TASKS
 from pagetruth.records.errors import InputError
 from pagetruth.records.geometry import bottom, right
 from pagetruth.records.record import Box
@@ -14,15 +16,21 @@ Size = tuple[int, int]
 _FINEST_PATCH = 28
 _MOST_TOKENS = 1280
 """The default limit of Qwen's processor. Its checkpoints allow more, so keep these sizes too."""
+_TILES_ALONG, _TILE_TOKENS = 4, 81 + 12
+"""SmolVLM's tiles along the longer side, and the tokens of one with its tags. The 2.2B models
+have 81 for 384 pixels, and the smaller ones 64 for 512."""
+_BOXED_TASKS = {"box", "list"}
 
 
 @dataclass(frozen=True)
 class Preset:
     unit: Literal["pixels", "thousandths", "share"]
-    form: Literal["plain", "tokens", "json"]
+    form: Plain
     patch: int = 1
     """The pixels along one image token."""
     least_pixels: int = 1
+    decimals: int = 3
+    """Of a share."""
 
     def size_for(self, size: Size, most_pixels: int | None) -> Size:
         """An image size that the model's processor will not resize."""
@@ -43,12 +51,21 @@ class Preset:
         return math.ceil(size[0] / patch) * math.ceil(size[1] / patch) + 2
 
 
+class TiledPreset(Preset):
+    """Its processor scales every image to one length, and adds a thumbnail to the tiles."""
+
+    def tokens_for(self, size: Size) -> int:
+        return (_TILES_ALONG * math.ceil(_TILES_ALONG * min(size) / max(size)) + 1) * _TILE_TOKENS
+
+
 PRESETS = {
-    "qwen2-vl": Preset("thousandths", "tokens", 28, 56**2),
-    "qwen2.5-vl": Preset("pixels", "json", 28, 56**2),
-    "qwen3-vl": Preset("thousandths", "json", 32, 256**2),
-    "pixels": Preset("pixels", "plain"),
-    "normalized": Preset("share", "plain"),
+    "qwen2-vl": Preset("thousandths", BoxTokens(), 28, 56**2),
+    "qwen2.5-vl": Preset("pixels", FencedJson(), 28, 56**2),
+    "qwen3-vl": Preset("thousandths", FencedJson(), 32, 256**2),
+    "qwen3-vl-agent": Preset("thousandths", ComputerUse(), 32, 256**2),
+    "smolvlm": TiledPreset("share", PythonCalls(), decimals=4),
+    "pixels": Preset("pixels", Plain()),
+    "normalized": Preset("share", Plain()),
 }
 
 
@@ -56,6 +73,18 @@ def preset_named(name: str) -> Preset:
     if name not in PRESETS:
         raise InputError(f"--model must be one of {', '.join(PRESETS)}, not {name!r}")
     return PRESETS[name]
+
+
+def tasks_for(model: str, asked: tuple[str, ...]) -> tuple[str, ...]:
+    """With none asked for, all that the model can answer."""
+    unable = _BOXED_TASKS if preset_named(model).form.only_acts else set()
+    able = tuple(task for task in TASKS if task not in unable)
+    if refused := [task for task in asked if task in unable]:
+        raise InputError(
+            f"--model {model} cannot answer {' or '.join(refused)}, as its tool has no boxes. "
+            f"Choose --tasks from {','.join(able)}."
+        )
+    return asked or able
 
 
 @dataclass(frozen=True)
@@ -69,49 +98,28 @@ class Notation:
     def in_image(self, place: Box | Point) -> list[float]:
         return [round(v * self.image[n % 2] / self.screen[n % 2], 1) for n, v in enumerate(place)]
 
-    def numbers(self, place: Box | Point) -> list[float]:
-        """A box is written as two corners."""
+    def numbers(self, place: Box | Point) -> Numbers:
         values = (*place[:2], right(place), bottom(place)) if len(place) == 4 else place
         shares = [value / self.screen[n % 2] for n, value in enumerate(values)]
         if self.preset.unit == "share":
-            return [round(share, 3) for share in shares]
+            return [round(share, self.preset.decimals) for share in shares]
         if self.preset.unit == "thousandths":
             return [min(999, round(share * 1000)) for share in shares]
         return [round(share * self.image[n % 2]) for n, share in enumerate(shares)]
 
     def place(self, place: Box | Point) -> str:
-        numbers = self.numbers(place)
-        if self.preset.form == "tokens":
-            pairs = (f"({numbers[n]},{numbers[n + 1]})" for n in range(0, len(numbers), 2))
-            return f"<|box_start|>{','.join(pairs)}<|box_end|>"
-        return str(numbers if len(place) == 4 else tuple(numbers))
+        return self.preset.form.place(self.numbers(place))
 
     def located(self, name: str, place: Box | Point) -> str:
-        return self.place(place) if self.preset.form == "plain" else self.listed([(name, place)])
+        return self.preset.form.located(name, self.numbers(place))
 
     def listed(self, entries: list[tuple[str, Box | Point]]) -> str:
-        if self.preset.form == "json":
-            return _fenced([self._field(place) | {"label": name} for name, place in entries])
-        named = (
-            "<|object_ref_start|>{}<|object_ref_end|>" if self.preset.form == "tokens" else "{} "
-        )
-        return "\n".join(named.format(name) + self.place(place) for name, place in entries)
+        return self.preset.form.listed([(name, self.numbers(place)) for name, place in entries])
 
     def action(self, verb: str, point: Point) -> str:
-        if self.preset.form == "json":
-            return _fenced([{"action": verb} | self._field(point)])
-        return f"{verb} {self.place(point)}"
+        return self.preset.form.action(verb, self.numbers(point))
 
     def scroll(self, distance: float) -> str:
-        direction = "down" if distance > 0 else "up"
-        if self.preset.form == "json":
-            return _fenced([{"action": "scroll", "direction": direction}])
-        return f"scroll {direction}"
-
-    def _field(self, place: Box | Point) -> dict[str, object]:
-        return {"bbox_2d" if len(place) == 4 else "point_2d": self.numbers(place)}
-
-
-def _fenced(objects: list[dict[str, object]]) -> str:
-    lines = ",\n".join(f"\t{json.dumps(each, ensure_ascii=False)}" for each in objects)
-    return f"```json\n[\n{lines}\n]\n```"
+        """`distance` is positive downwards. The model gets it in its image's pixels."""
+        pixels = math.ceil(abs(distance) * self.image[1] / self.screen[1])
+        return self.preset.form.scroll(pixels if distance > 0 else -pixels)

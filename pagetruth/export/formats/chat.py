@@ -3,22 +3,24 @@ import json
 import math
 import random
 import shlex
-import unicodedata
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
 from pagetruth.export.chat.mix import RowSampler
-from pagetruth.export.chat.presets import PRESETS, Notation, preset_named
+from pagetruth.export.chat.paraphraser import Paraphraser
+from pagetruth.export.chat.paraphrases import reworded
+from pagetruth.export.chat.presets import PRESETS, Notation, preset_named, tasks_for
 from pagetruth.export.chat.questions import Question, Questions
+from pagetruth.export.chat.rows import Turn, as_command, most_tokens_in, packed_row, single_row
 from pagetruth.export.chat.screen import Screen
-from pagetruth.export.chat.sheet import Row, draw_rows
+from pagetruth.export.chat.sheet import Cell, draw_cells
+from pagetruth.export.chat.turns import conversations
 from pagetruth.export.contact_sheet import PLACES, lot_of
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import chat_card
-from pagetruth.export.options import SPLITS, TASKS, Options
+from pagetruth.export.options import SPLITS, ChatOptions, Options
 from pagetruth.export.report import Summary, write_line
 from pagetruth.export.samples import Sample, has_screens
 from pagetruth.export.staging import final_place
@@ -26,9 +28,9 @@ from pagetruth.export.visual import components_of
 from pagetruth.records.errors import InputError
 
 _TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
-_TAGS |= {"assistant_tag": "assistant"}
+_TAGS |= {"assistant_tag": "assistant", "system_tag": "system"}
 _TEMPLATE_TOKENS, _LENGTH_STEP = 128, 256
-"""Room for the roles and a system prompt, and what a length is rounded up to."""
+"""Room for a template's own system prompt, and what a length is rounded up to."""
 
 
 class ChatWriter(Writer):
@@ -39,7 +41,11 @@ class ChatWriter(Writer):
         if not options.chat:
             raise InputError(f"chat needs --model, one of {', '.join(PRESETS)}.")
         self._preset = preset_named(options.chat.model)
-        self._chat = dataclasses.replace(options.chat, tasks=options.chat.tasks or TASKS)
+        tasks = tasks_for(options.chat.model, options.chat.tasks)
+        self._chat = dataclasses.replace(options.chat, tasks=tasks)
+        self._paraphraser = _paraphraser_for(self._chat, options.masks_text)
+        if self._paraphraser:
+            self.cleanup.callback(self._paraphraser.close)
         self._mix = RowSampler(self._chat)
         self.cleanup.callback(self._mix.close)
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
@@ -47,8 +53,8 @@ class ChatWriter(Writer):
         self._screens: dict[str, tuple[Questions, Sample]] = {}
         """The current page's screens, which a later state may follow."""
         self._saved: set[str] = set()
-        self._shown: list[list[Row]] = []
-        self._counts = Counter[str]()
+        self._shown: list[Cell] = []
+        self._counts, self._paraphrases = Counter[str](), Counter[str]()
         self._most_pixels = self._most_tokens = 0
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
@@ -77,24 +83,43 @@ class ChatWriter(Writer):
     def add(self, sample: Sample) -> str:
         assert self._chosen
         notation, chosen = self._chosen
-        source, rows = sample.source, []
+        source, turns = sample.source, []
         for number, question in enumerate(chosen):
             shown = [sample]
             if question.task == "action" and source.state and source.state.before:
                 shown.insert(0, self._screens[source.state.before][1])
-            images = [self._save(each, notation) for each in shown]
-            rows.append(_row(question, images, notation) | _about(sample, number))
-            tokens = len(images) * self._preset.tokens_for(notation.image)
-            tokens += _most_tokens_in(question.prompt + question.answer)
-            self._most_tokens = max(self._most_tokens, tokens)
-            write_line(self._files[source.split], rows[-1])
-            self._counts.update([source.split, f"task {question.task}", f"kind {question.kind}"])
+            images = tuple(self._save(each, notation) for each in shown)
+            turns.append(Turn(f"{source.id}-{number}", question, images))
+            self._counts.update([f"task {question.task}", f"kind {question.kind}"])
             self._counts.update([f"difficulty {question.difficulty}"])
             self._counts.update([f"target {question.target}"] if question.target else [])
         self._mix.note(source.site, chosen)
-        if own := [row for row in rows if len(row["images"]) == 1] or rows:
-            self._shown = sorted([*self._shown, own], key=lambda g: lot_of(g[0]["id"]))[:PLACES]
+        turns = self._worded(turns, self._screens[source.id][0].screen)
+        self._write(turns, sample, notation)
+        if own := [turn for turn in turns if len(turn.images) == 1] or turns:
+            cells = [*self._shown, Cell(own, notation)]
+            self._shown = sorted(cells, key=lambda cell: lot_of(cell.turns[0].id))[:PLACES]
         return self._save(sample, notation)
+
+    def _worded(self, turns: list[Turn], screen: Screen) -> list[Turn]:
+        if self._paraphraser:
+            asked = (turn.question.instruction or "" for turn in turns if turn.is_instructed)
+            names = {name or "" for c in screen.controls for name in (c.label, c.element.name)}
+            turns = reworded(turns, self._paraphraser.replies_to(asked), names, self._paraphrases)
+        return list(map(as_command, turns)) if self._preset.form.only_acts else turns
+
+    def _write(self, turns: list[Turn], sample: Sample, notation: Notation) -> None:
+        source = sample.source
+        if self._chat.turns == 1:
+            rows = [single_row(turn, source.url, notation) for turn in turns]
+        else:
+            packed = enumerate(conversations(turns, self._chat.turns))
+            rows = [packed_row(f"{source.id}-c{n}", own, source.url, notation) for n, own in packed]
+            self._counts[f"turns {source.split}"] += len(turns)
+        for row in rows:
+            write_line(self._files[source.split], row)
+            self._most_tokens = max(self._most_tokens, most_tokens_in(row, notation))
+            self._counts[source.split] += 1
 
     def _save(self, sample: Sample, notation: Notation) -> str:
         assert sample.rendered
@@ -111,10 +136,12 @@ class ChatWriter(Writer):
         return name
 
     def contact_sheet(self) -> Image.Image:
-        return draw_rows(self.folder, self._shown)
+        return draw_cells(self.folder, self._shown)
 
     def finish(self, summary: Summary) -> None:
         summary.rows = dict(sorted(self._counts.items()))
+        summary.rows |= {f"paraphrase {why}": n for why, n in sorted(self._paraphrases.items())}
+        summary.options["chat"] = dataclasses.asdict(self._chat)
         filled = [split for split in SPLITS if self._counts[split]]
         columns = {"columns": {"messages": "messages", "images": "images"}, "tags": _TAGS}
         described = {
@@ -141,27 +168,11 @@ def swift_command(folder: Path, summary: Summary) -> str:
     return f"ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
 
 
-def _most_tokens_in(text: str) -> int:
-    """An upper bound on tokens: one per byte, after Qwen's normalisation."""
-    return max(len(form.encode()) for form in (text, unicodedata.normalize("NFC", text)))
-
-
-def _row(question: Question, images: list[str], notation: Notation) -> Row:
-    row: Row = {
-        "messages": [
-            {"role": "user", "content": "<image>" * len(images) + question.prompt},
-            {"role": "assistant", "content": question.answer},
-        ],
-        "images": images,
-        "task": question.task,
-        "kind": question.kind,
-        "difficulty": question.difficulty,
-        "instruction": question.instruction or "",
-        "target": question.target or "",
-    }
-    places = {"box": question.box, "point": question.point}
-    return row | {name: notation.in_image(place) for name, place in places.items() if place}
-
-
-def _about(sample: Sample, number: int) -> dict[str, Any]:
-    return {"id": f"{sample.source.id}-{number}", "url": sample.source.url}
+def _paraphraser_for(chat: ChatOptions, is_masked: bool) -> Paraphraser | None:
+    if chat.rewrite_with is None and chat.served_model is None:
+        return None
+    if not (chat.rewrite_with and chat.served_model):
+        raise InputError("--rewrite-with URL and --served-model NAME each need the other.")
+    if not is_masked:
+        raise InputError("--rewrite-with sends only masked text, so it cannot go with --no-redact.")
+    return Paraphraser(chat.rewrite_with, chat.served_model)
