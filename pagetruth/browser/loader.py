@@ -27,6 +27,7 @@ from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError, OverloadError, PageError
 from pagetruth.net.proxy import PageProxy
 from pagetruth.net.urls import parse_url
+from pagetruth.net.urls.action_links import add_links_of_states
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.record import Blocking
@@ -97,6 +98,7 @@ class PageLoader:
                         self._connector, instance.checks_certificates, bool(self._archive)
                     )
                     capture = await explorer.add_states(capture, gate)
+                    add_links_of_states(capture.record, [s.record for s in capture.states])
                     if tab.is_lost:
                         instance.memory.claim_killed_hog()
                 captured = Captured(await archived.completed(capture), headers, tab.retrier.rest)

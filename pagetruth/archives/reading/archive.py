@@ -93,13 +93,17 @@ class Archive:
         return ([parse_url(url) for url in urls] for urls in self._index.page_urls())
 
     def has_page(self, page: PageUrl) -> bool:
-        return bool(self._index.pages_at(key_of(page.key))) or any(
+        if self._index.pages_at(key_of(page.key)):
+            return True
+        # Every route has the same document, which does not show that this one was visited.
+        return not page.route and any(
             not any(_failure_rank(entry)) for entry in self._documents(page.url, math.inf)
         )
 
     def visit_of(self, page: PageUrl, viewport: str = "") -> PageVisit:
         """The page's newest visit, preferring one at this viewport."""
-        listed = self._index.pages_at(key_of(page.key))
+        pages_at = self._index.pages_at
+        listed = pages_at(key_of(page.key)) or pages_at(key_of(page.document.key))
         if ours := [(decode_notes(own.notes), own.file) for own in listed if own.notes]:
             notes, file = next((own for own in ours if own[0].viewport == viewport), ours[0])
             notes.login = notes.login or self._source.was_signed_in(file)

@@ -23,7 +23,7 @@ from pagetruth.store.files import FileStore, FolderStore, MissingFileError, open
 from pagetruth.store.uris import scheme_of
 
 _INDEX_FORMAT = 1
-_INDEXER_VERSION = 3
+_INDEXER_VERSION = 4
 """Increase this when indexing changes, so that cached files are indexed again."""
 _SHARED_BODY = re.compile(rf"(^|/){BODY_KEY.pattern}$")
 

@@ -11,14 +11,13 @@ from pagetruth.browser.capture.limiter import ScreenshotLimiter
 from pagetruth.browser.capture.raw import RawCapture, take_raw_capture
 from pagetruth.browser.capture.redaction import Redactor, typed_secrets
 from pagetruth.browser.capture.settle import SettledPage, SettleListener, settle
-from pagetruth.browser.capture.walk import Walk
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.consent.addon import Autoconsent
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.browser.tab.target import Target
 from pagetruth.net.urls import PageUrl, internal_links
-from pagetruth.net.urls.action_links import note_action_links
+from pagetruth.net.urls.action_links import note_action_links, script_links_in
 from pagetruth.records.labels import Doubt, Flag
 from pagetruth.records.record import Record, Screenshot
 from pagetruth.store.captures import Capture, overview_of
@@ -95,7 +94,6 @@ async def capture_of(
             Flag.OVERLAY: walk.overlay,
             Flag.BLANK: is_blank(image, round(tab.viewport.height * tab.viewport.scale)),
         }
-        links, followable = _links(raw.address, walk)
         record = Record(
             url=url,
             final_url=raw.address.url if raw.address else url,
@@ -111,10 +109,12 @@ async def capture_of(
             consent=page.consent,
             popup=page.popup,
             forced_styles=forced,
-            links=links,
-            nofollow=links if page.is_nofollow else sorted(set(links).difference(followable)),
+            links=[],
+            nofollow=[],
             elements=elements,
         )
+        if raw.address:
+            _note_links(record, raw.address, walk.links, page.is_nofollow)
         screen = (0, 0, image.width, min(image.height, tab.viewport.height * tab.viewport.scale))
         redactor = Redactor(secrets)
         image = redactor.clean(record, image)
@@ -130,12 +130,17 @@ async def capture_of(
     return capture
 
 
-def _links(address: PageUrl | None, walk: Walk) -> tuple[list[str], list[str]]:
-    """The internal links, and those of them that may be followed."""
-    links = internal_links(address, list(walk.links)) if address else []
-    if not address or all(walk.links.values()):
-        return links, links
-    return links, internal_links(address, [link for link, may in walk.links.items() if may])
+def _note_links(
+    record: Record, address: PageUrl, found: dict[str, bool], follows_none: bool
+) -> None:
+    """`found` says of each anchor's target whether it may be followed."""
+    found = found | {link: True for link in script_links_in(record) if link not in found}
+    record.links = internal_links(address, list(found))
+    if follows_none:
+        record.nofollow = record.links
+    elif not all(found.values()):
+        followable = internal_links(address, [link for link, may in found.items() if may])
+        record.nofollow = sorted(set(record.links).difference(followable))
 
 
 async def _is_replaced(tab: Tab, document: int) -> bool:

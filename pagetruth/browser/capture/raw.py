@@ -73,6 +73,5 @@ async def _screenshot_and_walk(
     worlds = {tab.frame_id: page.top, **page.frames}
     walk = await Walker(screenshotter, image, worlds, snapshots).walk_page(tab.frame_id)
     walk.drifted |= await page.top.call("fingerprint") != before
-    if not screen:
-        walk.confirming = await confirming_links(tab.cdp)
+    walk.confirming = await confirming_links(tab.cdp)
     return RawCapture(time, address, file, image, walk, screenshotter)

@@ -112,4 +112,4 @@ class ReferencePages:
 
 def _area(url: str) -> str:
     page = parse_url(url)
-    return f"{page.host}/{page.rest.partition('?')[0].split('/')[1]}"
+    return f"{page.host}/{page.path.split('/')[1]}"

@@ -65,7 +65,7 @@ class DocumentGate:
                 headers[name] = f"{headers[name]}\n{value}" if name in headers else value
             self._inspect_response(paused.event["responseStatusCode"], headers)
         elif "responseErrorReason" not in paused.event:
-            await self._inspect_request(paused.url)
+            await self._inspect_request(paused.url + paused.event["request"].get("urlFragment", ""))
         elif self._asked_for and self._asked_for.endpoint in self._proxy.failures:
             raise self._proxy.failures[self._asked_for.endpoint]
 

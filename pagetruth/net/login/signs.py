@@ -53,7 +53,9 @@ def signs_of(record: Record) -> LoginSigns:
         final.hostname.removeprefix("www."),
         _path(final),
     )
-    was_sent_home = _HOME.fullmatch(_path(final)) and not _HOME.fullmatch(_path(asked))
+    was_sent_home = (_HOME.fullmatch(_path(final)) and not _HOME.fullmatch(_path(asked))) or (
+        has_moved and _path(final) == _path(asked.document)
+    )
     if is_sign_in_address(final) or (was_sent_home and signs_in and not signs_out):
         demand = leads_to(final)
     elif page.is_sign_in_form(has_moved, signs_out) or (not signs_out and page.is_notice()):
@@ -65,11 +67,12 @@ def signs_of(record: Record) -> LoginSigns:
 
 def leads_to(page: PageUrl) -> str:
     """Describe a redirect to a sign-in page, omitting the query, which may hold a secret."""
-    return f"leads to a sign-in at {page.origin}{re.split('[?#;]', page.rest)[0]}"
+    path, route = re.split("[?#;]", page.rest)[0], re.split("[?;&]", page.route)[0]
+    return f"leads to a sign-in at {page.origin}{path}{route and '#'}{route}"
 
 
 def _path(page: PageUrl) -> str:
-    return re.split("[?#]", page.rest)[0].rstrip("/").lower()
+    return page.path.rstrip("/").lower()
 
 
 class _Page:

@@ -22,4 +22,4 @@ class PathPattern:
         self.length = len(unquote_to_bytes(path))
 
     def matches(self, page: PageUrl) -> bool:
-        return not self._rule.can_fetch(page.url, "*")
+        return not self._rule.can_fetch(page.document.url, "*")

@@ -121,7 +121,7 @@ class Robots:
 
     def _check_robots(self, origin: _Origin, address: PageUrl) -> float:
         origin.robots_file.check()
-        if not origin.robots.can_fetch(address.url, self._name):
+        if not origin.robots.can_fetch(address.document.url, self._name):
             raise PageError(Reason.ROBOTS_DISALLOWED, f"by {address.origin}/robots.txt")
         delay = (self._files.is_live and origin.robots.crawl_delay(self._name)) or 0
         if not delay <= MAX_CRAWL_DELAY:

@@ -6,7 +6,7 @@ Only the record is read, so this also works on captures stored by earlier versio
 import functools
 import re
 from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from pagetruth.net.urls.action_urls import (
     Level,
@@ -17,7 +17,8 @@ from pagetruth.net.urls.action_urls import (
     says_sign_out,
 )
 from pagetruth.net.urls.action_words import pattern_of, words_of
-from pagetruth.net.urls.page_url import PageUrl, internal_links, parse_url
+from pagetruth.net.urls.page_url import PageUrl, internal_links, parse_url, route_in
+from pagetruth.net.urls.script_links import ScriptLinks
 from pagetruth.records.record import Element, Record
 
 _MOST_PARTS = 12
@@ -64,6 +65,24 @@ def note_action_links(record: Record, confirming: list[str]) -> None:
         record.action_links = list(actions_of(record))
 
 
+def script_links_in(record: Record) -> list[str]:
+    """Where elements lead that are not `<a href>`, such as a row with `data-href`."""
+    scripted = ScriptLinks(record)
+    if not any(map(scripted.href_of, record.elements)):
+        return []
+    return [link.url for link in _links_in(record) if link.url and scripted.href_of(link.parts[0])]
+
+
+def add_links_of_states(page: Record, states: list[Record]) -> None:
+    """Add the links that only its states show, as in a menu, except those that act."""
+    acting = {parse_url(link).key for state in states for link in state.action_links}
+    shown = [link for state in states for link in state.links if link not in state.nofollow]
+    if shown:
+        links = internal_links(parse_url(page.final_url), page.links + shown)
+        new = [url for url in links[len(page.links) :] if parse_url(url).key not in acting]
+        page.links = page.links + new
+
+
 def actions_of(record: Record) -> dict[str, Action]:
     """The action links among `record.links`, each with its reason."""
     is_signed_in = bool(record.profile and record.profile.has_credentials)
@@ -88,15 +107,16 @@ def actions_of(record: Record) -> dict[str, Action]:
 class _Link:
     """A link element and its first few descendants."""
 
-    def __init__(self, element: Element, parent: Element | None, base: str) -> None:
+    def __init__(self, element: Element, parent: Element | None, base: str, href: str) -> None:
         self.parts = [element]
         self.parent = parent
         self._base = base
+        self._href = href
 
     @functools.cached_property
     def url(self) -> str:
         try:
-            return parse_url(urljoin(self._base, self.parts[0].attributes["href"].strip())).url
+            return parse_url(urljoin(self._base, self._href.strip())).url
         except ValueError:
             return ""
 
@@ -118,15 +138,18 @@ def _links_in(record: Record) -> list[_Link]:
     bases = (e.attributes.get("href") for e in elements if e.tag == "base")
     base_of: dict[int | None, str] = {None: _joined(record.final_url, next(bases, None))}
     link_of: dict[int | None, _Link] = {}
-    links = []
+    links, scripted = [], ScriptLinks(record)
     for element in elements:
         base = base_of[element.parent]
         is_frame = element.tag in {"iframe", "frame"}
         base_of[element.id] = _joined(base, element.attributes.get("src")) if is_frame else base
-        if element.tag in {"a", "area"} and _leads_away(element.attributes.get("href", "")):
+        href = element.attributes.get("href") if element.tag in {"a", "area"} else None
+        if (href := href or scripted.href_of(element)) and _leads_away(href):
             parent = None if element.parent is None else elements[element.parent]
-            links.append(link_of.setdefault(element.id, _Link(element, parent, base)))
+            links.append(link_of.setdefault(element.id, _Link(element, parent, base, href)))
         elif (link := link_of.get(element.parent)) and len(link.parts) < _MOST_PARTS:
+            if element.tag == "button" and link.parts[0].tag != "a":
+                continue  # a row's Delete button says nothing of where the row leads
             link.parts.append(element)
             link_of[element.id] = link
     return links
@@ -134,7 +157,7 @@ def _links_in(record: Record) -> list[_Link]:
 
 def _leads_away(href: str) -> bool:
     """Whether it leads to another page. A trailing `#` marks a scripted button."""
-    return bool(href.partition("#")[0]) and not href.endswith("#")
+    return bool(href.partition("#")[0] or route_in(href)) and not href.endswith("#")
 
 
 def _joined(base: str, address: str | None) -> str:
@@ -180,7 +203,7 @@ def _by_caption(link: _Link, caption: str, is_signed_in: bool) -> Action | None:
         return Action(f'it says "{caption}"')
     if not level:
         return None
-    has_query = bool(urlsplit(link.url).query)
+    has_query = "?" in link.url
     if is_article_url(link.url) and not has_query:
         acts = is_signed_in and level is Level.ALWAYS and " " not in caption
     elif level is Level.PERHAPS:

@@ -10,6 +10,7 @@ from enum import IntEnum
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pagetruth.net.urls.action_words import pattern_of, words_of
+from pagetruth.net.urls.page_url import route_in
 
 _MOST_WORDS = 4
 _PROSE = re.compile(
@@ -78,6 +79,8 @@ def is_action_url(url: str) -> bool:
 @functools.lru_cache(maxsize=8192)
 def action_in_address(url: str, is_signed_in: bool) -> str | None:
     """Why the URL is an action, as a phrase for the skip reason, or None."""
+    if route_in(url) and (found := action_in_address(url.partition("#")[0], is_signed_in)):
+        return found
     _, path, parameters = _parts_of(url)
     if found := _action_in_query(parameters, is_signed_in):
         return found
@@ -177,6 +180,9 @@ def _parts_of(url: str) -> tuple[str, str, list[tuple[str, str]]]:
     if query.startswith("/"):  # index.php?/items/delete/3
         route, _, query = query.partition("&")
         path += route
+    if route := route_in(url):
+        route, _, more = route.lstrip("!/").partition("?")
+        path, query = f"{path.rstrip('/')}/{route}", f"{query}&{more}"
     return parts.netloc, unquote(path), parse_qsl(query, keep_blank_values=True)
 
 

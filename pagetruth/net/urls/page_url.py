@@ -71,15 +71,30 @@ class PageUrl(NamedTuple):
         """The canonical form for deduplication. It has no scheme, and is never fetched."""
         if self.rest and _PLAIN_PATH.fullmatch(self.rest):
             return self.host + self.rest
-        canonical = canonicalize_url("http://h" + self.without_noise().rest)
-        return self.host + canonical.removeprefix("http://h")
+        document, _, route = self.without_noise().rest.partition("#")
+        return self.host + _canonical(document) + (route and "#" + _canonical(f"/{route}")[1:])
+
+    @property
+    def route(self) -> str:
+        """The fragment, if it chooses a screen of a single-page application: `/posts?page=2`."""
+        return route_in(self.rest)
+
+    @property
+    def path(self) -> str:
+        """The path, continued by that of the route."""
+        path = re.split("[?#]", self.rest)[0]
+        route = self.route.lstrip("!/").partition("?")[0]
+        return f"{path.rstrip('/')}/{route}" if route else path
+
+    @property
+    def document(self) -> "PageUrl":
+        """What the server is asked for."""
+        return self._replace(rest=self.rest.partition("#")[0])
 
     def without_noise(self) -> "PageUrl":
-        """Without the fragment, tracking parameters and session ids."""
-        path, _, query = self.rest.partition("#")[0].partition("?")
-        path = _SESSION_IN_PATH.sub("", path) or "/"
-        kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
-        return self._replace(rest=f"{path}?{kept}" if kept else path)
+        """Without tracking parameters, session ids, and a fragment that is not a route."""
+        document, route = _without_noise(self.rest.partition("#")[0]), self.route
+        return self._replace(rest=f"{document}#{route}" if route else document)
 
 
 class Seed(PageUrl):
@@ -98,6 +113,13 @@ class Seed(PageUrl):
 
 def columns_of(page: PageUrl) -> dict[str, str] | None:
     return getattr(page, "columns", None)
+
+
+def route_in(href: str) -> str:
+    """The route in a link's fragment, without noise. Empty for an anchor, and for `#/`."""
+    fragment = href.partition("#")[2].partition("#")[0]
+    route = _without_noise(fragment) if fragment.startswith(("/", "!")) else ""
+    return "" if route in {"/", "!", "!/"} else route
 
 
 def parse_url(text: str) -> PageUrl:
@@ -146,7 +168,7 @@ def is_ip_address(hostname: str) -> bool:
 def internal_links(page: PageUrl, hrefs: list[str]) -> list[str]:
     """The other pages of `page`'s site among `hrefs`, once each and in order."""
     found, site = {page.key: ""}, page.site
-    for href in dict.fromkeys(href.partition("#")[0] for href in hrefs):
+    for href in dict.fromkeys(href if route_in(href) else href.partition("#")[0] for href in hrefs):
         if (link := _read_link(href)) and link[0] == site:
             found.setdefault(*link[1:])
     return list(found.values())[1:]
@@ -160,6 +182,17 @@ def _read_link(href: str) -> tuple[str, str, str] | None:
     except BadUrlError:
         return None
     return None if link.scheme_guessed else (link.site, link.key, link.url)
+
+
+def _without_noise(address: str) -> str:
+    path, _, query = address.partition("?")
+    path = _SESSION_IN_PATH.sub("", path) or "/"
+    kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
+    return f"{path}?{kept}" if kept else path
+
+
+def _canonical(address: str) -> str:
+    return canonicalize_url("http://h" + address).removeprefix("http://h")
 
 
 def _split_scheme(text: str) -> tuple[str | None, str]:
@@ -200,6 +233,7 @@ def _port(text: str | None) -> int | None:
 def _ascii_rest(rest: str | None) -> str:
     if not rest or _PLAIN_PATH.fullmatch(rest):
         return rest or "/"
+    rest = "#".join(rest.split("#")[:2])  # escaped, an anchor would become part of its route
     try:
         parts = urlsplit(safe_url_string("http://h" + rest))
     except ValueError:

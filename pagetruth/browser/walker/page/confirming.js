@@ -24,9 +24,16 @@ function librariesHandlers(target) {
   return [{ handler: target.onclick }, { handler: props?.onClick }, ...ofJquery];
 }
 
+/** @type {(element: any) => string | undefined} */
+function addressOf(element) {
+  if (element instanceof HTMLAnchorElement) return element.href;
+  const href = element.dataset?.href;
+  return href && URL.parse(href, element.baseURI)?.href;
+}
+
 /** @type {(target: any, source: string, selector?: string) => unknown[]} */
 function elementsServed(target, source, selector) {
-  if (target instanceof HTMLAnchorElement) return [target];
+  if (addressOf(target)) return [target];
   const selectors = selector ? [selector] : [...source.matchAll(DELEGATION)].map((m) => m[2]);
   const root = target === window ? document : target;
   return selectors
@@ -44,14 +51,15 @@ export function noteConfirmingLinks() {
     return apply(real, self, args);
   });
   function addresses() {
-    const others = [document, document.body ?? document, ...document.links].flatMap((target) =>
+    const links = [...document.links, ...document.querySelectorAll("[data-href]")];
+    const others = [document, document.body ?? document, ...links].flatMap((target) =>
       librariesHandlers(target).map(({ handler, selector }) => ({ target, handler, selector })),
     );
     return [...added, ...others].flatMap(({ target, handler, selector }) => {
       try {
         const source = sourceIfConfirming(handler);
         const served = source ? elementsServed(target, source, selector) : [];
-        return served.flatMap((link) => (link instanceof HTMLAnchorElement ? link.href : []));
+        return served.flatMap((link) => addressOf(link) || []);
       } catch {
         return []; // a selector that only jQuery knows
       }
