@@ -5,6 +5,7 @@ import json
 import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -23,7 +24,6 @@ from pagetruth.export.options import ChatOptions, Options
 from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.geometry import holds
 from tests.export.exporting import lines
-from tests.support.web import ROOT
 
 
 @pytest.fixture
@@ -64,11 +64,11 @@ def test_the_resolver(shop, phrase, meant):
 
 
 def test_the_resolver_shares_no_code_with_the_generator():
-    tree = ast.parse((ROOT / resolver.__file__).read_text())
+    files = Path(resolver.__file__).parent.glob("*.py")
+    tree = ast.parse("\n".join(file.read_text() for file in files))
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    assert {name for name in imported if name.startswith("pagetruth")} == {
-        "pagetruth.records.record"
-    }
+    others = {name for name in imported if not name.startswith(resolver.__name__)}
+    assert {name for name in others if name.startswith("pagetruth")} == {"pagetruth.records.record"}
 
 
 def test_every_kind_of_phrase_is_made_and_can_be_read(shop):
@@ -81,7 +81,7 @@ def test_every_kind_of_phrase_is_made_and_can_be_read(shop):
         for phrase in Phrases(screen, random.Random(seed)).for_control(control)
         if check.resolve(phrase.text) == [control.element]
     }
-    kinds = {"text", "icon", "role", "state", "container", "order", "neighbour"}
+    kinds = {"text", "icon", "intent", "role", "state", "container", "order", "neighbour"}
     assert {phrase.kind for phrase in proven} == kinds
     assert any(re.search(r'Add to cart.* (under|below) "Rye loaf"', p.text) for p in proven)
 
@@ -90,7 +90,7 @@ def test_the_mix_has_repeated_controls_few_links_and_nothing_unfit(shop, rows):
     found = rows(rows_per_image=100)
     said = " ".join(row["instruction"] for row in found if row["task"] != "absent")
     assert "Add to cart" in said
-    assert "search icon" in said
+    assert re.search("search icon|Search|button to search", said)
     assert not re.search("Pay later|Nothing|close|Secret|█", said)
     assert 0 < Counter(row["target"] for row in found)["link"] < len(found) / 3
     assert all(holds(row["box"], row["point"]) for row in found if "point" in row)
@@ -214,7 +214,7 @@ def test_superscripts_are_read_in_place_and_only_a_dropdown_is_called_one():
     screen = Screen(scene, components_of(scene), (0, 0, 1280, 800))
     words = next(e for e in scene.shown if e.tag == "p")
     assert screen.read(scene.parts(words)) == "Rye is a grass[1] and\na cereal too"
-    assert [c.element.attributes.get("id") for c in screen.controls if c.click] == ["one"]
+    assert [c.look for c in screen.controls if c.click] == ["select", "menu", "menu"]
     names = [name for name, _ in listing(screen)]
     assert names.count("dropdown") == 1
     assert names.count("list box") == 1

@@ -12,7 +12,10 @@ _BRANDS += " Dribbble Snapchat Discord Reddit Flickr Tumblr Skype Behance Spotif
 # What icon sets call the picture, and what pages call the control. An arrow may have been turned.
 _ICONS = {
     "search": ("search|magnif\\w+( glass)?", "(open |toggle |site )?search( button| site)?"),
-    "menu": ("bars|hamburger|menu", "(open |toggle |show )?(main |mobile )?(menu|navigation)"),
+    "menu": (
+        "(three )?bars|hamburger|menu",
+        "(open |toggle |show )?(main |mobile )?(menu|navigation)",
+    ),
     "close": ("times|close|xmark|x", "(close|dismiss)( \\w+)?"),
     "home": ("home|house", ""),
     "settings": ("cogs?|gears?|settings", "settings"),
@@ -35,6 +38,9 @@ _ICONS = {
     "moon": ("moon", ""),
     "eye": ("eye", ""),
     "lock": ("lock", ""),
+    "smiley": ("smiley?", ""),
+    "funnel": ("funnel", ""),
+    "question mark": ("question|help", ""),
     "wrench": ("wrench", ""),
     "bookmark": ("bookmark", ""),
     "info": ("info", ""),
@@ -43,7 +49,7 @@ _ICONS = {
     "bold": ("bold", ""),
     "italic": ("italic", ""),
     "user": ("user|person", ""),
-    "three dots": ("ellipsis|dots|more", ""),
+    "three dots": ("ellipsis|dots|more|kebab", ""),
     "play": ("play", "play( video)?"),
     "pause": ("pause", "pause( \\w+)?"),
     "next": ("", "(go to )?next( slide| page)?"),
@@ -53,24 +59,41 @@ _ICONS = {
     "Twitter or X": ("twitter", "(.* )?twitter( .*)?"),
 } | {brand: (brand.lower(), f"(.* )?{brand.lower()}( .*)?") for brand in _BRANDS.split()}
 _OF_SET = re.compile(
-    r"(?:^|[\s#])(?:fa|bi|bx[sl]?|fe|ti|ni|ri|mdi|ion|glyphicon|feather|lucide|icon|cil|cui)-([\w-]+)"
+    r"(?:^|[\s#])(?:fa|bi|bx[sl]?|fe|ti|ni|ri|mdi|ion|glyphicon|feather|lucide|icon|cil|cui"
+    r"|octicon|dashicons|pi|ph|anticon|codicon)-([\w-]+)"
 )
 _MODIFIERS = re.compile(r"fw|lg|sm|xs|\dx|solid|regular|light|brands|stack.*|inverse|tabler|inline")
+_HOME = re.compile(r"\.?/([\w-]{1,8}/)?(index\.\w+)?")
 _VARIANTS = r"( (o|f|in|alt|fill|line|outline|square|circle|v|h|vert\w*|horiz\w*|rounded))*"
+PICTURES = ("avatar", "logo")
+"""Known by what they are, whatever they show. They are not called icons."""
 
 
-def icon_name(rendered: RenderedPage, control: Element) -> str | None:
-    name = _claimed_name(rendered, control)
+def icon_name(rendered: RenderedPage, control: Element, face: list[Element]) -> str | None:
+    """`face` has the control's parts, without a menu that hangs from it."""
+    if picture := _picture_name(control, face):
+        return picture
+    if control.state and control.state.expanded:  # its picture may have changed
+        return None
+    name = _claimed_name(control, face)
     if name == "menu":  # three dots and small arrows go by that name too
         pictures = rendered.pictures_in(control) or [rendered.ink_of(control) or box_of(control)]
         return name if has_bars(rendered.pixels_in(pictures[0])) else None
     return name
 
 
-def _claimed_name(rendered: RenderedPage, control: Element) -> str | None:
+def _picture_name(control: Element, face: list[Element]) -> str | None:
+    marks = " ".join(part.attributes.get(n, "") for part in face for n in ("class", "id")).lower()
+    if "avatar" in marks and any(part.tag == "img" for part in face):
+        return "avatar"
+    is_home = _HOME.fullmatch(control.attributes.get("href", ""))
+    return "logo" if is_home and re.search(r"logo(?!ut|n|ff)|brand(?!s)", marks) else None
+
+
+def _claimed_name(control: Element, face: list[Element]) -> str | None:
     """Prefers the picture's own name, since a search button may show an arrow."""
     drawn = []
-    for part in rendered.parts(control):
+    for part in face:
         given = " ".join(part.attributes.get(name, "") for name in ("class", "href", "xlink:href"))
         found = _OF_SET.findall(given if part.tag != "a" else part.attributes.get("class", ""))
         drawn += [name for name in found if not _MODIFIERS.fullmatch(name)]

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pagetruth.export.chat.controls import PRESSED, Control
 from pagetruth.export.chat.phrases import Phrase, Phrases
 from pagetruth.export.chat.presets import Notation, Point
 from pagetruth.export.chat.reading import blocks_in, listing
 from pagetruth.export.chat.resolver import Resolver
-from pagetruth.export.chat.screen import PRESSED, Control, Screen, plain, quotable
+from pagetruth.export.chat.screen import Screen
+from pagetruth.export.chat.text import plain, quotable
 from pagetruth.export.visual import Look
 from pagetruth.records.geometry import holds
 from pagetruth.records.labels import Hidden
@@ -28,6 +30,15 @@ _WORDINGS = {
         "Give the bounding box of {}.",
         "Draw a box around {}.",
         "Locate {} and give its bounding box.",
+    ],
+    "point command": [
+        "{}. Where should I click?",
+        "Give the point to click for this step: {}.",
+        "Task: {}. Point to the control that does it.",
+    ],
+    "box command": [
+        "Give the bounding box of the control for this step: {}.",
+        "Task: {}. Draw a box around the control that does it.",
     ],
     "name": ["What is the element at {}?", "Name the control at {}.", "What would I click at {}?"],
     "read": [
@@ -52,7 +63,6 @@ _ANSWERS = {
     "hidden": "It is not on this screen.",
     "disabled": "It cannot be used: it is disabled.",
 }
-_HARD_KINDS, _EASY_KINDS = {"neighbour", "order"}, {"text", "read"}
 # In CSS pixels.
 _SMALL, _FADED = 20, 0.7
 
@@ -86,23 +96,24 @@ class Questions:
     def about(self, control: Control, task: str) -> Question | None:
         """For `point`, `box` and `name`. None if no phrase means this control alone."""
         assert control.click
-        if task == "name" and not control.label:
+        # What one of several like icons does cannot be told from a point alone.
+        if task == "name" and (not control.label or control.twins):
             return None
         if not (phrase := self._proven(control)):
             return None
         box, point, notation = self._own(control.box), self._own(control.click), self._notation
         if task == "name":
-            phrase = Phrase(
-                self.phrases.name(control), "icon" if control.source == "icon" else "text"
-            )
+            phrase = self.phrases.name(control)
             prompt, answer = self._ask(task, notation.place(point)), f"T{phrase.text[1:]}."
         else:
-            prompt = self._ask(task, phrase.text)
+            wording = task if phrase.text.startswith("the ") else f"{task} command"
+            prompt = self._ask(wording, phrase.text)
             answer = notation.located(phrase.text, box if task == "box" else point)
         is_small = max(self.screen.rendered.size(box)) < _SMALL
-        rank = 2 if phrase.kind in _HARD_KINDS else (phrase.kind not in _EASY_KINDS) + is_small
+        is_hard = phrase.is_placed and phrase.kind != "container"
+        rank = 2 if is_hard else (phrase.kind != "text") + is_small
         # One of several is known by its place. Any other is the same wherever the site shows it.
-        is_one_of_many = phrase.kind in {"neighbour", "container", "order"} or not control.label
+        is_one_of_many = phrase.is_placed or not control.label
         place = [round(value / 8) for value in box] if is_one_of_many else ""
         subject = f"{control.look} {plain(control.label)} {place}"
         difficulty = ["easy", "medium", "hard"][rank]
@@ -183,7 +194,7 @@ class Questions:
             if (
                 is_faded
                 and control.label
-                and self._means(name := self.phrases.name(control), control)
+                and self._means(name := self.phrases.name(control).text, control)
             ):
                 yield self._absence("disabled", name)
         named = [
@@ -193,7 +204,7 @@ class Questions:
             label = quotable(element.text)
             if 3 < len(label) < 30 and label == element.name and not self._resolver.mentions(label):
                 look = Look(element.role or "")
-                name = self.phrases.name(Control(look, element, (0, 0, 0, 0), label))
+                name = self.phrases.name(Control(look, element, (0, 0, 0, 0), label)).text
                 is_elsewhere = element.hidden in {None, Hidden.BEYOND_CUT}
                 if not self._resolver.resolve(name):
                     yield self._absence("absent" if is_elsewhere else "hidden", name)

@@ -2,8 +2,10 @@
 
 import math
 
+from pagetruth.export.chat.controls import PRESSED, is_list_box
 from pagetruth.export.chat.phrases import noun_of
-from pagetruth.export.chat.screen import PRESSED, Screen, is_list_box, is_right_to_left
+from pagetruth.export.chat.screen import Screen
+from pagetruth.export.chat.text import is_right_to_left
 from pagetruth.export.visual import Component, Look
 from pagetruth.export.visual.page import has_words
 from pagetruth.records.geometry import centre, holds, share_within, union
@@ -41,15 +43,18 @@ def listing(screen: Screen) -> list[tuple[str, Box]] | None:
     has_frames = any(e.tag == "iframe" and e.uncertain for e in screen.rendered.shown)
     if is_layered or has_frames or len(components) not in _LIST_ENTRIES:
         return None
-    labels = {control.element.id: control.label for control in screen.controls}
+    controls = {control.element.id: control for control in screen.controls}
     entries = []
     for component in components:
         words = _words_of(screen, component) if component.look in _WORDED else ""
         if words is None or component.is_doubtful or is_right_to_left(words):
             return None
-        if component.element.tag == "input" and component.look is Look.BUTTON:
-            words = labels.get(component.element.id, "")
-        noun = "list box" if is_list_box(component) else noun_of(component.look)
+        look, control = component.look, controls.get(component.element.id)
+        if control and component.element.tag == "input" and look is Look.BUTTON:
+            words = control.label
+        if control and control.look is Look.SELECT and look in PRESSED:
+            look = Look.SELECT
+        noun = "list box" if is_list_box(component.element) else noun_of(look)
         entries.append((noun + (f' "{words}"' if words else ""), component.box))
     grounds = [
         e

@@ -13,6 +13,7 @@ from pagetruth.export.visual.page import (
     has_words,
     is_picture,
     role_of,
+    rows_of,
 )
 from pagetruth.records.geometry import area, centre, joined_lines, share_within, union
 from pagetruth.records.labels import Category
@@ -145,7 +146,7 @@ def _pressed(rendered: RenderedPage, control: Element) -> Component | None:
         return Component(Look.SELECT if is_select else Look.BUTTON, frame, control, is_doubtful)
     if lines:
         fonts = {part.style.font_size for part in rendered.parts(control) if has_words(part)}
-        is_card = len(lines) > 4 or (len(lines) > 1 and len(fonts) > 1)
+        is_card = len(lines) > 4 or (len(rows_of(lines)) > 1 and len(fonts) > 1)
         return None if is_card else Component(Look.LINK, union(lines), control, is_doubtful)
     ink = None if pictures else rendered.ink_of(control)
     if ink and max(rendered.size(ink)) <= LARGEST_ICON:  # drawn with borders, like three bars

@@ -53,6 +53,24 @@ def has_bars(pixels: NDArray[np.uint8]) -> bool:
     return bool(2 <= bars <= 4)
 
 
-def look_alike(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:
-    small = [np.asarray(Image.fromarray(each).resize((16, 16)), float) for each in (first, second)]
-    return bool(np.abs(small[0] - small[1]).max() < 40)
+def ends_in_dots(pixels: NDArray[np.uint8]) -> bool:
+    """Whether a line of text ends in an ellipsis: a stretch of low ink that rises and falls."""
+    if not pixels.size:
+        return False
+    ink = ink_in(pixels)
+    ink = ink & (ink.mean(axis=1) < 0.85)[:, None]  # without an underline
+    height, columns = len(ink), np.flatnonzero(ink.any(axis=0))
+    tall = np.flatnonzero(ink[: round(height * 0.58)].any(axis=0))
+    if not len(tall) or columns[-1] - tall[-1] < height * 0.38:
+        return False
+    dots = np.diff(ink[:, tall[-1] + 1 :].any(axis=0), prepend=False, append=False).sum() // 2
+    return bool(dots >= 3)
+
+
+def thumbnail(pixels: NDArray[np.uint8]) -> NDArray[np.int16]:
+    return np.asarray(Image.fromarray(pixels).resize((16, 16)), np.int16)
+
+
+def look_alike(first: NDArray[np.int16], second: NDArray[np.int16]) -> bool:
+    """Compares two thumbnails."""
+    return bool(np.abs(first - second).max() < 40)

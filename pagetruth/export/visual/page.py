@@ -1,7 +1,7 @@
 """A record's elements as a tree, beside the pixels that they were painted to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pagetruth.records.geometry import bottom, right, union
+from pagetruth.records.geometry import bottom, centre, joined_lines, right, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, Record, is_box_doubtful
 
@@ -171,3 +171,14 @@ def role_of(element: Element) -> str:
 
 def font_size(element: Element) -> float:
     return float(element.style.font_size.removesuffix("px") or 0)
+
+
+def rows_of(runs: Iterable[Box]) -> list[Box]:
+    """From the top. A superscript, or what follows a gap, is on its neighbour's row."""
+    rows: list[Box] = []
+    for line in sorted(joined_lines(runs), key=lambda box: centre(box)[1]):
+        if rows and centre(line)[1] - centre(rows[-1])[1] < max(line[3], rows[-1][3]) / 2:
+            rows[-1] = union([rows[-1], line])
+        else:
+            rows.append(line)
+    return rows

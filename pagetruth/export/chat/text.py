@@ -1,0 +1,139 @@
+"""The words that one image shows, and which of them can be quoted."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import pairwise
+
+from ftfy.badness import is_bad
+
+from pagetruth.export.masking.masker import MASK
+from pagetruth.export.visual import RenderedPage
+from pagetruth.export.visual.glyphs import ends_in_dots, has_missing_glyph, widest_gap
+from pagetruth.export.visual.page import box_of, font_size, has_words, role_of, rows_of
+from pagetruth.records.geometry import centre, holds, right, share_within, union
+from pagetruth.records.labels import Doubt
+from pagetruth.records.record import Box, Element, StateRecord
+from pagetruth.records.states import Widget
+
+_LONGEST_LABEL, _OPENING_WORDS = 60, (3, 6)
+# Trainers read tags such as <image> as their own.
+_UNUSABLE = re.compile(rf"[{MASK}\ufffd\ue000-\uf8ff]|<[|/]?[\w-]+\|?>")
+_LIGATURES = re.compile(r"material-(icons|symbols)")
+_TOOLTIP = re.compile(r"(?i)tooltip|tippy|tipsy")
+
+
+class ScreenText:
+    """The text in the `window` of a screenshot. Boxes are in the screenshot's coordinates."""
+
+    def __init__(self, rendered: RenderedPage, window: Box) -> None:
+        self.rendered = rendered
+        self.window = window
+        self.written = [
+            e for e in rendered.shown if has_words(e) and share_within(box_of(e), window) > 0
+        ]
+        tooltips = self._tooltips()
+        self.lasting = [e for e in self.written if e.id not in tooltips]
+        """Without tooltips, which are no caption and no landmark."""
+
+    def is_whole(self, box: Box) -> bool:
+        return share_within(box, self.window) > 0.99
+
+    def read(self, elements: Iterable[Element], within: Box | None = None) -> str | None:
+        """The elements' text by line, or None if the picture may not show it."""
+        runs = []
+        for element in filter(has_words, elements):
+            for line, text in zip(element.lines, element.line_texts, strict=True):
+                if within is None or holds(within, centre(line)):
+                    is_cut = self.is_cut(text, element.text, line)
+                    if is_cut or not self._is_legible(element, line, text):
+                        return None
+                    runs.append((line, text))
+        rows = []
+        for row in rows_of(line for line, _ in runs):
+            own = sorted(run for run in runs if share_within(run[0], row) > 0.9)
+            if len(own) > 1 and any(map(is_right_to_left, (text for _, text in own))):
+                return None
+            rows.append(own[0][1] + "".join(self._gap(a[0], *b) + b[1] for a, b in pairwise(own)))
+        return "\n".join(rows)
+
+    def label_of(self, elements: Iterable[Element]) -> str:
+        """The elements' text as an instruction can quote it, or nothing."""
+        return quotable(self.read(elements) or "")
+
+    def opening_of(self, elements: Iterable[Element]) -> str:
+        """The first words of a text that is too long to quote, or is cut short."""
+        first = min(filter(has_words, elements), key=lambda e: _reading_place(e.lines[0]))
+        words = first.line_texts[0].split()
+        if self.is_cut(first.line_texts[0], first.text, first.lines[0]):
+            words = words[:-2]
+        opening = " ".join(words[: _OPENING_WORDS[1]])
+        is_start = len(words) >= _OPENING_WORDS[0] and plain(first.text).startswith(plain(opening))
+        is_read = self._is_legible(first, first.lines[0], first.line_texts[0])
+        return quotable(opening) if is_start and is_read and not is_right_to_left(opening) else ""
+
+    def _tooltips(self) -> set[int]:
+        rendered, record = self.rendered, self.rendered.record
+        found = set()
+        if isinstance(record, StateRecord) and record.state.widget is Widget.TOOLTIP:
+            found = set(record.state.appeared)
+        for element in rendered.shown:
+            is_placed = element.style.position in {"absolute", "fixed"}
+            is_named = is_placed and _TOOLTIP.search(element.attributes.get("class", ""))
+            if is_named or role_of(element) == "tooltip" or element.id in found:
+                parts = rendered.parts(element)
+                if not any(part.role for part in parts):  # menus are built of tooltips too
+                    found |= {part.id for part in parts}
+        return found
+
+    def _is_legible(self, element: Element, line: Box, text: str) -> bool:
+        """A lone letter that a style sheet adds is an icon, whose font may have failed."""
+        return (
+            element.uncertain in {None, Doubt.FALLBACK_FONT}
+            and self.is_whole(line)
+            and not (element.tag in {"::before", "::after"} and len(text) == 1 and text.isalpha())
+            # Older records have the parts of a line that mixes directions in the order of painting.
+            and (text in element.text or not is_right_to_left(text))
+            and (element.visible_fraction > 0.9 or text.lower() == element.text.lower())
+            and line[3] >= 0.9 * self.rendered.scale * font_size(element)
+            and is_usable(text)
+            and not _LIGATURES.search(element.attributes.get("class", ""))
+            and self.rendered.has_ink(line)
+            and not has_missing_glyph(self.rendered.pixels_in(line))
+        )
+
+    def is_cut(self, text: str, whole: str, place: Box) -> bool:
+        """By an ellipsis. A record misses one that a line clamp or a neighbour causes."""
+        if text.endswith(("…", "..")):
+            return plain(text) != plain(whole) and text not in whole
+        return ends_in_dots(self.rendered.pixels_in(place))
+
+    def _gap(self, left: Box, other: Box, following: str) -> str:
+        """A record's runs are trimmed, so only the picture shows a space between two."""
+        both = union([left, other])
+        gap = widest_gap(self.rendered.pixels_in(both), round(right(left) - both[0]))
+        is_wide = gap >= 0.23 * min(left[3], other[3])
+        return " " if is_wide and not re.match(r"[.,:;!?)](\s|$)", following) else ""
+
+
+def _reading_place(line: Box) -> tuple[int, float]:
+    return round(centre(line)[1] / 12), line[0]
+
+
+def plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def quotable(text: str) -> str:
+    text = " ".join(text.split())
+    is_fit = plain(text) and '"' not in text and len(text) <= _LONGEST_LABEL
+    return text if is_fit and is_usable(text) else ""
+
+
+def is_usable(text: str) -> bool:
+    """Not if it is masked, or was decoded with the wrong encoding."""
+    return not _UNUSABLE.search(text) and (text.isascii() or not is_bad(text))
+
+
+def is_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in {"R", "AL"} for letter in text)
