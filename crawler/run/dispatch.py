@@ -64,11 +64,14 @@ class Dispatcher:
         if not attempt or attempt.lease.token in self._ending:
             return False
         attempt.error = attempt.fault = None
-        request.errback = Errback(self.leases, request.errback, self.seconds_per_component)
+        self.wrap_errback(request)
         request.meta.update({STOPWATCH: attempt.stopwatch, CLEANUP: attempt.cleanup})
         request.meta["dont_merge_cookies"] = True  # the browser has the cookies
         self.ready.append(request)
         return True
+
+    def wrap_errback(self, request: Request) -> None:
+        request.errback = Errback(self.leases, request.errback, self.seconds_per_component)
 
     def end_finished(self) -> None:
         busy = {lease.token for request in self._in_progress() if (lease := lease_of(request))}

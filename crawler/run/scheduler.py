@@ -120,6 +120,8 @@ class FrontierScheduler(Component, BaseScheduler):
         if not request.dont_filter and self._seen.request_seen(request):
             self._seen.log(request, self._engine.spider)
             return False
+        if request.errback:
+            self._dispatcher.wrap_errback(request)
         self._own.add(request)
         self._stats.had_work = True
         self._changed.set()

@@ -3,17 +3,19 @@
 import asyncio
 import functools
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.middleware import MiddlewareManager
+from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.python import global_object_name
+from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
-from crawler.downloader.messages import lease_of
+from crawler.downloader.messages import SOURCE, lease_of
 from crawler.items import PageItem
 from crawler.run.attempt import Attempt
 from crawler.run.control import RunControl
@@ -38,7 +40,10 @@ async def within(seconds: float, result: Any) -> Any:
 
 
 class Errback:
-    """Wraps a page's own errback, so that it is called for the last failure only."""
+    """Wraps an errback: it gets a page's last failure only, and its requests count as the page's.
+
+    Spider middleware cannot do this, since it sees nothing of a failed download.
+    """
 
     def __init__(
         self, leases: LeaseOwner, own: Callable[[Failure], Any] | None, seconds: float
@@ -49,8 +54,10 @@ class Errback:
 
     async def __call__(self, failure: Failure) -> Any:
         request: Request = failure.request  # type: ignore[attr-defined]
+        source = request.meta.get(SOURCE)
         if (lease := lease_of(request)) and failure.value:
             attempt = self._leases.attempt_of(lease)
+            source = lease.token if attempt.wants_row else source
             if not await self._leases.is_last(attempt, failure.value):
                 return None
             if attempt.fault and not isinstance(failure.value, PageError):
@@ -58,7 +65,15 @@ class Errback:
         if not self.own:
             logger.warning("Gave up on %s: %s", request.url, failure.value)
             return None
-        return await within(self._seconds, self.own(failure))
+        output = await within(self._seconds, self.own(failure))
+        return _from_source(source, output) if source and output is not failure else output
+
+
+async def _from_source(source: str, output: Any) -> AsyncIterator[Any]:
+    async for each in as_async_generator(await ensure_awaitable(iterate_spider_output(output))):
+        if isinstance(each, Request) and not lease_of(each):
+            each.meta[SOURCE] = source
+        yield each
 
 
 class ComponentWatch:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from urllib.parse import urljoin
 
 from scrapy import Request
 
@@ -28,6 +29,23 @@ class FollowingUp(DomSpider):
 
     def parse_last(self, response):
         yield {"text": "last"}
+
+
+class FallingBack(DomSpider):
+    """Asks for /mirror when /gone fails, and for /last when that page's /missing does."""
+
+    name = "falling-back"
+
+    def request_for(self, lease):
+        return super().request_for(lease).replace(errback=self.fall_back)
+
+    def fall_back(self, failure):
+        ending = "mirror" if failure.request.url.endswith("gone") else "last"
+        yield Request(urljoin(failure.request.url, ending), meta={"is_second_choice": True})
+
+    def parse_page(self, response):
+        if response.url.endswith("mirror"):
+            yield Request(response.urljoin("missing"), print, errback=self.fall_back)
 
 
 class Paging(DomSpider):

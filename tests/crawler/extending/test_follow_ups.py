@@ -69,3 +69,17 @@ def test_requests_without_a_callback_outlast_an_early_stop_and_a_kill(project, s
     assert [item["level"] for item in project.notes()["item"]] == [0, 1, 2]
     assert [site.hits(path) for path in ("/a", "/a/gone", "/a/1", "/a/1/2")] == [1, 1, 1, 1]
     assert Journal(project.store, "paging").unfinished() == {}
+
+
+def test_so_do_requests_from_an_errback(project, site):
+    site.answers |= dict.fromkeys(["/mirror", "/last"], "Hello")
+    project.settings |= {
+        "SPIDER_MODULES": "tests.crawler.extending.following_up",
+        "SCORER_URI": "none",
+        "ALLOWED_NETWORKS": "127.0.0.1/32",
+    }
+    project.crawl(site.url("/gone"), spider="falling-back", max_pages=1, status=1)
+    assert project.reasons_of(site) == {"/gone": "http_error"}
+
+    project.crawl(spider="falling-back")
+    assert project.reasons_of(site) == {"/gone": "http_error", "/mirror": None, "/last": None}
