@@ -56,18 +56,17 @@ def _write_archives(settings: Settings, options: Options, target: Path) -> None:
 def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.exporter import export
-    from pagetruth.export.formats.cards import privacy_warning
+    from pagetruth.export.formats.cards import empty_splits, privacy_warning, split_notes
     from pagetruth.export.formats.chat import swift_command
     from pagetruth.export.formats.yolo import ultralytics_command
 
     summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
-    for (name, split), share in zip(summary.splits.items(), options.shares, strict=True):
+    for name, split in summary.splits.items():
         rows = f", {summary.rows[name]:,} rows" if name in summary.rows else ""
         print(f"{name:<6} {split.images:>9,} images of {split.sites:,} sites{rows}")
-        if share and not split.images:
-            print(
-                f"No site fell to {name}. Crawl more, or change --split or --seed.", file=sys.stderr
-            )
+    print(*split_notes(summary), sep="\n")
+    for warning in empty_splits(summary):
+        print(warning, file=sys.stderr)
     if summary.filtered:
         print("Left out:", ", ".join(f"{why} {n:,}" for why, n in summary.filtered.items()))
     if summary.signed_in:

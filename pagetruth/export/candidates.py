@@ -1,8 +1,10 @@
 """The captures of an export in order, each with the index filter that leaves it out, if any."""
 
+import hashlib
 import itertools
 import sqlite3
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 
@@ -18,6 +20,12 @@ _REPORTED_AS = {
 }
 
 
+class Candidate(NamedTuple):
+    page: IndexedPage
+    refusal: Filter | None
+    template: str
+
+
 class Candidates:
     """Oldest page first, so that a new capture never displaces one that was exported before."""
 
@@ -25,9 +33,10 @@ class Candidates:
         self, database: sqlite3.Connection, pages: Iterable[IndexedPage], selection: Selection
     ) -> None:
         self._database = database
-        self._selection = selection
-        database.execute(
-            "CREATE TABLE captures (page, version, time, content, PRIMARY KEY (page, version))"
+        database.executescript(
+            """CREATE TABLE captures (page, version, time, content, PRIMARY KEY (page, version));
+            CREATE TABLE candidates (id, hash, site, url, refusal, content, template, turn);
+            CREATE INDEX candidates_of_site ON candidates (site, hash)"""
         )
         self.size = database.executemany(
             "INSERT INTO captures VALUES (?, ?, ?, ?)",
@@ -37,16 +46,64 @@ class Candidates:
                 if page.row.record and (own := page.row.capture_id)
             ),
         ).rowcount
+        for turn, (page, refusal) in enumerate(self._checked(selection)):
+            row, content = page.row, msgspec.json.encode(page)
+            database.execute(
+                "INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, '', ?)",
+                (row.id, row.capture_id.hash, row.site, row.url, refusal, content, turn),
+            )
+        database.execute("DROP TABLE captures")
+        self.sites = 0
+        """How many have a capture that passes the index filters."""
+        sites = database.execute("SELECT DISTINCT site FROM candidates WHERE refusal IS NULL")
+        for (site,) in sites:
+            self.sites += 1
+            self._find_templates(site)
 
-    def __iter__(self) -> Iterator[tuple[IndexedPage, Filter | None]]:
+    def __iter__(self) -> Iterator[Candidate]:
+        ordered = "SELECT content, refusal, template FROM candidates ORDER BY turn"
+        for content, refusal, template in self._database.execute(ordered):
+            page = msgspec.json.decode(content, type=IndexedPage)
+            yield Candidate(page, refusal and Filter(refusal), template)
+
+    def spread(self, cap: int) -> None:
+        """Reorders each site that is over the cap, so that its first captures are a fair sample.
+
+        One URL of each template comes before a second of any, and all URLs before a second
+        viewport. The site keeps the same turns among the others.
+        """
+        self._database.create_function("lot", 1, lambda t: hashlib.sha256(t.encode()).digest())
+        self._database.execute(
+            """WITH ranked AS (
+                SELECT rowid AS number, id, site, template,
+                    row_number() OVER (PARTITION BY site ORDER BY turn) AS place, turn,
+                    row_number() OVER (PARTITION BY site, hash ORDER BY lot(id)) AS of_url,
+                    dense_rank() OVER (PARTITION BY site, template ORDER BY lot(hash)) AS of_kind
+                FROM candidates WHERE refusal IS NULL AND site IN (
+                    SELECT site FROM candidates WHERE refusal IS NULL
+                    GROUP BY site HAVING count(*) > ?)
+            ), drawn AS (
+                SELECT number, site, row_number() OVER (
+                    PARTITION BY site ORDER BY of_url, of_kind, lot(template), id) AS place
+                FROM ranked
+            )
+            UPDATE candidates SET turn = ranked.turn FROM drawn JOIN ranked USING (site, place)
+            WHERE candidates.rowid = drawn.number""",
+            (cap,),
+        )
+
+    def _checked(self, selection: Selection) -> Iterator[tuple[IndexedPage, Filter | None]]:
         ordered = self._database.execute(
             """SELECT page, content FROM captures c
             ORDER BY (SELECT min(time) FROM captures WHERE page = c.page), page, version DESC"""
         )
         for _, rows in itertools.groupby(ordered, lambda row: row[0]):
             versions = [msgspec.json.decode(content, type=IndexedPage) for _, content in rows]
-            for page, failed in self._selection.check(versions.copy):
+            for page, failed in selection.check(versions.copy):
                 yield page, _reason(page, failed) if failed else None
+
+    def _find_templates(self, site: str) -> None:
+        self._database.execute("UPDATE candidates SET template = hash WHERE site = ?", (site,))
 
 
 def _reason(page: IndexedPage, failed: set[str]) -> Filter:

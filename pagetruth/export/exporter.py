@@ -1,15 +1,17 @@
 """One pass over the captures, each of which is written or left out for a named reason."""
 
 import contextlib
+import dataclasses
+import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from pagetruth.export.adult import is_adult
-from pagetruth.export.candidates import Candidates
+from pagetruth.export.candidates import Candidate
 from pagetruth.export.formats import LaunchOptions, Writer, writer_for
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.masker import Masker
@@ -20,12 +22,15 @@ from pagetruth.export.near_duplicates import (
     ExportedImage,
     Signature,
     SignatureIndex,
+    controls_digest,
     layout_signature,
     picture_signature,
 )
 from pagetruth.export.options import Options
+from pagetruth.export.plan import Plan
 from pagetruth.export.report import LIFTED_BY, ExportReport, Filter, Summary
 from pagetruth.export.samples import Sample, samples_of
+from pagetruth.export.seen_in_train import INSTRUCTION_KEYS, mark_seen_in_train
 from pagetruth.export.staging import staged
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.labels import Flag
@@ -35,11 +40,16 @@ from pagetruth.store.captures import checked_image, load_capture, load_html, sta
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
 
+_NOTES = "notes.sqlite"
+_MOST_PASSES = 3
+
 
 class _PreparedPage(NamedTuple):
-    page: IndexedPage
+    candidate: Candidate
+    split: str
     refusal: Filter | None = None
     detail: str | None = None
+    controls: str = ""
     signatures: tuple[Signature, ...] = ()
     samples: tuple[Sample, ...] = ()
     states: tuple[Sample, ...] = ()
@@ -56,46 +66,76 @@ def export(
     options = options.resolved()
     kind = writer_for(options, store, launch_options)
     with staged(target) as folder, contextlib.ExitStack() as stack:
-        notes = folder / "notes.sqlite"
+        notes = folder / _NOTES
         stack.callback(notes.unlink)
         database = stack.enter_context(contextlib.closing(sqlite3.connect(notes)))
         try:
             database.execute("PRAGMA journal_mode = OFF")
-            candidates = Candidates(database, index.pages(), options.selection())
-            report = stack.enter_context(
-                contextlib.closing(ExportReport(folder, options, candidates.size))
-            )
-            writer = stack.enter_context(contextlib.closing(kind(folder, options)))
-            _Exporter(store, database, options, report, writer).run(candidates)
+            plan = Plan(database, store, index.pages(), options)
+            return _carry_out(plan, kind, store, database, folder)
         except sqlite3.Error as error:
             raise StorageError(f"Cannot write to {target}: {error}") from error
-        _refuse_if_empty(report.summary)
-        writer.finish(report.summary)
-        report.finish(writer.contact_sheet())
-    return report.summary
+
+
+def _carry_out(
+    plan: Plan,
+    kind: Callable[[Path, Options], Writer],
+    store: FileStore,
+    database: sqlite3.Connection,
+    folder: Path,
+    passes: int = _MOST_PASSES,
+) -> Summary:
+    """Starts again if all that a split was given is left out, and another has a group to spare."""
+    options = plan.options
+    with (
+        contextlib.closing(ExportReport(folder, options, plan.candidates.size)) as report,
+        contextlib.closing(kind(folder, options)) as writer,
+    ):
+        _Exporter(store, database, plan, report, writer).run()
+        _refuse_if_empty(summary := report.summary)
+        if passes == 1 or not plan.splits.reassign():
+            summary.groups = plan.splits.exported_groups()
+            if key := INSTRUCTION_KEYS.get(options.format):
+                writer.close()
+                summary.seen_in_train = mark_seen_in_train(folder, key, database)
+            writer.finish(summary)
+            report.finish(writer.contact_sheet())
+            return summary
+    for entry in set(folder.iterdir()) - {folder / _NOTES}:
+        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    return _carry_out(plan, kind, store, database, folder, passes - 1)
 
 
 @dataclass(eq=False)
 class _Exporter:
     store: FileStore
     database: sqlite3.Connection
-    options: Options
+    plan: Plan
     report: ExportReport
     writer: Writer
 
     def __post_init__(self) -> None:
-        self._seen = SignatureIndex(self.database)
-        self.database.execute("CREATE TABLE sites (site PRIMARY KEY, pages)")
+        self.options = self.plan.options
+        self._seen = SignatureIndex(self.database, self.options.keep_duplicates)
+        self._outcomes: list[tuple[Sample, str | tuple[Filter, str | None]]] = []
+        """Each image of the current capture, with its file or why it was refused."""
+        self.database.executescript(
+            """DROP TABLE IF EXISTS written;
+            CREATE TABLE written (site, split, captures, PRIMARY KEY (site, split))"""
+        )
 
-    def run(self, candidates: Candidates) -> None:
+    def run(self) -> None:
+        candidates, splits = self.plan.candidates, self.plan.splits
+
         def unread() -> Iterator[_PreparedPage]:
-            for page, refusal in with_progress(candidates, "Exporting", candidates.size):
-                yield _PreparedPage(page, refusal or self._over_cap(page))
+            for each in with_progress(candidates, "Exporting", candidates.size):
+                split = splits.split_of(splits.unit_of(each))
+                yield _PreparedPage(each, split, each.refusal or self._over_cap(each.page))
 
         for read in in_threads(self._read, unread()):
-            row = read.page.row
-            is_candidate = read.refusal in {None, Filter.DAMAGED}
-            refusal = (is_candidate and self._over_cap(read.page)) or read.refusal
+            row = read.candidate.page.row
+            is_candidate = read.refusal in {None, Filter.DAMAGED, Filter.ADULT}
+            refusal = (is_candidate and self._over_cap(read.candidate.page)) or read.refusal
             if refusal is Filter.DAMAGED:
                 print(f"Skipped {row.url}: {read.detail}", file=sys.stderr)
             if refusal:
@@ -103,13 +143,14 @@ class _Exporter:
                 self.report.leave_out(row.id, row.url, refusal, detail)
             else:
                 self._write(read)
+                self._report_outcomes(read)
 
     def _read(self, read: _PreparedPage) -> _PreparedPage:
         """Runs in a thread."""
         if read.refusal:
             return read
-        page, options, key = read.page, self.options, read.page.row.record or ""
-        with_rendered = self.writer.needs_rendered
+        page, options, split = read.candidate.page, self.options, read.split
+        key, with_rendered = page.row.record or "", self.writer.needs_rendered
         try:
             loaded = self._load(key, with_html=bool(options.adult_filter))
             record = loaded.record
@@ -117,15 +158,20 @@ class _Exporter:
                 return read._replace(refusal=Filter.ADULT)
             masker = Masker(regions_of(record)) if options.masks_text else None
             loaded = self._cleaned(page, loaded, masker)
-            samples = list(samples_of(page, loaded, options, masker, key, with_rendered))
+            samples = list(samples_of(page, split, loaded, options, masker, key, with_rendered))
             whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
             for own in state_keys(key, record) if options.states else []:
                 state = self._cleaned(page, self._load(own), masker)
-                samples += samples_of(page, state, options, masker, own, with_rendered)
+                samples += samples_of(page, split, state, options, masker, own, with_rendered)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
-        samples = self.writer.prepare(samples)
+        prepared = self.writer.prepare(samples)
+        samples = [
+            dataclasses.replace(sample, images_left=len(prepared) - number)
+            for number, sample in enumerate(prepared)
+        ]
         return read._replace(
+            controls=controls_digest(record),
             signatures=tuple(filter(None, [whole, layout_signature(record)])),
             samples=tuple(sample for sample in samples if not sample.source.state),
             states=tuple(sample for sample in samples if sample.source.state),
@@ -155,36 +201,33 @@ class _Exporter:
         return self.writer.refusal(sample)
 
     def _write(self, read: _PreparedPage) -> None:
-        row, report = read.page.row, self.report
-        page = ExportedImage(row.id, self.options.split_of(row.site), row.capture_id.profile)
+        row, seen = read.candidate.page.row, self._seen
+        page = ExportedImage(
+            row.id,
+            read.split,
+            row.capture_id.profile,
+            row.site,
+            read.candidate.template,
+            read.controls,
+        )
         for signature in read.signatures:
-            if twin := self._twin(signature, page):
-                report.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
+            if twin := seen.original(signature, page):
+                self.report.leave_out(row.id, row.url, Filter(f"same_{signature.kind}"), twin)
                 # It may be the one page of its site that has the menus open.
-                if all(t.split == page.split for s in read.signatures for t in self._seen.twins(s)):
+                if all(t.split == page.split for s in read.signatures for t in seen.twins(s)):
                     self._write_states(read, page, with_screens=False)
                 return
 
-        is_written = False
+        is_written, is_tile = False, len(read.samples) > 1
         for sample in read.samples:
-            name, is_tile = sample.source.id, len(read.samples) > 1
-            if is_tile and (twin := self._twin(sample.signature, page)):
-                report.leave_out(name, row.url, Filter.SAME_TILE, twin)
-            elif refusal := self._refusal(sample):
-                report.leave_out(name, row.url, *refusal)
-            else:
-                report.keep(sample, self.writer.add(sample))
+            twin = seen.original(sample.signature, page) if is_tile else None
+            if self._add(read, sample, (Filter.SAME_TILE, twin) if twin else None):
                 is_written = True
                 if is_tile:
-                    self._seen.add(sample.signature, page._replace(id=name))
+                    seen.add(sample.signature, page._replace(id=sample.source.id))
         if self._write_states(read, page, with_screens=True) or is_written:
             for signature in read.signatures:
-                self._seen.add(signature, page)
-            report.summary.splits[page.split].sites += not self._pages_of(row.site)
-            self.database.execute(
-                "INSERT INTO sites VALUES (?, 1) ON CONFLICT DO UPDATE SET pages = pages + 1",
-                (row.site,),
-            )
+                seen.add(signature, page)
 
     def _write_states(self, read: _PreparedPage, page: ExportedImage, with_screens: bool) -> bool:
         """An open menu looks much like its page, so only the very same picture is a duplicate."""
@@ -195,17 +238,46 @@ class _Exporter:
                 wanted |= {sample.source.id, state.before}
         for sample in read.states:
             name, signature = sample.source.id, sample.signature._replace(kind="state")
-            if not (with_screens or name in wanted):
-                self.report.leave_out(name, read.page.row.url, Filter.SAME_STATE, page.id)
-            elif twin := self._state_twin(signature, page, is_needed=name in wanted):
-                self.report.leave_out(name, read.page.row.url, Filter.SAME_STATE, twin)
-            elif refusal := self._refusal(sample):
-                self.report.leave_out(name, read.page.row.url, *refusal)
-            else:
-                self.report.keep(sample, self.writer.add(sample))
+            is_needed = name in wanted
+            twin = (
+                self._state_twin(signature, page, is_needed)
+                if with_screens or is_needed
+                else page.id
+            )
+            if self._add(read, sample, (Filter.SAME_STATE, twin) if twin else None):
                 self._seen.add(signature, page._replace(id=name))
                 is_written = True
         return is_written
+
+    def _add(
+        self, read: _PreparedPage, sample: Sample, refusal: tuple[Filter, str | None] | None
+    ) -> bool:
+        left = self.plan.captures_after(read.candidate.page) + 1
+        sample = dataclasses.replace(sample, captures_left=left)
+        refusal = refusal or self._refusal(sample)
+        self._outcomes.append((sample, refusal or self.writer.add(sample)))
+        return not refusal
+
+    def _report_outcomes(self, read: _PreparedPage) -> None:
+        """Only now is it known which screens with no row of their own another's row shows."""
+        row, is_written = read.candidate.page.row, False
+        for sample, outcome in self._outcomes:
+            if not isinstance(outcome, str):
+                outcome = self.writer.saved_image(sample) or outcome
+            if isinstance(outcome, str):
+                self.report.keep(sample, outcome)
+                is_written = True
+            else:
+                self.report.leave_out(sample.source.id, row.url, *outcome)
+        self._outcomes.clear()
+        if is_written:
+            self.plan.splits.note_exported(self.plan.splits.unit_of(read.candidate))
+            (captures,) = self.database.execute(
+                "INSERT INTO written VALUES (?, ?, 1) "
+                "ON CONFLICT DO UPDATE SET captures = captures + 1 RETURNING captures",
+                (row.site, read.split),
+            ).fetchone()
+            self.report.summary.splits[read.split].sites += captures == 1
 
     def _state_twin(self, signature: Signature, page: ExportedImage, is_needed: bool) -> str | None:
         """A state that shows or leads to a widget is dropped only if another split has it."""
@@ -216,26 +288,10 @@ class _Exporter:
                 return twin.id
         return None
 
-    def _twin(self, signature: Signature, page: ExportedImage) -> str | None:
-        """Even where duplicates are kept, two splits never share one."""
-        for twin in self._seen.twins(signature):
-            if twin.split != page.split:
-                return twin.id
-            if self.options.keep_duplicates:
-                continue
-            # Another language or colour scheme is meant to look alike, and counts unless the same.
-            if twin.profile == page.profile or (
-                signature.kind == "image" and twin in self._seen.twins(signature, exactly=True)
-            ):
-                return twin.id
-        return None
-
     def _over_cap(self, page: IndexedPage) -> Filter | None:
-        return Filter.SITE_CAP if self._pages_of(page.row.site) >= self.options.per_site else None
-
-    def _pages_of(self, site: str) -> int:
-        found = self.database.execute("SELECT pages FROM sites WHERE site = ?", (site,))
-        return int((found.fetchone() or [0])[0])
+        cap, written = self.options.per_site, "SELECT total(captures) FROM written WHERE site = ?"
+        is_over = cap and self.database.execute(written, (page.row.site,)).fetchone()[0] >= cap
+        return Filter.SITE_CAP if is_over else None
 
 
 def _refuse_if_empty(summary: Summary) -> None:

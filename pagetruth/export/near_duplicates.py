@@ -76,21 +76,57 @@ def layout_signature(record: Record) -> Signature | None:
     return Signature("layout", mixed.min(axis=0).astype("<u4").tobytes(), size.height / size.width)
 
 
+def controls_digest(record: Record) -> str:
+    """Tells apart an application's screens, which often differ in little but these names."""
+    names = {
+        e.name for e in record.elements if e.name and e.click and e.category is not Category.LINK
+    }
+    title = record.title if record.profile and record.profile.has_credentials else ""
+    return hashlib.blake2b(repr((title, sorted(names))).encode(), digest_size=8).hexdigest()
+
+
 class ExportedImage(NamedTuple):
     id: str
     split: str
-    profile: str = ""
+    profile: str
+    site: str
+    template: str
+    controls: str
+
+    def is_meant_to_resemble(self, other: "ExportedImage") -> bool:
+        """As a page in another language or colour scheme does, or another screen of its site."""
+        return self.profile != other.profile or (
+            self.site == other.site
+            and self.template != other.template
+            and self.controls != other.controls
+        )
 
 
 class SignatureIndex:
     """The signatures of what has been exported. They are on disk, so that memory stays flat."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, keep_duplicates: bool) -> None:
         self._database = database
-        database.execute("CREATE TABLE signatures (id, split, profile, kind, content, shape)")
-        database.execute(
-            "CREATE TABLE bands (band, signature, PRIMARY KEY (band, signature)) WITHOUT ROWID"
+        self._keep_duplicates = keep_duplicates
+        database.executescript(
+            f"""DROP TABLE IF EXISTS signatures;
+            DROP TABLE IF EXISTS bands;
+            CREATE TABLE signatures (kind, content, shape, {", ".join(ExportedImage._fields)});
+            CREATE TABLE bands (band, signature, PRIMARY KEY (band, signature)) WITHOUT ROWID"""
         )
+
+    def original(self, signature: Signature, own: ExportedImage) -> str | None:
+        """The id of what it duplicates. Even where duplicates are kept, no two splits share one."""
+        for twin in self.twins(signature):
+            if twin.split != own.split:
+                return twin.id
+            if self._keep_duplicates:
+                continue
+            if not twin.is_meant_to_resemble(own) or (
+                signature.kind == "image" and twin in self.twins(signature, exactly=True)
+            ):
+                return twin.id
+        return None
 
     def twins(self, signature: Signature, exactly: bool = False) -> list[ExportedImage]:
         bands = signature.bands()
@@ -100,11 +136,11 @@ class SignatureIndex:
             (signature.kind, *bands),
         )
         is_twin = signature.__eq__ if exactly else signature.resembles
-        return [ExportedImage(*row[:3]) for row in candidates if is_twin(Signature(*row[3:]))]
+        return [ExportedImage(*row[3:]) for row in candidates if is_twin(Signature(*row[:3]))]
 
     def add(self, signature: Signature, twin: ExportedImage) -> None:
         added = self._database.execute(
-            "INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?)", (*twin, *signature)
+            "INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*signature, *twin)
         )
         self._database.executemany(
             "INSERT OR IGNORE INTO bands VALUES (?, ?)",

@@ -4,8 +4,6 @@ The command line is built from these fields, so this module imports nothing heav
 """
 
 import dataclasses
-import hashlib
-import itertools
 import math
 import re
 from collections.abc import Callable
@@ -28,6 +26,10 @@ _BOXED = _CLASSED | {"grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}
 _DATASETS = _BOXED | _CHAT | _PAIRS
 FORMATS = _DATASETS | {"wacz"}
+FEW_SITES, _MANY_SITES = 10, 100
+_CAPTURES_PER_SITE, _ROWS_PER_SITE = 50, 2000
+"""The default caps among many sites."""
+_BY_SITES = f"among {_MANY_SITES} sites or more, higher among fewer, and none below {FEW_SITES}"
 
 Parse = Callable[[str, Any], object]
 """Takes the option's flag, for errors, and what was typed."""
@@ -104,8 +106,13 @@ class ChatOptions:
     max_pixels: int | None = _option(
         None, _CHAT, "largest image area, instead of the model's limit", _number(int, 256**2)
     )
-    rows_per_image: int = _option(8, _CHAT, "maximum rows per image", _number(int, 1))
-    rows_per_site: int = _option(400, _CHAT, "maximum rows per site", _number(int, 1))
+    rows_per_image: int = _option(64, _CHAT, "maximum rows per image", _number(int, 1))
+    rows_per_site: int | None = _option(
+        None,
+        _CHAT,
+        f"maximum rows per site (default {_ROWS_PER_SITE} {_BY_SITES})",
+        _number(int, 1),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,7 +135,7 @@ class PairOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Where one is None, its default depends on the format."""
+    """Where one is None, its default depends on the format or the number of sites."""
 
     format: str
     classes: "Classes" = field(
@@ -164,11 +171,22 @@ class Options:
     include_drifted: bool = _option(False, _DATASETS, "include pages that moved during capture")
     include_hidden: bool = _option(False, _SHARDED, "include hidden elements (parquet, webdataset)")
     keep_duplicates: bool = _option(False, _DATASETS, "keep near-duplicates within a split")
-    per_site: int = _option(50, _DATASETS, "maximum pages per site", _number(int, 1))
-    shares: tuple[float, ...] = _option(
-        (80, 10, 10), _DATASETS, "shares of sites for train, val and test", _shares, flag="--split"
+    per_site: int | None = _option(
+        None,
+        _DATASETS,
+        f"maximum captures per site (default {_CAPTURES_PER_SITE} {_BY_SITES})",
+        _number(int, 1),
     )
-    seed: int = _option(0, _DATASETS, "random seed for assigning sites to splits", _seed)
+    split_by: str | None = _option(
+        None,
+        _DATASETS,
+        f"what stays in one split: site (default from {FEW_SITES} sites) or page",
+        lambda flag, text: choice(flag, text, ("site", "page")),
+    )
+    shares: tuple[float, ...] = _option(
+        (80, 10, 10), _DATASETS, "shares of train, val and test", _shares, flag="--split"
+    )
+    seed: int = _option(0, _DATASETS, "random seed for assigning splits", _seed)
     shard_megabytes: float = _option(
         256, _SHARDED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
     )
@@ -200,6 +218,22 @@ class Options:
             pairs=self.pairs or (PairOptions() if is_pairs else None),
         )
 
+    def for_sites(self, sites: int) -> Self:
+        """A copy with the defaults for a dataset of that many sites. A cap of None is no cap."""
+
+        def cap(usual: int) -> int | None:
+            return None if sites < FEW_SITES else max(usual, usual * _MANY_SITES // sites)
+
+        chat = self.chat
+        if chat and not chat.rows_per_site:
+            chat = dataclasses.replace(chat, rows_per_site=cap(_ROWS_PER_SITE))
+        return dataclasses.replace(
+            self,
+            per_site=self.per_site or cap(_CAPTURES_PER_SITE),
+            split_by=self.split_by or ("page" if sites < FEW_SITES else "site"),
+            chat=chat,
+        )
+
     @property
     def masks_text(self) -> bool:
         return self.redact is not False
@@ -216,10 +250,3 @@ class Options:
             login={"only": True, "exclude": False}.get(self.login or ""),
             latest=not self.include_earlier,
         )
-
-    def split_of(self, site: str) -> str:
-        """A hash of the site and the seed, so that a later crawl never moves a site."""
-        digest = hashlib.sha256(f"{self.seed} {site}".encode()).digest()
-        place = int.from_bytes(digest[:6]) / 2**48 * sum(self.shares)
-        ends = itertools.accumulate(self.shares)
-        return next(split for split, end in zip(SPLITS, ends, strict=True) if place < end)

@@ -36,6 +36,8 @@ class Filter(StrEnum):
     SAME_TILE = auto()
     SAME_STATE = auto()
     NO_LABELS = auto()
+    ASKED_BEFORE = auto()
+    ROW_CAP = auto()
     NO_ARCHIVE = auto()
     UNRENDERED = auto()
     TOO_LONG = auto()
@@ -53,6 +55,7 @@ LIFTED_BY = {
     Filter.UNSCORED: "`pagetruth rescore`",
     Filter.UNFIT: "--include-unfit",
     Filter.SITE_CAP: "--per-site",
+    Filter.ROW_CAP: "--rows-per-site",
     Filter.NO_LABELS: "--classes",
     Filter.ADULT: "--no-adult-filter",
     Filter.NO_ARCHIVE: "the crawl's setting ARCHIVE",
@@ -78,7 +81,13 @@ class Summary(msgspec.Struct, kw_only=True):
     signed_in: int = 0
     """The images of private pages, captured with a login or credentials."""
     splits: dict[str, Split]
+    groups: int = 0
+    """The sites, templates or pages that were split. Those that look alike count as one."""
+    seen_in_train: dict[str, int] = {}
+    """The held-out questions whose instruction and place are also in `train`."""
     filtered: dict[str, int] = {}
+    capped: dict[str, int] = {}
+    """By a cap's option, the captures that it left out, or the images that it took rows from."""
     rows: dict[str, int] = {}
     """Of a chat export: by split, task, kind, difficulty and target."""
     training: dict[str, int] = {}
@@ -120,6 +129,8 @@ class ExportReport:
             url, detail = masker.code(url), detail and masker.code(detail)
         write_line(self._filtered, {"id": name, "url": url, "filter": why, "detail": detail})
         self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
+        if why is Filter.SITE_CAP:
+            self.summary.capped[LIFTED_BY[why]] = self.summary.filtered[why.value]
 
     def finish(self, sheet: Image.Image | None = None) -> None:
         sheet = sheet or draw_contact_sheet(self._shown, self._options)

@@ -72,6 +72,10 @@ class Sample:
     bars: tuple[Box, ...] = ()
     """Where the whole screenshot is masked."""
     masker: Masker | None = None
+    captures_left: int = 1
+    """Of its site that are still to be written, counting its own."""
+    images_left: int = 1
+    """Likewise, of its capture."""
 
     def shows_any(self, boxes: tuple[Box, ...]) -> bool:
         window = (0, self.source.top, self.source.width, self.source.height)
@@ -111,6 +115,7 @@ def _plain(name: str | None) -> str:
 
 def samples_of(
     page: IndexedPage,
+    split: str,
     loaded: LoadedCapture,
     options: Options,
     masker: Masker | None,
@@ -136,7 +141,7 @@ def samples_of(
     if state:
         before = state.before and _exported_name(row.id, state.before)
         state = msgspec.structs.replace(state, page=row.id, before=before)
-    for number, (top, height) in enumerate(_tiles(record) if is_tiled else [(0, image.height)]):
+    for number, (top, height) in enumerate(tiles_of(record) if is_tiled else [(0, image.height)]):
         window = (0, top, image.width, height)
         part, content, ending = image, loaded.file, record.screenshot.file.rpartition(".")[2]
         if height != image.height or content is None:
@@ -145,7 +150,7 @@ def samples_of(
             content = file.getvalue()
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,
-            split=options.split_of(row.site),
+            split=split,
             url=row.url,
             final_url=record.final_url,
             site=row.site,
@@ -208,7 +213,7 @@ def _exported_name(page_id: str, state: str) -> str:
     return f"{page_id}_{state.rpartition('.')[2]}"
 
 
-def _tiles(record: Record) -> list[tuple[int, int]]:
+def tiles_of(record: Record) -> list[tuple[int, int]]:
     """Tops and heights. The last is moved up to end with the page, so all are the same size."""
     size, viewport = record.screenshot, record.viewport
     height = min(size.height, round(viewport.height * size.width / viewport.width))

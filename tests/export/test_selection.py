@@ -73,12 +73,14 @@ def test_splits_go_by_site_stay_as_the_crawl_grows_and_share_no_duplicate(datase
 
 def test_a_damaged_capture_is_reported_and_does_not_use_up_the_cap(dataset, capsys):
     rows = [dataset.add(n, "one.test") for n in range(7)]
+    order = [*dataset.export(per_site=6)[0]]
+    rows = [rows[n] for n in order]
     (dataset.folder / rows[0].record).write_bytes(b'{"format": 1, "url": "\xff')
     (dataset.folder / rows[1].record).with_suffix(".png").unlink()
     cut = (dataset.folder / rows[2].record).with_suffix(".png")
     cut.write_bytes(cut.read_bytes()[:500])
     kept, filtered = dataset.export(per_site=2)
-    assert list(kept) == [3, 4]
+    assert list(kept) == order[3:5]
     assert list(filtered.values()) == ["damaged"] * 3 + ["site_cap"] * 2
     assert capsys.readouterr().err.count("Skipped https://one.test/") == 3
 

@@ -1,107 +1,200 @@
 """Sampling which of an image's questions become rows."""
 
+import itertools
+import math
 import random
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from pagetruth.export.chat.questions import Question, Questions
-from pagetruth.export.chat.screen import Control, plain
+from pagetruth.export.chat.screen import Control, Screen, plain
 from pagetruth.export.options import ChatOptions
+from pagetruth.export.report import Filter
+from pagetruth.export.samples import Sample, Source
 from pagetruth.export.visual import Look
-from pagetruth.records.record import Record
+from pagetruth.records.geometry import share_within
 
-_TASK_WEIGHTS = {"point": 6, "box": 3, "name": 1.5}
+_TASK_WEIGHTS = {"point": 2, "box": 1}
+_CHANCES = {"name": 0.12, "read": 0.35, "list": 0.5, "absent": 0.3}
 _LOOK_WEIGHTS = {Look.LINK: 0.3, Look.BUTTON: 2, Look.ICON: 5}
-_WIDGET_WEIGHT, _REPEAT_FACTOR = 4, 4
-_CHANCES = {"read": 0.35, "list": 0.5, "absent": 0.3}
-_LINK_SHARE, _MOST_ALIKE, _MOST_TRIED = 0.2, 2, 60
+_WIDGET_WEIGHT = 4
+_FULL_SCREEN, _FULL_SHARE = 18, 0.6
+"""A screen is filled up to this many targets, or this share of its controls."""
+_MOST_ALIKE, _MOST_FAILED = 2, 100
+_OPTION_ROLES = {"menu", "listbox", "option", "menuitem", "menuitemcheckbox", "menuitemradio"}
+
+
+class _Offer(NamedTuple):
+    question: Question
+    subjects: tuple[str, ...]
+    """What it counts as once it is written."""
+
+
+class _Ranked(NamedTuple):
+    asked: int
+    """How often the site's rows have asked for the control."""
+    lot: float
+    control: Control
+    subjects: tuple[str, str]
+    is_plain_link: bool
 
 
 class RowSampler:
-    """Samples rows. Counts per site are kept on disk, so that memory stays flat."""
+    """Asks for what a site's rows do not cover yet, and then fills the screen.
+
+    Each split is covered on its own. The counts are kept on disk, so that memory stays flat.
+    """
 
     def __init__(self, options: ChatOptions) -> None:
         self._options = options
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE rows (site, subject, PRIMARY KEY (site, subject))")
-        self._rows = self._links = 0
+        self._database.execute(
+            "CREATE TABLE counts (site, split, subject, rows, PRIMARY KEY (site, split, subject))"
+        )
+        self.refusal = Filter.NO_LABELS
+        """Why the last image got no row, if it got none."""
+        self.capped = Counter[str]()
+        """The images that each cap took rows from."""
+        self._chosen: list[_Offer] = []
+        self._page: object = None
+        self._left_for_page = 0
 
     def choose(
-        self,
-        site: str,
-        questions: Questions,
-        page: Record,
-        given: list[Question],
-        rng: random.Random,
+        self, sample: Sample, questions: Questions, given: list[Question], rng: random.Random
     ) -> list[Question]:
-        """`given` come first. A question counts as used only once it is passed to `note`."""
-        used = self._database.execute("SELECT subject FROM rows WHERE site = ?", (site,))
-        seen, options = {subject for (subject,) in used}, self._options
-        room = min(options.rows_per_image, options.rows_per_site - len(seen))
-        chosen: list[Question] = []
+        """`given` come first. They count as asked only after `note`."""
+        self.refusal, room = Filter.NO_LABELS, self._room(sample, rng)
+        offers = self._offers(sample, questions, given, rng)
+        self._chosen = list(itertools.islice(offers, room))
+        if next(offers, None):
+            is_full = room == self._options.rows_per_image
+            self.capped["--rows-per-image" if is_full else "--rows-per-site"] += 1
+            self.refusal = Filter.ROW_CAP
+        return [offer.question for offer in self._chosen]
 
-        def take(offers: Iterable[Question], most: int) -> None:
-            end = min(room, len(chosen) + most)
-            for question in offers if len(chosen) < end else []:
-                if question.subject not in seen:
-                    seen.add(question.subject)
-                    chosen.append(question)
-                if len(chosen) == end:
-                    break
-
-        take(given, 1)
-        tasks = [task for task in _TASK_WEIGHTS if task in options.tasks]
-        others = {
-            "read": questions.reading(),
-            "list": questions.listing(),
-            "absent": questions.absences(page),
-        }
-        for task, offers in others.items():
-            if task in options.tasks and (not tasks or rng.random() < _CHANCES[task]):
-                take(offers, 1 if tasks else room)
-        if tasks:
-            take(self._about_controls(questions, tasks, chosen, rng), room)
-        return chosen
-
-    def note(self, site: str, chosen: list[Question]) -> None:
+    def note(self, source: Source) -> None:
+        """The questions that were chosen last have been written."""
+        counted = [(source.split, each) for offer in self._chosen for each in offer.subjects]
         self._database.executemany(
-            "INSERT INTO rows VALUES (?, ?)", [(site, question.subject) for question in chosen]
+            "INSERT INTO counts VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET rows = rows + 1",
+            [(source.site, *each) for each in counted + [("", "")] * len(self._chosen)],
         )
-        self._rows += len(chosen)
-        self._links += _links_in(chosen)
+        self._left_for_page -= len(self._chosen)
 
     def close(self) -> None:
         self._database.close()
 
-    def _about_controls(
-        self, questions: Questions, tasks: list[str], chosen: list[Question], rng: random.Random
-    ) -> Iterator[Question]:
-        def group(control: Control) -> tuple[Look, str]:
-            return control.look, plain(control.label)
+    def _count(self, site: str, split: str = "", subject: str = "") -> int:
+        """With a site alone, all its rows."""
+        found = self._database.execute(
+            "SELECT rows FROM counts WHERE site = ? AND split = ? AND subject = ?",
+            (site, split, subject),
+        )
+        return int((found.fetchone() or [0])[0])
 
-        controls = questions.screen.controls
-        sizes, asked = Counter(map(group, controls)), Counter[tuple[Look, str]]()
+    def _room(self, sample: Sample, rng: random.Random) -> int:
+        """A site's captures get equal parts of its cap. What one leaves goes to those after it."""
+        cap, most = self._options.rows_per_site, self._options.rows_per_image
+        if not cap:
+            return most
+        if sample.page is not self._page:
+            left = cap - self._count(sample.source.site)
+            self._page, self._left_for_page = sample.page, math.ceil(left / sample.captures_left)
+        # Twice an equal part, since many images need less than theirs.
+        left = self._left_for_page
+        part, full = math.ceil(2 * left / sample.images_left), min(most, left, _FULL_SCREEN)
+        if part >= full:
+            return min(most, left, part)
+        # A few full screens cost a trainer less than many with a row or two.
+        return full if rng.random() < part / full else 0
 
-        def lot(control: Control) -> float:
-            weight = _LOOK_WEIGHTS.get(control.look, _WIDGET_WEIGHT)
-            return rng.expovariate(weight * (_REPEAT_FACTOR if sizes[group(control)] > 1 else 1))
-
-        fit = [
-            c for c in controls if c.click and not (c.element.state and c.element.state.disabled)
-        ]
-        for control in sorted(fit, key=lot)[:_MOST_TRIED]:
-            links, rows = self._links + _links_in(chosen), self._rows + len(chosen)
-            is_one_too_many = control.look is Look.LINK and links > _LINK_SHARE * rows
-            if is_one_too_many or asked[group(control)] >= _MOST_ALIKE:
+    def _offers(
+        self, sample: Sample, questions: Questions, given: list[Question], rng: random.Random
+    ) -> Iterator[_Offer]:
+        assert sample.page
+        source, wanted, seen = sample.source, self._options.tasks, set[str]()
+        has_targets = not {*_TASK_WEIGHTS, "name"}.isdisjoint(wanted)
+        others = {
+            "action": iter(given),
+            "read": questions.reading(),
+            "list": questions.listing(),
+            "absent": questions.absences(sample.page),
+        }
+        for task, asked in others.items():
+            if task not in wanted or (has_targets and rng.random() > _CHANCES.get(task, 1)):
                 continue
-            is_repeated = sizes[group(control)] > 1
-            own = [task for task in tasks if not (is_repeated and task == "name")] or tasks
-            (task,) = rng.choices(own, [_TASK_WEIGHTS[task] for task in own])
-            if question := questions.about(control, task):
-                asked[group(control)] += 1
-                yield question
+            for question in asked:
+                subject = f"{task} {question.subject}"
+                if subject in seen or self._count(source.site, source.split, subject):
+                    self.refusal = Filter.ASKED_BEFORE
+                    continue
+                seen.add(subject)
+                yield _Offer(question, (subject,))
+                if has_targets:
+                    break
+        if has_targets:
+            yield from self._about_controls(source, questions, rng)
+
+    def _about_controls(
+        self, source: Source, questions: Questions, rng: random.Random
+    ) -> Iterator[_Offer]:
+        wanted, controls = self._options.tasks, questions.screen.controls
+        tasks = [task for task in _TASK_WEIGHTS if task in wanted] or ["name"]
+        weights = [_TASK_WEIGHTS.get(task, 1) for task in tasks]
+        full = min(_FULL_SCREEN, math.ceil(_FULL_SHARE * len(controls)))
+        targets, failed, named = 0, 0, []
+        for ranked in self._ranked(source, questions.screen, rng):
+            is_spare = ranked.asked or ranked.is_plain_link
+            if is_spare and (targets >= full or failed >= _MOST_FAILED):
+                continue
+            (task,) = rng.choices(tasks, weights)
+            if not (question := questions.about(ranked.control, task)):
+                failed += 1
+                continue
+            targets += 1
+            yield _Offer(question, ranked.subjects)
+            if task != "name" and "name" in wanted and rng.random() < _CHANCES["name"]:
+                named.append(ranked.control)
+        for control in named:
+            if question := questions.about(control, "name"):
+                yield _Offer(question, ())
+
+    def _ranked(self, source: Source, screen: Screen, rng: random.Random) -> list[_Ranked]:
+        """The least asked first. Among those, the kinds of control take turns."""
+        usable = [
+            control
+            for control in screen.controls
+            if control.click and not (control.element.state and control.element.state.disabled)
+        ]
+        ahead, ranked = Counter[str](), []
+        for control in rng.sample(usable, len(usable)):
+            element, is_option = control.element, _is_option(screen, control)
+            kind = f"{control.look} {is_option} {element.tag} {element.attributes.get('class')}"
+            words = plain(control.label), plain(element.name or "")
+            own = f"{control.look} {is_option} {words if any(words) else kind}"
+            # A control that the screen repeats is worth a second row, which tells them apart.
+            asked = self._count(source.site, source.split, own) + ahead[own] // _MOST_ALIKE
+            of_kind = self._count(source.site, source.split, kind) + ahead[kind]
+            ahead.update([own, kind])
+            weight = _LOOK_WEIGHTS.get(control.look, _WIDGET_WEIGHT)
+            lot = (of_kind + rng.expovariate(1)) / (_WIDGET_WEIGHT if is_option else weight)
+            is_plain_link = control.look is Look.LINK and not is_option
+            ranked.append(_Ranked(asked, lot, control, (own, kind), is_plain_link))
+        return sorted(ranked, key=lambda each: (each.asked, each.lot))
 
 
-def _links_in(questions: list[Question]) -> int:
-    return sum(question.target is Look.LINK for question in questions)
+def _is_option(screen: Screen, control: Control) -> bool:
+    """Whether it is one of the choices of a menu, or of another widget that was just opened."""
+    element, state = control.element, getattr(screen.rendered.record, "state", None)
+    around = [element, *screen.rendered.ancestors(element)]
+    return (
+        control.look is Look.MENU
+        or bool(state and state.widget and element.id in state.appeared)
+        or any((each.role or each.attributes.get("role")) in _OPTION_ROLES for each in around)
+        or any(
+            each.look is Look.MENU and share_within(control.box, each.box) > 0.9
+            for each in screen.components
+        )
+    )

@@ -60,6 +60,14 @@ class Writer(ABC):
         return self.cleanup.enter_context(self.path(name).open("wb"))
 
     def save_image(self, sample: Sample) -> str:
-        name = f"images/{sample.source.split}/{sample.file_name}"
-        self.path(name).write_bytes(sample.image)
+        self.path(name := _image_path(sample)).write_bytes(sample.image)
         return name
+
+    def saved_image(self, sample: Sample) -> str | None:
+        """The path of a refused sample's image, if another's row has needed it."""
+        name = _image_path(sample)
+        return name if (self.folder / name).exists() else None
+
+
+def _image_path(sample: Sample) -> str:
+    return f"images/{sample.source.split}/{sample.file_name}"

@@ -1,7 +1,7 @@
 """What describes an export: a card for people and Hugging Face, and Croissant metadata."""
 
 import html
-from typing import Any
+from typing import Any, cast
 
 from pagetruth.export.report import Summary
 
@@ -10,7 +10,7 @@ COLUMNS = {
     "split": ("Text", "train, val or test"),
     "url": ("Text", "The URL asked for"),
     "final_url": ("Text", "Where it ended"),
-    "site": ("Text", "The site, which decides the split"),
+    "site": ("Text", "The site"),
     "captured_at": ("Text", "When, in ISO 8601"),
     "record": ("Text", "The key of its record in the store"),
     "title": ("Text", "The page's title"),
@@ -41,6 +41,7 @@ _CHAT_COLUMNS = {
     "target": "What the target looks like",
     "box": "The target's [x, y, width, height], in the first image's pixels",
     "point": "Where a click lands on it, in the same pixels",
+    "seen_in_train": "Whether a held-out row's instruction and place are also in `train`",
     "id": "The image's id in `sources.jsonl`, and a number",
     "url": "The page",
 }
@@ -139,10 +140,41 @@ def _card(
         "Sites": [split.sites for split in splits.values()],
     }
     lines += _table(["Count", *splits], sizes | counts)
+    lines += [
+        line for note in [*split_notes(summary), *empty_splits(summary)] for line in ("", note)
+    ]
     lines += _table(["Column", "Meaning"], {name: [text] for name, text in columns.items()})
     lines += _table(["Left out as", "Count"], {why: [n] for why, n in summary.filtered.items()})
     lines += ["", "`sources.jsonl` and `filtered.jsonl` account for each capture.", ""]
     return "\n".join(lines)
+
+
+def split_notes(summary: Summary) -> list[str]:
+    """How it was split, and what the caps took."""
+    unit = summary.options["split_by"]
+    together = "" if unit == "site" else ", with near-duplicates kept together"
+    notes = [f"Split by {unit}{together}. Groups: {summary.groups:,}."]
+    if any(summary.seen_in_train.values()):
+        counts = ", ".join(f"{split} {n:,}" for split, n in summary.seen_in_train.items())
+        notes.append(f"Marked seen_in_train, as train has their instruction and place: {counts}.")
+    for option, count in summary.capped.items():
+        loss = "captures left out" if option == "--per-site" else "images that lost rows"
+        notes.append(f"Capped by {option}: {count:,} {loss}.")
+    return notes
+
+
+def empty_splits(summary: Summary) -> list[str]:
+    """Why each split that has a share has no image."""
+    shares, unit = cast(list[float], summary.options["shares"]), summary.options["split_by"]
+    wanted = [name for name, share in zip(summary.splits, shares, strict=True) if share]
+    groups = "sites" if unit == "site" else f"{unit}s that look different"
+    remedy = "Crawl more pages." if unit == "page" else "Crawl more, or give --split-by page."
+    return [
+        f"{name} is empty: {len(wanted)} splits need {len(wanted)} {groups}, and only "
+        f"{summary.groups:,} gave images. {remedy}"
+        for name in wanted
+        if not summary.splits[name].images
+    ]
 
 
 def privacy_warning(summary: Summary) -> str:

@@ -21,7 +21,7 @@ from pagetruth.export.contact_sheet import PLACES, lot_of
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import chat_card
 from pagetruth.export.options import SPLITS, ChatOptions, Options
-from pagetruth.export.report import Summary, write_line
+from pagetruth.export.report import Filter, Summary, write_line
 from pagetruth.export.samples import Sample, has_screens
 from pagetruth.export.staging import final_place
 from pagetruth.export.visual import components_of
@@ -64,7 +64,7 @@ class ChatWriter(Writer):
         screens = samples[1:] if has_screens(page) else samples
         return [dataclasses.replace(sample, page=page) for sample in screens]
 
-    def has_labels(self, sample: Sample) -> bool:
+    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
         assert sample.rendered and sample.page
         source, state = sample.source, sample.source.state
         rng, size = random.Random(f"{self.options.seed} {source.id}"), (source.width, source.height)
@@ -75,10 +75,10 @@ class ChatWriter(Writer):
             self._screens, self._saved = {}, set()
         if state and state.before in self._screens and "action" in self._chat.tasks:
             actions = list(self._screens[state.before][0].action(state))
-        chosen = self._mix.choose(source.site, questions, sample.page, actions, rng)
+        chosen = self._mix.choose(sample, questions, actions, rng)
         self._screens[source.id] = questions, sample  # even with no row of its own
         self._chosen = notation, chosen
-        return bool(chosen)
+        return None if chosen else (self._mix.refusal, None)
 
     def add(self, sample: Sample) -> str:
         assert self._chosen
@@ -93,7 +93,7 @@ class ChatWriter(Writer):
             self._counts.update([f"task {question.task}", f"kind {question.kind}"])
             self._counts.update([f"difficulty {question.difficulty}"])
             self._counts.update([f"target {question.target}"] if question.target else [])
-        self._mix.note(source.site, chosen)
+        self._mix.note(source)
         turns = self._worded(turns, self._screens[source.id][0].screen)
         self._write(turns, sample, notation)
         if own := [turn for turn in turns if len(turn.images) == 1] or turns:
@@ -139,6 +139,7 @@ class ChatWriter(Writer):
         return draw_cells(self.folder, self._shown)
 
     def finish(self, summary: Summary) -> None:
+        summary.capped |= sorted(self._mix.capped.items())
         summary.rows = dict(sorted(self._counts.items()))
         summary.rows |= {f"paraphrase {why}": n for why, n in sorted(self._paraphrases.items())}
         summary.options["chat"] = dataclasses.asdict(self._chat)
