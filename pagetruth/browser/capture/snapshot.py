@@ -53,6 +53,8 @@ class DocumentSnapshot:
     """The `Snapshot` of walker/tree/build.js, as JSON."""
     closed_nodes: list[int]
     """Backend ids of nodes, with at least one from each closed shadow root."""
+    node_ids: list[int]
+    """The backend id of each node, by its number in the snapshot."""
 
 
 async def take_snapshot(cdp: Commands) -> dict[str, DocumentSnapshot]:
@@ -88,4 +90,6 @@ def _cut_down(document: _Document, snapshot: _Snapshot) -> DocumentSnapshot:
         if strings[kind] == "closed" and n not in pseudos
     }
     closed_nodes = list(one_child_each.values())[:_MAX_CLOSED_PARENTS]
-    return DocumentSnapshot(msgspec.json.encode(payload).decode(), closed_nodes)
+    return DocumentSnapshot(
+        msgspec.json.encode(payload).decode(), closed_nodes, nodes.backend_node_id
+    )

@@ -12,6 +12,7 @@ from PIL import Image
 
 from pagetruth.browser.capture.difference import unchanged_parts
 from pagetruth.browser.capture.ink import Paint
+from pagetruth.browser.capture.internals import internals_of
 from pagetruth.browser.capture.screenshotter import Screenshotter
 from pagetruth.browser.capture.snapshot import DocumentSnapshot
 from pagetruth.browser.devtools.cdp import Commands
@@ -142,7 +143,9 @@ class Walker:
         world, snapshot = self.worlds[frame_id], self.snapshots[frame_id]
         closed = await asyncio.gather(*map(world.node, snapshot.closed_nodes))
         was_moving = bool(closed) and await world.call("noteClosedRoots", *closed)
-        await world.call("survey", snapshot.payload, opening)
+        if custom := await world.call("survey", snapshot.payload, opening):
+            nodes = [snapshot.node_ids[number] for number in custom]
+            await world.call("noteInternals", await internals_of(world.cdp, nodes))
         for _ in range(_PROBE_ROUNDS):
             if not (probed := await world.call("startProbe")):
                 break

@@ -19,7 +19,7 @@ class World:
     """The calls of `walker/main.js`, in one document of one frame."""
 
     def __init__(self, cdp: Commands, context_id: int, calls_id: str) -> None:
-        self._cdp = cdp
+        self.cdp = cdp
         self._context_id = context_id
         self._calls_id = calls_id
 
@@ -36,7 +36,7 @@ class World:
         return await self.apply(f"function (...args) {{ return this.{name}(...args) }}", *arguments)
 
     async def apply(self, function: str, *arguments: object) -> Any:
-        answer = await self._cdp.send(
+        answer = await self.cdp.send(
             "Runtime.callFunctionOn",
             objectId=self._calls_id,
             functionDeclaration=function,
@@ -50,7 +50,7 @@ class World:
         return _result(answer).get("value")
 
     async def node(self, backend_node_id: int) -> Handle:
-        answer = await self._cdp.send(
+        answer = await self.cdp.send(
             "DOM.resolveNode", backendNodeId=backend_node_id, executionContextId=self._context_id
         )
         return Handle(answer["object"]["objectId"])

@@ -1,8 +1,10 @@
 // What Python calls, in the isolated world of each frame. Large values cross as JSON text.
 
+/** @import { Internals } from "./meaning/internals.js" */
 /** @import { Opening } from "./tree/view.js" */
 import { forcedStyles, withOwnStyles } from "./forced.js";
 import { rectangle } from "./geometry/shapes.js";
+import { INTERACTIVE_ROLES } from "./meaning/roles.js";
 import { declineConsent, findConsent, removeConsent } from "./overlays/consent.js";
 import { isInOverlay } from "./overlays/layers.js";
 import { closePopups, noteLayers, removePopups } from "./overlays/popups.js";
@@ -80,9 +82,17 @@ export const calls = {
     return finishAnimations([...new Set(roots)]) > 0;
   },
 
-  /** @type {(snapshot: string, opening: Opening) => void} */
+  /** @type {(snapshot: string, opening: Opening) => number[]} the nodes for `noteInternals` */
   survey(snapshot, opening) {
     survey = new Survey(JSON.parse(snapshot), opening);
+    return survey.customNodes;
+  },
+
+  /** @param {(Internals | null)[]} found */
+  noteInternals(found) {
+    survey.customItems.forEach((item, n) => {
+      if (INTERACTIVE_ROLES.has(found[n]?.role ?? "")) item.internals = found[n];
+    });
   },
 
   /** The boxes, in screenshot pixels, that are now changed. */

@@ -8,6 +8,8 @@ import { within } from "./geometry/shapes.js";
 import { categoryOf } from "./meaning/categories.js";
 import { Clicks } from "./meaning/clicks.js";
 import { findControls } from "./meaning/controls.js";
+import { mayHaveInternals } from "./meaning/internals.js";
+import { findLigatures } from "./meaning/ligatures.js";
 import { linksAmong } from "./meaning/links.js";
 import { placeMapAreas } from "./paint/areas.js";
 import { findVisibleBounds } from "./paint/bounds.js";
@@ -43,6 +45,9 @@ export class Survey {
     if (this.items.length) findPaintOrder(this.items[0]);
     this.items.forEach(findShape);
     this.visibility = new Visibility(this.items);
+    this.customItems = mayHaveInternals(this.items);
+    /** Their numbers in the snapshot. */
+    this.customNodes = this.customItems.map((item) => tree.numberOf(item));
   }
 
   /** The labels, once the doubts that can be settled have been. */
@@ -52,13 +57,14 @@ export class Survey {
       for (const item of items.slice(index, last + 1)) item.uncertain = "distorted";
     }
     placeMapAreas(items);
-    findControls(items);
+    const clicks = items.length ? new Clicks(items) : null;
+    if (clicks) findControls(items, visibility, clicks);
+    findLigatures(items);
     for (const item of items) item.category = categoryOf(item);
     for (const item of items.toReversed()) findVisibleBounds(item, visibility.doubts.has(item));
     doubtFailedFonts(items);
     doubtMissingGlyphs(items);
     for (const item of items.filter(showsSecret)) item.uncertain = "redacted";
-    const clicks = items.length ? new Clicks(items) : null;
     for (const item of items) {
       if (item.control)
         item.control.click = clicks?.pointOn(item)?.map((v) => this.view.inPixels(v)) ?? null;
@@ -109,7 +115,9 @@ export class Survey {
       item.category,
       item.text.toWellFormed(),
       lines.map(({ seen }) => view.asBox(seen)),
-      lines.map(({ line, seen }) => visibleTextOf(line, seen, item).toWellFormed()),
+      lines.map(({ line, seen }) =>
+        item.isLigature ? "" : visibleTextOf(line, seen, item).toWellFormed(),
+      ),
       item.control,
       table.add(item.computed),
       item.paints,

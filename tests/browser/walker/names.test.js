@@ -44,6 +44,17 @@ for (const [html, role, name] of [
   ["<select id=it multiple title=Sizes><option>S</select>", "listbox", "Sizes"],
   ["<button id=it role=presentation>Go</button>", "button", "Go"],
   ["<a id=it href=/ role='TAB link'>Prices</a>", "tab", "Prices"],
+  ["<button id=it data-tooltip-content=Copy><svg></svg></button>", "button", "Copy"],
+  ["<button id=it data-bs-title='<b>Copy</b> it' title=''></button>", "button", "Copy it"],
+  ["<button id=it uk-tooltip='title: Copy; pos: top'></button>", "button", "Copy"],
+  ["<button id=it data-tooltip=true></button>", "button", ""],
+  ["<button id=it data-tooltip=Tip>Save</button>", "button", "Save"],
+  ["<button id=it><i aria-hidden=true title=Copy></i></button>", "button", "Copy"],
+  ["<sl-tooltip content=Copy><button id=it></button></sl-tooltip>", "button", "Copy"],
+  ["<span aria-label=Copy><button id=it disabled></button></span>", "button", "Copy"],
+  ["<nav aria-label=Main><button id=it></button></nav>", "button", ""],
+  ["<p title=Row>Rye <button id=it></button></p>", "button", ""],
+  ["<button id=it aria-describedby=t></button><p id=t hidden>Copy</p>", "button", "Copy"],
   ["<a id=it>Anchor</a>", null, "Anchor"],
 ]) {
   test(html, () => {

@@ -22,6 +22,8 @@ const CATEGORIES_OF_ROLES = new Map(
 const LARGEST_ICON = 48;
 const ICON_GLYPHS = /^[\p{Co}\s]+$|^[\p{So}×→←↑↓‹›«»]\uFE0F?$/u;
 const LIGATURE_FONT = /^"?(material (icons|symbols)|google symbols)/i;
+/** Older icon fonts put their pictures in the place of letters. */
+const LETTER_ICON_FONT = /^[^,]*(icon|icomoon|fontello)/i;
 
 /** @param {Item} item */
 export function categoryOf(item) {
@@ -29,7 +31,9 @@ export function categoryOf(item) {
   const category = CATEGORIES_OF_ROLES.get(role);
   // A picture that takes clicks is still a picture to look at.
   const isClickablePicture = item.control && !roleOf(item) && /^(img|canvas)$/.test(item.tag);
-  if (role === "combobox" && /^(input|textarea)$/.test(item.tag)) return "text_input";
+  const isTyped = /^(input|textarea)$/.test(item.tag);
+  if (role === "combobox" && isTyped && attributeOf(item.element, "readonly") === null)
+    return "text_input";
   if (role === "menuitem" && attributeOf(item.element, "href") !== null) return "link";
   if (category && !isClickablePicture && !isLayoutTable(item)) return category;
   if (item.tag === "video") return "video";
@@ -46,9 +50,11 @@ function pictureCategory({ picture, bounds }) {
 }
 
 /** @param {Item} item */
-function textCategory({ text, tag, computed }) {
+function textCategory({ text, tag, computed, isLigature }) {
   if (tag === "::marker") return /[\p{L}\p{N}]/u.test(text) ? "text" : null;
-  if (ICON_GLYPHS.test(text) || LIGATURE_FONT.test(computed["font-family"])) return "icon";
+  const family = computed["font-family"];
+  if (isLigature || ICON_GLYPHS.test(text) || LIGATURE_FONT.test(family)) return "icon";
+  if (text.length === 1 && LETTER_ICON_FONT.test(family)) return "icon";
   return /[^\s\p{Cf}]/u.test(text) ? "text" : null;
 }
 

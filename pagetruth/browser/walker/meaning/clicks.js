@@ -57,6 +57,21 @@ export class Clicks {
     if (region.length) this.#targets.add({ item, order, region }, boundsOf(region));
   }
 
+  /** @type {(item: Item, region: Shape[]) => void} */
+  addBeneathAll(item, region) {
+    this.#add(item, this.#items[0].order + 0.5, region);
+  }
+
+  /**
+   * Whether a click on the middle of it meets nothing else first.
+   * @param {Item} item
+   */
+  reaches(item) {
+    const box = boundsOf(within(hitShape(item), item.inherited.clip));
+    const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+    return topmostAt(this.#targetsNear(x, y), x, y) === item;
+  }
+
   /**
    * A visible point where a click lands on this control and on no other. It is on the control's
    * words or picture if it can be, since the middle of a wide link is often empty.
@@ -66,7 +81,12 @@ export class Clicks {
     if (!item.visibleBounds) return null;
     const pieces = item.isInline && item.seen.length === 1 ? [] : largestOf(item.seen);
     const ink = within(largestOf(this.#inkOf(item)), [item.visibleBounds]);
-    for (const piece of [...ink, ...pieces, item.visibleBounds]) {
+    for (const piece of [
+      ...(item.mark ? [item.mark] : []),
+      ...ink,
+      ...pieces,
+      item.visibleBounds,
+    ]) {
       for (const [across, down] of SPOTS) {
         const x = Math.round(piece.left + widthOf(piece) * across);
         const y = Math.round(piece.top + heightOf(piece) * down);
@@ -91,21 +111,20 @@ export class Clicks {
     return parts.flatMap((part) => (part.paints && part.visibleBounds) || []);
   }
 
-  /** @type {(item: Item, x: number, y: number) => boolean} */
-  #landsOn(item, x, y) {
-    const targets = this.#targets.near(rectangle(x - 1, y - 1, x + 1, y + 1), (target) =>
+  /** @type {(x: number, y: number) => Target[]} */
+  #targetsNear(x, y) {
+    return this.#targets.near(rectangle(x - 1, y - 1, x + 1, y + 1), (target) =>
       target.region.some((shape) => boundsMeet(shape, rectangle(x - 2, y - 2, x + 2, y + 2))),
     );
+  }
+
+  /** @type {(item: Item, x: number, y: number) => boolean} */
+  #landsOn(item, x, y) {
+    const targets = this.#targetsNear(x, y);
     // The browser rounds boxes to whole pixels, so the neighbouring points must agree.
-    return [-0.9, 0.9].every((offset) => {
-      let top = null;
-      for (const target of targets) {
-        const isHigher = !top || target.order > top.order;
-        if (isHigher && target.region.some((s) => holdsPoint(s, x + offset, y + offset)))
-          top = target;
-      }
-      return receiverOf(top?.item ?? null, item) === item;
-    });
+    return [-0.9, 0.9].every(
+      (offset) => receiverOf(topmostAt(targets, x + offset, y + offset), item) === item,
+    );
   }
 
   /**
@@ -118,6 +137,16 @@ export class Clicks {
     if (!near.some((target) => target.item === frame)) return [bounds];
     return near.flatMap((target) => (target.item === frame ? [] : within(target.region, [bounds])));
   }
+}
+
+/** @type {(targets: Target[], x: number, y: number) => Item | null} */
+function topmostAt(targets, x, y) {
+  let top = null;
+  for (const target of targets) {
+    const isHigher = !top || target.order > top.order;
+    if (isHigher && target.region.some((shape) => holdsPoint(shape, x, y))) top = target;
+  }
+  return top?.item ?? null;
 }
 
 /** @param {Shape[]} shapes */
@@ -145,7 +174,8 @@ function receiverOf(hit, wanted) {
   );
   if (!receiver) return null;
   const isOwnInput =
-    wanted.element instanceof HTMLLabelElement && wanted.element.control === receiver.element;
+    wanted.standsFor === receiver ||
+    (wanted.element instanceof HTMLLabelElement && wanted.element.control === receiver.element);
   const isOwnOption =
     receiver.control?.role === "option" &&
     wanted.control?.role === "listbox" &&

@@ -3,6 +3,7 @@
 import { attributeOf, matchesSelector } from "../dom.js";
 import { collapsed, shortened } from "../strings.js";
 import { Item } from "../tree/item.js";
+import { roleOf } from "./roles.js";
 
 const MAX_NAME_LENGTH = 300;
 const MAX_NAME_DEPTH = 40;
@@ -10,7 +11,20 @@ const NAMED_BY_LABEL_ALONE = /^(combobox|listbox|searchbox|slider|spinbutton|tex
 /** Icon fonts keep their glyphs here. They mean nothing as text. */
 const PRIVATE_USE = /\p{Co}/gu;
 
+/** Where tooltip libraries keep their words. Several move the `title` there. */
+const TOOLTIP_ATTRIBUTES =
+  `data-tooltip-content data-bs-title data-bs-original-title data-original-title
+  data-tippy-content data-tooltip-text data-tooltip-html data-tooltip data-tip data-title data-balloon
+  data-hint data-pr-tooltip mattooltip ptooltip ngbtooltip nztooltiptitle uk-tooltip tooltip`.split(
+    /\s+/,
+  );
+/** Such a value switches the tooltip on or places it. */
+const TOOLTIP_OPTION = /^(true|false|top|bottom|left|right|[#{].*|(pos|delay|offset):.*)$/s;
+
 export class Names {
+  /** @type {Item[]} Parts that are not read as content. */
+  popups = [];
+
   /** @param {Map<Element, Item>} itemOf */
   constructor(itemOf) {
     this.itemOf = itemOf;
@@ -20,13 +34,16 @@ export class Names {
   of(item, role) {
     const { element } = item;
     const sources = [
-      () => this.#referenced(item),
+      () => this.#referenced(item, "aria-labelledby"),
       () => attributeOf(element, "aria-label"),
+      () => item.internals?.name,
       () => this.#joined("labels" in element ? /** @type {any} */ (element).labels : [], item),
       () => ownAlternative(item),
       () => (NAMED_BY_LABEL_ALONE.test(role) ? "" : this.#fromContent(item, item, 0)),
       () => attributeOf(element, "title"),
       () => attributeOf(element, "placeholder") ?? attributeOf(element, "aria-placeholder"),
+      () => tooltipOf(item),
+      () => (NAMED_BY_LABEL_ALONE.test(role) ? "" : this.#nearby(item)),
     ];
     for (const source of sources) {
       const name = collapsed((source() ?? "").replace(PRIVATE_USE, ""));
@@ -35,9 +52,35 @@ export class Names {
     return "";
   }
 
-  /** @param {Item} item */
-  #referenced(item) {
-    const ids = attributeOf(item.element, "aria-labelledby")?.split(/\s+/);
+  /**
+   * Beyond the standard: what a page says of an icon button on its icon, or on a wrapper.
+   * @param {Item} item
+   */
+  #nearby(item) {
+    const inner = item.children.flatMap((child) => [child, ...child.children]);
+    /** @type {Item[]} */
+    const wrappers = [];
+    for (let at = item; at.parent?.parent && wrappers.length < 4; at = at.parent) {
+      const others = at.parent.children.filter((child) => child !== at && !child.hidden);
+      if (at.parent.text || others.some((other) => other.seen.length)) break;
+      wrappers.push(at.parent);
+    }
+    const said = [...inner, ...wrappers].map((near) => {
+      if (near.pseudo || near.computed.display === "none") return "";
+      const { element, tag } = near;
+      const content = tag.endsWith("-tooltip") ? attributeOf(element, "content") : "";
+      const label =
+        roleOf(near) && wrappers.includes(near) ? "" : attributeOf(element, "aria-label");
+      return (
+        content || label || ownAlternative(near) || attributeOf(element, "title") || tooltipOf(near)
+      );
+    });
+    return said.find(Boolean) || this.#referenced(item, "aria-describedby");
+  }
+
+  /** @type {(item: Item, attribute: string) => string} */
+  #referenced(item, attribute) {
+    const ids = attributeOf(item.element, attribute)?.split(/\s+/);
     if (!ids) return "";
     const root = /** @type {Document} */ (Node.prototype.getRootNode.call(item.element));
     return this.#joined(
@@ -72,13 +115,20 @@ export class Names {
       if (name.length > MAX_NAME_LENGTH * 10) break;
       if (!(part instanceof Item)) name += part.text;
       else if (part.tag === "br") name += " ";
-      else if (part !== named && !isLeftOut(part, item)) {
+      else if (part !== named && !this.popups.includes(part) && !isLeftOut(part, item)) {
         const text = this.#ofPart(part, named, depth + 1);
         name += part.isInline || part.computed.display === "contents" ? text : ` ${text} `;
       }
     }
     return name;
   }
+}
+
+/** @param {Item} item */
+function tooltipOf({ element }) {
+  const values = TOOLTIP_ATTRIBUTES.map((name) => attributeOf(element, name)?.trim() ?? "");
+  const words = values.find((value) => value && !TOOLTIP_OPTION.test(value)) ?? "";
+  return words.replace(/^title:([^;]*).*/s, "$1").replace(/<\/?[a-z][^<>]*>/gi, " ");
 }
 
 /** @type {(part: Item, parent: Item) => boolean} */

@@ -38,12 +38,17 @@ const ROLES_OF_INPUTS = new Map(
  */
 export function roleOf(item) {
   if (item.pseudo) return null;
-  const implied = impliedRole(item);
+  const implied = item.internals?.role ?? (isEditedPage(item) ? "textbox" : impliedRole(item));
   const given = attributeOf(item.element, "role")?.trim().toLowerCase().split(/\s+/)[0];
   // What works as a control is one, whatever else it claims to be.
   if (implied && INTERACTIVE_ROLES.has(implied) && !INTERACTIVE_ROLES.has(given ?? ""))
     return implied;
   return given || implied;
+}
+
+/** @param {Item} item */
+export function isEditedPage({ element, tag }) {
+  return tag === "body" && /** @type {HTMLElement} */ (element).isContentEditable;
 }
 
 /** @param {Item} item */
@@ -59,6 +64,6 @@ function impliedRole({ element, tag }) {
   if (element instanceof HTMLSelectElement) {
     return element.multiple || element.size > 1 ? "listbox" : "combobox";
   }
-  const editable = attributeOf(element, "contenteditable");
+  const editable = tag === "html" ? null : attributeOf(element, "contenteditable");
   return editable !== null && editable !== "false" ? "textbox" : (ROLES_OF_TAGS.get(tag) ?? null);
 }

@@ -35,6 +35,11 @@ export function findVisibleBounds(item, inDoubt) {
       item.fraction ||= Math.max(...shown.slice(0, 100).map((child) => child.fraction));
     }
   }
+  if (item.mark) {
+    parts = [...parts, item.mark];
+    item.hidden = null;
+    item.fraction ||= 1;
+  }
   if (!parts.length) item.hidden ??= "empty";
   if (item.hidden) return;
   item.visibleBounds = boundsOf(parts);

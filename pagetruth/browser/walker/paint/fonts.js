@@ -7,7 +7,7 @@ const PRIVATE_GLYPH = /\p{Co}/u;
 const ICON_FAMILY = /icon|awesome|symbols|glyph/;
 
 /** @param {string} family */
-const familyKey = (family) => family.replace(/^["']|["']$/g, "").toLowerCase();
+export const familyKey = (family) => family.replace(/^["']|["']$/g, "").toLowerCase();
 
 /** @param {Item[]} items that have their categories */
 export function doubtFailedFonts(items) {

@@ -1,7 +1,7 @@
 // Characters that no font has, and that are drawn as empty boxes or not at all.
 
 /** @import { Item } from "../tree/item.js" */
-import { textInControl } from "../meaning/controls.js";
+import { textInControl } from "../meaning/control-state.js";
 import { visibleTextOf } from "./lines.js";
 
 /** Any machine has Latin and its signs. Spaces, joiners and controls need no glyph, nor do boxes. */

@@ -115,6 +115,18 @@ export class Visibility {
     else item.hidden = placeReason(item, isBareText);
   }
 
+  /**
+   * Let an item that paints nothing there be seen in a region, where `face` is drawn for it.
+   * @type {(item: Item, region: Shape[], face: Item[]) => void}
+   */
+  show(item, region, face) {
+    const order = Math.max(item.order, ...face.map((part) => part.inside.order));
+    item.shape = region;
+    item.seen = this.#uncovered(region, order, item, false);
+    item.hidden = item.seen.length ? null : "covered";
+    item.paints = true;
+  }
+
   /** @type {(region: Shape[], order: number, item: Item, isText: boolean) => Shape[]} */
   #uncovered(region, order, item, isText) {
     if (!region.length) return region;

@@ -84,6 +84,11 @@ export class TreeBuilder {
     }
   }
 
+  /** @param {Item} item */
+  numberOf(item) {
+    return this.#numbers.get(item) ?? -1;
+  }
+
   /** @type {(element: Element, pseudo: string | null, parent: Item | null, n: number) => Item} */
   #item(element, pseudo, parent, n) {
     const item = new Item(element, pseudo, parent, this.view);
@@ -110,7 +115,7 @@ export class TreeBuilder {
   #fill(item) {
     const { element, content } = item;
     const { types, pseudos } = this.snapshot;
-    const numbers = this.childrenOf[this.#numbers.get(item) ?? -1] ?? [];
+    const numbers = this.childrenOf[this.numberOf(item)] ?? [];
     /** @param {string} name */
     const pseudoNumber = (name) => numbers.find((n) => pseudos[n] === name);
     /** @param {string} name */

@@ -1,5 +1,6 @@
 /** @import { Shape } from "../geometry/shapes.js" */
 /** @import { Control } from "../meaning/controls.js" */
+/** @import { Internals } from "../meaning/internals.js" */
 /** @import { Line } from "../paint/lines.js" */
 /** @import { Picture } from "../paint/pictures.js" */
 /** @import { Inherited } from "../paint/inherited.js" */
@@ -80,6 +81,14 @@ export class Item {
   category = null;
   /** @type {Control | null} */
   control = null;
+  /** @type {Item | null} The hidden input whose place it takes. */
+  standsFor = null;
+  /** @type {Shape | null} Where the mark of the checkbox that it stands for is drawn. */
+  mark = null;
+  /** @type {Internals | null} */
+  internals = null;
+  /** Whether its text is drawn as an icon. */
+  isLigature = false;
 
   /** @type {Boxes | null} */
   #boxes = null;

@@ -22,7 +22,9 @@ export function screenFilter({ layoutNodes, layoutBounds, parents }, view) {
   const referring = [...document.querySelectorAll("[aria-labelledby]")];
   const ids = referring.flatMap((e) => attributeOf(e, "aria-labelledby")?.split(/\s+/) ?? []);
   const labels = new Set([
-    ...document.querySelectorAll("label[for], [type=checkbox], [type=radio], map, area"),
+    ...document.querySelectorAll(
+      "label[for], [type=checkbox], [type=radio], [type=file], map, area",
+    ),
     ...ids.flatMap((id) => document.getElementById(id) ?? []),
   ]);
   const aboveLabels = new Set([...labels].flatMap((label) => selfAndAbove(label)));
