@@ -38,6 +38,8 @@ class Control:
     """None if it cannot be a target."""
     picture: str = ""
     """The name of its icon, if it has no words."""
+    shape: str = ""
+    """What draws its icon, which is the same in any colour."""
     twins: tuple[int, ...] = ()
     """The ids of the controls that show the same picture and do something else."""
 
@@ -94,7 +96,7 @@ class _Finder:
         if has_choice and is_one and is_dropdown(rendered, element, face):
             box = seen.box if seen and seen.look is not Look.LINK else box_of(element)
             icon = self._icon(element, face, seen) if lines else None
-            label = field_label(text, Look.SELECT, element, face, box)
+            label = field_label(text, Look.SELECT, element, _without_badges(face), box)
             return icon or Control(Look.SELECT, element, box, *label)
         if seen and seen.look not in PRESSED:
             label = field_label(text, seen.look, element, face, seen.box)
@@ -113,8 +115,9 @@ class _Finder:
         if seen:
             return self._worded(seen.look, element, face, seen.box)
         # A heading or a card that can be pressed.
-        look = {"a": Look.LINK, "button": Look.BUTTON}.get(element.tag)
-        return self._worded(look, element, face, union(lines)) if look else None
+        if element.tag == "button":
+            return self._worded(Look.BUTTON, element, face, box_of(element))
+        return self._worded(Look.LINK, element, face, union(lines)) if element.tag == "a" else None
 
     def _is_option(self, element: Element, face: list[Element]) -> bool:
         is_listed = element.role in _OPTIONS or (
@@ -135,7 +138,7 @@ class _Finder:
         if element.tag == "option" and not any(map(has_words, face)):  # its words have no boxes
             fits = len(element.text) * font_size(element) * 0.45 <= self._rendered.size(box)[0]
             return Control(look, element, box, quotable(element.text) if fits else "")
-        if label := self._text.label_of(face):
+        if label := self._text.label_of(_without_badges(face)):
             return Control(look, element, box, label)
         return Control(look, element, box, self._text.opening_of(face), "opening")
 
@@ -172,11 +175,12 @@ class _Finder:
         if click and not holds(box, click):
             is_over = share_within(box, box_of(element)) > 0.9
             click = centre(box) if is_over else element.click
+        is_field = control.look in _FIELDS and control.source != "words"
         is_fit = (
             self._text.is_whole(box)
             and element.visible_fraction > 0.9
             and min(rendered.size(box)) >= _LEAST_SIDE
-            and (control.look not in _FIELDS or box[2] >= 1.5 * min(box[3], 40 * rendered.scale))
+            and (not is_field or box[2] >= 1.5 * min(box[3], 40 * rendered.scale))
         )
         return click if is_fit and click and holds(box, click) else None
 
@@ -193,6 +197,13 @@ def _face(rendered: RenderedPage, control: Element) -> list[Element]:
         if is_placed and (is_outside or "role" in part.attributes) and rendered.lines_in(part):
             face = [kept for kept in face if not rendered.contains(part, kept)]
     return face
+
+
+def _without_badges(face: list[Element]) -> list[Element]:
+    """A count in a corner is not read as one of the words."""
+    placed = {p.id for p in face if p.style.position == "absolute"}
+    kept = [p for p in face if not (p.text.isdigit() and {p.id, p.parent} & placed)]
+    return kept if any(map(has_words, kept)) else face
 
 
 def _only_wraps(face: list[Element]) -> bool:
@@ -218,16 +229,16 @@ def _with_twins(rendered: RenderedPage, controls: list[Control]) -> list[Control
             twins[own].append(its)
 
     def checked(control: Control) -> Control:
-        control = replace(control, twins=tuple(twins[control.element.id]))
-        if control.element.id not in misnamed:
+        own = control.element.id
+        control = replace(control, shape=shapes[own], twins=tuple(twins[own]))
+        if own not in misnamed:
             return control
         return replace(control, picture="", label=control.label * (control.source == "intent"))
 
-    return [checked(c) if c.look is Look.ICON else c for c in controls]
+    return [checked(c) if c.element.id in shapes else c for c in controls]
 
 
 def _shape(rendered: RenderedPage, icon: Element) -> str:
-    """What draws it, which is the same in any colour."""
     sources = ("d", "href", "xlink:href", "src")
     parts = rendered.parts(icon)[1:]
     return "".join(part.attributes.get(n, "") for part in parts for n in sources if part.tag != "a")

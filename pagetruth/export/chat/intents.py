@@ -20,7 +20,8 @@ view visit watch zoom"""
 _BOILERPLATE = re.compile(
     r"""(?ix) [\s,.(\[–-]*\b(link\ )?(opens?|will\ open)\b[\w ]*
       \b(new|external)\ (tab|window|site).*
-    | \s*[(\[][^)\]]*[)\]]$ | \s+(ctrl|cmd|alt|⌘)\s*[+-].* | ^(click|tap|press)\ (here\ )?to\s+
+    | \s*[(\[](.|[^)\]]*([+⌘\d]|ctrl|alt|external|new\ )[^)\]]*)[)\]]$
+    | \s+(ctrl|cmd|alt|⌘)\s*[+-].* | ^(click|tap|press)\ (here\ )?to\s+
     | \s+(icon|button)$ | [\s.…:*]+$"""
 )
 _EMPTY = re.compile(

@@ -35,7 +35,7 @@ _LABELLED = {
 _KINDS = {"icon": "icon", "intent": "intent"}
 _ORDINALS = ["first", "second", "third", "fourth", "fifth"]
 _WORDED = PRESSED | {Look.MENU}
-_LABEL_FIRST, _INTENT_FIRST, _AS_COMMAND = 0.8, 0.8, 0.75
+_LABEL_FIRST, _INTENT_FIRST, _AS_COMMAND = 0.9, 0.8, 0.75
 
 
 class Phrase(NamedTuple):
@@ -90,6 +90,8 @@ class Phrases:
         ]
 
     def _noun(self, control: Control) -> str:
+        if control.look is Look.LINK and re.fullmatch(r"h\d", control.element.tag):
+            return "heading"
         if control.look is Look.MENU and control.element.role == "menuitem":
             is_open = self._places.is_in_open_menu(control)
             return "option" if is_open else "menu item"
@@ -132,7 +134,8 @@ class Phrases:
         is_told = all((_words(control.label) - _words(twin.label)) & beside for twin in twins)
         phrases = [Phrase(f"the {head}", "intent")] if is_told else []
         is_commanded = is_command(control.label) and self._rng.random() < _AS_COMMAND
-        for phrase in chain(phrases, self._placed(control, head, rivals, takes_order=not twins)):
+        can_count = not twins and len({rival.shape for rival in rivals}) == 1
+        for phrase in chain(phrases, self._placed(control, head, rivals, takes_order=can_count)):
             text = phrase.text
             if is_commanded and phrase.kind != "order":
                 command = control.label[0].upper() + control.label[1:]
@@ -163,6 +166,8 @@ class Phrases:
 
     def _by_order(self, control: Control, head: str, rivals: list[Control]) -> Iterator[Phrase]:
         places = self._places
+        if places.has_covered_twin(control):
+            return
         groups = chain(
             places.containers(control, rivals), [("", rivals)], places.rows(control, rivals)
         )

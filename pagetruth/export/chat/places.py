@@ -25,7 +25,7 @@ class Places:
         self._screen = screen
         self._rendered = screen.rendered
         self._rng = rng
-        self._uses = Counter(plain(element.text) for element in screen.written)
+        self._uses = Counter(plain(element.text) for element in screen.written + screen.covered)
 
     def neighbours(self, control: Control, rivals: list[Control]) -> Iterator[str]:
         """Places that quote nearby text, from a region with no rival."""
@@ -33,6 +33,7 @@ class Places:
         for holder in self._own_holders(control, rivals):
             near = [e for e in self._anchors(holder, control) if e.id not in tried]
             tried |= {e.id for e in near}
+            near.sort(key=lambda e: max(gaps(union(e.lines), control.box)))
             for anchor, words in self._quoted(near):
                 box = union(anchor.lines)
                 across, down = gaps(box, control.box)
@@ -67,6 +68,14 @@ class Places:
             inside = (e for e in self._screen.lasting if self._rendered.contains(holder, e))
             words = " ".join(text for e in inside for text in e.line_texts)
         return words
+
+    def has_covered_twin(self, control: Control) -> bool:
+        """If so, nobody can tell how far to count."""
+        own = control.element
+        return any(
+            other.role == own.role and (other.name == own.name or not control.label)
+            for other in self._screen.covered
+        )
 
     def is_in_open_menu(self, control: Control) -> bool:
         menus = (c.element for c in self._screen.components if c.look is Look.MENU)
@@ -105,7 +114,7 @@ class Places:
 
     def _quoted(self, anchors: list[Element]) -> Iterator[tuple[Element, str]]:
         """The most prominent first."""
-        anchors = sorted(anchors, key=lambda e: (-font_size(e), -float(e.style.font_weight), e.id))
+        anchors = sorted(anchors, key=lambda e: (-font_size(e), -float(e.style.font_weight)))
         quoted = ((e, words) for e in anchors if (words := self._screen.label_of([e])))
         return islice(quoted, _ANCHORS)
 

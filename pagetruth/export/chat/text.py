@@ -12,7 +12,7 @@ from pagetruth.export.visual import RenderedPage
 from pagetruth.export.visual.glyphs import ends_in_dots, has_missing_glyph, widest_gap
 from pagetruth.export.visual.page import box_of, font_size, has_words, role_of, rows_of
 from pagetruth.records.geometry import centre, holds, right, share_within, union
-from pagetruth.records.labels import Doubt
+from pagetruth.records.labels import Doubt, Hidden
 from pagetruth.records.record import Box, Element, StateRecord
 from pagetruth.records.states import Widget
 
@@ -35,6 +35,12 @@ class ScreenText:
         tooltips = self._tooltips()
         self.lasting = [e for e in self.written if e.id not in tooltips]
         """Without tooltips, which are no caption and no landmark."""
+        self.covered = [
+            e
+            for e in rendered.record.elements
+            if e.hidden is Hidden.COVERED and e.box and share_within(e.box, window) > 0
+        ]
+        """What a menu, a dialog or a tooltip hides. Someone who sees the rest expects it there."""
 
     def is_whole(self, box: Box) -> bool:
         return share_within(box, self.window) > 0.99

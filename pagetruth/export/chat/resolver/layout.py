@@ -5,7 +5,7 @@ from itertools import pairwise
 from pagetruth.records.record import Box, Element
 
 # In CSS pixels.
-_NEIGHBOUR_REACH, _ROW_REACH = 420, 14
+_NEIGHBOUR_REACH, _ROW_REACH, _COLUMN_SLACK = 420, 14, 16
 _CLEARLY_FARTHER = 2
 
 
@@ -13,10 +13,13 @@ def beside(found: list[Element], relation: str, anchor: Box, scale: float) -> li
     if relation == "in the row of":
         return _in_row(found, anchor, scale)
     axis, ranked = 1 if relation in {"under", "below", "above"} else 0, []
+    slack = _COLUMN_SLACK * scale if axis else 0
     for element in found:
         box = box_of(element)
         gaps, is_after = apart(anchor, box), box[axis] > anchor[axis]
-        if gaps[1 - axis] < 0 and is_after == (relation in {"under", "below", "to the right of"}):
+        if gaps[1 - axis] < slack and is_after == (
+            relation in {"under", "below", "to the right of"}
+        ):
             ranked.append((max(0, gaps[axis]), element))
     nearest = min((distance for distance, _ in ranked), default=0)
     if nearest > _NEIGHBOUR_REACH * scale:

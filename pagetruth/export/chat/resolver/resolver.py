@@ -14,7 +14,7 @@ _PRESSED = {"button", "link", "tab", "treeitem", "radio", "checkbox", "switch", 
 _TYPED = {"textbox", "searchbox", "spinbutton", "combobox"}
 _TOGGLED = {"checkbox", "switch", "menuitemcheckbox"}
 _ROLES = {
-    **dict.fromkeys(["button", "link", "tab", "menu item", "option"], _PRESSED),
+    **dict.fromkeys(["button", "link", "tab", "heading", "menu item", "option"], _PRESSED),
     **dict.fromkeys(["text field", "input field", "text box"], _TYPED),
     **dict.fromkeys(["checkbox", "switch", "toggle"], _TOGGLED),
     "dropdown": {"combobox", "listbox"},
@@ -124,7 +124,7 @@ class Resolver:
         if _ROLES[noun] is not _PRESSED:
             return [e for e in found if self._is_labelled(e, label)]
         # A link need not look different from plain words.
-        plain = self._saying(label) if noun in {"link", "tab"} else []
+        plain = self._saying(label) if noun in {"link", "tab", "heading"} else []
         return [e for e in found if self._says(e, label)] + plain
 
     def _similar(self, asked: re.Match[str]) -> list[Element]:
