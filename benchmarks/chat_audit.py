@@ -35,13 +35,21 @@ def draw_sheets(questions: list[Json], count: int, seed: int, folder: Path) -> N
     print(f"\n{len(chosen)} rows on {sheets} sheets in {folder}")
 
 
+def caption_font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own has no accents."""
+    try:
+        return ImageFont.truetype("DejaVuSans.ttf", 16)
+    except OSError:
+        return ImageFont.load_default(17)
+
+
 def cell_of(file: Path, rows: list[tuple[int, Json]]) -> Image.Image:
     cell = Image.new("RGB", (WIDTH, HEIGHT + LINE * len(rows) + 12), "#ddd")
     with Image.open(file) as image:
         zoom = min(WIDTH / image.width, HEIGHT / image.height)
         size = round(image.width * zoom), round(image.height * zoom)
         cell.paste(image.convert("RGB").resize(size, Image.Resampling.LANCZOS))
-    pen, font = ImageDraw.Draw(cell), ImageFont.load_default(17)
+    pen, font = ImageDraw.Draw(cell), caption_font()
     for line, (number, question) in enumerate(rows):
         words = f"{number}. {question['instruction']}"
         pen.text((4, HEIGHT + 4 + LINE * line), words, "black", font)

@@ -93,13 +93,16 @@ def test_a_prompt_holds_its_instruction(asked):
         ("Remove", ["remove", "delete"]),
         ("Copy hash", ["pier", "buoy"]),
         ('the button to copy hash in the row of "Mend the pier"', ["pier"]),
+        ("Remove in the bottom right corner", []),
+        ("Add bold text in the top left corner", ["bold"]),
         ('the "Issues" link', ["issues", "counted"]),
         ("the first text field from the top", ["first"]),
         ("the second text field from the top", []),
     ],
 )
 def test_the_resolver_counts_what_means_or_looks_the_same(screen, phrase, meant):
-    near = [e for e in screen.rendered.shown if e.attributes.get("id") not in {"sort", "add", "type"}]
+    above_form = {"sort", "add", "type"}
+    near = [e for e in screen.rendered.shown if e.attributes.get("id") not in above_form]
     assert [e.attributes["id"] for e in Resolver(near).resolve(phrase)] == meant
 
 

@@ -1,12 +1,13 @@
 """The controls of one image, each with the words or the picture that it is known by."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 from pagetruth.export.chat.fields import field_label, is_dropdown
 from pagetruth.export.chat.icons import PICTURES, icon_name
-from pagetruth.export.chat.intents import intent_of, is_command
+from pagetruth.export.chat.intents import intent_of
 from pagetruth.export.chat.text import ScreenText, plain, quotable
 from pagetruth.export.visual import Component, Look, RenderedPage
 from pagetruth.export.visual.clicks import click_on_ink
@@ -139,6 +140,8 @@ class _Finder:
             fits = len(element.text) * font_size(element) * 0.45 <= self._rendered.size(box)[0]
             return Control(look, element, box, quotable(element.text) if fits else "")
         if label := self._text.label_of(_without_badges(face)):
+            if label.isdigit() and any(map(is_picture, face)):  # a count does not say what it is
+                return Control(look, element, box)
             return Control(look, element, box, label)
         return Control(look, element, box, self._text.opening_of(face), "opening")
 
@@ -149,8 +152,9 @@ class _Finder:
         rendered, written = self._rendered, list(filter(has_words, face))
         pictures = [box_of(part) for part in face if is_picture(part)]
         words, intent = plain("".join(part.text for part in written)), intent_of(element, face)
-        if intent and not is_command(intent) and plain(intent) in self._said:
-            intent = ""  # it names what the control belongs to, as a section's anchor does
+        is_anchor = re.match(r"#[^/!]", element.attributes.get("href", ""))
+        if is_anchor and plain(intent) in self._said:
+            intent = ""  # it names the section that it belongs to
         is_sign = bool(pictures) if words.isdigit() else len(words) <= 2 and words.isascii()
         if written and not (is_sign and intent and (not words or words not in plain(intent))):
             return None

@@ -101,9 +101,8 @@ class Phrases:
         label = control.label
         if control.source == "icon" and label in PICTURES:
             return label
-        if control.source == "intent" and is_command(label):
-            verb, space, rest = label.partition(" ")
-            return f"button to {verb.lower()}{space}{rest}"
+        if control.source == "intent" and is_command(label) and " " in label:
+            return f"button to {label[0].lower()}{label[1:]}"
         form = self._rng.choice(_LABELLED[control.source]) if label else "{noun}"
         return form.format(label=label, noun=self._noun(control))
 
@@ -137,7 +136,12 @@ class Phrases:
         can_count = not twins and len({rival.shape for rival in rivals}) == 1
         for phrase in chain(phrases, self._placed(control, head, rivals, takes_order=can_count)):
             text = phrase.text
-            if is_commanded and phrase.kind != "order":
+            # A lone verb would take the place for its object: "Search under ...".
+            if (
+                is_commanded
+                and phrase.kind != "order"
+                and (" " in control.label or not phrase.is_placed)
+            ):
                 command = control.label[0].upper() + control.label[1:]
                 text = command + text.removeprefix(f"the {head}")
             yield Phrase(text, "intent", phrase.is_placed)
@@ -163,6 +167,8 @@ class Phrases:
         for place, members in self._places.containers(control, rivals):
             if len(members) == 1:
                 yield Phrase(f"the {head} {place}", "container", True)
+        if corner := self._places.corner(control):
+            yield Phrase(f"the {head} {corner}", "container", True)
 
     def _by_order(self, control: Control, head: str, rivals: list[Control]) -> Iterator[Phrase]:
         places = self._places

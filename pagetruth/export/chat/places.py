@@ -10,12 +10,14 @@ from pagetruth.export.chat.screen import Screen
 from pagetruth.export.chat.text import plain
 from pagetruth.export.visual import Look
 from pagetruth.export.visual.page import box_of, font_size, role_of
-from pagetruth.records.geometry import gaps, share_within, union
+from pagetruth.records.geometry import centre, gaps, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Element
 
 _LEVELS, _ANCHORS = 7, 4
 _HOLDERS = {Look.DIALOG: "dialog", Look.MENU: "open menu", Look.TABLE: "table"}
+_CORNER = (0.16, 0.12)
+"""As shares of the screen's width and height."""
 # In CSS pixels.
 _TALLEST_ROW = 110
 
@@ -68,6 +70,15 @@ class Places:
             inside = (e for e in self._screen.lasting if self._rendered.contains(holder, e))
             words = " ".join(text for e in inside for text in e.line_texts)
         return words
+
+    def corner(self, control: Control) -> str | None:
+        _, top, width, height = self._screen.window
+        x, y = centre(control.box)
+        across, down = x / width, (y - top) / height
+        if min(across, 1 - across) > _CORNER[0] or min(down, 1 - down) > _CORNER[1]:
+            return None
+        sides = "top" if down < 0.5 else "bottom", "left" if across < 0.5 else "right"
+        return f"in the {' '.join(sides)} corner"
 
     def has_covered_twin(self, control: Control) -> bool:
         """If so, nobody can tell how far to count."""

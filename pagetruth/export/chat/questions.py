@@ -89,7 +89,7 @@ class Questions:
     ) -> None:
         self.screen = screen
         self.phrases = Phrases(screen, rng)
-        self._resolver = Resolver(elements, screen.rendered.scale)
+        self._resolver = Resolver(elements, screen.rendered.scale, screen.window[2:])
         self._notation = notation
         self._rng = rng
 

@@ -1,5 +1,6 @@
 """Narrowing the elements that a phrase could mean by where it says they are."""
 
+import math
 from itertools import pairwise
 
 from pagetruth.records.record import Box, Element
@@ -36,6 +37,19 @@ def _in_row(found: list[Element], anchor: Box, scale: float) -> list[Element]:
         return []
     limit = 0 if nearest < -6 * scale else max(0, nearest) * _CLEARLY_FARTHER + 10 * scale
     return [element for gap, element in gaps if gap < limit]
+
+
+def in_corner(found: list[Element], corner: str, size: tuple[float, float]) -> list[Element]:
+    """All in that third of the screen, unless one is clearly the nearest to the corner."""
+    x, y = size[0] * corner.endswith("right"), size[1] * corner.startswith("bottom")
+    ranked = []
+    for element in found:
+        left, top, width, height = box_of(element)
+        across, down = abs(left + width / 2 - x) / size[0], abs(top + height / 2 - y) / size[1]
+        if max(across, down) < 1 / 3:
+            ranked.append((math.hypot(across, down), element))
+    nearest = min((distance for distance, _ in ranked), default=0)
+    return [e for distance, e in ranked if distance <= nearest * _CLEARLY_FARTHER + 0.08]
 
 
 def nth(found: list[Element], number: int, side: str) -> list[Element]:

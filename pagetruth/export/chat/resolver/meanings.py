@@ -56,6 +56,7 @@ _ALSO_CALLED = {
     "user": "person|account|profile",
     "three dots": "ellipsis|dots|more|kebab",
     "smiley": "smile|emoji|reaction",
+    "chain link": r"chain|(icon|fa|bi) link|permalink",
     "funnel": "filter",
     "question mark": "question|help",
     "avatar": "gravatar|profile (photo|picture|image)",

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pagetruth.export.chat.resolver.layout import apart, beside, box_of, nth, text_box
+from pagetruth.export.chat.resolver.layout import apart, beside, box_of, in_corner, nth, text_box
 from pagetruth.export.chat.resolver.meanings import could_mean, picture_pattern
 from pagetruth.records.record import Element
 
@@ -31,7 +31,8 @@ _PHRASE = re.compile(
             | \ that\ starts\ with\ "(?P<opening>[^"]+)")? )
       | (?P<command>[A-Z][^"]*?) )
     (?:\ from\ the\ (?P<side>top|left))?
-    (?:\ in\ the\ (?:"(?P<title>[^"]+)"\ (?:card|section)|(?P<holder>dialog|open\ menu|table)))?
+    (?:\ in\ the\ (?:"(?P<title>[^"]+)"\ (?:card|section)|(?P<holder>dialog|open\ menu|table)
+      | (?P<corner>(?:top|bottom)\ (?:left|right))\ corner))?
     (?:\ (?P<relation>under|below|above|to\ the\ (?:left|right)\ of|in\ the\ row\ of)
        \ "(?P<anchor>[^"]+)")?""",
     re.VERBOSE,
@@ -57,7 +58,10 @@ _CAPTION_REACH, _LARGEST_ICON = 280, 100
 
 
 class Resolver:
-    def __init__(self, elements: list[Element], scale: float = 1) -> None:
+    def __init__(
+        self, elements: list[Element], scale: float = 1, size: tuple[float, float] = (1280, 800)
+    ) -> None:
+        self._size = size
         self._scale = scale
         self._elements = {e.id: e for e in elements if e.visible_box}
         self._controls = [e for e in self._elements.values() if e.role]
@@ -151,6 +155,8 @@ class Resolver:
             found = [e for e in found if e.state and wanted in (e.state.checked, e.state.selected)]
         if asked["holder"]:
             found = [e for e in found if self._is_in(asked["holder"], e)]
+        if asked["corner"]:
+            found = in_corner(found, asked["corner"], self._size)
         if asked["title"]:
             found = self._under(asked["title"], found)
         if asked["relation"]:
@@ -234,8 +240,8 @@ class Resolver:
             hints = [
                 v for n, v in control.attributes.items() if re.search("title|tip|placeholder", n)
             ]
-            named = [control.name or "", *hints]
             is_bare = not re.search(r"[^\W\d]{3}", self._texts[control.id])
+            named = [control.name or "", *(hints if is_bare else [])]
             # An icon's name may end in boilerplate of any length.
             starts = is_bare and any(_in_order(asked) in _in_order(name) for name in named)
             if starts or any(
