@@ -17,6 +17,9 @@ HOME = """<a href="#/posts">Posts</a> <a href="#/">Home</a> <a href="#top">Top</
     <p data-href="#/y/4">Delete</p>
     <p onclick="location.hash = '/inline'">Inline</p>
     <button aria-haspopup=menu aria-expanded=false onclick="menu.innerHTML = ITEMS">More</button>
+    <table style="cursor: pointer"><tr onclick="go('orders/1')"><td>Tea
+        <td><button>Edit</button></table>
+    <ul style="cursor: pointer"><li onclick="go('v/7')">Delete everything</ul>
     <div id=menu></div>"""
 ITEMS = """<div role=menu style="position: absolute; padding: 20px; background: #ddd">
     <a role=menuitem href="#/reports">Reports</a> <a role=menuitem href="#/z/5">Delete</a>
@@ -24,6 +27,7 @@ ITEMS = """<div role=menu style="position: absolute; padding: 20px; background: 
 # It draws only on load, so a route that was not loaded afresh would show another's title.
 APP = f"""<body><script>
     const ITEMS = {json.dumps(ITEMS)};
+    const go = (to) => history.pushState(null, "", "#/" + to);
     const moves = {{"": "/home", "/": "/home", "/moved": "/home", "/posts": "/posts?page=1",
         "/vault": "/login"}};
     const route = moves[location.hash.slice(1)] ?? location.hash.slice(1);
@@ -40,6 +44,7 @@ REASONS = {
     "/#/row": None,
     "/#/inline": None,
     "/#/reports": None,
+    "/#/orders/1": None,
     "/#/moved": "duplicate",
     "/#/logout": "action_link",
     "/#/x/3": "action_link",

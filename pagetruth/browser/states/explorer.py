@@ -14,6 +14,7 @@ from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.states.graph import StateGraph
 from pagetruth.browser.states.opening import PageChangedError, WidgetOpener
 from pagetruth.browser.states.records import with_states
+from pagetruth.browser.states.routes import add_pressed_routes
 from pagetruth.browser.states.scrolling import PageScroller
 from pagetruth.browser.states.tracker import ScreenTracker
 from pagetruth.browser.tab.tab import Tab
@@ -70,7 +71,10 @@ class Explorer:
         try:
             async with asyncio.timeout(self._deadline):
                 await self._tab.unless_lost(self._explore(gate))
-            page.record.flags.pop()
+                page.record.flags.pop()
+                if StateKind.OPEN in self._kinds:
+                    routes = add_pressed_routes(page.record, self._session, gate)
+                    await self._tab.unless_lost(routes)
         except (AttemptError, DevToolsError, PageChangedError, TimeoutError) as error:
             logger.debug("No more states of %s: %r", self._url, error)
         except Exception:

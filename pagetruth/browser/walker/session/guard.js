@@ -1,6 +1,8 @@
 // Keeping the page where it is. The network gate stops whatever gets past this.
 
 let hasTriedToLeave = false;
+/** @type {string[]} Where the page's router was kept from going. */
+export const refusedRoutes = [];
 
 export function guardPage() {
   /** @type {any} */ (window).navigation?.addEventListener("navigate", stayUnlessSamePage);
@@ -11,7 +13,10 @@ export function guardPage() {
 function stayUnlessSamePage(event) {
   const { pathname, hash } = new URL(event.destination.url);
   const isRoute = /^#!?\//.test(hash) && hash.split("?")[0] !== location.hash.split("?")[0];
-  if (!event.destination.sameDocument || pathname !== location.pathname || isRoute) refuse(event);
+  const { sameDocument, url } = event.destination;
+  if (sameDocument && pathname === location.pathname && !isRoute) return;
+  if (sameDocument) refusedRoutes.push(url);
+  refuse(event);
 }
 
 /** @param {Event} event */

@@ -3,7 +3,7 @@
 import { clientRectOf, documentHeight, isBodyOrRoot, selfAndAbove } from "../dom.js";
 import { calls, scrollPass, survey } from "../main.js";
 import { hideLayer } from "../overlays/layers.js";
-import { recallRoute, triedToLeave } from "../session/guard.js";
+import { recallRoute, refusedRoutes, triedToLeave } from "../session/guard.js";
 import { ownGlide } from "../session/main.js";
 import { turnWheel } from "../settle/glide.js";
 import { screenShareOf } from "../settle/screen.js";
@@ -20,6 +20,7 @@ import {
 } from "./look.js";
 import { nodeAt, numberOf } from "./nodes.js";
 import { findOpeners } from "./openers.js";
+import { pressRow } from "./rows.js";
 import { findScrollers, pageStep, scrollInside, wheelSpot } from "./scrollers.js";
 
 /** @type {(node: number, point: number[]) => boolean} */
@@ -49,6 +50,8 @@ Object.assign(calls, {
   lookDistances,
   triedToLeave,
   recallRoute,
+  refusedRoutes: () => refusedRoutes,
+  pressRow,
   emptySpot,
   turnWheel,
   wheelSpot,
