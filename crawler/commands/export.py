@@ -57,7 +57,7 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.exporter import export
     from pagetruth.export.formats.cards import empty_splits, privacy_warning, split_notes
-    from pagetruth.export.formats.chat import swift_command
+    from pagetruth.export.formats.chat import closing_notes
     from pagetruth.export.formats.yolo import ultralytics_command
 
     summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
@@ -72,8 +72,7 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     if summary.signed_in:
         print(privacy_warning(summary))
     if options.chat:
-        print("For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:")
-        print(f"  {swift_command(target, summary)}")
+        print(*closing_notes(target, summary, options.chat), sep="\n")
     if options.format == "yolo":
         print(f"To train with Ultralytics:\n  {ultralytics_command(target, summary)}")
     print(f"Wrote {target}. Look at its contact-sheet.png.")

@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 
+from pagetruth.export.chat import mix
 from pagetruth.export.chat.presets import PRESETS, Notation
 from pagetruth.export.chat.questions import Question
 from pagetruth.export.chat.rows import Turn
@@ -31,7 +32,9 @@ def single(shop, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def packed(shop, tmp_path_factory):
-    summary = chat(shop, folder := tmp_path_factory.mktemp("packed"), turns=6)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(mix._CHANCES, "name", 0.9)
+        summary = chat(shop, folder := tmp_path_factory.mktemp("packed"), turns=6)
     return folder, summary, lines(folder / "train.jsonl")
 
 
@@ -51,13 +54,21 @@ def test_packing_keeps_every_question_and_its_facts(single, packed):
             facts = {name: value for name, value in turn.items() if value is not None}
             texts = [system, "<image>" * len(row["images"]) + asked.replace("<image>", ""), answer]
             unpacked[turn["id"]] = facts | {"images": row["images"], "url": row["url"]}, texts
-    for row in single:
+    for row in (row for row in single if row["task"] not in {"name", "action"}):
         facts = {name: value for name, value in row.items() if name != "messages"}
         assert unpacked[row["id"]] == (facts, [message["content"] for message in row["messages"]])
     assert max(len(row["turns"]) for row in rows) == 6
-    assert len(rows) < len(single) / 2
+    assert len(rows) < len(unpacked) / 2
     assert summary.rows["train"] == len(rows)
-    assert summary.rows["turns train"] == len(unpacked) == len(single)
+    assert summary.rows["turns train"] == len(unpacked)
+
+
+def test_a_name_costs_no_second_conversation(packed):
+    asked = [(row["images"], turn) for row in packed[2] for turn in row["turns"]]
+    targets = [(images, turn["box"]) for images, turn in asked if turn["task"] == "point"]
+    named = [(images, turn["box"]) for images, turn in asked if turn["task"] == "name"]
+    assert named
+    assert [place for place in named if place in targets] == []
 
 
 def test_trainers_can_load_conversations_with_a_system_prompt(packed, tmp_path):

@@ -144,10 +144,11 @@ class RowSampler:
         tasks = [task for task in _TASK_WEIGHTS if task in wanted] or ["name"]
         weights = [_TASK_WEIGHTS.get(task, 1) for task in tasks]
         full = min(_FULL_SCREEN, math.ceil(_FULL_SHARE * len(controls)))
-        targets, failed, named = 0, 0, []
+        targets, failed, named, unasked = 0, 0, [], []
         for ranked in self._ranked(source, questions.screen, rng):
             is_spare = ranked.asked or ranked.is_plain_link
             if is_spare and (targets >= full or failed >= _MOST_FAILED):
+                unasked.append(ranked.control)
                 continue
             (task,) = rng.choices(tasks, weights)
             if not (question := questions.about(ranked.control, task)):
@@ -157,6 +158,9 @@ class RowSampler:
             yield _Offer(question, ranked.subjects)
             if task != "name" and "name" in wanted and rng.random() < _CHANCES["name"]:
                 named.append(ranked.control)
+        if self._options.turns > 1:
+            # Naming a target gives it away, which would cost its image a second conversation.
+            named = rng.sample(unasked, min(len(named), len(unasked)))
         for control in named:
             if question := questions.about(control, "name"):
                 yield _Offer(question, ())

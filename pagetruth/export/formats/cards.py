@@ -102,8 +102,12 @@ def chat_card(summary: Summary) -> str:
         "rows. For ms-swift, set `ROOT_IMAGE_DIR` to this folder and give "
         f"`--max_length {summary.training['cutoff_len']}`."
     )
-    title = "Conversations about web pages"
-    return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, _CHAT_COLUMNS)
+    title, columns = "Conversations about web pages", dict(_CHAT_COLUMNS)
+    if any(name.startswith("turns ") for name in summary.rows):
+        columns["turns"] = "For each question in order, its `id` and the columns that describe it"
+    if any(name.startswith("paraphrase ") for name in summary.rows):
+        columns["original_instruction"] = "The checked phrase, which a language model reworded"
+    return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, columns)
 
 
 def pairs_card(summary: Summary) -> str:

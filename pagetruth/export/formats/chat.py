@@ -4,6 +4,7 @@ import math
 import random
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -163,10 +164,18 @@ class ChatWriter(Writer):
         self.path("README.md").write_text(chat_card(summary), "utf-8")
 
 
-def swift_command(folder: Path, summary: Summary) -> str:
+def closing_notes(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator[str]:
+    """What became of the paraphrases, and how to train."""
+    counts = [f"{name} {n:,}" for name, n in summary.rows.items() if name.startswith("paraphrase")]
+    if counts:
+        yield f"Paraphrases: {', '.join(counts).replace('paraphrase ', '')}."
     root, rows = (shlex.quote(str(path.resolve())) for path in (folder, folder / "train.jsonl"))
     length = summary.training["cutoff_len"]
-    return f"ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
+    if chat.model == "smolvlm":  # neither of the two trainers has it
+        yield f"Let your trainer take rows of {length} tokens."
+        return
+    yield "For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:"
+    yield f"  ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
 
 
 def _paraphraser_for(chat: ChatOptions, is_masked: bool) -> Paraphraser | None:
