@@ -43,6 +43,10 @@ CONTROLS = {
     "honeypot": [],
     "fomantic-dropdown": [("div", "button", "Sort", {"expanded": False})],
     "fomantic-dropdown-open": [("div", "button", "Sort", {}), ("a", "link", "Newest", {})],
+    "fomantic-select-open": [("div", "select", "", {"value": "Rye"}), ("div", "button", "Oat", {})],
+    "select2-multiple": [("div", "select", "Grain", {})],
+    "drop-zone": [("div", "button", "Drop here", {})],
+    "unbound-label": [("input", "checkbox", "Rye", OFF)],
     "real-menu": [("div", "button", "Newest", {})],
     "disabled-above": [("button", "button", "Grind", DISABLED)],
     "enabled-again": [("button", "button", "Grind", {})],
@@ -113,6 +117,16 @@ def test_a_label_includes_a_mark_drawn_beside_it_and_is_clicked_there(shot):
     [label], mark = controls_in(shot, "bootstrap-custom"), element(shot, "b").box
     assert label.visible_box[0] == mark[0]
     assert holds(mark, label.click)
+
+
+def test_a_dropdown_is_the_same_control_in_a_page_and_in_its_open_state(capturer):
+    page = """<div id=sort role=menu tabindex=0 aria-haspopup aria-expanded=false
+      style="position:relative;width:90px" onclick="list.hidden = !list.hidden">Sort
+      <div id=list hidden style="position:absolute;top:100%;width:200px;background:#ddd">
+      <p><a href=/new>Newest first</a><p><a href=/old>Oldest first</a></div></div>"""
+    shot = capturer.capture_html(page, states="open")
+    found = [element(each, "sort") for each in (shot, *shot.states)]
+    assert [(e.role, e.name) for e in found] == [("button", "Sort")] * 2
 
 
 @pytest.mark.parametrize("name", ["ligature", "ligatures-in-a-row", "optional-ligature"])

@@ -36,9 +36,9 @@ export function stateOf(item) {
 /** @param {Item} item */
 function isDisabled(item) {
   if (matchesSelector(item.element, ":disabled")) return true;
-  // Bootstrap and its like switch a link off with a class.
-  if (matchesSelector(item.element, ".disabled") && item.style.pointerEvents === "none")
-    return true;
+  // Bootstrap and its like switch a link or a whole field off with a class.
+  const isUntouchable = item.style.pointerEvents === "none";
+  if (isUntouchable && matchesSelector(item.element, ".disabled, .disabled *")) return true;
   const nearest = item.closest(({ element }) => attributeOf(element, "aria-disabled"));
   return nearest !== null && matchesSelector(nearest.element, "[aria-disabled=true i]");
 }

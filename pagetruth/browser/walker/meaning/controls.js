@@ -3,11 +3,19 @@
 /** @import { Item } from "../tree/item.js" */
 /** @import { Clicks } from "./clicks.js" */
 /** @import { Visibility } from "../paint/visibility.js" */
-import { attributeOf, matchesSelector, openShadowRootOf } from "../dom.js";
+import { attributeOf, matchesSelector, openShadowRootOf, selected } from "../dom.js";
 import { boundsMeet, boundsOf, heightOf, widthOf, within } from "../geometry/shapes.js";
 import { closedRoots } from "../tree/build.js";
 import { stateOf } from "./control-state.js";
-import { buttonsAmong, faceOf, frameOf, isClear, isPutAway, isToggleInput } from "./faces.js";
+import {
+  buttonsAmong,
+  faceOf,
+  frameOf,
+  isClear,
+  isOnlyCaret,
+  isPutAway,
+  isToggleInput,
+} from "./faces.js";
 import { Names } from "./names.js";
 import { Pointers } from "./pointer.js";
 import { INTERACTIVE_ROLES, isEditedPage, roleOf } from "./roles.js";
@@ -22,6 +30,7 @@ import { INTERACTIVE_ROLES, isEditedPage, roleOf } from "./roles.js";
 
 /** Anything larger that takes clicks is a card or a whole view. */
 const LARGEST_BUTTON = { width: 700, height: 130 };
+const LARGEST_DROP_ZONE = { width: 1300, height: 400 };
 const OPENS_POPUP = `[aria-haspopup]:not([aria-haspopup=false])[tabindex]:not([tabindex^="-"])`;
 
 /** @type {(items: Item[], visibility: Visibility, clicks: Clicks) => void} */
@@ -62,7 +71,8 @@ class ControlFinder {
 
     const insideControl = new Set();
     for (const item of items) {
-      if (item.parent?.control || insideControl.has(item.parent)) insideControl.add(item);
+      const isWithin = item.parent?.control || insideControl.has(item.parent);
+      if (isWithin && !(item.parent?.control && hangsOutside(item))) insideControl.add(item);
     }
     for (const item of items.toReversed()) {
       if (!item.control && !insideControl.has(item) && this.#actsAsButton(item)) {
@@ -96,12 +106,7 @@ class ControlFinder {
     const { items } = this;
     const role = input.control?.role ?? "";
     const isTyped = /^(input|textarea)$/.test(input.tag) && /^(combo|search|text)box$/.test(role);
-    const frame = isTyped && frameOf(input, items, role === "combobox");
-    if (frame && !frame.closest(({ control }) => control?.role === "combobox")) {
-      this.#standIn(frame, input);
-      input.hidden ??= "no_ink";
-      return;
-    }
+    if (isTyped && this.#giveToFrame(input, role === "combobox")) return;
     if (!isPutAway(input) || (input.hidden === "covered" && !isToggleInput(input))) return;
 
     const face = isClear(input) ? faceOf(input, items) : null;
@@ -114,27 +119,46 @@ class ControlFinder {
     if (isToggleInput(input)) standIns = labels;
     // A label that does not hold the face is a caption, like that of a native checkbox.
     if (face) standIns = standIns.filter((label) => face.parts.some((p) => label.contains(p)));
-    if (!standIns.length && isToggleInput(input) && !(face && this.clicks.reaches(input)))
+    if (!standIns.length && !(face && this.clicks.reaches(input)))
       standIns = this.#wrappersOf(input);
 
     for (const item of standIns) {
       this.#standIn(item, input);
       item.mark = face && isToggleInput(input) ? boundsOf(face.region) : null;
     }
-    if (face && !standIns.length && takesItsOwnClicks(input, face.parts))
+    if (face && !standIns.length && takesItsOwnClicks(input, face.parts)) {
       this.visibility.show(input, face.region, face.parts);
+      const worded = face.parts.map((part) => (part.pseudo && part.parent) || part);
+      if (input.control)
+        input.control.name ||= worded.map((part) => this.names.of(part, role)).find(Boolean) ?? "";
+    }
+  }
+
+  /** @type {(input: Item, isCombobox: boolean) => boolean} */
+  #giveToFrame(input, isCombobox) {
+    const hasFrame = input.parent?.closest(({ control }) => control?.role === "combobox");
+    const frame = hasFrame ? null : frameOf(input, this.items, isCombobox);
+    if (frame) this.#standIn(frame, input);
+    else if (!hasFrame || !isOnlyCaret(input)) return false;
+    input.hidden ??= "no_ink";
+    return true;
   }
 
   /**
-   * The element around a hidden checkbox that a script switches it from, if there is one.
+   * The element around a hidden input from which a script operates it, if there is one.
    * @param {Item} input
    */
   #wrappersOf(input) {
+    const isPicker = matchesSelector(input.element, "[type=file]");
+    if (!isPicker && !isToggleInput(input) && input.tag !== "select") return [];
     for (const wrapper of [input.parent, input.parent?.parent]) {
-      if (!wrapper || wrapper.closest(({ control }) => control) || !isButtonSized(wrapper)) break;
+      if (!wrapper || wrapper.closest(({ control }) => control)) break;
+      if (!isButtonSized(wrapper, isPicker ? LARGEST_DROP_ZONE : LARGEST_BUTTON)) break;
       const parts = this.items.slice(wrapper.index, wrapper.last + 1);
-      if (parts.some((part) => part.control && part !== input)) break;
-      const points = parts.some((part) => part !== input && this.pointers.startsAt(part));
+      if (parts.some((part) => part.control && !input.contains(part))) break;
+      // A mark may point on its own. Beside another input, what points is a button of its own.
+      const signs = isToggleInput(input) ? parts : [wrapper];
+      const points = signs.some((part) => part !== input && this.pointers.startsAt(part));
       if (wrapper.hasClickListener || points) return [wrapper];
     }
     return [];
@@ -161,12 +185,22 @@ class ControlFinder {
     // Frameworks listen at the root, so the cursor is often the only sign.
     const hasSign = this.pointers.points(item)
       ? item.hasClickListener || this.pointers.startsAt(item)
-      : item.hasClickListener && !holdsChart(item);
+      : item.hasClickListener && !holdsChart(item) && !this.#isCaption(item);
     if (!hasSign || item.frameId || item.tag === "video" || item.tag === "audio") return false;
     return (
       !item.closest((above) => above.tag === "label") &&
       !(/** @type {HTMLElement} */ (element).isContentEditable)
     );
+  }
+
+  /**
+   * The caption of a control made by script listens, to pass on the focus as a label would.
+   * @param {Item} item
+   */
+  #isCaption({ element }) {
+    const id = attributeOf(element, "id");
+    const named = id ? selected(document, `[aria-labelledby~="${CSS.escape(id)}"]`) : [];
+    return named.some((other) => this.itemOf.get(other)?.control);
   }
 
   /**
@@ -197,10 +231,19 @@ class ControlFinder {
   }
 }
 
+/**
+ * Like the open menu of a dropdown.
+ * @param {Item} item
+ */
+function hangsOutside({ bounds, computed, parent }) {
+  if (!bounds || !parent?.bounds || !/absolute|fixed/.test(computed.position)) return false;
+  return bounds.top >= parent.bounds.bottom - 2 || bounds.bottom <= parent.bounds.top + 2;
+}
+
 /** @param {Item} item */
-function isButtonSized({ bounds, hidden, parent }) {
+function isButtonSized({ bounds, hidden, parent }, largest = LARGEST_BUTTON) {
   if (!bounds || hidden || !parent?.parent) return false;
-  return widthOf(bounds) <= LARGEST_BUTTON.width && heightOf(bounds) <= LARGEST_BUTTON.height;
+  return widthOf(bounds) <= largest.width && heightOf(bounds) <= largest.height;
 }
 
 /**

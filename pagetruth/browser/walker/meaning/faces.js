@@ -11,6 +11,7 @@ const TOGGLE_INPUT = "input:is([type=checkbox], [type=radio])";
 const FACE_REACH = 24;
 const LARGEST_MARK = 64;
 const NARROWEST_FIELD = 24;
+const NARROWEST_LETTER = 6;
 const FIELD_FRAME = { levels: 6, narrowest: 40, tallest: 130 };
 
 /**
@@ -78,6 +79,18 @@ function drawnBoundsOf({ hidden, paints, picture, seen, lines, inSvg }) {
   return [boundsOf(seen), ...(pictured.length ? [boundsOf(pictured)] : []), ...words];
 }
 
+/** @param {Item} input */
+function isBlank({ element, hidden, computed }) {
+  const { value, placeholder } = /** @type {HTMLInputElement} */ (element);
+  return !hidden && !value && !placeholder && computed["border-width"] === "0px";
+}
+
+/** @param {Item} input */
+export function isOnlyCaret(input) {
+  if (!input.bounds || input.hidden) return false;
+  return widthOf(input.bounds) < (isBlank(input) ? NARROWEST_FIELD : NARROWEST_LETTER);
+}
+
 /**
  * The box that a visitor takes for the field, if the input in it is only a place for the caret.
  * @param {Item} input a combobox or a textbox
@@ -88,11 +101,9 @@ export function frameOf(input, items, isCombobox) {
   const { element, bounds, hidden } = input;
   if (!bounds || hidden === "invisible" || attributeOf(element, "aria-hidden") === "true")
     return null;
-  const { value, placeholder } = /** @type {HTMLInputElement} */ (element);
   const isUnseen = hidden !== null && isPutAway(input) && hidden !== "covered";
-  const isBlank = !hidden && !value && !placeholder && !isDecorated(input);
-  const isNarrow = widthOf(bounds) < NARROWEST_FIELD;
-  if (!isUnseen && !(isBlank && (isNarrow || isCombobox))) return null;
+  const isNarrow = isOnlyCaret(input);
+  if (!isUnseen && !isNarrow && !(isCombobox && isBlank(input))) return null;
 
   let worded = null;
   let frame = input.parent;

@@ -7,6 +7,8 @@ import { roleOf } from "./roles.js";
 
 const MAX_NAME_LENGTH = 300;
 const MAX_NAME_DEPTH = 40;
+/** Web components add their slots and hosts. */
+const MAX_WRAPPERS = 8;
 const NAMED_BY_LABEL_ALONE = /^(combobox|listbox|searchbox|slider|spinbutton|textbox)$/;
 /** Icon fonts keep their glyphs here. They mean nothing as text. */
 const PRIVATE_USE = /\p{Co}/gu;
@@ -60,7 +62,7 @@ export class Names {
     const inner = item.children.flatMap((child) => [child, ...child.children]);
     /** @type {Item[]} */
     const wrappers = [];
-    for (let at = item; at.parent?.parent && wrappers.length < 4; at = at.parent) {
+    for (let at = item; at.parent?.parent && wrappers.length < MAX_WRAPPERS; at = at.parent) {
       const others = at.parent.children.filter((child) => child !== at && !child.hidden);
       if (at.parent.text || others.some((other) => other.seen.length)) break;
       wrappers.push(at.parent);
