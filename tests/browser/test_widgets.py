@@ -125,8 +125,9 @@ def test_a_dropdown_is_the_same_control_in_a_page_and_in_its_open_state(capturer
       <div id=list hidden style="position:absolute;top:100%;width:200px;background:#ddd">
       <p><a href=/new>Newest first</a><p><a href=/old>Oldest first</a></div></div>"""
     shot = capturer.capture_html(page, states="open")
-    found = [element(each, "sort") for each in (shot, *shot.states)]
-    assert [(e.role, e.name) for e in found] == [("button", "Sort")] * 2
+    closed, opened = shot.states
+    found = [element(each, "sort") for each in (shot, closed, opened)]
+    assert [(e.role, e.name) for e in found] == [("button", "Sort")] * 3
 
 
 @pytest.mark.parametrize("name", ["ligature", "ligatures-in-a-row", "optional-ligature"])

@@ -12,6 +12,8 @@ const NOT_HOVERED = /:not\(\s*:hover/;
 const ANY_ELEMENT = ":is(*,:host)";
 /** A control is one on a touch screen too. */
 const ABOUT_THE_MOUSE = /hover|pointer/;
+/** Looking into each rule for nested ones is slow, and sheets this long are compiled flat. */
+const MANY_RULES = 1000;
 const SET_BY_HANDLER = "[onmouseover*=cursor][onmouseover*=pointer]";
 
 /** @type {WeakMap<CSSStyleSheet, {length: number, found: HoverCursor[]}>} */
@@ -75,7 +77,8 @@ function addHoverCursors(rules, outer, media, found) {
       const own = rule.selectorText;
       const selector = outer ? own.replaceAll("&", () => `:is(${outer})`) : own;
       addHoverCursor(rule, selector, media, found);
-      addHoverCursors(rule.cssRules, selector, media, found);
+      if (length <= MANY_RULES || own.includes("hover"))
+        addHoverCursors(rule.cssRules, selector, media, found);
     } else if (rule instanceof CSSGroupingRule) {
       const inner = rule instanceof CSSMediaRule ? [...media, rule.conditionText] : media;
       addHoverCursors(rule.cssRules, outer, inner, found);
