@@ -9,6 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from pagetruth.export.report import Filter
+from pagetruth.net.urls.page_url import BadUrlError, parse_url
+from pagetruth.net.urls.templates import templates_of
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.selection import Selection
 
@@ -18,6 +20,7 @@ _REPORTED_AS = {
     "viewport": Filter.VIEWPORT,
     "complete": Filter.INCOMPLETE,
 }
+_URLS_AT_ONCE = 5000
 
 
 class Candidate(NamedTuple):
@@ -103,7 +106,24 @@ class Candidates:
                 yield page, _reason(page, failed) if failed else None
 
     def _find_templates(self, site: str) -> None:
-        self._database.execute("UPDATE candidates SET template = hash WHERE site = ?", (site,))
+        pages = self._database.execute(
+            "SELECT hash, min(url) FROM candidates WHERE site = ? GROUP BY hash ORDER BY 2", (site,)
+        )
+        while some := pages.fetchmany(_URLS_AT_ONCE):
+            found = templates_of(url for _, url in some if _is_web_address(url))
+            self._database.executemany(
+                "UPDATE candidates SET template = ? WHERE site = ? AND hash = ?",
+                [(found.get(url, url), site, page) for page, url in some],
+            )
+
+
+def _is_web_address(url: str) -> bool:
+    """A capture of a piece of HTML has none."""
+    try:
+        parse_url(url)
+    except BadUrlError:
+        return False
+    return True
 
 
 def _reason(page: IndexedPage, failed: set[str]) -> Filter:

@@ -180,8 +180,8 @@ class Options:
     split_by: str | None = _option(
         None,
         _DATASETS,
-        f"what stays in one split: site (default from {FEW_SITES} sites) or page",
-        lambda flag, text: choice(flag, text, ("site", "page")),
+        f"what stays in one split: site (default from {FEW_SITES} sites), template or page",
+        lambda flag, text: choice(flag, text, ("site", "template", "page")),
     )
     shares: tuple[float, ...] = _option(
         (80, 10, 10), _DATASETS, "shares of train, val and test", _shares, flag="--split"

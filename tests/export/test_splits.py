@@ -7,10 +7,12 @@ from collections import Counter
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image, ImageOps
 
 from benchmarks.export_memory import made_up_capture
 from pagetruth.export.options import SPLITS, ChatOptions, Options
 from pagetruth.export.seen_in_train import mark_seen_in_train
+from pagetruth.records.labels import Category
 from pagetruth.records.record import decode_record, encode_record
 from tests.export.exporting import lines
 
@@ -39,7 +41,7 @@ def test_one_site_is_split_by_page_is_not_capped_and_stays_as_it_grows(dataset):
     assert before.items() <= after.items()
 
 
-@pytest.mark.parametrize("split_by", ["site", "page"])
+@pytest.mark.parametrize("split_by", ["site", "template", "page"])
 def test_three_groups_fill_three_splits(dataset, split_by):
     for n in range(3):
         add(dataset, n, site=f"{n}.test")
@@ -90,6 +92,31 @@ def test_look_alikes_and_a_pages_variants_share_a_split(dataset):
     assert filtered == {}
     assert set(kept.values()) == set(SPLITS)
     assert kept == {n: kept[n % 10] for n in kept}
+
+
+def test_another_screen_with_the_same_layout_is_kept_beside_it(dataset):
+    for n, (path, name) in enumerate([("edit", "Save"), ("delete", "Delete"), ("edit", "Send")]):
+        row = add(dataset, n, path, seed=7, first={"name": name, "category": Category.BUTTON})
+        picture = (dataset.folder / row.record).with_suffix(".png")
+        if n:
+            (ImageOps.invert if n == 1 else ImageOps.mirror)(Image.open(picture)).save(picture)
+    kept, filtered = dataset.export()
+    assert kept == {0: "train", 1: "train"}
+    assert filtered == {2: "same_layout"}
+
+
+def test_templates_stay_whole_and_a_cap_samples_across_them(dataset):
+    paths = ["issues"] * 12 + ["users"] * 2 + ["settings"] * 2 + ["wiki"] * 2
+    for n, path in enumerate(paths):
+        add(dataset, n, path)
+    kept, _ = dataset.export(split_by="template", shares=(6, 2, 2))
+    assert len({(paths[n], split) for n, split in kept.items()}) == 4
+    assert set(kept.values()) == set(SPLITS)
+    assert kept[0] == "train"
+    kept, filtered = dataset.export(per_site=8)
+    assert Counter(paths[n] for n in kept) == dict.fromkeys(paths, 2)
+    assert set(filtered.values()) == {"site_cap"}
+    assert set(kept.values()) == set(SPLITS)
 
 
 @pytest.mark.parametrize(
