@@ -5,6 +5,7 @@ import functools
 import logging
 import math
 import os
+from collections.abc import Callable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -14,7 +15,9 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from crawler.component import Component
 from crawler.config.settings import Config
 from crawler.downloader.messages import (
+    CLEANUP,
     CRAWL_DELAY,
+    IS_STORED,
     CaptureResponse,
     lease_of,
     policy_of,
@@ -25,6 +28,7 @@ from crawler.downloader.visits import Visits
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.capturer import Capturer, Pacing
 from pagetruth.browser.login.checker import LoginChecker
+from pagetruth.browser.states.claims import Claims
 from pagetruth.browser.states.site_claims import SiteClaims
 from pagetruth.frontier import Entry, HostPacing, Lease, Rules
 from pagetruth.frontier.pacing import RedirectPacing, host_delay, rest_for_parts
@@ -116,11 +120,22 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
             ) as turns:
                 visit.check_redirect, visit.on_answer = turns.before_redirect, turns.answered
                 captured = await self._logins.capture(visit, lease)
+        except BaseException:
+            await visit.claims.withdraw()
+            raise
         finally:
             if version := self._capturer.chromium_version:
                 self.stats.set_value("pagetruth/chromium_version", version)
+        await visit.claims.finish()
+        if is_stored := request.meta.get(IS_STORED):
+            request.meta[CLEANUP].push_async_callback(_withdraw_unless, is_stored, visit.claims)
         await rest_for_parts(self._pacing, lease, captured.pause)
-        await self._claims.save(lease.entry, visit.claims)
         request.meta["download_latency"] = visit.stopwatch.seconds["load"]
         pairs = [(n, v) for n, values in captured.headers.items() for v in values.split("\n")]
         return CaptureResponse(captured.capture, headers=scrapy_headers(pairs), request=request)
+
+
+async def _withdraw_unless(is_stored: Callable[[], bool], claims: Claims) -> None:
+    """A captured page may yet be dropped, for example as the duplicate that it redirects to."""
+    if not is_stored():
+        await claims.withdraw()

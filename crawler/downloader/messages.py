@@ -22,6 +22,8 @@ CRAWL_DELAY = "pagetruth_crawl_delay"
 STOPWATCH = "pagetruth_stopwatch"
 CLEANUP = "pagetruth_cleanup"
 """An AsyncExitStack that is closed when Scrapy has done with the request."""
+IS_STORED = "pagetruth_is_stored"
+"""A function that says whether the capture made for this request is in the store."""
 IS_FOR_CALLBACK = "pagetruth_is_for_callback"
 """The user's own callback wants the page as it is now, so no stored capture will do."""
 TRUSTED_HOST = "pagetruth_trusted_host"
@@ -38,6 +40,7 @@ _OF_ONE_ATTEMPT = (
     CRAWL_DELAY,
     STOPWATCH,
     CLEANUP,
+    IS_STORED,
     IS_FOR_CALLBACK,
 )
 

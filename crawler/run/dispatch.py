@@ -11,7 +11,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler import signals
-from crawler.downloader.messages import CLEANUP, LEASE, ROW_ID, SOURCE, STOPWATCH, lease_of
+from crawler.downloader.messages import (
+    CLEANUP,
+    IS_STORED,
+    LEASE,
+    ROW_ID,
+    SOURCE,
+    STOPWATCH,
+    lease_of,
+)
 from crawler.run.attempt import Attempt
 from crawler.run.leases import LeaseOwner
 from crawler.run.stats import RunStats
@@ -66,6 +74,7 @@ class Dispatcher:
         attempt.error = attempt.fault = None
         self.wrap_errback(request)
         request.meta.update({STOPWATCH: attempt.stopwatch, CLEANUP: attempt.cleanup})
+        request.meta[IS_STORED] = lambda: attempt.has_files and attempt.has_row
         request.meta["dont_merge_cookies"] = True  # the browser has the cookies
         self.ready.append(request)
         return True

@@ -34,6 +34,12 @@ def changes_between(before: Screen, after: Screen) -> Changes:
     return Changes(appeared, sorted(e.id for twins in gone.values() for e in twins), changed)
 
 
+def new_elements(before: Screen, after: Screen) -> list[Element]:
+    """Those that appeared or, if none did, those that changed."""
+    changes = changes_between(before, after)
+    return [after.capture.record.elements[n] for n in changes.appeared or changes.changed]
+
+
 def _likeness(element: Element) -> object:
     return element.tag, element.text, element.visible_box, element.style
 

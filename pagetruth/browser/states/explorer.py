@@ -51,18 +51,20 @@ class Explorer:
         """The document that is about to settle. It may replace an earlier one."""
         self._session.attach(self._url, page)
         self._graph.kept.clear()
+        self._claims.start()
 
     async def on_consent_notice(self, words: str) -> None:
         """A consent notice is about to be declined."""
 
         async def keep() -> bool:
-            if screen := await self._tracker.capture(lambda _: True):
+            screen = await self._tracker.capture(lambda _: True)
+            if screen and await self._claims.take(words, None, most=1):
                 screen.kind, screen.widget, screen.frames = StateKind.OPEN, Widget.CONSENT, []
                 self._graph.keep(screen)
             return screen is not None
 
-        if StateKind.OPEN in self._kinds and not self._graph.kept and self._claims.is_free(words):
-            self._claims.claim(words)
+        is_wanted = StateKind.OPEN in self._kinds and not self._graph.kept
+        if is_wanted and self._claims.is_free(words, most=1):
             await self._attempt(keep)
 
     async def add_states(self, page: Capture, gate: NetworkGate) -> Capture:

@@ -13,6 +13,8 @@ from pagetruth.records.states import Action
 logger = logging.getLogger("pagetruth.states")
 
 _SCROLL_TIME = 750
+_FOOT = 1.8
+"""Where the foot of the screen begins, in half screens."""
 
 
 class StateGraph:
@@ -83,12 +85,10 @@ class StateGraph:
         else:
             self.origin, self._steps = screen.before, screen.steps
 
-    def branch_from(self, before: Screen, action: Action, node: Node, after: Screen) -> bool:
-        """Keep a screen that one action has led to, with the screen before it."""
+    def link(self, before: Screen, action: Action, node: Node, after: Screen) -> bool:
+        """Note that one action has led to a screen. False if the two cannot be kept."""
         after.before, after.steps, after.turned = before, [Step(action, node)], before.turned
-        if is_kept := self.keep(before, after):
-            self.start_from(after)
-        return is_kept
+        return _is_reached(before) and _is_reached(after)
 
     def step_back(self, after: Screen) -> None:
         """Return to the screen before `after`, whose widget closed when the pointer left."""
@@ -134,31 +134,51 @@ class StateGraph:
         view = self._session.tab.viewport
         return view.width * view.scale / 2, view.height * view.scale / 2
 
-    async def reach(self, wanted: Target, may_capture: bool) -> Screen | None:
-        """Scroll a target into view, and return the screen that has it."""
-        node = wanted.node
+    async def reach(
+        self, wanted: Target, may_capture: bool, needs_room: bool = False
+    ) -> Screen | None:
+        """Scroll a target into view, and return the screen that has it.
 
-        def listing(screen: Screen | None) -> Screen | None:
+        With `needs_room` it is not left at the foot of the screen, where its menu would not show.
+        """
+        session, node = self._session, wanted.node
+
+        async def listing() -> Screen | None:
+            screen = await self.locate()
+            if (
+                not screen
+                and may_capture
+                and await session.ask(node.frame, "isInReach", node.number)
+            ):
+                screen = await self.capture_spare()
             return screen if screen and screen.targets.find(node) else None
 
-        here = listing(await self.locate())
+        here = await self.locate()
         seen = [(screen, t) for screen in self.screens if (t := screen.targets.find(node))]
         if plain := [(screen, target) for screen, target in seen if not screen.widget]:
             # The highest screen, unless what opens would lack room below its control there.
-            best, _ = min(plain, key=lambda p: (p[1].point[1] > self.middle[1] * 1.5, p[0].scroll))
-            if here and here.scroll == best.scroll:
-                return here
-            await self.scroll_page(best.scroll)
-        elif here:
+            best, at = min(plain, key=lambda p: (p[1].point[1] > self.middle[1] * 1.5, p[0].scroll))
+            is_low = needs_room and may_capture and at.point[1] > self.middle[1] * _FOOT
+            room = is_low and await session.ask(node.frame, "roomToLift", node.number, best.serial)
+            if not room:
+                if here and here.scroll == best.scroll and here.targets.find(node):
+                    return here
+                await self.scroll_page(best.scroll)
+                if found := await listing():
+                    return found
+        elif here and here.targets.find(node):
             return here
-        elif may_capture:
-            await self._bring_into_view(wanted)
-        else:
+        # It may also have been pushed away since, by an accordion above it.
+        if not may_capture or (plain and not room and not await self._is_off_screen(wanted)):
             return None
-        if here := await self.locate():
-            return listing(here)
-        can_be_hit = may_capture and await self._session.ask(node.frame, "isInReach", node.number)
-        return listing(await self.capture_spare()) if can_be_hit else None
+        await self._bring_into_view(wanted)
+        return await listing()
+
+    async def _is_off_screen(self, target: Target) -> bool:
+        if target.frame != self._session.tab.frame_id:
+            return False
+        top = await self._session.top.call("topOf", target.number)
+        return top is not None and not 0 <= top * self.scale < self.middle[1] * _FOOT
 
     async def _bring_into_view(self, target: Target) -> None:
         """Scroll only the page. `scrollIntoView` also moves boxes that no wheel would."""

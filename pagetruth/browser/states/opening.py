@@ -7,13 +7,14 @@ from functools import partial
 from pagetruth.browser.session.gate import NetworkGate
 from pagetruth.browser.session.input import Point
 from pagetruth.browser.session.session import Session
-from pagetruth.browser.states.claims import Claims
+from pagetruth.browser.states.claims import MOST_OF_A_KIND, Claims
 from pagetruth.browser.states.graph import StateGraph
+from pagetruth.browser.states.looks import look_of, tooltip_look
 from pagetruth.browser.states.screens import Screen
 from pagetruth.browser.states.scrolling import Attempt
 from pagetruth.browser.states.targets import Node, Opener, Targets
 from pagetruth.browser.states.tracker import ScreenTracker
-from pagetruth.browser.states.widgets import awaits_content, widget_of
+from pagetruth.browser.states.widgets import awaits_content, is_only_tip, overhang, widget_of
 from pagetruth.records.states import Action, StateKind, Widget
 
 logger = logging.getLogger("pagetruth.states")
@@ -23,6 +24,8 @@ _MAX_MISSES = 14
 _MAX_SPARE_SCREENS = 3
 _SMALL_LAYER = 0.1
 """As a share of the screen."""
+_ROOM_ABOVE, _ROOM_BELOW = 100, 16
+"""In CSS pixels, for a sticky header above a control and a margin below its menu."""
 _IN_FLOW = {Widget.TAB, Widget.ACCORDION}
 _WITH_PARTS = {Widget.DIALOG, Widget.DRAWER}
 
@@ -55,16 +58,26 @@ class WidgetOpener:
         self._misses = 0
         self._asking: set[str] = set()
         """The groups whose scripts have asked the server for what they show."""
+        self._repeats = Counter[str]()
+        """By group, how many controls showed what the site has enough of."""
+        self._opened: Screen | None = None
+        """What the last action showed, even if it was not kept."""
+        self._lift: float | None = None
+        """How far to scroll for the widget to fit the screen. None if it is kept as it is."""
 
     def states_expected(self, of_page: Targets) -> int:
-        groups = Counter(o.group for o in self._untried(of_page.openers) if o.odds)
-        return sum(min(2, size) for size in groups.values()) + min(2, len(of_page.openers))
+        likely = [o for o in self._untried(of_page.openers) if o.odds]
+        layers = {o.press_kind for o in likely if self._opens_layer(o)}
+        groups = Counter(o.group for o in likely if o.press_kind not in layers)
+        others = sum(min(2, size) for size in groups.values())
+        return len(layers) + others + min(2, len(of_page.openers))
 
     async def run(self, of_page: Targets, attempt: Attempt) -> None:
         graph = self._graph
-        others = {o.group for o in self._untried(of_page.openers) if o.odds and not o.is_declared}
-        reserved = min(graph.room // 2, len(others))
+        likely = (o for o in self._untried(of_page.openers) if o.odds and not o.has_only_tip)
+        reserved = min(graph.room // 2, len({o.group for o in likely if not o.is_declared}))
         while graph.room and self._misses < _MAX_MISSES:
+            self._claims.recount()
             plain = (o for s in graph.screens if not s.widget for o in s.targets.openers)
             openers = [*of_page.openers, *plain]
             if not (opener := self._best(openers)):
@@ -75,25 +88,49 @@ class WidgetOpener:
             await attempt(partial(self._explore, opener))
 
     def _may_need_server(self, opener: Opener) -> bool:
-        is_first = not (self._shown[opener.group] or self._missed[opener.group])
-        is_asking = opener.group in self._asking and self._missed[opener.group] < 2
-        return opener.is_declared and (is_asking or (is_first and self._misses < _MAX_MISSES / 2))
+        missed = self._missed[opener.group]
+        is_first = not (self._shown[opener.group] or missed)
+        is_likely = is_first or (self._opens_layer(opener) and missed < 2)
+        is_asking = opener.group in self._asking and missed < 2
+        return opener.is_declared and (is_asking or (is_likely and self._misses < _MAX_MISSES / 2))
+
+    def _opens_layer(self, opener: Opener) -> bool:
+        """Whether it says that it opens a menu, a select, a dialog or the like."""
+        return opener.odds > 1 and opener.guess not in _IN_FLOW and self._wants_press(opener)
+
+    def _wants_hover(self, opener: Opener) -> bool:
+        return (
+            opener.hovers
+            and self._may_hover
+            and self._claims.is_free(opener.hover_kind, _most(opener))
+            and not (opener.has_only_tip and self._claims.is_full(tooltip_look(opener.face)))
+        )
+
+    def _wants_press(self, opener: Opener) -> bool:
+        may_press = opener.presses and self._may_press
+        return may_press and self._claims.is_free(opener.press_kind, _most(opener))
 
     def _untried(self, openers: list[Opener]) -> list[Opener]:
         return [
             opener
             for opener in openers
             if opener.node not in self._tried
-            and ((opener.hovers and self._may_hover) or (opener.presses and self._may_press))
-            and self._claims.is_free(opener.site_key)
+            and self._repeats[opener.group] < 2
+            and (self._wants_hover(opener) or self._wants_press(opener))
         ]
 
     def _best(self, openers: list[Opener]) -> Opener | None:
-        """One of each widget before a second of any, and the likely before the others."""
+        """What the site lacks first, one of each widget before a second, and the likely first."""
 
         def rank(opener: Opener) -> float:
             repeats = self._shown[opener.group] + self._shown[opener.guess] / 2
-            return repeats + self._missed[opener.group] + (3, 0.4, 0)[opener.odds]
+            if self._opens_layer(opener):  # each of a row of filters is a menu of its own
+                repeats = min(repeats, 1)
+            kind = opener.press_kind if self._wants_press(opener) else opener.hover_kind
+            is_known = self._claims.times_tried(kind) > 0
+            doubt = (3, 1.2 if opener.has_only_tip else 0.4, 0)[opener.odds]
+            doubt += 0.2 * (opener.guess in _IN_FLOW)  # it stays open, and moves what is below it
+            return repeats + self._missed[opener.group] + doubt + 2 * is_known
 
         return min(self._untried(openers), key=rank, default=None)
 
@@ -101,35 +138,48 @@ class WidgetOpener:
         graph = self._graph
         self._tried.add(opener.node)
         may_capture = graph.room > 1 and graph.spares < _MAX_SPARE_SCREENS + opener.odds
-        before = await graph.reach(opener, may_capture)
+        before = await graph.reach(opener, may_capture, self._opens_layer(opener))
         if not before or graph.room < (1 if before in graph.kept else 2):
             logger.debug("Out of reach: %r", opener.name[:40])
             return False
-        if not self._claims.is_free(opener.site_key):
+        self._lift = 0 if graph.room > 1 else None
+        after = await self._try(opener, before)
+        if not self._lift:
+            return after is not None
+        top, self._lift = before.scroll + self._lift, None
+        await graph.locate()
+        await graph.scroll_page(top)
+        lifted = await graph.locate() or await graph.capture_spare()
+        if not lifted or graph.room < (1 if lifted in graph.kept else 2):
             return False
-        self._claims.claim(opener.site_key)  # what is out of reach is left to other pages
+        return await self._try(opener, lifted) is not None
+
+    async def _try(self, opener: Opener, before: Screen) -> Screen | None:
         if not before.is_watched:
             before.is_watched = True
             await self._session.ask_each(before.frames, "noteRestless")
         self._misses += 1
         self._missed[opener.group] += 1
-        asked = self._gate.script_requests
+        asked, self._opened = self._gate.script_requests, None
         after = await self._act(opener, before)
+        opened = self._opened
         if self._gate.script_requests > asked:
             self._asking.add(opener.group)
         logger.debug("%r may open a %s: %s", opener.name[:40], opener.guess, after and after.widget)
-        if after:
+        if after or self._lift:
             self._misses -= 1
             self._missed[opener.group] -= 1
+        if after and after is opened:
             await self._go_deeper(before, after)
-        await self._close(opener, before, after)
-        return after is not None
+        await self._close(opener, before, opened)
+        return after
 
     async def _go_deeper(self, before: Screen, after: Screen) -> None:
         """Open one nested control, such as a drawer's submenu or a dialog's tab."""
         new = [o for o in after.targets.openers if o.odds and not before.targets.find(o.node)]
         if after.widget in _WITH_PARTS and self._graph.room and (inner := self._best(new)):
             self._tried.add(inner.node)
+            self._lift = None
             await self._act(inner, after)
 
     async def _act(self, opener: Opener, before: Screen) -> Screen | None:
@@ -142,14 +192,15 @@ class WidgetOpener:
         point, self._gate.refused = _in_css(target.point, before), 0
         if not self._input.is_touch:
             await self._input.move_to(point)
-        if opener.hovers and self._may_hover:
+        if self._wants_hover(opener):
             await session.settle(_HOVER_TIME, opener.frame)
-            hovered = await self._keep(
-                StateKind.HOVER, Action("hover", target.point), opener, before
-            )
-            if hovered and hovered.widget is not Widget.TOOLTIP:
+            shown = await self._capture(StateKind.HOVER, opener, before)
+            hovered = await self._keep(Action("hover", target.point), opener, before, shown)
+            if shown and shown.widget is not Widget.TOOLTIP:
+                for _ in range(0 if self._lift else _most(opener)):
+                    self._claims.note_nothing(opener.press_kind)  # a press would show no more
                 return hovered
-        if not (opener.presses and self._may_press and self._graph.room):
+        if not (self._wants_press(opener) and self._graph.room):
             return hovered
         if not await self._tracker.is_at(target):  # the pointer alone may have moved things
             return hovered
@@ -157,31 +208,64 @@ class WidgetOpener:
         await session.settle(_PRESS_TIME, opener.frame)
         if any(await session.ask_each(before.frames, "triedToLeave")):
             self._graph.drop_last_step()  # for a visitor it would lead to another page
+            self._claims.note_nothing(opener.press_kind)
             await self._stay(opener, before)
             return hovered
         await session.top.call("finishScrolling")
-        return await self._keep(StateKind.OPEN, action, opener, hovered or before) or hovered
+        shown = await self._capture(StateKind.OPEN, opener, hovered or before)
+        return await self._keep(action, opener, hovered or before, shown) or hovered
+
+    async def _capture(self, kind: StateKind, opener: Opener, before: Screen) -> Screen | None:
+        """The screen, if the action has opened a widget on it."""
+        is_hover, after = kind is StateKind.HOVER, None
+        if await self._tracker.has_news(before, opener.node, is_hover):
+            after = await self._tracker.capture(self._graph.is_new)
+        if after:
+            after.kind, after.refused_requests = kind, self._gate.refused
+            after.widget = widget_of(opener, before, after)
+            if after.refused_requests and awaits_content(before, after):
+                return None
+            # The pointer brought the tooltip, and the click at most rewrote it.
+            if is_hover or self._input.is_touch or not is_only_tip(opener, before, after):
+                self._opened = after
+                return after
+        if not self._gate.refused:  # or it may work on a page where it is tried earlier
+            self._claims.note_nothing(opener.hover_kind if is_hover else opener.press_kind)
+        return None
 
     async def _keep(
-        self, kind: StateKind, action: Action, opener: Opener, before: Screen
+        self, action: Action, opener: Opener, before: Screen, after: Screen | None
     ) -> Screen | None:
         graph = self._graph
-        if not await self._tracker.has_news(before, opener.node, kind is StateKind.HOVER):
+        if not (after and graph.link(before, action, opener.node, after)):
             return None
-        if not (after := await self._tracker.capture(graph.is_new)):
+        look = look_of(opener, before, after)
+        if look and not self._claims.is_full(look) and await self._plan_lift(opener, before, after):
             return None
-        after.kind, after.refused_requests = kind, self._gate.refused
-        after.widget = widget_of(opener, before, after)
-        if after.refused_requests and awaits_content(before, after):
+        kind = opener.hover_kind if after.kind is StateKind.HOVER else opener.press_kind
+        if not await self._claims.take(kind, look, _most(opener)):
+            self._repeats[opener.group] += after.widget is not Widget.TOOLTIP
             return None
-        if not graph.branch_from(before, action, opener.node, after):
-            return None
+        graph.keep(before, after)
+        graph.start_from(after)
         self._shown.update([opener.group, opener.guess])
         return after
 
+    async def _plan_lift(self, opener: Opener, before: Screen, after: Screen) -> bool:
+        """Whether the screen's edge cuts the widget, and scrolling the page first would help."""
+        target, cut = before.targets.find(opener.node), overhang(before, after)
+        if self._lift is None or self._graph.room < 2 or not (target and cut):
+            return False
+        if after.widget is Widget.TOOLTIP:
+            return False
+        below = await self._session.ask(opener.frame, "roomToLift", opener.number, before.serial)
+        lift = min(cut + _ROOM_BELOW, target.point[1] / before.scale - _ROOM_ABOVE, below or 0)
+        self._lift = round(lift) if lift > _ROOM_BELOW else 0
+        return bool(self._lift)
+
     async def _close(self, opener: Opener, before: Screen, after: Screen | None) -> None:
         """Close what the opener showed. Tabs and accordions stay as they are."""
-        if not after:  # the press may have moved the page
+        if after not in self._graph.kept:  # the press may have moved the page
             await self._graph.scroll_page(before.scroll)
         if await self._is_closed(opener, before, after):
             if after:
@@ -196,7 +280,7 @@ class WidgetOpener:
         """Try a close button, the opener, Escape and a click outside. Failing those, hide it."""
         session, graph = self._session, self._graph
         is_closed = partial(self._is_closed, opener, before, after)
-        last = graph.kept[-1] if after else before
+        last = (graph.kept[-1] if after in graph.kept else after) or before
         closers = [c for c in last.targets.closers if c.node not in before.nodes][:1]
         again = before.targets.find(opener.node) if after and after.kind is StateKind.OPEN else None
         for target in filter(None, [*closers, again]):
@@ -241,6 +325,11 @@ class WidgetOpener:
             await session.settle(_PRESS_TIME, opener.frame)
             if await session.ask(opener.frame, "hasLostMuch", before.serial):
                 raise PageChangedError
+
+
+def _most(opener: Opener) -> int:
+    """How often such a control is tried on a site. A header is the same on every page."""
+    return 1 if opener.is_furniture else MOST_OF_A_KIND
 
 
 def _in_css(point: Point, screen: Screen) -> Point:

@@ -40,8 +40,17 @@ class Opener(Target, kw_only=True, rename="camel"):
     """Its markup says that it opens something, so its script may ask the server."""
     group: str
     """A key shared by similar controls, such as the questions of one FAQ."""
-    site_key: str | None
-    """A key that identifies it on the site's other pages, if it is repeated there."""
+    caption: str
+    """Its name without numbers and quotations."""
+    face: str
+    """What a tooltip would hang on, such as `date` or `button icon`."""
+    has_only_tip: bool
+    """The pointer can be expected to bring a tooltip and no more."""
+    is_furniture: bool
+    """It is in the header, the footer or a bar that the site repeats on its pages."""
+    hover_kind: str
+    press_kind: str
+    """Keys shared by the controls of the whole site that would show the same kind of widget."""
 
 
 class Scroller(Target, kw_only=True, rename="camel"):

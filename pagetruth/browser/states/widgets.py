@@ -2,7 +2,7 @@
 
 import re
 
-from pagetruth.browser.states.changes import changes_between
+from pagetruth.browser.states.changes import changes_between, new_elements
 from pagetruth.browser.states.screens import Screen
 from pagetruth.browser.states.targets import Opener
 from pagetruth.records.labels import Category
@@ -14,18 +14,29 @@ _BY_ROLE = {"tooltip": Widget.TOOLTIP, "listbox": Widget.SELECT, "tabpanel": Wid
 _WAITING = re.compile(
     r"spinner|skeleton|\bloading\b|progressbar|\b(alert|error|failed)\b", re.IGNORECASE
 )
+_COMPLAINT = re.compile(
+    r"failed to (fetch|load)|network ?error|could(n.t| not) (be )?load|^loading\W*$", re.IGNORECASE
+)
 _FEW_WORDS = 12
 
 
 def awaits_content(before: Screen, after: Screen) -> bool:
-    """Whether what opened is empty, or has little but a spinner or a complaint."""
-    changes = changes_between(before, after)
-    new = [after.capture.record.elements[n] for n in changes.appeared or changes.changed]
+    """Whether what opened is empty, complains of the network, or has little but a spinner."""
+    new = new_elements(before, after)
+    if any(_COMPLAINT.search(element.text) for element in new):
+        return True
     words = " ".join(element.text for element in new)
     if not re.search(r"\w", words) and not any(e.category or e.role for e in new):
         return True
     names = (e.attributes.get(name, "") for e in new for name in ("class", "role"))
     return len(words.split()) < _FEW_WORDS and bool(_WAITING.search(" ".join([words, *names])))
+
+
+def is_only_tip(opener: Opener, before: Screen, after: Screen) -> bool:
+    """Whether a click has opened nothing but the tooltip that the pointer brings anyway."""
+    if before.widget is Widget.TOOLTIP and not changes_between(before, after).appeared:
+        return True
+    return opener.hovers and after.widget is Widget.TOOLTIP
 
 
 def widget_of(opener: Opener, before: Screen, after: Screen) -> Widget:
@@ -35,6 +46,8 @@ def widget_of(opener: Opener, before: Screen, after: Screen) -> Widget:
         return Widget.DATE_PICKER
     roles = {element.attributes.get("role", element.tag) for element in new}
     controls = sum(element.role is not None for element in new)
+    if controls > 1 and opener.presses and after.kind is StateKind.OPEN:
+        roles.discard("tooltip")  # a library for tooltips has drawn a menu
     if after.kind is StateKind.HOVER and ("tooltip" in roles or not controls):
         return Widget.TOOLTIP
     if opener.guess in {Widget.TAB, Widget.SELECT} and opener.odds > 1:
@@ -52,6 +65,14 @@ def widget_of(opener: Opener, before: Screen, after: Screen) -> Widget:
     if after.kind is StateKind.HOVER:
         return Widget.MENU if controls > 1 else Widget.POPOVER
     return _by_shape(opener, new, roles, record.screenshot.width, record.screenshot.height)
+
+
+def overhang(before: Screen, after: Screen) -> float:
+    """How far a layer that appeared reaches below the screen, in CSS pixels."""
+    height = after.capture.record.screenshot.height
+    layers = (e for e in new_elements(before, after) if e.style.position == "absolute")
+    bottoms = (e.box[1] + e.box[3] for e in layers if e.box and e.box[3] < height)
+    return max(0, max(bottoms, default=0) - height) / after.scale
 
 
 def _by_shape(

@@ -1,15 +1,27 @@
 // The controls that are left alone, because pressing them could do more than show something.
 
-import { allWithin, attributeOf, isShowing, matchesSelector, selfAndAbove } from "../dom.js";
+import {
+  allWithin,
+  attributeNamesOf,
+  attributeOf,
+  clientRectOf,
+  isShowing,
+  matchesSelector,
+  selfAndAbove,
+} from "../dom.js";
 import { folded } from "../overlays/words.js";
 import { HARM_NAME, HARMS } from "./harm-words.js";
+import { isStyleToggle, toggleOf } from "./toggles.js";
 
-const CHANGES_A_VALUE = `[role=checkbox], [role=radio], [role=switch], [role=option], [role=slider],
-  [role=menuitemcheckbox], [role=menuitemradio], [type=file], [type=reset], [type=submit], [type=image],
+const VALUE_ROLES = `:is([role=checkbox], [role=radio], [role=switch], [role=option], [role=slider],
+  [role=menuitemcheckbox], [role=menuitemradio])`;
+const CHANGES_A_VALUE = `${VALUE_ROLES}, [type=file], [type=reset], [type=submit], [type=image],
   [download], [data-method], [data-turbo-method], [data-confirm], [hx-post], [hx-put], [hx-delete]`;
 const WORDED = ["aria-label", "title", "alt", "value", "data-tooltip", "data-original-title"];
 const NAMING =
   /^(id|class|name|href|src|xlink:href|onclick|formaction|hx-get|data-(action|icon|test\w*))$/;
+const SETS_SCHEME =
+  /\b(dark|light|night) (mode|theme)\b|\b(toggle|switch) theme\b|\btheme (toggle|switch)/;
 const MAX_PARTS = 12;
 const A_QUESTION = /[?？؟]\W*$/;
 
@@ -33,22 +45,41 @@ export function mayHarm(control, name) {
 export function isUnfitToPress(control) {
   return selfAndAbove(control).some((element) => {
     const operated = element instanceof HTMLLabelElement ? element.control : element;
-    if (operated instanceof HTMLButtonElement)
-      return operated.type !== "button" && operated.form !== null;
-    if (operated instanceof HTMLInputElement && /^(checkbox|radio)$/.test(operated.type))
-      return !isStyleToggle(operated);
+    if (operated instanceof HTMLButtonElement) {
+      const sends = operated.type !== "button" && operated.form !== null;
+      return sends || matchesSelector(operated, VALUE_ROLES);
+    }
+    const toggle = toggleOf(element);
+    if (toggle) return !isStyleToggle(toggle);
     return operated !== null && matchesSelector(operated, CHANGES_A_VALUE);
   });
 }
 
 /**
- * Menus and tabs without scripts hang on an unseen checkbox or radio button that no form sends.
- * @param {HTMLInputElement} input
+ * Whether a click would set something at once: a checkbox under its drawn face, the order of a
+ * table, the colour scheme or the clipboard. Later states would show the page so changed.
+ * @type {(control: Element, name: string) => boolean}
  */
-function isStyleToggle(input) {
-  const names = `${namingWordsOf(input)} ${[...(input.labels ?? [])].map(namingWordsOf).join(" ")}`;
-  const isNamed = /menu|nav|burger|drawer|tabs?\b|accordion|collaps|modal|dropdown/.test(names);
-  return !input.form && isNamed;
+export function setsSomething(control, name) {
+  const parts = allWithin(control, MAX_PARTS);
+  const { width, height } = clientRectOf(control);
+  const isFace = parts.some((part) => {
+    const input = toggleOf(part);
+    const box = input && clientRectOf(input);
+    return box && box.width * box.height * 2 > width * height && !isStyleToggle(input);
+  });
+  if (isFace) return true;
+  if (matchesSelector(control, "summary, [aria-haspopup], [aria-expanded], [role=tab]"))
+    return false;
+  const inHeading = selfAndAbove(control).some((e) =>
+    matchesSelector(e, "th, [role=columnheader]"),
+  );
+  const words = [name.toLowerCase(), ...parts.map(namingWordsOf)].join(" ");
+  return (
+    (inHeading && /\bsort/.test(words)) ||
+    SETS_SCHEME.test(words) ||
+    attributeNamesOf(control).some((attribute) => attribute.includes("clipboard"))
+  );
 }
 
 /** @param {Element} element */

@@ -34,6 +34,9 @@ function isAt(node, [x, y]) {
   return hit ? selfAndAbove(hit).some(isOwn) || hit.shadowRoot === element.getRootNode() : false;
 }
 
+/** @type {Map<number, number>} How much of the page lay below each screen. */
+const roomBelow = new Map();
+
 const { measureScreen } = /** @type {any} */ (calls);
 
 Object.assign(calls, {
@@ -46,7 +49,21 @@ Object.assign(calls, {
   isAt,
   hasLostMuch,
   noteRestless,
-  rememberLook,
+  /** @param {number} serial */
+  rememberLook(serial) {
+    rememberLook(serial);
+    roomBelow.set(serial, documentHeight() - innerHeight - scrollY);
+  },
+  /**
+   * How far scrolling the page could raise a control, with its menu closed as on that screen.
+   * @type {(node: number, serial: number) => number}
+   */
+  roomToLift(node, serial) {
+    const isPinned = (/** @type {Element} */ e) =>
+      /fixed|sticky/.test(getComputedStyle(e).position);
+    const stays = window !== top || selfAndAbove(nodeAt(node)).some(isPinned);
+    return stays ? 0 : (roomBelow.get(serial) ?? 0);
+  },
   lookDistances,
   triedToLeave,
   recallRoute,

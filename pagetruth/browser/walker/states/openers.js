@@ -7,9 +7,11 @@ import { heightOf, widthOf } from "../geometry/shapes.js";
 import { AD_NAME, CLOSER_NAME, CLOSES } from "../overlays/popup-words.js";
 import { anyFolded, folded } from "../overlays/words.js";
 import { declaresOpening, MENU_WORDS } from "./declared.js";
-import { isUnfitToPress, mayHarm, namingWordsOf } from "./harm.js";
+import { isUnfitToPress, mayHarm, namingWordsOf, setsSomething } from "./harm.js";
 import { listens, namesTip, panelOf, revealsOnHover } from "./hints.js";
+import { kindsOf } from "./kinds.js";
 import { numberOf } from "./nodes.js";
+import { isOutOfFlow, panelOfToggle, toggleOf } from "./toggles.js";
 
 const [SURE, LIKELY, POSSIBLE] = [2, 1, 0];
 const LARGEST_OPENER = { width: 1400, height: 160 };
@@ -83,7 +85,10 @@ function asControl(item) {
     return null;
 
   const furniture = furnitureAround(item);
-  const panel = isLogo(element) ? null : panelOf(element);
+  const toggle = toggleOf(element);
+  if (toggle?.type === "radio" && toggle.checked) return null;
+  const toggled = toggle && panelOfToggle(toggle);
+  const panel = toggled ?? (isLogo(element) ? null : panelOf(element));
   if (!panel && matchesSelector(element, "[aria-expanded=true]")) return null;
   const field = element instanceof HTMLLabelElement && element.control ? element.control : element;
   if (matchesSelector(field, NATIVE)) return null;
@@ -97,26 +102,45 @@ function asControl(item) {
   let presses = isField
     ? Boolean(sure || named?.[0] === "date_picker" || matchesSelector(field, "[readonly]")) ||
       listens(field, "focus")
-    : !leadsAway(element, Boolean(sure || (panel && furniture))) && !isUnfitToPress(element);
+    : !leadsAway(element, Boolean(sure || (panel && furniture))) &&
+      !isUnfitToPress(element) &&
+      !setsSomething(element, name);
+  const isToggleButton = matchesSelector(element, "[aria-pressed]") && !(sure || named || panel);
+  if (isToggleButton && !furniture) presses = false;
   if (!(presses || hovers !== null)) return null;
-  if (mayHarm(element, isField ? "" : name)) {
+  // The name of a field or a select, such as "Favourite fruit", is no command.
+  if (mayHarm(element, isField || matchesSelector(element, "[role=combobox]") ? "" : name)) {
     // A header's "Buy" or "Book" may be only the title of a menu, which the pointer alone opens.
     if (!(isInHeader && hovers === SURE)) return null;
     presses = false;
   }
 
-  const isToggle =
-    element instanceof HTMLLabelElement && element.control instanceof HTMLInputElement;
-  const isLikely = named || panel || (isInHeader && !name) || isToggle;
-  const guess = sure?.[0] ?? named?.[0] ?? (furniture ? "menu" : panel ? "accordion" : "dialog");
-  return described(item, name, panel, furniture, {
+  const isLikely = named || panel || (isInHeader && !name) || toggle;
+  const byStyle =
+    toggled && (isOutOfFlow(toggled) ? "menu" : toggle.type === "radio" ? "tab" : null);
+  const byPlace = furniture ? "menu" : panel ? "accordion" : "dialog";
+  const guess = sure?.[0] ?? named?.[0] ?? byStyle ?? byPlace;
+  return {
+    name,
+    ...kindsOf(item, name, panel, furniture !== null),
+    hasOnlyTip: hasOnlyTip(element, panel, isInHeader),
     guess: isInHeader && guess === "accordion" ? "menu" : presses || furniture ? guess : "tooltip",
-    odds: Math.max(presses ? (sure ? SURE : isLikely ? LIKELY : POSSIBLE) : 0, hovers ?? 0),
+    odds: Math.max(
+      presses ? (sure || toggled ? SURE : isLikely ? LIKELY : POSSIBLE) : 0,
+      hovers ?? 0,
+    ),
     hovers: hovers !== null,
     presses,
     isDeclared: declaresOpening(field, name),
-  });
+  };
 }
+
+/**
+ * Whether the pointer can be expected to bring a tooltip and no more.
+ * @type {(element: Element, panel: Element | null, isInHeader: boolean) => boolean}
+ */
+const hasOnlyTip = (element, panel, isInHeader) =>
+  namesTip(element) && !(panel && (isInHeader || revealsOnHover(element)));
 
 /** @param {Element} element */
 const isLogo = (element) =>
@@ -144,18 +168,21 @@ function asHoverSpot(item) {
   const { element } = item;
   if (item.children.some((child) => child.control?.click)) return null; // that one stands for it
   const panel = item.children.length || item.text ? panelOf(element) : null;
-  const floating = panel && /absolute|fixed/.test(getComputedStyle(panel).position) ? panel : null;
+  const floating = panel && isOutOfFlow(panel) ? panel : null;
   const odds = hoverSign(item, floating, false) ?? (floating && item.text ? POSSIBLE : null);
   if (odds === null || mayHarm(element, item.text)) return null;
   const furniture = furnitureAround(item);
   const guess = furniture ? "menu" : "tooltip";
-  return described(item, item.text, panel, furniture, {
+  return {
+    name: item.text,
+    ...kindsOf(item, item.text, panel, furniture !== null),
+    hasOnlyTip: hasOnlyTip(element, panel, false),
     guess,
     odds,
     hovers: true,
     presses: false,
     isDeclared: declaresOpening(element, item.text),
-  });
+  };
 }
 
 /** @type {(item: Item, panel: Element | null, isInHeader: boolean) => number | null} the odds */
@@ -170,8 +197,8 @@ function hoverSign({ element, parent, style, control }, panel, isInHeader) {
     return panel || isInHeader ? LIKELY : POSSIBLE;
   const isMarked = matchesSelector(element, "[aria-haspopup], [aria-expanded], [aria-describedby]");
   if (isInHeader && isMarked) return LIKELY;
-  const floats = control && panel && getComputedStyle(panel).position === "absolute";
-  return isStyled || floats || (control && isMarked && !isInHeader && !panel) ? POSSIBLE : null;
+  const hangs = control && panel && getComputedStyle(panel).position === "absolute";
+  return isStyled || hangs || (control && isMarked && !isInHeader && !panel) ? POSSIBLE : null;
 }
 
 /**
@@ -200,24 +227,6 @@ function furnitureAround(item) {
   const isOfContent = found?.closest(({ tag }) => tag === "main" || tag === "article");
   const isShell = found && found.last - found.index > 1500;
   return found && !isOfContent && !isShell ? found.element : null;
-}
-
-/**
- * @type {<T>(item: Item, name: string, panel: Element | null, furniture: Element | null, more: T) =>
- *   T & {name: string, group: string, siteKey: string | null}}
- */
-function described({ element, tag, parent }, name, panel, furniture, more) {
-  const classOf = (/** @type {Element | undefined} */ e) =>
-    (e ? (attributeOf(e, "class") ?? "") : "").split(" ")[0].replace(/\d+/g, "");
-  const opened = panel ?? furniture;
-  const shape = opened ? allWithin(opened, 20).map((part) => part.localName) : [];
-  const content = `${shape.slice(0, 20)} ${opened?.textContent?.replace(/[\s\d]+/g, "").slice(0, 200)}`;
-  return {
-    ...more,
-    name,
-    group: `${parent?.tag}.${classOf(parent?.element)} ${tag}.${classOf(element)}`,
-    siteKey: furniture && `${tag} ${name || classOf(element)} ${content}`,
-  };
 }
 
 /**
