@@ -1,7 +1,9 @@
-"""An extension that kills its process once a second state's record has been stored."""
+"""Components that lose a page: by a kill once a second state is stored, or by dropping it."""
 
 import os
 import signal
+
+from scrapy.exceptions import DropItem
 
 from pagetruth.store.files import FolderStore
 from pagetruth.store.files.s3 import S3Store
@@ -22,3 +24,8 @@ class Die:
         for kind in (FolderStore, S3Store):
             kind.put = _dying(kind.put)
         return cls()
+
+
+class Drop:
+    def process_item(self, item):
+        raise DropItem("not wanted")

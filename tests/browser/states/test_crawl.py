@@ -128,3 +128,11 @@ def test_a_kill_among_the_states_leaves_no_orphan_and_no_double(project, site, r
     assert [state.state.kind for state in shot.states] == ["scroll"]
     assert shot.row.states == 1
     assert len(list(dataset.store.keys("data/"))) == 6
+
+
+def test_a_page_that_is_dropped_after_its_capture_uses_up_no_kind(project, site):
+    site["/"] = SMALL_PAGE
+    dropping = json.dumps({"tests.browser.states.dying.Drop": 1})
+    project.crawl(site.url(), states="open", depth=0, ITEM_PIPELINES=dropping)
+    assert [row["outcome"] for row in project.rows()] == ["skipped"]
+    assert list(project.store.glob("shown/*/*")) == []

@@ -99,8 +99,12 @@ export function namesTip(element) {
 /** @type {WeakMap<Element, boolean>} */
 const hadTipAtRest = new WeakMap();
 
+/** @type {WeakMap<Element, number>} */
+export const heightAtRest = new WeakMap();
+
 /** @param {Element} element */
 export function noteAtRest(element) {
+  if (!heightAtRest.has(element)) heightAtRest.set(element, clientRectOf(element).height);
   if (!hadTipAtRest.has(element)) hadTipAtRest.set(element, hasPseudoTip(element));
 }
 

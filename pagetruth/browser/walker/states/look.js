@@ -17,7 +17,7 @@ import { commonBounds, rectangle } from "../geometry/shapes.js";
 import { unclippedShare } from "../settle/exposure.js";
 import { advanceClock, nextFrame } from "../settle/time.js";
 import { closedRoots } from "../tree/build.js";
-import { hasNewTip } from "./hints.js";
+import { hasNewTip, heightAtRest } from "./hints.js";
 
 /** @typedef {Edges & {element: Element, what: string}} Thing */
 
@@ -119,6 +119,15 @@ export function lookDistances() {
 }
 
 /**
+ * A tree's item grows around the rows that it unfolds, and those are no dress of its own.
+ * @param {Element} control
+ */
+function placeAtRest(control) {
+  const { left, top, right, height } = clientRectOf(control);
+  return rectangle(left, top, right, top + Math.min(height, heightAtRest.get(control) ?? height));
+}
+
+/**
  * What has come into view since a screen, apart from what merely dresses up the control.
  * @type {(serial: number, control: Element | null) => Thing[]}
  */
@@ -128,7 +137,7 @@ function newsSince(serial, control) {
   // A framework may have drawn the same things anew.
   const redrawn = new Set(then.filter(({ element }) => !element.isConnected).map(placed));
   const around = control ? selfAndAbove(control).slice(1) : [];
-  const place = control ? clientRectOf(control) : NOWHERE;
+  const place = control ? placeAtRest(control) : NOWHERE;
   return calmAmong(thingsOnScreen(), around).filter((thing) => {
     const { element, what } = thing;
     if (said.get(element) === what || redrawn.has(placed(thing))) return false;
