@@ -13,8 +13,8 @@ from pagetruth.records.record import Element
 from pagetruth.records.states import Widget
 
 _MAX_PARTS = 60
-_WORD = re.compile(r"\w*\d\w*|([^\W\d_]+)")
-"""Its group is empty for a word with a digit."""
+_WORD = re.compile(r'"[^"]{1,60}"|“[^”]{1,60}”|\w*\d\w*|([^\W\d_]+)')
+"""Its group is empty for a quoted name, and for a word with a digit."""
 _DATE = re.compile(
     r"\d[:.]\d\d\b.*\b\d{4}\b|\b(19|20)\d\d\b.*\d[:.]\d\d|\b\d{1,4}([-/.])\d\d?\2\d{2,4}\b"
     r"|^\W*(\w+\W+)?(\w+\W+\d\d?\w*|\d\d?\w*\W+\w+)\W+(19|20)\d\d\W*$"

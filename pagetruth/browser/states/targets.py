@@ -43,7 +43,7 @@ class Opener(Target, kw_only=True, rename="camel"):
     caption: str
     """Its name without numbers and quotations."""
     face: str
-    """What a tooltip would hang on, such as `date` or `button icon`."""
+    """What a tooltip would hang on, such as `date` or `link icon`."""
     has_only_tip: bool
     """The pointer can be expected to bring a tooltip and no more."""
     is_furniture: bool

@@ -20,8 +20,8 @@ function rename(who) {
   box.innerHTML = `<p>Choose another name for ${who}</p><input><button>Rename</button>`;
   box.showModal();
 }</script>"""
-MENU = """<span><button aria-haspopup=menu onclick="nextSibling.hidden ^= 1">{}</button><ul hidden>
-<li><a href=/a>{}</a><li><a href=/b>{}</a></ul></span>"""
+MENU = """<span><button aria-haspopup=menu onclick="parentNode.lastChild.hidden ^= 1">{}</button>
+<ul hidden><li><a href=/a>{}</a><li><a href=/b>{}</a></ul></span>"""
 MENUS = [("Sort", "Newest", "Oldest"), ("Type", "Mine", "Theirs"), ("View", "List", "Board")]
 ROW = """<tr><td><time class=tooltip>{0} days ago</time><div class=tip>{0} May 2024, 10:30</div>
 <td><button aria-haspopup=dialog aria-label="Rename {1}" onclick="rename('{1}')">✎</button>"""

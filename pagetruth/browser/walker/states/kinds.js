@@ -32,12 +32,13 @@ const showsWords = ({ text, children }) =>
  * What a tooltip on it would hang on, such as a date, a link with a picture or a button with words.
  * @param {Item} item
  */
-function faceOf(item) {
+function tipHolderOf(item) {
   const parts = allWithin(item.element, 6);
   const dated = parts.find((part) => matchesSelector(part, DATED));
   if (dated && dated.textContent?.trim() === item.element.textContent?.trim()) return "date";
   const picture = parts.some((part) => part.localName === "img") ? "picture" : "icon";
-  return `${item.control?.role ?? "plain"} ${showsWords(item) ? "words" : picture}`;
+  const role = item.control?.role === "link" ? "link" : "control";
+  return `${item.control ? role : "plain"} ${showsWords(item) ? "words" : picture}`;
 }
 
 /**
@@ -55,8 +56,7 @@ export function kindsOf(item, name, panel, isFurniture) {
   const caption = isNamedByRow ? "" : withoutData(name).slice(0, MAX_WORDS_LENGTH);
   const column = cell ? [cell, element].map(positionOf) : "";
   const icons = allWithin(element, 4).filter((part) => matchesSelector(part, "svg, use, i"));
-  const face = faceOf(item);
-  const make = `${makeOf(element, 2)} ${face} ${column}`;
+  const make = `${makeOf(element, 2)} ${showsWords(item)} ${column}`;
   const label = `${caption} ${showsWords(item) ? "" : icons.map(namingWordsOf)}`;
   // The same "Actions" button opens another menu on another kind of screen.
   const place = above
@@ -73,7 +73,7 @@ export function kindsOf(item, name, panel, isFurniture) {
   return {
     group: `${above[0] ? makeOf(above[0]) : ""} ${makeOf(element)}`,
     caption,
-    face,
+    face: tipHolderOf(item),
     isFurniture,
     pressKind: `press ${press}`,
     hoverKind: `hover ${mayBeMenu ? press : `${make} ${place}`}`,
