@@ -35,12 +35,13 @@ QUESTIONS = "".join(
     f"<details ontoggle=flush()><summary>Question {n}</summary>The answer to {n}</details>"
     for n in range(3)
 )
+TABS = ("Loaves", "Rolls", "Cakes")
 DECLARED = {
     "popup": "<button aria-haspopup=menu {}>Flours</button>",
     "controls": "<button aria-controls=shut {}>Oats</button><div id=shut hidden>Rolled</div>",
     "bootstrap": "<button data-bs-toggle=dropdown {}>Rye</button>",
     "burger": "<button {}>☰</button>",
-    **{f"tab{n}": f"<button role=tab {{}}>Loaf {n}</button>" for n in range(3)},
+    **{f"tab{n}": f"<button role=tab {{}}>{name}</button>" for n, name in enumerate(TABS)},
 }
 UNDECLARED = {
     "stepper": "<button aria-controls=panel {}>+</button>",
