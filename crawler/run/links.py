@@ -5,6 +5,7 @@ from posixpath import splitext
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from pagetruth.net.urls.action_links import ActionLink, actions_of
+from pagetruth.net.urls.link_clues import FoundLink, PageClues
 from pagetruth.net.urls.page_url import PageUrl, parse_url
 from pagetruth.records.record import Record
 
@@ -23,8 +24,11 @@ def links_to_follow(record: Record, is_new: bool = False) -> list[PageUrl]:
         return []  # they would inherit credentials that are meant for the listed site
     actions = {} if is_new and not record.action_links else actions_of(record)
     refused = set(record.nofollow)
+    clues = PageClues(record)
     links = [
-        ActionLink.of(parse_url(link), actions[link]) if link in actions else parse_url(link)
+        ActionLink.of(parse_url(link), actions[link])
+        if link in actions
+        else FoundLink.of(parse_url(link), clues)
         for link in record.links
         if link in actions or link not in refused
     ]

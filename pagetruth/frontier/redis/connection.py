@@ -21,10 +21,11 @@ from pagetruth.records.errors import InputError, PagetruthError, StorageError
 logger = logging.getLogger("pagetruth.frontier")
 
 FORMAT = 3
-"""Format 1 has no rules, and does not pack finished entries. Format 2 has no action links, so its
-workers would fetch them. Both are upgraded by the first operation that is not a read."""
+"""Format 1 has no rules, and does not pack finished entries. Format 2 has no action links or
+reserves, so its workers would fetch the first and leave the second unspent. Both are upgraded by
+the first operation that is not a read."""
 _READS = {"counts", "entry", "scan_finished", "workers"}
-_SCRIPT = ("keys", "finished", "state", "operations")
+_SCRIPT = ("keys", "finished", "state", "links", "operations")
 PREFIX = "pagetruth:"
 
 

@@ -1,7 +1,5 @@
 """Entries and links in the form that the server's scripts read and write."""
 
-from collections.abc import Sequence
-
 import msgspec
 
 from pagetruth.frontier.base import LISTED_PRIORITY, Plan, Rules, columns_text
@@ -48,6 +46,7 @@ class _Link(msgspec.Struct, omit_defaults=True):
     site: str
     cap: str
     own_caps: dict[str, int]
+    suffix: str = ""
     scheme_guessed: bool = False
     action: str = ""
     is_firm: bool = False
@@ -75,17 +74,15 @@ def seed_entry(address: PageUrl, viewport: str, plan: Plan) -> StoredEntry:
     )
 
 
-def links_in_scope(links: Sequence[PageUrl], rules: Rules) -> list[_Link]:
-    return [
-        _Link(
-            page_hash(a.key),
-            a.url,
-            a.host,
-            a.site,
-            rules.cap_of(a.site),
-            own_caps(a, rules),
-            a.scheme_guessed,
-            *(a.action if isinstance(a, ActionLink) else ("", False)),
-        )
-        for a in filter(rules.scope.holds, links)
-    ]
+def stored_link(link: PageUrl, rules: Rules) -> _Link:
+    return _Link(
+        page_hash(link.key),
+        link.url,
+        link.host,
+        link.site,
+        rules.cap_of(link.site),
+        own_caps(link, rules),
+        f"_{rules.profile.id}" if rules.profile else "",
+        link.scheme_guessed,
+        *(link.action if isinstance(link, ActionLink) else ("", False)),
+    )

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -21,8 +21,11 @@ from pagetruth.frontier.base import (
     Rules,
     Worker,
 )
+from pagetruth.frontier.budget import Parent, Visit
 from pagetruth.frontier.redis.connection import PREFIX, Connection
-from pagetruth.frontier.redis.entries import StoredEntry, decode_stored, links_in_scope, seed_entry
+from pagetruth.frontier.redis.entries import StoredEntry, decode_stored, seed_entry, stored_link
+from pagetruth.frontier.redis.shelf import RedisShelf
+from pagetruth.frontier.reserve import Reserves
 from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
 from pagetruth.records.ids import CaptureId
@@ -108,15 +111,20 @@ class RedisFrontier:
         score: float = 0,
         ending: PageResult = PageResult(),
     ) -> None:
-        self._with_links(
-            "finish", lease.entry.id, lease.entry.rules, links, score, lease.token, *ending
-        )
+        def call(about: object, sent: object) -> Any:
+            return self._call("finish", *lease.proof, about, score, *ending, links=sent)
+
+        self._with_links(call, lease.entry.id, links, score, lease)
 
     def follow(self, page_id: str, links: Sequence[PageUrl], score: float) -> None:
-        self._with_links("follow", page_id, Rules(), links, score)
+        def call(about: object, sent: object) -> Any:
+            return self._call("follow", page_id, about, score, links=sent)
+
+        self._with_links(call, page_id, links, score)
 
     def postpone(self, lease: Lease) -> None:
-        self._call("give_back", *lease.proof, "postponed")
+        if self._call("give_back", *lease.proof, "postponed"):
+            self._reserves().after_postponing(lease.entry)
 
     def resume_postponed(self) -> None:
         while self._call("resume_postponed"):
@@ -154,6 +162,7 @@ class RedisFrontier:
                 if is_within(parse_url(entry.url).hostname, domain):
                     own.add(page)
                     sites.add(entry.host)
+            hosts = set(sites)
             caps = self._client.hscan_iter(f"{PREFIX}followed", f"*{domain}* *", _BATCH)
             sites |= {cap for cap, _ in caps if cap.partition(" ")[0] in sites}
             claims = self._client.hscan_iter(f"{PREFIX}redirects", count=_BATCH)
@@ -161,6 +170,7 @@ class RedisFrontier:
         for ids in _batches(own):
             self._call("remove", ids, [], [])
         self._call("remove", [], sites, targets)
+        self._reserves().after_forgetting(domain, hosts)
 
     def release(self, lease: Lease) -> None:
         self._call("give_back", *lease.proof, "waiting")
@@ -219,17 +229,37 @@ class RedisFrontier:
             if not bucket:
                 return
 
+    def _reserves(self, ending: Lease | None = None) -> Reserves:
+        shelf = RedisShelf(self._server, ending.proof if ending else False)
+        return Reserves(shelf, self._politeness.pages_per_host)
+
     def _with_links(
-        self, operation: str, page: str, rules: Rules, links: Sequence[PageUrl], *rest: object
+        self,
+        call: Callable[..., Any],
+        page: str,
+        links: Sequence[PageUrl],
+        score: float,
+        ending: Lease | None = None,
     ) -> None:
-        """Filter links by scope, which Lua cannot. Retries if the entry has other rules."""
+        """Does what Lua cannot: filters links by scope, and revises the reserves.
+
+        An answer that is a key of rules means that it must all be done again, with those rules.
+        """
+        rules = ending.entry.rules if ending else Rules()
         while True:
-            profile = f"_{rules.profile.id}" if rules.profile else ""
-            about = {"rules": rules.key or "", "suffix": profile, "any": bool(links)}
-            key = self._call(operation, page, about, *rest, links=links_in_scope(links, rules))
-            if key is None:
+            about = {"rules": rules.key or "", "any": bool(links)}
+            within = list(filter(rules.scope.holds, links))
+            answer = call(about, [stored_link(link, rules) for link in within])
+            if isinstance(answer, list):
+                entry, is_new = decode_stored(answer[0]), [digit == "1" for digit in answer[1]]
+                reach = entry.steps_left, entry.pages_per_site
+                parent = Parent(page, *reach, entry.viewports, score)
+                visit = Visit(parent, parse_url(entry.url), rules, within[: len(is_new)], is_new)
+                self._reserves(ending).after_visit(visit)
+                answer = ending and call(about | {"revised_for": reach}, [])
+            if answer is None:
                 return
-            rules = self._rules(key)
+            rules = self._rules(answer)
 
     def _read_rules(self, key: str | None) -> Rules:
         with self._server.explained():

@@ -1,4 +1,4 @@
--- The frontier's keys. finished.lua, state.lua and operations.lua follow this file, as one script.
+-- The frontier's keys. The other Lua files follow this one, as one script.
 --
 --   entries     hash    id -> an entry that is not finished, as JSON
 --   finished, contexts  hashes; see finished.lua
@@ -8,6 +8,7 @@
 --   resting     sorted  host -> when it may be leased from again
 --   leased      sorted  id -> when the lease expires
 --   done        sorted  id -> the time of its row, for format 1's finished entries, until packed
+--   reserves    hash    site -> the links that are not queued yet; see reserve.py
 --   postponed, unfollowed, urgent, viewports    sets
 --   totals, results, visits, followed           hashes of counters
 --   redirects, rules, workers, duties, about    hashes

@@ -159,20 +159,28 @@ function operations.claim(id, target)
   return run("HGET", "redirects", target) == id
 end
 
--- The links are passed separately, in ARGV[2], and decoded only if they can be followed.
--- `about` names the rules that filtered them. If the entry has other rules, their key is returned.
-function operations.finish(id, about, score, token, result, dated)
+-- `about` names the rules that filtered the links. If the entry has others, their key is returned.
+-- If a reserve must be revised first, the lease goes on, and the answer is that of `sift_links`.
+-- The next call has `about.revised_for`, and no links.
+function operations.finish(id, token, about, score, result, dated)
   local entry = held(id, token)
   if not entry then return end
   if (entry.rules or "") ~= about.rules then return entry.rules or "" end
+  local is_left = false
+  if about.revised_for then
+    local steps_left, pages_per_site = unpack(about.revised_for)
+    local has_new_plan = entry.steps_left ~= steps_left or entry.pages_per_site ~= pages_per_site
+    if has_new_plan or waits_in_vain(entry.site, entry) then return about.rules end
+  elseif is_full then
+    is_left = about.any and entry.steps_left > 0 or has_reserve(entry.site)
+  else
+    local sifted = sift_links(id, entry, score)
+    if sifted then return sifted end
+  end
   entry.has_links, entry.result, entry.dated = about.any, result, dated
   if USUAL_RESULTS[result] then entry.leftover, entry.writer = nil, nil end
   move(id, entry, "done")
-  if is_full and about.any and entry.steps_left > 0 then -- it comes back when there is room
-    run("SADD", "unfollowed", id)
-    return
-  end
-  follow_links(id, entry, about.suffix, ARGV[2], score)
+  if is_left then run("SADD", "unfollowed", id) end -- it comes back when there is room
 end
 
 function operations.follow(id, about, score)
@@ -181,7 +189,28 @@ function operations.follow(id, about, score)
   if (entry.rules or "") ~= about.rules then return entry.rules or "" end
   entry.has_links = about.any
   save(id, entry)
-  follow_links(id, entry, about.suffix, ARGV[2], score)
+  return sift_links(id, entry, score)
+end
+
+function operations.read_reserve(site, hosts, caps, proof)
+  local text, ending = run("HGET", "reserves", site), proof and held(unpack(proof))
+  local open, used = {}, {}
+  for _, names in ipairs({ { hosts = hosts, caps = caps }, text and cjson.decode(text) or nil }) do
+    for _, name in ipairs(names.hosts) do open[#open + 1] = { name, open_entries(name, ending) } end
+    for _, name in ipairs(names.caps) do used[#used + 1] = { name, spent(name) } end
+  end
+  return { text or "", open, used }
+end
+
+function operations.write_reserve(site, before, after, picks, proof)
+  if redis.sha1hex(run("HGET", "reserves", site) or "") ~= before then return end
+  if after == "" then run("HDEL", "reserves", site) else run("HSET", "reserves", site, after) end
+  for _, pick in ipairs(picks) do
+    local parent_id, link, priority = unpack(pick)
+    local parent = entry_of(parent_id)
+    if parent then offer_link(parent_id, parent, link, priority, true) end
+  end
+  return waits_in_vain(site, proof and held(unpack(proof))) and 1 or 0
 end
 
 function operations.give_back(id, token, state)
@@ -190,6 +219,7 @@ function operations.give_back(id, token, state)
   local host = host_of(entry)
   if state == "postponed" then rest_until(host, math.max(host.next_visit, host.busy_until or 0)) end
   move(id, entry, state, host)
+  return has_reserve(entry.site)
 end
 
 function operations.resume_postponed()

@@ -141,7 +141,8 @@ local function offer(id, new)
   local reaches_further = has_more_steps or has_new_rules
     or (new.steps_left > 0 and new.pages_per_site > entry.pages_per_site)
   local gains_trust = new.trusts_loopback and not entry.trusts_loopback
-  local moves_up = entry.state == "waiting" and new.priority > entry.priority
+  local priority = new.depth == 0 and math.max(entry.priority, new.priority) or entry.priority
+  local moves_up = entry.state == "waiting" and priority > entry.priority
   local is_listed_now = new.depth == 0 and (acts(entry) or entry.result == "action_link")
   if not (reaches_further or has_new_columns or has_new_states or gains_trust or moves_up or is_listed_now) then
     return
@@ -155,7 +156,7 @@ local function offer(id, new)
   if has_more_steps or new.pages_per_site > entry.pages_per_site then
     entry.pages_per_site = new.pages_per_site
   end
-  entry.priority = math.max(entry.priority, new.priority)
+  entry.priority = priority
   entry.steps_left = math.max(entry.steps_left, new.steps_left)
   entry.trusts_loopback = entry.trusts_loopback or new.trusts_loopback
   if new.steps_left > 0 then entry.viewports = new.viewports end
@@ -165,83 +166,5 @@ local function offer(id, new)
     move(id, entry, "waiting")
   else
     save(id, entry)
-  end
-end
-
-local function has_room(cap_name, cap)
-  return tonumber(run("HGET", "followed", cap_name) or 0) < cap
-end
-
-local function is_claimed(id)
-  return run("HEXISTS", "redirects", id) == 1
-end
-
--- `suffix` is the part of an id that names the profile.
-local function follow_links(parent_id, parent, suffix, links_json, score)
-  if parent.steps_left <= 0 then return end
-  local all_viewports = run("SMEMBERS", "viewports")
-  local function at_any_viewport(look_up, link)
-    local found = {}
-    for _, viewport in ipairs(all_viewports) do
-      local id = link.page .. "-" .. viewport .. suffix
-      found[id] = look_up(id) or nil
-    end
-    return found
-  end
-  local function spend_from_caps(link)
-    local caps = link.own_caps
-    if not link.action then caps[link.cap] = parent.pages_per_site end
-    for name, cap in pairs(caps) do
-      if not has_room(name, cap) then return false end
-    end
-    for name in pairs(caps) do run("HINCRBY", "followed", name, 1) end
-    return true
-  end
-  local function is_to_offer(link)
-    if next(at_any_viewport(is_claimed, link)) then return false end
-    local known, skipped = at_any_viewport(entry_of, link), {}
-    if not next(known) then return spend_from_caps(link) end
-    for id, entry in pairs(known) do
-      if link.is_firm and entry.depth > 0 and (entry.state == "waiting" or acts(entry)) then
-        entry.action, entry.is_firm = link.action, true
-        save(id, entry)
-      elseif acts(entry) then
-        if entry.is_firm then return false end
-        skipped[id] = entry
-      end
-    end
-    if link.action or (next(skipped) and not spend_from_caps(link)) then return false end
-    for id, entry in pairs(skipped) do
-      entry.action = ""
-      move(id, entry, "waiting")
-    end
-    return true
-  end
-
-  for _, link in ipairs(cjson.decode(links_json)) do
-    if is_to_offer(link) then
-      for viewport in string.gmatch(parent.viewports, "[^,]+") do
-        offer(link.page .. "-" .. viewport .. suffix, {
-          url = link.url,
-          scheme_guessed = link.scheme_guessed,
-          host = link.host,
-          site = link.site,
-          viewport = viewport,
-          depth = parent.depth + 1,
-          parent = parent.url,
-          seed = parent.seed or string.match(parent_id, "^%x+"),
-          priority = score,
-          steps_left = parent.steps_left - 1,
-          pages_per_site = parent.pages_per_site,
-          viewports = parent.viewports,
-          rules = parent.rules,
-          columns = parent.columns,
-          states = parent.states,
-          action = link.action or "",
-          is_firm = link.is_firm,
-          trusts_loopback = parent.trusts_loopback and link.host == parent.host or nil,
-        })
-      end
-    end
   end
 end

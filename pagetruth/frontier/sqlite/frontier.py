@@ -20,7 +20,9 @@ from pagetruth.frontier.base import (
     Politeness,
     Worker,
 )
-from pagetruth.frontier.sqlite.offers import OFFERED, follow_links, offer, offers_of, rules_of
+from pagetruth.frontier.reserve import Reserves
+from pagetruth.frontier.sqlite.links import SqliteShelf, visit_of
+from pagetruth.frontier.sqlite.offers import OFFERED, offer, offers_of, rules_of
 from pagetruth.frontier.sqlite.schema import MIGRATIONS
 from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
@@ -172,14 +174,14 @@ class SqliteFrontier:
                 (bool(links), *ending, *lease.proof),
             ).fetchall()
             for row in rows:
-                follow_links(connection, row, links, score)
+                self._follow(connection, row, links, score)
 
     def follow(self, page_id: str, links: Sequence[PageUrl], score: float) -> None:
         with self._database.writing() as connection:
             for row in connection.execute(
                 "UPDATE entries SET has_links = ? WHERE id = ? RETURNING *", (bool(links), page_id)
             ).fetchall():
-                follow_links(connection, row, links, score)
+                self._follow(connection, row, links, score)
 
     def postpone(self, lease: Lease) -> None:
         with self._database.writing() as connection:
@@ -190,6 +192,7 @@ class SqliteFrontier:
                     "UPDATE hosts SET rests_until = max(next_visit, busy_until) WHERE host = ?",
                     (lease.entry.address.host,),
                 )
+                self._reserves(connection).after_postponing(lease.entry)
 
     def resume_postponed(self) -> None:
         self._database.change("UPDATE entries SET state = 'waiting' WHERE state = 'postponed'")
@@ -248,6 +251,7 @@ class SqliteFrontier:
                 zip([domain, *own]),
             )
             connection.execute("DELETE FROM redirects WHERE source NOT IN (SELECT id FROM entries)")
+            self._reserves(connection).after_forgetting(domain, own)
 
     def release(self, lease: Lease) -> None:
         self._database.change(_RELEASE, lease.proof)
@@ -288,6 +292,19 @@ class SqliteFrontier:
 
     def close(self) -> None:
         self._database.close()
+
+    def _reserves(self, connection: sqlite3.Connection) -> Reserves:
+        return Reserves(SqliteShelf(connection), self._politeness.pages_per_host)
+
+    def _follow(
+        self,
+        connection: sqlite3.Connection,
+        row: sqlite3.Row,
+        links: Sequence[PageUrl],
+        score: float,
+    ) -> None:
+        if visit := visit_of(connection, row, links, score):
+            self._reserves(connection).after_visit(visit)
 
     def _take(self, connection: sqlite3.Connection, row: sqlite3.Row, now: float) -> Lease:
         token = new_token()

@@ -1,18 +1,16 @@
 """Inserting seeds and links into the SQLite frontier, or merging them with known entries."""
 
-import dataclasses
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from pagetruth.frontier.base import LISTED_PRIORITY, Plan, Rules, columns_text
-from pagetruth.frontier.caps import own_caps
 from pagetruth.net.urls import PageUrl
 from pagetruth.net.urls.action_links import ActionLink
-from pagetruth.records.ids import CaptureId, page_hash
-from pagetruth.records.states import StatePlan
+from pagetruth.records.ids import CaptureId
 
 # A known page keeps the larger depth and cap. If it was finished and more of its links can now
-# be followed, it is requeued. Its capture is then reused, not repeated.
+# be followed, it is requeued. Its capture is then reused, not repeated. Only listing it
+# raises its priority: further links to it would put it ahead of new templates.
 _HAS_NEW_RULES = "(excluded.steps_left >= max(steps_left, 1) AND excluded.rules IS NOT rules)"
 _HAS_NEW_COLUMNS = """(excluded.columns IS NOT NULL AND excluded.columns IS NOT columns
     AND (excluded.depth = 0 OR columns IS NULL AND depth > 0))"""
@@ -36,7 +34,7 @@ _OFFER = f"""
         states = iif({_HAS_NEW_STATES}, excluded.states, states),
         parent = iif(excluded.depth < depth, excluded.parent, parent),
         depth = min(depth, excluded.depth),
-        priority = max(priority, excluded.priority),
+        priority = iif(excluded.depth = 0, max(priority, excluded.priority), priority),
         steps_left = max(steps_left, excluded.steps_left),
         pages_per_site = iif(
             excluded.steps_left > steps_left,
@@ -46,12 +44,8 @@ _OFFER = f"""
         rules = iif({_HAS_NEW_RULES}, excluded.rules, rules),
         columns = iif({_HAS_NEW_COLUMNS}, excluded.columns, columns)
     WHERE {_REACHES_FURTHER} OR {_HAS_NEW_COLUMNS} OR excluded.trusts_loopback > trusts_loopback
-        OR {_IS_LISTED_NOW}
-        OR {_HAS_NEW_STATES} OR (state = 'waiting' AND excluded.priority > priority)"""
-
-_SET_ACTION = """UPDATE entries SET action = ?, is_firm = 1
-    WHERE id = ? AND depth > 0 AND (state = 'waiting' OR action != '')"""
-_CLEAR_ACTION = "UPDATE entries SET action = '', state = 'waiting' WHERE id = ?"
+        OR {_IS_LISTED_NOW} OR {_HAS_NEW_STATES}
+        OR (state = 'waiting' AND excluded.depth = 0 AND excluded.priority > priority)"""
 
 
 def offer(connection: sqlite3.Connection, offers: Iterable[tuple[object, ...]]) -> None:
@@ -98,61 +92,3 @@ def rules_of(connection: sqlite3.Connection, entry: sqlite3.Row) -> Rules:
         return Rules()
     found = connection.execute("SELECT text FROM rules WHERE key = ?", (entry["rules"],))
     return Rules.from_text(found.fetchone()[0])
-
-
-def follow_links(
-    connection: sqlite3.Connection,
-    parent: sqlite3.Row,
-    links: Sequence[PageUrl],
-    score: float,
-) -> None:
-    rules, profile = rules_of(connection, parent), CaptureId.parse(parent["id"]).profile
-    plan = Plan(
-        parent["depth"] + parent["steps_left"],
-        parent["pages_per_site"],
-        tuple(parent["viewports"].split(",")),
-        rules=rules,
-        states=StatePlan.from_text(parent["states"]),
-    )
-
-    def rows_of(table: str, column: str, link: PageUrl) -> list[sqlite3.Row]:
-        """The link's rows for this profile, at any viewport."""
-        query = f"SELECT * FROM {table} WHERE {column} BETWEEN ?1 AND ?1 || '~'"
-        found = connection.execute(query, (page_hash(link.key),)).fetchall()
-        return [row for row in found if CaptureId.parse(row[column]).profile == profile]
-
-    def is_within_caps(link: PageUrl) -> bool:
-        caps = own_caps(link, rules)
-        if not isinstance(link, ActionLink):
-            caps[rules.cap_of(link.site)] = plan.pages_per_site
-        return _spend_from_caps(connection, caps)
-
-    for link in filter(rules.scope.holds, links if parent["steps_left"] > 0 else ()):
-        if rows_of("redirects", "target", link):
-            continue
-        known = rows_of("entries", "id", link)
-        skipped = [row for row in known if row["action"]]
-        if isinstance(link, ActionLink) and known:
-            if link.action.is_firm:
-                connection.executemany(_SET_ACTION, [(link.action.detail, r["id"]) for r in known])
-        elif not any(row["is_firm"] for row in skipped) and (
-            (known and not skipped) or is_within_caps(link)
-        ):
-            connection.executemany(_CLEAR_ACTION, [(row["id"],) for row in skipped])
-            is_trusted = bool(parent["trusts_loopback"]) and link.host == parent["host"]
-            own = dataclasses.replace(plan, trusts_loopback=is_trusted)
-            offer(connection, offers_of(link, own, parent, score))
-
-
-def _spend_from_caps(connection: sqlite3.Connection, caps: dict[str, int]) -> bool:
-    """Count a link against all its caps, or against none if one is full."""
-    for name, cap in caps.items():
-        spent = connection.execute("SELECT followed FROM sites WHERE site = ?", (name,)).fetchone()
-        if (spent[0] if spent else 0) >= cap:
-            return False
-    connection.executemany(
-        "INSERT INTO sites (site, followed) VALUES (?, 1) "
-        "ON CONFLICT (site) DO UPDATE SET followed = followed + 1",
-        zip(caps),
-    )
-    return True

@@ -103,4 +103,5 @@ MIGRATIONS = [
         "ALTER TABLE entries ADD COLUMN action TEXT",
         "ALTER TABLE entries ADD COLUMN is_firm INTEGER NOT NULL DEFAULT 0",
     ],
+    ["CREATE TABLE reserves (site TEXT PRIMARY KEY, stored BLOB NOT NULL)"],
 ]
