@@ -21,9 +21,7 @@ def draw_sheets(questions: list[Json], count: int, seed: int, folder: Path) -> N
     for number, question in enumerate(sorted(chosen, key=lambda q: q["image"]), 1):
         by_image[question["image"]].append((number, question))
     folder.mkdir(parents=True, exist_ok=True)
-    listed = (
-        f"{n}\t{q['id']}\t{q['instruction']}\n" for rows in by_image.values() for n, q in rows
-    )
+    listed = (f"{n}\t{q['id']}\t{claim_of(q)}\n" for rows in by_image.values() for n, q in rows)
     (folder / "rows.tsv").write_text("".join(listed), "utf-8")
     cells, sheets = (cell_of(image, rows) for image, rows in by_image.items()), 0
     while some := list(islice(cells, CELLS)):
@@ -33,6 +31,13 @@ def draw_sheets(questions: list[Json], count: int, seed: int, folder: Path) -> N
             sheet.paste(cell, (place % COLUMNS * (WIDTH + 10), place // COLUMNS * down))
         sheet.save(folder / f"{sheets:02}.png", compress_level=1)
     print(f"\n{len(chosen)} rows on {sheets} sheets in {folder}")
+
+
+def claim_of(question: Json) -> str:
+    """What the row says about its box, or about the screen if it has none."""
+    if question["task"] in {"point", "box", "name"}:
+        return str(question["instruction"])
+    return f"{question['task']} {question['instruction']}: {question['answer']!r}"
 
 
 def caption_font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
@@ -51,8 +56,10 @@ def cell_of(file: Path, rows: list[tuple[int, Json]]) -> Image.Image:
         cell.paste(image.convert("RGB").resize(size, Image.Resampling.LANCZOS))
     pen, font = ImageDraw.Draw(cell), caption_font()
     for line, (number, question) in enumerate(rows):
-        words = f"{number}. {question['instruction']}"
+        words = f"{number}. {claim_of(question)}"
         pen.text((4, HEIGHT + 4 + LINE * line), words, "black", font)
+        if not question.get("box"):
+            continue
         x, y, width, height = (value * zoom for value in question["box"])
         pen.rectangle((x - 3, y - 3, x + width + 3, y + height + 3), outline=COLOUR, width=2)
         place = max(0, x - 12), y - 22 if y > 22 else y + height + 4

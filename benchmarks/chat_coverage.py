@@ -29,13 +29,14 @@ FIELDS = {"input", "select", "textarea", "option"}
 
 
 def questions_in(export: Path) -> Iterator[Json]:
-    """Those with a target on one image, each with its `image` and that image's `source`."""
+    """Those about one image, each with its `answer`, its `image` and that image's `source`."""
     for split in ("train", "val", "test"):
         for row in lines_of(export / f"{split}.jsonl"):
-            for question in row.get("turns") or [row]:
-                if question.get("box") and len(row["images"]) == 1:
+            answers = [said["content"] for said in row["messages"] if said["role"] == "assistant"]
+            for question, answer in zip(row.get("turns") or [row], answers, strict=True):
+                if len(row["images"]) == 1:
                     image = export / row["images"][0]
-                    yield question | {"image": image, "source": image.stem}
+                    yield question | {"answer": answer, "image": image, "source": image.stem}
 
 
 def lines_of(file: Path) -> list[Json]:
@@ -99,7 +100,8 @@ def key_of(record: Json, control: Json) -> tuple[str, ...]:
 def report(store: Path, export: Path) -> None:
     asked = defaultdict(list)
     for question in questions_in(export):
-        asked[question["source"]].append(question)
+        if question.get("point"):
+            asked[question["source"]].append(question)
     instances: dict[str | None, list[bool]] = defaultdict(list)
     distinct: dict[str | None, dict[tuple[str, ...], bool]] = defaultdict(dict)
     targets = []

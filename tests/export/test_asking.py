@@ -71,11 +71,33 @@ def test_a_dropdown_is_always_called_one_by_its_words(asked, control):
         ("padded", "Berth planner"),
         ("clamped", "Harbour master"),
         ("filed", "star"),
+        ("reaction", "priya"),
+        ("filter", 'labelled "Milestone"'),
     ],
 )
 def test_what_the_picture_does_not_say_is_not_quoted(screen, asked, control, words):
     assert any(e.attributes.get("id") == control for e in screen.rendered.shown)
     assert not [q.instruction for q in asked[control] if words in q.instruction]
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "words"),
+    [
+        ("trailing", "opened pull request mara/logbook"),
+        ("leading", "lily jumped just once"),
+        ("joined", "a harbourmaster"),
+        ("code", "load(file) it"),
+        ("dotless", None),
+        ("clipped", None),
+    ],
+)
+def test_words_are_read_as_drawn_or_not_at_all(screen, paragraph, words):
+    owner = next(e for e in screen.rendered.shown if e.attributes.get("id") == paragraph)
+    assert screen.read(screen.rendered.parts(owner)) == words
+
+
+def test_a_number_that_is_shown_twice_needs_a_place(asked):
+    assert "text" not in {q.kind for q in asked["watchers"]}
 
 
 def test_icons_that_look_alike_are_not_told_apart_by_unseen_names(asked):

@@ -22,7 +22,7 @@ _FIELDS = {Look.TEXT_INPUT, Look.SELECT, Look.SLIDER}
 _OPTIONS = {"option", "menuitem", "menuitemcheckbox", "menuitemradio"}
 _PRESSED_ROLES = {"button", "link", "tab", "treeitem", "switch", *_OPTIONS}
 # In CSS pixels.
-_LEAST_SIDE, _LARGEST_PICTURE, _TALLEST_OPTION = 8, 72, 100
+_LEAST_SIDE, _LARGEST_PICTURE, _TALLEST_OPTION, _NARROWEST_FIELD = 8, 72, 100, 48
 
 
 @dataclass(frozen=True)
@@ -185,6 +185,7 @@ class _Finder:
             and element.visible_fraction > 0.9
             and min(rendered.size(box)) >= _LEAST_SIDE
             and (not is_field or box[2] >= 1.5 * min(box[3], 40 * rendered.scale))
+            and (not is_field or control.label or rendered.size(box)[0] >= _NARROWEST_FIELD)
         )
         return click if is_fit and click and holds(box, click) else None
 

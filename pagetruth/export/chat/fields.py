@@ -5,7 +5,7 @@ from itertools import islice
 
 from pagetruth.export.chat.text import ScreenText, plain, quotable
 from pagetruth.export.visual import Look, RenderedPage
-from pagetruth.export.visual.page import box_of, font_size, has_words, is_picture
+from pagetruth.export.visual.page import box_of, font_size, has_words, is_picture, role_of
 from pagetruth.records.geometry import gaps, share_within, union
 from pagetruth.records.record import Box, Element
 
@@ -62,8 +62,12 @@ def _caption(text: ScreenText, field: Element, face: list[Element], box: Box) ->
     name, own = plain(field.name or ""), plain("".join(part.text for part in face))
     # The name of a dropdown may end with its value.
     names = {name, name.removesuffix(own)} - {""}
+    # A field in an open menu may bear the name of the dropdown, whose words are no caption.
+    menus = (e for e in text.rendered.ancestors(field) if role_of(e) in {"menu", "listbox"})
+    menu = next(menus, None)
     for element in text.lasting if names else []:
-        if plain(element.text) in names and not text.rendered.contains(field, element):
+        is_near = not menu or text.rendered.contains(menu, element)
+        if is_near and plain(element.text) in names and not text.rendered.contains(field, element):
             apart = zip(gaps(union(element.lines), box), _CAPTION_REACH, strict=True)
             lineage = [element, *islice(text.rendered.ancestors(element), 2)]
             is_other = any(e.role and not text.rendered.contains(e, field) for e in lineage)

@@ -33,6 +33,7 @@ _NO_NAME = re.compile(
     r"[_{}<>@=|\\]|://|\.(png|svg|jpe?g|gif|webp|com|org)\b|^[a-z]+([A-Z.-][a-z]+)+$|\d{4}|^[\W\d]"
     r"|[.!?] \w|(?i:\b(is|are|was|has|have|must|cannot|can't|will|ago)\b|^(shows|you|this|no)\b)"
 )
+_EMOJI = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
 _MOST_WORDS = 8
 
 
@@ -44,13 +45,19 @@ def intent_of(control: Element, face: list[Element]) -> str:
         is_name = len(plain(name)) > 2 and len(name.split()) <= _MOST_WORDS
         if not is_name or _EMPTY.fullmatch(name) or _NO_NAME.search(name):
             continue
-        if is_command(name) or not _is_of_photograph(name, control, face):
+        if is_command(name) or not (_is_of_photograph(name, control, face) or _is_reaction(face)):
             return name
     return ""
 
 
 def is_command(name: str) -> bool:
     return name.split()[0].lower() in _VERBS.split()
+
+
+def _is_reaction(face: list[Element]) -> bool:
+    """An emoji with a count is named after those who chose it."""
+    text = "".join(part.text for part in face)
+    return bool(re.search(r"\d", text) and _EMOJI.search(text))
 
 
 def _is_of_photograph(name: str, control: Element, face: list[Element]) -> bool:

@@ -4,14 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 from ftfy.badness import is_bad
 
 from pagetruth.export.masking.masker import MASK
 from pagetruth.export.visual import RenderedPage
-from pagetruth.export.visual.glyphs import ends_in_dots, has_missing_glyph, widest_gap
+from pagetruth.export.visual.glyphs import blank_ends, ends_in_dots, has_missing_glyph
 from pagetruth.export.visual.page import box_of, font_size, has_words, role_of, rows_of
-from pagetruth.records.geometry import centre, holds, right, share_within, union
+from pagetruth.records.geometry import centre, holds, right, share_within
 from pagetruth.records.labels import Doubt, Hidden
 from pagetruth.records.record import Box, Element, StateRecord
 from pagetruth.records.states import Widget
@@ -21,6 +22,15 @@ _LONGEST_LABEL, _OPENING_WORDS = 60, (3, 6)
 _UNUSABLE = re.compile(rf"[{MASK}\ufffd\ue000-\uf8ff]|<[|/]?[\w-]+\|?>")
 _LIGATURES = re.compile(r"material-(icons|symbols)")
 _TOOLTIP = re.compile(r"(?i)tooltip|tippy|tipsy")
+_MONOSPACE = re.compile(r"(?i)mono|courier|consol|menlo")
+# The least gap that is a space, as a share of the font size.
+_SPACE, _MONOSPACE_SPACE = 0.17, 0.45
+
+
+class _Run(NamedTuple):
+    box: Box
+    text: str
+    space: float
 
 
 class ScreenText:
@@ -41,6 +51,12 @@ class ScreenText:
             if e.hidden is Hidden.COVERED and e.box and share_within(e.box, window) > 0
         ]
         """What a menu, a dialog or a tooltip hides. Someone who sees the rest expects it there."""
+        self._lost_marks = [
+            centre(e.box)
+            for e in rendered.record.elements
+            if e.box and len(e.text) == 1 and not e.lines and e.hidden in {None, Hidden.NO_INK}
+        ]
+        """A full stop in an element of its own has too little ink to be recorded as a line."""
 
     def is_whole(self, box: Box) -> bool:
         return share_within(box, self.window) > 0.99
@@ -51,16 +67,18 @@ class ScreenText:
         for element in filter(has_words, elements):
             for line, text in zip(element.lines, element.line_texts, strict=True):
                 if within is None or holds(within, centre(line)):
-                    is_cut = self.is_cut(text, element.text, line)
+                    is_cut = self.is_cut(text, element.text, line) or _is_clipped(element, text)
                     if is_cut or not self._is_legible(element, line, text):
                         return None
-                    runs.append((line, text))
+                    runs.append(_Run(line, text, _space_of(element) * self.rendered.scale))
         rows = []
-        for row in rows_of(line for line, _ in runs):
-            own = sorted(run for run in runs if share_within(run[0], row) > 0.9)
-            if len(own) > 1 and any(map(is_right_to_left, (text for _, text in own))):
+        for row in rows_of(run.box for run in runs):
+            own = sorted(run for run in runs if share_within(run.box, row) > 0.9)
+            if len(own) > 1 and any(is_right_to_left(run.text) for run in own):
                 return None
-            rows.append(own[0][1] + "".join(self._gap(a[0], *b) + b[1] for a, b in pairwise(own)))
+            if any(holds(row, mark) for mark in self._lost_marks):
+                return None
+            rows.append(own[0].text + "".join(self._gap(a, b) + b.text for a, b in pairwise(own)))
         return "\n".join(rows)
 
     def label_of(self, elements: Iterable[Element]) -> str:
@@ -114,12 +132,28 @@ class ScreenText:
             return plain(text) != plain(whole) and text not in whole
         return ends_in_dots(self.rendered.pixels_in(place))
 
-    def _gap(self, left: Box, other: Box, following: str) -> str:
-        """A record's runs are trimmed, so only the picture shows a space between two."""
-        both = union([left, other])
-        gap = widest_gap(self.rendered.pixels_in(both), round(right(left) - both[0]))
-        is_wide = gap >= 0.23 * min(left[3], other[3])
-        return " " if is_wide and not re.match(r"[.,:;!?)](\s|$)", following) else ""
+    def _gap(self, first: _Run, second: _Run) -> str:
+        """A record's runs are trimmed, so only the picture shows a space between two.
+
+        It lies between their boxes or within one. Letters have margins too, so two are not added.
+        """
+        after = blank_ends(self.rendered.pixels_in(first.box))[1]
+        before = blank_ends(self.rendered.pixels_in(second.box))[0]
+        gap = second.box[0] - right(first.box) + max(after, before)
+        is_wide = gap >= min(first.space, second.space)
+        return " " if is_wide and not re.match(r"[.,:;!?)](\s|$)", second.text) else ""
+
+
+def _space_of(element: Element) -> float:
+    is_monospace = _MONOSPACE.search(element.style.font_family)
+    return font_size(element) * (_MONOSPACE_SPACE if is_monospace else _SPACE)
+
+
+def _is_clipped(element: Element, line: str) -> bool:
+    """Whether an edge cuts through one of the line's words."""
+    if plain("".join(element.line_texts)) == plain(element.text):
+        return False
+    return not re.search(rf"(?i)(?<!\w){re.escape(line)}(?!\w)", element.text)
 
 
 def _reading_place(line: Box) -> tuple[int, float]:

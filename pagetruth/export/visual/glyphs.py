@@ -35,13 +35,15 @@ def has_missing_glyph(pixels: NDArray[np.uint8]) -> bool:
     return False
 
 
-def widest_gap(pixels: NDArray[np.uint8], column: int) -> int:
-    """The width of the run of empty columns at that one, or next to it."""
-    changes = np.flatnonzero(np.diff(~ink_in(pixels).any(axis=0), prepend=False, append=False))
-    runs = changes.reshape(-1, 2)
-    return max(
-        (int(end - start) for start, end in runs if start - 1 <= column <= end + 1), default=0
-    )
+def blank_ends(pixels: NDArray[np.uint8]) -> tuple[int, int]:
+    """The numbers of empty columns before and after the letters of a line.
+
+    It leaves out an underline, and the outer columns, which a neighbour may reach into.
+    """
+    inner = pixels[: round(len(pixels) * 0.78), 1:-1]
+    columns = ink_in(inner).any(axis=0) if inner.size else np.zeros(1)
+    before, after = int(columns.argmax()), int(columns[::-1].argmax())
+    return before + bool(before), after + bool(after)
 
 
 def has_bars(pixels: NDArray[np.uint8]) -> bool:

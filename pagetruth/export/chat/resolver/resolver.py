@@ -127,8 +127,9 @@ class Resolver:
             return [e for e in found if e.role == "tab"] if noun == "tab" else found
         if _ROLES[noun] is not _PRESSED:
             return [e for e in found if self._is_labelled(e, label)]
-        # A link need not look different from plain words.
-        plain = self._saying(label) if noun in {"link", "tab", "heading"} else []
+        # A link need not look different from plain words, nor a number's button from a badge.
+        is_plain = noun in {"link", "tab", "heading"} or (noun == "button" and label.isdigit())
+        plain = self._saying(label) if is_plain else []
         return [e for e in found if self._says(e, label)] + plain
 
     def _similar(self, asked: re.Match[str]) -> list[Element]:
