@@ -63,7 +63,8 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
     for name, split in summary.splits.items():
         rows = f", {summary.rows[name]:,} rows" if name in summary.rows else ""
-        print(f"{name:<6} {split.images:>9,} images of {split.sites:,} sites{rows}")
+        sites = "1 site" if split.sites == 1 else f"{split.sites:,} sites"
+        print(f"{name:<6} {split.images:>9,} images of {sites}{rows}")
     print(*split_notes(summary), sep="\n")
     for warning in empty_splits(summary):
         print(warning, file=sys.stderr)

@@ -271,7 +271,7 @@ class _Exporter:
                 self.report.leave_out(sample.source.id, row.url, *outcome)
         self._outcomes.clear()
         if is_written:
-            self.plan.splits.note_exported(self.plan.splits.unit_of(read.candidate))
+            self.plan.splits.note_exported(read.candidate)
             (captures,) = self.database.execute(
                 "INSERT INTO written VALUES (?, ?, 1) "
                 "ON CONFLICT DO UPDATE SET captures = captures + 1 RETURNING captures",

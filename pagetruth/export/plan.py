@@ -53,7 +53,7 @@ class Plan:
             self._survey()
         else:
             for candidate in self._within_cap(self.candidates):
-                self.splits.add(self.splits.unit_of(candidate))
+                self.splits.add(candidate)
                 self._expect(candidate)
         self.splits.settle()
 
@@ -77,7 +77,7 @@ class Plan:
                 unit, "", row.capture_id.profile, row.site, found.candidate.template, found.controls
             )
             signatures = [*found.signatures, *filter(None, [found.first_screen])]
-            splits.add(unit)
+            splits.add(found.candidate)
             if self.options.split_by != "site":
                 for other in {twin.id for each in signatures for twin in seen.twins(each)}:
                     splits.join(unit, other)

@@ -10,6 +10,8 @@ from pagetruth.export.options import SPLITS, Options
 
 _SMALL_GROUP = 3
 _MOST_OF_A_SHARE = 1.5
+_STARTS_A_SITE = "oldest IN (SELECT min(rowid) FROM units GROUP BY site)"
+"""A crawl opens the menus of a site's header on its first page only, so training needs that one."""
 
 
 class Splits:
@@ -29,7 +31,7 @@ class Splits:
         )
         """Those with a share, in the order in which they are served when groups are few."""
         database.executescript(
-            """CREATE TABLE units (name PRIMARY KEY, captures, oldest, split, is_exported);
+            """CREATE TABLE units (name PRIMARY KEY, site, captures, oldest, split, is_exported);
             CREATE INDEX units_of_group ON units (oldest)"""
         )
 
@@ -38,13 +40,9 @@ class Splits:
         units = {"site": row.site, "template": candidate.template, "page": row.capture_id.hash}
         return units[self._options.split_by or "site"]
 
-    def add(self, unit: str) -> None:
+    def add(self, candidate: Candidate) -> None:
         """Counts a capture that is expected to be exported."""
-        self._database.execute(
-            "INSERT INTO units VALUES (?, 1, (SELECT coalesce(max(rowid), 0) + 1 FROM units), ?, 0)"
-            " ON CONFLICT DO UPDATE SET captures = captures + 1",
-            (unit, self._drawn(unit)),
-        )
+        self._insert(candidate, is_exported=False, if_known="captures = captures + 1")
 
     def join(self, unit: str, other: str) -> None:
         older, newer = self._database.execute(
@@ -67,12 +65,8 @@ class Splits:
         found = self._database.execute("SELECT split FROM units WHERE name = ?", (unit,))
         return str((found.fetchone() or [self._drawn(unit)])[0])
 
-    def note_exported(self, unit: str) -> None:
-        self._database.execute(
-            "INSERT INTO units VALUES (?, 1, (SELECT coalesce(max(rowid), 0) + 1 FROM units), ?, 1)"
-            " ON CONFLICT DO UPDATE SET is_exported = 1",
-            (unit, self._drawn(unit)),
-        )
+    def note_exported(self, candidate: Candidate) -> None:
+        self._insert(candidate, is_exported=True, if_known="is_exported = 1")
 
     def exported_groups(self) -> int:
         found = self._database.execute("SELECT count(DISTINCT oldest) FROM units WHERE is_exported")
@@ -84,19 +78,28 @@ class Splits:
             self._database.execute("UPDATE units SET is_exported = 0")
         return has_moved
 
+    def _insert(self, candidate: Candidate, is_exported: bool, if_known: str) -> None:
+        unit = self.unit_of(candidate)
+        self._database.execute(
+            "INSERT INTO units VALUES (?, ?, 1, (SELECT coalesce(max(rowid), 0) + 1 FROM units),"
+            f" ?, ?) ON CONFLICT DO UPDATE SET {if_known}",
+            (unit, candidate.page.row.site, self._drawn(unit), is_exported),
+        )
+
     def _limit_held_out(self) -> None:
         """Among few groups, chance or one common kind of screen could leave little to train on."""
         (total,) = self._database.execute("SELECT total(captures) FROM units").fetchone()
         groups = self._database.execute(
-            "SELECT oldest, split, sum(captures), count(*) FROM units GROUP BY 1 ORDER BY 1"
+            f"SELECT oldest, split, sum(captures), count(*), {_STARTS_A_SITE} FROM units "
+            "GROUP BY 1 ORDER BY 1"
         )
         taken = Counter[str]()
-        for older, (oldest, split, captures, units) in enumerate(groups):
+        for older, (oldest, split, captures, units, is_first) in enumerate(groups):
             most = _MOST_OF_A_SHARE * self._shares[split]
             is_one_page = self._options.split_by == "page" and units == 1
             is_large = not is_one_page and captures > max(_SMALL_GROUP, most * total)
             # Only older groups are counted, so that a newer one cannot move this one.
-            if is_large or taken[split] > most * older:
+            if is_first or is_large or taken[split] > most * older:
                 self._database.execute(
                     "UPDATE units SET split = ? WHERE oldest = ?", (self._wanted[0], oldest)
                 )
@@ -117,10 +120,11 @@ class Splits:
             if split in counts or not givers:
                 continue
             # The first split is for training, and takes the largest.
+            order = f"{_STARTS_A_SITE}, sum(captures)" if rank else "sum(captures) DESC"
             self._database.execute(
                 "UPDATE units SET split = ? WHERE oldest = (SELECT oldest FROM units "
                 f"WHERE {condition} AND split IN ({', '.join('?' * len(givers))}) GROUP BY oldest "
-                f"ORDER BY sum(captures) {'ASC' if rank else 'DESC'}, oldest LIMIT 1)",
+                f"ORDER BY {order}, oldest LIMIT 1)",
                 (split, *givers),
             )
             has_moved = True

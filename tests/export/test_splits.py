@@ -41,6 +41,14 @@ def test_one_site_is_split_by_page_is_not_capped_and_stays_as_it_grows(dataset):
     assert before.items() <= after.items()
 
 
+def test_the_first_page_is_trained_on_since_it_has_the_headers_menus(dataset):
+    for n in range(3):
+        add(dataset, n)
+    for seed in range(5):
+        kept, _ = dataset.export(shares=(2, 1, 1), seed=seed)
+        assert kept[0] == "train"
+
+
 @pytest.mark.parametrize("split_by", ["site", "template", "page"])
 def test_three_groups_fill_three_splits(dataset, split_by):
     for n in range(3):

@@ -156,7 +156,7 @@ def _card(
 def split_notes(summary: Summary) -> list[str]:
     """How it was split, and what the caps took."""
     unit = summary.options["split_by"]
-    together = "" if unit == "site" else ", with near-duplicates kept together"
+    together = "" if unit == "site" else f", with {unit}s that look alike in one group"
     notes = [f"Split by {unit}{together}. Groups: {summary.groups:,}."]
     if any(summary.seen_in_train.values()):
         counts = ", ".join(f"{split} {n:,}" for split, n in summary.seen_in_train.items())
@@ -183,9 +183,10 @@ def empty_splits(summary: Summary) -> list[str]:
 
 def privacy_warning(summary: Summary) -> str:
     images = sum(split.images for split in summary.splits.values())
+    other_way = ", or export again with --login exclude" if summary.signed_in < images else ""
     return (
         f"Private pages: {summary.signed_in:,} of {images:,} images were captured while signed in. "
-        "Check them before sharing this set, or export again with --login exclude."
+        f"Check them before sharing this set{other_way}."
     )
 
 
