@@ -53,7 +53,11 @@ class Leases(Protocol):
     def renew(self, leases: Iterable[Lease]) -> None: ...
 
     def claim(self, lease: Lease, final: PageUrl) -> bool:
-        """Claim the redirect target `final`. False if it is taken, or this entry is gone."""
+        """Claim the redirect target `final`. False if it is taken, or this entry is gone.
+
+        A listed URL takes the place of a link to its own host that has never been captured and
+        is still waiting, since the page would otherwise be captured twice.
+        """
 
     def begin_storing(self, lease: Lease, record_key: str) -> bool:
         """Record the key of the files about to be written. False if the lease was lost."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -147,6 +148,24 @@ def test_the_end_of_a_redirect_belongs_to_one_entry(frontier):
     assert not frontier.claim(second, listed)
     frontier.finish(first, [home], 1)
     assert frontier.lease(1) == []
+
+
+@pytest.mark.parametrize("was_captured", [False, True])
+def test_a_listed_url_takes_the_place_of_the_waiting_link_that_it_redirects_to(
+    frontier, was_captured
+):
+    frontier.add(addresses("a.com/#/posts"), PLAN)
+    (home,) = addresses("a.com/#/home")
+    frontier.finish(*frontier.lease(1), [home], 0.9)
+    if was_captured:
+        (link,) = frontier.lease(1)
+        frontier.finish(link, ending=PageResult("fit", 1))
+        frontier.requeue([link.entry.id])
+    frontier.add(addresses("a.com"), PLAN)
+    (listed,) = frontier.lease(1)
+    assert frontier.claim(listed, home) != was_captured
+    frontier.finish(listed, [home], 0.9)
+    assert frontier.counts() == Counts(waiting=int(was_captured), done=2)
 
 
 @given(st.lists(st.sampled_from(["lease", "finish", "release", "retry", "expire"]), max_size=40))

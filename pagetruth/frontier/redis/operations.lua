@@ -153,8 +153,19 @@ function operations.rest(name, pause)
   save_host(host)
 end
 
+local function is_untried_link(entry)
+  return entry.depth > 0 and entry.state == "waiting" and entry.action == ""
+    and (entry.result or "") == "" and not entry.leftover
+end
+
 function operations.claim(id, target)
-  if not is_known(id) or is_known(target) then return false end
+  local source, link = entry_of(id), entry_of(target)
+  if not source then return false end
+  if link then
+    local is_listed = source.depth == 0 and source.state == "leased"
+    if not (is_listed and link.host == source.host and is_untried_link(link)) then return false end
+    move(target, link, nil)
+  end
   run("HSETNX", "redirects", target, id)
   return run("HGET", "redirects", target) == id
 end

@@ -44,6 +44,10 @@ _NEXT_OF = """
     ) ORDER BY priority DESC, position LIMIT 1"""
 _HELD = "id = ? AND token = ? AND state = 'leased'"
 _RELEASE = f"UPDATE entries SET state = 'waiting' WHERE {_HELD}"
+_DROP_UNTRIED_LINK = """
+    DELETE FROM entries WHERE id = ?2 AND depth > 0 AND state = 'waiting'
+        AND action = '' AND result = '' AND leftover IS NULL
+        AND host = (SELECT host FROM entries WHERE id = ?1 AND depth = 0 AND state = 'leased')"""
 
 
 class SqliteFrontier:
@@ -150,6 +154,7 @@ class SqliteFrontier:
         if source == target:
             return True
         with self._database.writing() as connection:
+            connection.execute(_DROP_UNTRIED_LINK, (source, target))
             known = connection.execute(
                 "SELECT id FROM entries WHERE id IN (?, ?)", (source, target)
             )
