@@ -1,6 +1,7 @@
-"""The cost of leasing and finishing one URL, in a small frontier and in a large one."""
+"""The cost of leasing and finishing a URL, in a small frontier, a large one, and with links."""
 
 import argparse
+import itertools
 import tempfile
 import time
 
@@ -10,6 +11,8 @@ from pagetruth.net.urls import PageUrl
 _URLS_PER_HOST = 50
 _BATCH = 50_000
 _LEASES = 3000
+_LINKS = 50
+_SECTIONS = ("posts", "items", "tags", "users")
 
 
 def main() -> None:
@@ -26,6 +29,20 @@ def main() -> None:
             print(
                 f"{size:>9,} URLs: {(time.process_time() - started) / _LEASES * 1000:.2f} ms of CPU"
             )
+    print(f"With {_LINKS} new links from every page: {_cost_with_links() * 1000:.1f} ms of CPU")
+
+
+def _cost_with_links() -> float:
+    """Over the whole crawl of a few sites, whose links are of four templates."""
+    with tempfile.TemporaryDirectory() as folder:
+        frontier = open_frontier(f"{folder}/frontier.sqlite", Politeness(0, 3))
+        frontier.add([_address(n * _URLS_PER_HOST) for n in range(4)], Plan(2, 50, ("desktop",)))
+        started, ids = time.process_time(), itertools.count()
+        while leases := frontier.lease(1):
+            paths = (f"/{_SECTIONS[n % len(_SECTIONS)]}/{next(ids)}" for n in range(_LINKS))
+            page = leases[0].entry.address
+            frontier.finish(leases[0], [page._replace(rest=path) for path in paths], 1)
+        return (time.process_time() - started) / frontier.counts().done
 
 
 def fill(frontier: Frontier, size: int) -> None:
