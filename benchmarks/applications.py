@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks import chat_coverage
 from benchmarks.apps import APPS, kind_of, running
-from benchmarks.apps.base import AppError, run
+from benchmarks.apps.base import AppError
 from benchmarks.chat_coverage import Json, holds, lines_of
 
 _CRAWL = ["depth=3", "viewports=desktop,mobile", "states=all", "open_signed_in=true"]
@@ -35,10 +35,11 @@ def crawl(name: str, work: Path, store: Path, pages: int) -> None:
 def export(store: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     options = ["--model", "qwen3-vl", "--states", "-s", f"STORE_URI={store}"]
-    print(run(["scrapy", "export", "chat", folder, *options]))
+    if subprocess.run(["scrapy", "export", "chat", str(folder), *options]).returncode:
+        raise AppError("the export failed")
 
 
-def kind_of_state(record: Json, before: Json | None) -> str:
+def kind_of_state(record: Json, folder: Path) -> str:
     """Told with no code of the crawler: a tooltip by what it hangs on, others by their words."""
     state = record["state"]
     words = " ".join(filter(None, (record["elements"][n]["text"] for n in state["appeared"])))
@@ -46,7 +47,8 @@ def kind_of_state(record: Json, before: Json | None) -> str:
         return " ".join([state["widget"] or "", *re.findall(r"[^\W\d]+", words)])
     if _DATE.search(words):
         return "tooltip with a date"
-    point, elements = state["actions"][0]["point"], before["elements"] if before else []
+    point = state["actions"][0]["point"]
+    elements = json.loads((folder / f"{state['before']}.json").read_bytes())["elements"]
     under = [e for e in elements if e["visible_box"] and holds(e["visible_box"], *point)]
     roles = [e["role"] for e in under if e.get("click")] or ["plain"]
     faces = [e["category"] for e in under if e["category"] in {"icon", "image"}] or ["text"]
@@ -59,8 +61,7 @@ def report(name: str, store: Path, chat: Path) -> None:
         record = json.loads(file.read_bytes())
         urls.add(record["url"])
         if (state := record.get("state")) and state["kind"] in states:
-            before = state["before"] and file.with_name(f"{state['before']}.json")
-            kind = kind_of_state(record, before and json.loads(before.read_bytes()))
+            kind = kind_of_state(record, file.parent)
             states[state["kind"]][record["viewport"]["name"], kind] += 1
     kinds = Counter(kind_of(name, url) for url in urls)
     sources = lines_of(chat / "sources.jsonl")
@@ -69,7 +70,7 @@ def report(name: str, store: Path, chat: Path) -> None:
     rows = ", ".join(f"{summary['rows'].get(split, 0):,}" for split in summary["splits"])
     seen = ", ".join(f"{count:,}" for count in summary["seen_in_train"].values())
 
-    print(f"| | {name} |\n| --- | --- |")
+    print(f"\n| | {name} |\n| --- | --- |")
     print(
         f"| Kinds of screen | {len(kinds.keys() - {None})} in {len(urls)} pages;"
         f" {len(exported)} in the export |"
