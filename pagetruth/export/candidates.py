@@ -73,21 +73,26 @@ class Candidates:
         """Reorders each site that is over the cap, so that its first captures are a fair sample.
 
         One URL of each template comes before a second of any, and all URLs before a second
-        viewport. The site keeps the same turns among the others.
+        viewport. Its oldest URL stays first, since that has the states of the site's header. The
+        site keeps the same turns among the others.
         """
         self._database.create_function("lot", 1, lambda t: hashlib.sha256(t.encode()).digest())
         self._database.execute(
-            """WITH ranked AS (
-                SELECT rowid AS number, id, site, template,
-                    row_number() OVER (PARTITION BY site ORDER BY turn) AS place, turn,
-                    row_number() OVER (PARTITION BY site, hash ORDER BY lot(id)) AS of_url,
-                    dense_rank() OVER (PARTITION BY site, template ORDER BY lot(hash)) AS of_kind
+            """WITH crowded AS (
+                SELECT rowid AS number, id, hash, site, template, turn,
+                    row_number() OVER by_age AS place, hash != first_value(hash) OVER by_age AS late
                 FROM candidates WHERE refusal IS NULL AND site IN (
                     SELECT site FROM candidates WHERE refusal IS NULL
                     GROUP BY site HAVING count(*) > ?)
+                WINDOW by_age AS (PARTITION BY site ORDER BY turn)
+            ), ranked AS (
+                SELECT *, row_number() OVER (PARTITION BY site, hash ORDER BY lot(id)) AS of_url,
+                    dense_rank() OVER (
+                        PARTITION BY site, template ORDER BY late, lot(hash)) AS of_kind
+                FROM crowded
             ), drawn AS (
                 SELECT number, site, row_number() OVER (
-                    PARTITION BY site ORDER BY of_url, of_kind, lot(template), id) AS place
+                    PARTITION BY site ORDER BY of_url, of_kind, late, lot(template), id) AS place
                 FROM ranked
             )
             UPDATE candidates SET turn = ranked.turn FROM drawn JOIN ranked USING (site, place)

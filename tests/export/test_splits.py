@@ -125,6 +125,7 @@ def test_templates_stay_whole_and_a_cap_samples_across_them(dataset):
     assert Counter(paths[n] for n in kept) == dict.fromkeys(paths, 2)
     assert set(filtered.values()) == {"site_cap"}
     assert set(kept.values()) == set(SPLITS)
+    assert dataset.export(per_site=1)[0] == {0: "train"}
 
 
 @pytest.mark.parametrize(
