@@ -48,6 +48,8 @@ def asked(screen):
         ("mine", 'the "Assigned to you" option', "text"),
         ("counted", 'the "Issues 13" link', "text"),
         ("accented", 'the "Café crème" link', "text"),
+        ("broken", 'the "All permissions" link', "text"),
+        ("root", 'the checkbox in the row of "Pages"', "neighbour"),
         ("dotted", 'the "Save as..." link', "text"),
     ],
 )
@@ -72,6 +74,7 @@ def test_a_dropdown_is_always_called_one_by_its_words(asked, control):
         ("clamped", "Harbour master"),
         ("filed", "star"),
         ("reaction", "priya"),
+        ("root", "Root"),
         ("filter", 'labelled "Milestone"'),
     ],
 )

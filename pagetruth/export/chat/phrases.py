@@ -109,11 +109,13 @@ class Phrases:
     def _by_look(self, control: Control) -> Iterator[Phrase]:
         noun = self._noun(control)
         kin = [other for other in self._screen.controls if other.look is control.look]
-        if len(kin) == 1:
+        # Nobody can count fields that look like plain words.
+        is_evident = control.look is not Look.TEXT_INPUT or all(map(self._places.is_framed, kin))
+        if len(kin) == 1 and is_evident:
             yield Phrase(f"the {noun}", "role")
         if state := _state_of(control):
             yield Phrase(f"the {state} {noun}", "state")
-        yield from self._placed(control, noun, kin, takes_neighbour=not control.label)
+        yield from self._placed(control, noun, kin, not control.label, takes_order=is_evident)
 
     def _by_picture(self, control: Control) -> Iterator[Phrase]:
         if control.picture:

@@ -28,6 +28,12 @@ class Places:
         self._rendered = screen.rendered
         self._rng = rng
         self._uses = Counter(plain(element.text) for element in screen.written + screen.covered)
+        self._uses.update(
+            plain(field.state.value or field.attributes.get("placeholder", ""))
+            for field in self._rendered.shown
+            if field.state and field.tag in {"input", "select", "textarea"}
+            if share_within(box_of(field), screen.window) > 0
+        )
 
     def neighbours(self, control: Control, rivals: list[Control]) -> Iterator[str]:
         """Places that quote nearby text, from a region with no rival."""
@@ -86,6 +92,14 @@ class Places:
         return any(
             other.role == own.role and (other.name == own.name or not control.label)
             for other in self._screen.covered
+        )
+
+    def is_framed(self, control: Control) -> bool:
+        around = [control.element, *islice(self._rendered.ancestors(control.element), 2)]
+        return any(
+            share_within(box_of(e), control.box) > 0.5 and self._rendered.edges(e)
+            for e in around
+            if e.visible_box
         )
 
     def is_in_open_menu(self, control: Control) -> bool:
@@ -170,17 +184,18 @@ class Places:
             and self._uses[name := plain(element.text)] == 1
             and name != plain(control.label)
             and len(name) > 2
-            and not (
-                element.style.display == "inline"
-                and (above := self._rendered.parent(element))
-                and above.lines
-            )
+            and not self._is_in_sentence(element)
             and len(element.lines) <= 2
             and element.visible_fraction > 0.9
             and len(self._rendered.lines_in(element)) == len(element.lines)
             and share_within(union(element.lines), control.box) == 0
             and self._screen.is_whole(box_of(element))
         ]
+
+    def _is_in_sentence(self, element: Element) -> bool:
+        above, starts = self._rendered.parent(element), [line[0] for line in element.lines]
+        is_continued = starts[0] - starts[-1] > 4 * font_size(element) * self._rendered.scale
+        return element.style.display == "inline" and (is_continued or bool(above and above.lines))
 
     def _among(self, controls: list[Control], holder: Element) -> list[Control]:
         return [control for control in controls if self._rendered.contains(holder, control.element)]

@@ -83,7 +83,13 @@ class ScreenText:
 
     def label_of(self, elements: Iterable[Element]) -> str:
         """The elements' text as an instruction can quote it, or nothing."""
-        return quotable(self.read(elements) or "")
+        elements = list(elements)
+        words = self.read(elements) or ""
+        for element in elements:
+            for above, below in pairwise(element.line_texts):
+                if above + below in element.text:  # a line breaks within a word
+                    words = words.replace(f"{above}\n{below}", above + below)
+        return quotable(words)
 
     def opening_of(self, elements: Iterable[Element]) -> str:
         """The first words of a text that is too long to quote, or is cut short."""

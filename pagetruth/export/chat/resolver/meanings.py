@@ -70,7 +70,8 @@ _MOST_FURTHER_WORDS = 3
 @lru_cache(maxsize=4096)
 def terms(text: str) -> tuple[str, ...]:
     """Its words in order, without fillers, plurals or synonyms."""
-    words = (w for w in re.findall(r"[^\W_]+", text.casefold()) if w not in _FILLERS)
+    text = re.sub(r"side (panel|bar)|drawer", "sidebar", text.casefold())
+    words = (w for w in re.findall(r"[^\W_]+", text) if w not in _FILLERS)
     stems = (w.removesuffix("s") if len(w) > 3 else w for w in words)
     return tuple(_SYNONYMS.get(stem, stem) for stem in stems)
 
