@@ -35,9 +35,11 @@ def draw_sheets(questions: list[Json], count: int, seed: int, folder: Path) -> N
 
 def claim_of(question: Json) -> str:
     """What the row says about its box, or about the screen if it has none."""
-    if question["task"] in {"point", "box", "name"}:
+    if question["task"] in {"point", "box"}:
         return str(question["instruction"])
-    return f"{question['task']} {question['instruction']}: {question['answer']!r}"
+    if question["task"] == "name":  # the point is given, so the name need not be unique
+        return f"name it: {question['instruction']}"
+    return f"{question['task']} {question['instruction']}".strip() + f": {question['answer']!r}"
 
 
 def caption_font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

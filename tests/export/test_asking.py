@@ -50,6 +50,8 @@ def asked(screen):
         ("accented", 'the "Café crème" link', "text"),
         ("broken", 'the "All permissions" link', "text"),
         ("root", 'the checkbox in the row of "Pages"', "neighbour"),
+        ("lamp", 'the switch for "Lamp"', "text"),
+        ("rate", 'the "Tax rate" text field', "text"),
         ("dotted", 'the "Save as..." link', "text"),
     ],
 )
@@ -74,6 +76,7 @@ def test_a_dropdown_is_always_called_one_by_its_words(asked, control):
         ("clamped", "Harbour master"),
         ("filed", "star"),
         ("reaction", "priya"),
+        ("shaded", "Shipping"),
         ("root", "Root"),
         ("filter", 'labelled "Milestone"'),
     ],

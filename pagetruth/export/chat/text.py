@@ -12,12 +12,14 @@ from pagetruth.export.masking.masker import MASK
 from pagetruth.export.visual import RenderedPage
 from pagetruth.export.visual.glyphs import blank_ends, ends_in_dots, has_missing_glyph
 from pagetruth.export.visual.page import box_of, font_size, has_words, role_of, rows_of
-from pagetruth.records.geometry import centre, holds, right, share_within
+from pagetruth.records.geometry import centre, gaps, holds, right, share_within
 from pagetruth.records.labels import Doubt, Hidden
 from pagetruth.records.record import Box, Element, StateRecord
 from pagetruth.records.states import Widget
 
 _LONGEST_LABEL, _OPENING_WORDS = 60, (3, 6)
+_LOWEST_LINE = 11
+"""In CSS pixels."""
 # Trainers read tags such as <image> as their own.
 _UNUSABLE = re.compile(rf"[{MASK}\ufffd\ue000-\uf8ff]|<[|/]?[\w-]+\|?>")
 _LIGATURES = re.compile(r"material-(icons|symbols)")
@@ -42,8 +44,11 @@ class ScreenText:
         self.written = [
             e for e in rendered.shown if has_words(e) and share_within(box_of(e), window) > 0
         ]
-        tooltips = self._tooltips()
-        self.lasting = [e for e in self.written if e.id not in tooltips]
+        self._tips = self._tooltips()
+        self._tip_grounds = [
+            box_of(e) for e in rendered.shown if e.id in self._tips and rendered.edges(e) >= 3
+        ]
+        self.lasting = [e for e in self.written if e.id not in self._tips]
         """Without tooltips, which are no caption and no landmark."""
         self.covered = [
             e
@@ -125,11 +130,24 @@ class ScreenText:
             # Older records have the parts of a line that mixes directions in the order of painting.
             and (text in element.text or not is_right_to_left(text))
             and (element.visible_fraction > 0.9 or text.lower() == element.text.lower())
-            and line[3] >= 0.9 * self.rendered.scale * font_size(element)
+            and self._is_tall_enough(element, line)
+            and not self._is_under_tooltip(element, line)
             and is_usable(text)
             and not _LIGATURES.search(element.attributes.get("class", ""))
             and self.rendered.has_ink(line)
             and not has_missing_glyph(self.rendered.pixels_in(line))
+        )
+
+    def _is_tall_enough(self, element: Element, line: Box) -> bool:
+        """A low line is cut, unless it is all there and scaled down, as floating captions are."""
+        height = self.rendered.size(line)[1]
+        is_scaled = element.visible_fraction > 0.99 and height >= _LOWEST_LINE
+        return is_scaled or height >= 0.9 * font_size(element)
+
+    def _is_under_tooltip(self, element: Element, line: Box) -> bool:
+        """A record counts what lies under a translucent one as visible."""
+        return element.id not in self._tips and any(
+            max(gaps(line, box)) < -line[3] / 4 for box in self._tip_grounds
         )
 
     def is_cut(self, text: str, whole: str, place: Box) -> bool:

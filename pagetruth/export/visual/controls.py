@@ -15,7 +15,7 @@ from pagetruth.export.visual.page import (
     role_of,
     rows_of,
 )
-from pagetruth.records.geometry import area, centre, joined_lines, share_within, union
+from pagetruth.records.geometry import area, centre, gaps, joined_lines, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, is_box_doubtful
 
@@ -100,6 +100,12 @@ def _toggle(rendered: RenderedPage, toggle: Element) -> Component | None:
     if not marks:
         return None
     mark = max(marks, key=area)
+    # A switch's knob may be larger than its track, and cover half of it.
+    for part in rendered.parts(toggle):
+        box, is_filled = box_of(part), part.style.background_color != "rgba(0, 0, 0, 0)"
+        is_track = box[3] <= mark[3] and box[2] <= 3 * mark[3] and max(gaps(box, mark)) <= 1
+        if is_filled and is_track and not rendered.lines_in(part):
+            mark = union([mark, box])
     assert toggle.category
     look = Look.SWITCH if mark[2] >= 1.5 * mark[3] else _TOGGLES[toggle.category]
     return Component(look, mark, toggle, is_box_doubtful(toggle))
