@@ -102,6 +102,10 @@ def test_words_are_read_as_drawn_or_not_at_all(screen, paragraph, words):
     assert screen.read(screen.rendered.parts(owner)) == words
 
 
+def test_a_clear_checkbox_is_as_large_as_its_mark_and_not_its_cell(asked):
+    assert {question.box[2:] for question in asked["root"]} == {(18, 18)}
+
+
 def test_a_number_that_is_shown_twice_needs_a_place(asked):
     assert "text" not in {q.kind for q in asked["watchers"]}
 

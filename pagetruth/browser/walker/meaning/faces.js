@@ -55,7 +55,9 @@ export function faceOf(input, items) {
     const isMark = Math.max(widthOf(shape), heightOf(shape)) <= LARGEST_MARK;
     return shared >= areaOf([shape]) / 2 || (isMark && shared >= areaOf([box]) / 2);
   };
-  const drawn = near.flatMap((part) =>
+  // A narrow column's cell paints the table's rules, and is no part of the mark in it.
+  const candidates = near.filter((part) => part.computed.display !== "table-cell");
+  const drawn = candidates.flatMap((part) =>
     drawnBoundsOf(part)
       .filter((shape) => boundsMeet(shape, box) && fits(shape))
       .map((shape) => ({ part, shape })),
