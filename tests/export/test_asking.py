@@ -52,6 +52,8 @@ def asked(screen):
         ("root", 'the checkbox in the row of "Pages"', "neighbour"),
         ("lamp", 'the switch for "Lamp"', "text"),
         ("rate", 'the "Tax rate" text field', "text"),
+        ("arrow", 'the arrow of the "State" dropdown', "icon"),
+        ("more", 'the "Small print" expander', "text"),
         ("dotted", 'the "Save as..." link', "text"),
     ],
 )
@@ -59,7 +61,7 @@ def test_it_is_asked_for(asked, control, instruction, kind):
     assert (instruction, kind) in {(q.instruction, q.kind) for q in asked[control]}
 
 
-@pytest.mark.parametrize("control", ["sort", "add", "type", "size"])
+@pytest.mark.parametrize("control", ["sort", "add", "type", "size", "state"])
 def test_a_dropdown_is_always_called_one_by_its_words(asked, control):
     assert {(q.kind, q.target) for q in asked[control]} == {("text", "select")}
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from pagetruth.export.chat.fields import field_label, is_dropdown
+from pagetruth.export.chat.fields import field_label, is_arrow, is_dropdown
 from pagetruth.export.chat.icons import PICTURES, icon_name
 from pagetruth.export.chat.intents import intent_of
 from pagetruth.export.chat.text import ScreenText, plain, quotable
@@ -34,7 +34,8 @@ class Control:
     label: str = ""
     """The words in it or beside it, what it does, or an icon's name."""
     source: str = "words"
-    """Of the label: `words`, `opening`, `caption`, `placeholder`, `value`, `intent` or `icon`."""
+    """Of the label: `words`, `opening`, `caption`, `placeholder`, `value`, `intent` or `icon`.
+    `arrow` has the label of the dropdown that it opens."""
     click: tuple[float, float] | None = None
     """None if it cannot be a target."""
     picture: str = ""
@@ -54,7 +55,7 @@ def controls_on(text: ScreenText, components: list[Component]) -> list[Control]:
             if face and (control := finder.control(element, face)):
                 found.append(control)
                 settled |= {part.id for part in face}
-    return _with_twins(rendered, found)
+    return [_as_arrow(rendered, control, found) for control in _with_twins(rendered, found)]
 
 
 def is_list_box(element: Element) -> bool:
@@ -214,6 +215,17 @@ def _without_badges(face: list[Element]) -> list[Element]:
 def _only_wraps(face: list[Element]) -> bool:
     """Whether it holds one control and no words besides, like a menu item around a link."""
     return sum(bool(part.role) for part in face) == 2 and not any(map(has_words, face))
+
+
+def _as_arrow(rendered: RenderedPage, icon: Control, controls: list[Control]) -> Control:
+    """A dropdown's arrow is named "Open" or the like, and is better known by its dropdown."""
+    if icon.look is Look.ICON and is_arrow(icon.element):
+        for field in controls:
+            is_typed = field.look is Look.SELECT and field.element.tag == "input"
+            frame = rendered.parent(field.element) if is_typed and field.label else None
+            if frame and rendered.contains(frame, icon.element):
+                return replace(icon, label=field.label, source="arrow", picture="")
+    return icon
 
 
 def _with_twins(rendered: RenderedPage, controls: list[Control]) -> list[Control]:

@@ -20,7 +20,7 @@ def is_dropdown(rendered: RenderedPage, control: Element, face: list[Element]) -
     given = control.attributes
     if control.tag in {"input", "textarea"}:
         near = rendered.parts(rendered.parent(control) or control)
-        return control.role == "combobox" and _has_caret(near)
+        return control.role == "combobox" and (_has_caret(near) or any(map(is_arrow, near)))
     toggles = {given.get("data-toggle"), given.get("data-bs-toggle")}
     if control.role == "combobox" or "dropdown" in toggles:
         return True
@@ -48,6 +48,12 @@ def field_label(
     value = field.state.value if field.state else ""
     shown = quotable(value or field.attributes.get("placeholder", ""))
     return shown if _shows_whole(text, field, shown) else "", "value" if value else "placeholder"
+
+
+def is_arrow(part: Element) -> bool:
+    """Whether it is a button that, beside a field, opens the field's list."""
+    opens = "aria-expanded" in part.attributes or _CARET.search(part.attributes.get("class", ""))
+    return bool(part.role == "button" and opens and not part.lines)
 
 
 def _has_caret(parts: list[Element]) -> bool:

@@ -31,8 +31,9 @@ _LABELLED = {
     "value": ['{noun} showing "{label}"'],
     "icon": ["{label} icon"],
     "intent": ["icon for {label}"],
+    "arrow": ['arrow of the "{label}" dropdown'],
 }
-_KINDS = {"icon": "icon", "intent": "intent"}
+_KINDS = {"icon": "icon", "arrow": "icon", "intent": "intent"}
 _ORDINALS = ["first", "second", "third", "fourth", "fifth"]
 _WORDED = PRESSED | {Look.MENU}
 _LABEL_FIRST, _INTENT_FIRST, _AS_COMMAND = 0.9, 0.8, 0.75
@@ -62,6 +63,9 @@ class Phrases:
 
     def for_control(self, control: Control) -> Iterator[Phrase]:
         """Candidate phrases, in the order to try them."""
+        if control.source == "arrow":
+            yield self.name(control)
+            return
         if control.look is Look.ICON:
             ways = [self._by_intent(control), self._by_picture(control)]
             for way in ways if self._rng.random() < _INTENT_FIRST else ways[::-1]:
@@ -92,6 +96,8 @@ class Phrases:
     def _noun(self, control: Control) -> str:
         if control.look is Look.LINK and re.fullmatch(r"h\d", control.element.tag):
             return "heading"
+        if control.look is Look.LINK and control.element.tag == "summary":
+            return "expander"
         if control.look is Look.MENU and control.element.role == "menuitem":
             is_open = self._places.is_in_open_menu(control)
             return "option" if is_open else "menu item"

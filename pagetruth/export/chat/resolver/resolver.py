@@ -15,6 +15,7 @@ _TYPED = {"textbox", "searchbox", "spinbutton", "combobox"}
 _TOGGLED = {"checkbox", "switch", "menuitemcheckbox"}
 _ROLES = {
     **dict.fromkeys(["button", "link", "tab", "heading", "menu item", "option"], _PRESSED),
+    "expander": _PRESSED,
     **dict.fromkeys(["text field", "input field", "text box"], _TYPED),
     **dict.fromkeys(["checkbox", "switch", "toggle"], _TOGGLED),
     "dropdown": {"combobox", "listbox"},
@@ -37,6 +38,7 @@ _PHRASE = re.compile(
        \ "(?P<anchor>[^"]+)")?""",
     re.VERBOSE,
 )
+_ARROW = "the arrow of "
 _HOLDERS = {
     "dialog": "dialog|modal",
     "open menu": "menu|listbox|drop-?down|flyout|popover",
@@ -54,7 +56,7 @@ _DESCRIBING = (
     "data-icon",
 )
 # In CSS pixels.
-_CAPTION_REACH, _LARGEST_ICON = 280, 100
+_CAPTION_REACH, _LARGEST_ICON, _ARROW_REACH = 280, 100, 48
 
 
 class Resolver:
@@ -78,6 +80,8 @@ class Resolver:
 
     def resolve(self, phrase: str) -> list[Element]:
         """Every element that the phrase could mean. An ambiguous one gives several, or none."""
+        if phrase.startswith(_ARROW):
+            return [e for field in self.resolve(phrase[len(_ARROW) :]) for e in self._arrow(field)]
         if not (asked := _PHRASE.fullmatch(phrase)):
             raise ValueError(f"The resolver cannot read {phrase!r}")
         named = self._named(asked)
@@ -222,6 +226,13 @@ class Resolver:
             or given.get("aria-haspopup", "false") != "false"
             or bool(re.search(r"(?i)^menu |drop-?down|autocomplete|caret", " ".join(marks)))
         )
+
+    def _arrow(self, dropdown: Element) -> list[Element]:
+        """The last button without words at its end. A dropdown with none draws its own arrow."""
+        gaps = ((e, apart(box_of(e), box_of(dropdown))) for e in self._controls)
+        near = [e for e, (across, down) in gaps if down < 0 and across < _ARROW_REACH * self._scale]
+        bare = [e for e in near if e.role == "button" and not self._words[e.id]]
+        return [max(bare, key=lambda e: box_of(e)[0], default=dropdown)]
 
     def _is_labelled(self, field: Element, label: str) -> bool:
         wanted, value = _letters(label), field.state.value if field.state else ""
