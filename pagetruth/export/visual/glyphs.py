@@ -41,7 +41,7 @@ def blank_ends(pixels: NDArray[np.uint8]) -> tuple[int, int]:
     It leaves out an underline, and the outer columns, which a neighbour may reach into.
     """
     inner = pixels[: round(len(pixels) * 0.78), 1:-1]
-    columns = ink_in(inner).any(axis=0) if inner.size else np.zeros(1)
+    columns = np.asarray(ink_in(inner).any(axis=0) if inner.size else [False])
     before, after = int(columns.argmax()), int(columns[::-1].argmax())
     return before + bool(before), after + bool(after)
 
