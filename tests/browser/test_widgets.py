@@ -21,6 +21,11 @@ CONTROLS = {
     "switch-by-script": [("div", "checkbox", "Rye", OFF)],
     "clear-select": [("select", "select", "Month", {"value": "March"})],
     "clear-file": [("input", "button", "Upload", {})],
+    "clear-select-over-button": [("button", "select", "Month", {"value": "March"})],
+    "clear-file-over-button": [("button", "button", "Upload", {})],
+    "clear-file-in-link": [("a", "link", "Upload", {})],
+    "materialize-file": [("input", "text_input", "Path", {}), ("input", "button", "Upload", {})],
+    "vuetify-file": [("div", "button", "Upload", {})],
     "clear-range": [("input", None, "Heat", {"value": "50"})],
     "clear-over-nothing": [],
     "clear-over-prose": [],
@@ -36,18 +41,23 @@ CONTROLS = {
     "antd-select": [("div", "select", "Grain", {"readonly": True})],
     "antd-search-select": [("div", "select", "Grain", {})],
     "shoelace-select": [("input", "select", "Grain", {"readonly": True, "value": "Rye"})],
+    "vuetify-select": [("div", "select", "Grain", {})],
     "tag-input": [("div", "text_input", "Tags", {})],
     "code-editor": [("div", "text_input", "Code", {})],
     "search-box": [("input", "text_input", "Find", {})],
     "one-digit": [("input", "text_input", "Day", {})],
     "honeypot": [],
     "fomantic-dropdown": [("div", "button", "Sort", {"expanded": False})],
+    "closed-menu": [("div", "button", "Sort", {})],
     "fomantic-dropdown-open": [("div", "button", "Sort", {}), ("a", "link", "Newest", {})],
     "fomantic-select-open": [("div", "select", "", {"value": "Rye"}), ("div", "button", "Oat", {})],
     "select2-multiple": [("div", "select", "Grain", {})],
     "drop-zone": [("div", "button", "Drop here", {})],
     "unbound-label": [("input", "checkbox", "Rye", OFF)],
     "real-menu": [("div", "button", "Newest", {})],
+    "bootstrap-tooltip": [("button", "button", "Bold", {})],
+    "tooltip-on-wrapper": [("button", "button", "Bold", {})],
+    "tooltip-switch": [("button", "button", "", {})],
     "disabled-above": [("button", "button", "Grind", DISABLED)],
     "enabled-again": [("button", "button", "Grind", {})],
     "disabled-host": [("button", "button", "Grind", DISABLED)],
@@ -63,6 +73,7 @@ CONTROLS = {
     "tailwind-cursor": [("div", "button", "Show", {})],
     "cursor-from-above": [("span", "button", "Show", {})],
     "cursor-of-host": [("div", "button", "Show", {})],
+    "cursor-in-variable": [("p", "button", "Show", {})],
     "cursor-overruled": [],
     "cursor-elsewhere": [],
     "design-mode": [("body", "text_input", "Letter", {})],
@@ -106,7 +117,7 @@ def test_each_widget_is_labelled_once(shot):
 
 def test_only_those_that_take_no_clicks_lack_a_click_point(shot):
     lacking = {case for case in CONTROLS if not all(e.click for e in controls_in(shot, case))}
-    assert lacking == {"mui-disabled", "bootstrap-disabled"}
+    assert lacking == {"mui-disabled", "bootstrap-disabled", "materialize-file"}
 
 
 def test_the_box_is_that_of_what_is_drawn(shot):

@@ -4,7 +4,7 @@
 /** @import { Clicks } from "./clicks.js" */
 /** @import { Visibility } from "../paint/visibility.js" */
 import { attributeOf, matchesSelector, openShadowRootOf, selected } from "../dom.js";
-import { boundsMeet, boundsOf, heightOf, widthOf, within } from "../geometry/shapes.js";
+import { areaOf, boundsMeet, boundsOf, heightOf, widthOf, within } from "../geometry/shapes.js";
 import { closedRoots } from "../tree/build.js";
 import { stateOf } from "./control-state.js";
 import {
@@ -31,7 +31,7 @@ import { INTERACTIVE_ROLES, isEditedPage, roleOf } from "./roles.js";
 /** Anything larger that takes clicks is a card or a whole view. */
 const LARGEST_BUTTON = { width: 700, height: 130 };
 const LARGEST_DROP_ZONE = { width: 1300, height: 400 };
-const OPENS_POPUP = `[aria-haspopup]:not([aria-haspopup=false])[tabindex]:not([tabindex^="-"])`;
+const OPENS_POPUP = `[tabindex]:not([tabindex^="-"]):is([role=menu], [aria-haspopup]:not([aria-haspopup=false]))`;
 
 /** @type {(items: Item[], visibility: Visibility, clicks: Clicks) => void} */
 export function findControls(items, visibility, clicks) {
@@ -93,7 +93,7 @@ class ControlFinder {
   #standIn(item, input) {
     const control = /** @type {Control} */ (input.control);
     const own = () => this.names.of(item, control.role);
-    const isOwnFirst = item.tag === "label" && control.role === "button";
+    const isOwnFirst = (item.tag === "label" || item.control) && control.role === "button";
     item.control = { ...control, name: isOwnFirst ? own() || control.name : control.name || own() };
     item.standsFor = input;
   }
@@ -110,23 +110,31 @@ class ControlFinder {
     if (!isPutAway(input) || (input.hidden === "covered" && !isToggleInput(input))) return;
 
     const face = isClear(input) ? faceOf(input, items) : null;
+    const isOnTop = face !== null && this.clicks.reaches(input);
     const field = /** @type {HTMLInputElement} */ (input.element);
     const labels = [...(field.labels ?? [])]
       .flatMap((label) => this.itemOf.get(label) ?? [])
-      .filter((label) => !label.control);
+      .filter(
+        (label) => !label.control && !(face && isUntouchable(label) && !isUntouchable(input)),
+      );
     const points = (/** @type {Item} */ item) => this.pointers.points(item);
     let standIns = role === "button" ? buttonsAmong(labels, items, points) : [];
     if (isToggleInput(input)) standIns = labels;
     // A label that does not hold the face is a caption, like that of a native checkbox.
     if (face) standIns = standIns.filter((label) => face.parts.some((p) => label.contains(p)));
-    if (!standIns.length && !(face && this.clicks.reaches(input)))
-      standIns = this.#wrappersOf(input);
+    if (!standIns.length) {
+      const drawn = face && isOnTop ? buttonBeneath(input, face.parts) : null;
+      // A button around the input stays what it is, though the input takes its clicks.
+      if (drawn?.contains(input)) drawn.standsFor = input;
+      else if (drawn) standIns = [drawn];
+      else if (!isOnTop) standIns = this.#wrappersOf(input);
+    }
 
     for (const item of standIns) {
       this.#standIn(item, input);
       item.mark = face && isToggleInput(input) ? boundsOf(face.region) : null;
     }
-    if (face && !standIns.length && takesItsOwnClicks(input, face.parts)) {
+    if (face && !standIns.length && takesItsOwnClicks(input, face.parts, isOnTop)) {
       this.visibility.show(input, face.region, face.parts);
       const worded = face.parts.map((part) => (part.pseudo && part.parent) || part);
       if (input.control)
@@ -136,10 +144,12 @@ class ControlFinder {
 
   /** @type {(input: Item, isCombobox: boolean) => boolean} */
   #giveToFrame(input, isCombobox) {
-    const hasFrame = input.parent?.closest(({ control }) => control?.role === "combobox");
-    const frame = hasFrame ? null : frameOf(input, this.items, isCombobox);
+    const combobox = input.parent?.closest(({ control }) => control?.role === "combobox");
+    if (combobox?.control) combobox.control.name ||= input.control?.name ?? "";
+    const frame = combobox ? null : frameOf(input, this.items, isCombobox);
+    const isIdle = isOnlyCaret(input) || isUntouchable(input);
     if (frame) this.#standIn(frame, input);
-    else if (!hasFrame || !isOnlyCaret(input)) return false;
+    else if (!combobox || !isIdle) return false;
     input.hidden ??= "no_ink";
     return true;
   }
@@ -155,7 +165,8 @@ class ControlFinder {
       if (!wrapper || wrapper.closest(({ control }) => control)) break;
       if (!isButtonSized(wrapper, isPicker ? LARGEST_DROP_ZONE : LARGEST_BUTTON)) break;
       const parts = this.items.slice(wrapper.index, wrapper.last + 1);
-      if (parts.some((part) => part.control && !input.contains(part))) break;
+      const others = parts.filter((part) => part.control && !input.contains(part));
+      if (others.some((other) => !other.hidden || other.tag === input.tag)) break;
       // A mark may point on its own. Beside another input, what points is a button of its own.
       const signs = isToggleInput(input) ? parts : [wrapper];
       const points = signs.some((part) => part !== input && this.pointers.startsAt(part));
@@ -231,6 +242,9 @@ class ControlFinder {
   }
 }
 
+/** @param {Item} item */
+const isUntouchable = (item) => item.style.pointerEvents === "none";
+
 /**
  * Like the open menu of a dropdown.
  * @param {Item} item
@@ -247,12 +261,23 @@ function isButtonSized({ bounds, hidden, parent }, largest = LARGEST_BUTTON) {
 }
 
 /**
- * Unlike the input that only holds a value for a form, beneath a control made by script.
- * @type {(input: Item, face: Item[]) => boolean}
+ * The button or link that is drawn for a clear input, which lies over most of it.
+ * @type {(input: Item, face: Item[]) => Item | null}
  */
-function takesItsOwnClicks({ element, style, parent }, face) {
+function buttonBeneath({ bounds }, face) {
+  const drawn = face.map((part) => part.closest(({ control }) => control)).find(Boolean);
+  if (!bounds || !drawn?.bounds || !/^(button|link)$/.test(drawn.control?.role ?? "")) return null;
+  return areaOf(within([drawn.bounds], [bounds])) > areaOf([drawn.bounds]) / 2 ? drawn : null;
+}
+
+/**
+ * Unlike the input that only holds a value for a form, beneath a control made by script.
+ * @type {(input: Item, face: Item[], isOnTop: boolean) => boolean}
+ */
+function takesItsOwnClicks({ element, style, parent }, face, isOnTop) {
   if (style.pointerEvents === "none" && parent?.style.pointerEvents !== "none") return false;
   if (attributeOf(element, "aria-hidden") === "true") return false;
+  if (isOnTop && !parent?.closest(({ control }) => control)) return true;
   return !face.some((part) => part.closest(({ control }) => control));
 }
 

@@ -32,7 +32,7 @@ export class Pointers {
           continue;
         const isHost = root instanceof ShadowRoot && /^:host(\S*)$/.test(selector);
         for (const element of isHost ? [root.host] : selected(root, selector)) {
-          if (cursor === "pointer") this.#onHover.add(element);
+          if (resolved(cursor, element) === "pointer") this.#onHover.add(element);
           else this.#onHover.delete(element);
         }
       }
@@ -54,6 +54,13 @@ export class Pointers {
   startsAt(item) {
     return this.points(item) && !(item.parent && this.points(item.parent));
   }
+}
+
+/** @type {(value: string, element: Element) => string} Design systems keep cursors in variables. */
+function resolved(value, element) {
+  const [, name, fallback = ""] = /^var\(\s*(--[^\s,)]+)\s*(?:,(.*))?\)$/s.exec(value) ?? [];
+  if (!name) return value;
+  return getComputedStyle(element).getPropertyValue(name) || resolved(fallback.trim(), element);
 }
 
 /** @type {(sheet: CSSStyleSheet | null) => HoverCursor[]} */
