@@ -3,10 +3,12 @@
     python -m benchmarks.true_states DATASET
 
 It reads the JSON files alone, and shares no code with what makes them. Elements of two screens are
-matched by their words or pictures. Exits with 1 if a state is wrong.
+matched by their words or pictures. It also counts the most states of one site and viewport that
+opened the same thing. Exits with 1 if a state is wrong.
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -132,16 +134,31 @@ def check(records: dict[str, Json]) -> dict[str, list[str]]:
     return {name: faults for name, faults in found.items() if faults}
 
 
+def kind_of(record: Json) -> tuple[str, ...] | None:
+    """What opened, apart from its numbers and quoted names. All dates are one kind of tooltip."""
+    state = record["state"]
+    words = " ".join(filter(None, (record["elements"][n]["text"] for n in state["appeared"])))
+    if state["kind"] == "scroll" or not words:
+        return None
+    is_date = state["widget"] == "tooltip" and re.search(r"\b(19|20)\d\d\b", words)
+    said = "a date" if is_date else re.sub(r'"[^"]*"|\d+', "", words)
+    return record["viewport"]["name"], state["widget"], said
+
+
 def main() -> int:
     kinds, wrong = Counter[str](), 0
+    alike = Counter[tuple[str, ...]]()
     for folder in sorted(Path(sys.argv[1]).glob("data/*")):
         records = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.s*.json")}
         kinds.update(record["state"]["kind"] for record in records.values())
+        alike.update((folder.name, *kind) for kind in map(kind_of, records.values()) if kind)
         for name, faults in sorted(check(records).items()):
             wrong += 1
             print(f"{folder.name}/{name}: {'; '.join(faults)}")
     if not kinds:
         sys.exit(f"{sys.argv[1]} has no states.")
+    for (*_, widget, said), most in alike.most_common(1):
+        print(f"The most states of one kind are {most}: {widget}, {said[:60]!r}")
     print(f"{wrong} of {kinds.total()} states are wrong; by kind there are {dict(kinds)}")
     return int(wrong > 0)
 

@@ -62,6 +62,7 @@ class NetworkGate(NetworkPolicy):
         self._is_paused = False
         self.serves_scripts = True
         self.refused = 0
+        self.has_ever_refused = False
         self.script_requests = 0
 
     async def apply(self, session: Session) -> None:
@@ -118,6 +119,7 @@ class NetworkGate(NetworkPolicy):
         if paused.is_response or not await self._is_harmless(paused, headers):
             paused.fail()
             self.refused += 1
+            self.has_ever_refused = True
         elif not self._is_replay:
             await self._fetch(paused, headers)
 

@@ -17,6 +17,7 @@ from pagetruth.browser.states.records import with_states
 from pagetruth.browser.states.routes import add_pressed_routes
 from pagetruth.browser.states.scrolling import PageScroller
 from pagetruth.browser.states.tracker import ScreenTracker
+from pagetruth.browser.states.widgets import complains
 from pagetruth.browser.tab.tab import Tab
 from pagetruth.net.failures import AttemptError
 from pagetruth.records.labels import Flag
@@ -70,6 +71,10 @@ class Explorer:
     async def add_states(self, page: Capture, gate: NetworkGate) -> Capture:
         """Add states to a captured page. They have a page deadline of their own."""
         page.record.flags.append(Flag.STATES_UNFINISHED)
+        own_words = {element.text for element in page.record.elements}
+        self._tracker.is_complaint = lambda text: (
+            gate.has_ever_refused and text not in own_words and complains(text)
+        )
         try:
             async with asyncio.timeout(self._deadline):
                 await self._tab.unless_lost(self._explore(gate))

@@ -18,6 +18,8 @@ class ScreenTracker:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._serials = itertools.count()
+        self.is_complaint: Callable[[str], bool] = lambda _: False
+        """Whether a text is the page's answer to a refused request, which no visitor would see."""
 
     async def is_at(self, target: Target) -> bool:
         """Whether a click at the target's point would hit it."""
@@ -58,10 +60,19 @@ class ScreenTracker:
         return targets
 
     async def capture(self, is_wanted: Callable[[Thumbnail], bool]) -> Screen | None:
-        """The screen as it is now, unless its thumbnail is not wanted."""
+        """The screen as it is now, unless its thumbnail is not wanted or it has a complaint."""
         async with self._session.holding():
             raw = await self._session.take_raw(lambda image: is_wanted(thumbnail_of(image)))
-            return await self._screen_of(raw) if raw else None
+            screen = await self._screen_of(raw) if raw else None
+        return None if not screen or await self._hide_complaints(screen) else screen
+
+    async def _hide_complaints(self, screen: Screen) -> bool:
+        """True if there were any. They would stay, and spoil the later states too."""
+        shown = (e for e in screen.capture.record.elements if e.visible_box)
+        nodes = [screen.nodes[e.id] for e in shown if self.is_complaint(e.text)]
+        for node in nodes:
+            await self._session.ask(node.frame, "hideNotice", node.number, screen.serial)
+        return bool(nodes)
 
     async def _screen_of(self, raw: RawCapture) -> Screen:
         walks = dict(_walks_in(self._session.tab.frame_id, raw.walk))

@@ -15,15 +15,21 @@ _WAITING = re.compile(
     r"spinner|skeleton|\bloading\b|progressbar|\b(alert|error|failed)\b", re.IGNORECASE
 )
 _COMPLAINT = re.compile(
-    r"failed to (fetch|load)|network ?error|could(n.t| not) (be )?load|^loading\W*$", re.IGNORECASE
+    r"failed to (fetch|load)|network ?error|could(n.t| not) (be )?load", re.IGNORECASE
 )
+_LOADING = re.compile(r"loading\W*", re.IGNORECASE)
 _FEW_WORDS = 12
+
+
+def complains(text: str) -> bool:
+    """Whether it tells of a request that failed."""
+    return bool(_COMPLAINT.search(text))
 
 
 def awaits_content(before: Screen, after: Screen) -> bool:
     """Whether what opened is empty, complains of the network, or has little but a spinner."""
     new = new_elements(before, after)
-    if any(_COMPLAINT.search(element.text) for element in new):
+    if any(complains(e.text) or _LOADING.fullmatch(e.text) for e in new):
         return True
     words = " ".join(element.text for element in new)
     if not re.search(r"\w", words) and not any(e.category or e.role for e in new):
@@ -85,6 +91,8 @@ def _by_shape(
     is_full = any(w >= width * 0.95 for _, w in tall)
     if is_at_side or (is_full and opener.guess is Widget.MENU and links > 1 and width < height):
         return Widget.DRAWER
+    if is_full and sum(element.role == "textbox" for element in new) > 1:
+        return Widget.DIALOG  # a form, whatever links and dropdowns it has
     if "menu" in roles or (opener.guess is Widget.MENU and links > (3 if is_full else 1)):
         return Widget.MENU
     if is_full or (opener.guess is not Widget.POPOVER and roles & {"dialog", "alertdialog"}):

@@ -58,6 +58,10 @@ CLOSING = """<button aria-haspopup=dialog onclick="box.showModal()">News</button
 <dialog id=box>The mill is open on Sundays<button onclick="box.close(); pressed('cross'); seen();
 setTimeout(() => fetch('/risky/late'), 1500)">Close</button></dialog>
 <script>const seen = () => fetch("/risky/cross").catch(() => queue.push("/risky/cross"))</script>"""
+COMPLAINING = """<button onclick="fetch('/risky/list').catch((error) => add('p', {
+  textContent: error, style: 'background:red;height:40px' }))" class=dropdown>Branch</button>
+<div onclick="hint.hidden = false">Help</div>
+<p id=hint hidden>Try again after a network error.</p>"""
 
 
 def controls(markups, handler):
@@ -77,6 +81,7 @@ def site():
         "/kinds": controls(UNDECLARED, lambda name: f"pressed('{name}'); fetch('/risky/{name}')")
         + controls(DECLARED, lambda name: f"show('{name}')")
         + f"<button onclick=files()>Pictures</button><script>files = () => {{{FILES}}}</script>",
+        "/complaining": COMPLAINING,
         "/closing": CLOSING + controls({"tab": DECLARED["tab0"]}, lambda _: "show('after')"),
     }
     with Site() as site, pagetruth.Capturer(states="all", states_per_page=30) as capturer:
@@ -85,11 +90,12 @@ def site():
         )
         for name in [*DECLARED, "after"]:
             site[f"/panel/{name}"] = f"What the server says of {name}. " * 9
-        site.shown = set()
+        site.shown, site.opened = set(), set()
         for path, html in pages.items():
             site[path] = f"{START}{html}<p id=panel>Nothing yet</p>"
             for state in capturer.capture(site.url(path)).states:
                 site.shown |= {element.text for element in state.record.elements}
+                site.opened |= {state.record.elements[n].text for n in state.state.appeared}
         yield site
 
 
@@ -109,6 +115,11 @@ def test_no_request_of_theirs_goes_out_then_or_later(site):
 def test_declared_openers_get_what_they_ask_for(site):
     assert asked_for(site, "/panel/") == {*DECLARED, "after"}
     assert any("What the server says of tab2" in text for text in site.shown)
+
+
+def test_no_state_shows_a_complaint_about_a_refused_request(site):
+    assert not any("Failed to fetch" in text for text in site.shown)
+    assert "Try again after a network error." in site.opened
 
 
 def test_pictures_styles_and_scripts_still_load(site):

@@ -190,6 +190,19 @@ export function newLayers(serial) {
   return new Set(news.flatMap(({ element }) => selfAndAbove(element).findLast(floats) ?? []));
 }
 
+/**
+ * The outermost element that says no more than this one, and holds nothing of another screen.
+ * @type {(element: Element, serial: number) => Element | undefined}
+ */
+export function noticeAround(element, serial) {
+  looks.delete(serial);
+  const things = new Set([...looks.values()].flat().map((thing) => thing.element));
+  const old = new Set([...things].flatMap((thing) => selfAndAbove(thing)));
+  const lettersOf = (/** @type {Element} */ e) => e.textContent?.replace(/\P{L}/gu, "");
+  const letters = lettersOf(element);
+  return selfAndAbove(element).findLast((e) => !old.has(e) && lettersOf(e) === letters);
+}
+
 /** @param {number} serial */
 export function hasLostMuch(serial) {
   const now = new Set(thingsOnScreen().map(({ what }) => what));

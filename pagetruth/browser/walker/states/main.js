@@ -16,6 +16,7 @@ import {
   lookDistances,
   newLayers,
   noteRestless,
+  noticeAround,
   rememberLook,
 } from "./look.js";
 import { nodeAt, numberOf } from "./nodes.js";
@@ -77,6 +78,12 @@ Object.assign(calls, {
   /** @type {(serial: number, leastShare: number) => number} how many it hid */
   hideNewLayers: (serial, leastShare) =>
     [...newLayers(serial)].filter((e) => screenShareOf(e) >= leastShare).map(hideLayer).length,
+
+  /** @type {(node: number, serial: number) => void} */
+  hideNotice(node, serial) {
+    const notice = noticeAround(nodeAt(node), serial);
+    if (notice) hideLayer(notice);
+  },
 
   /** The number of each element of the last report. */
   nodeNumbers: () => survey.recorded.map((item) => [numberOf(item.element), item.pseudo ?? ""]),
