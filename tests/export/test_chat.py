@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import pagetruth
+from benchmarks.chat_audit import draw_sheets
+from benchmarks.chat_coverage import questions_in
 from pagetruth.export.chat import resolver
 from pagetruth.export.chat.phrases import Phrases
 from pagetruth.export.chat.presets import PRESETS, Notation
@@ -222,3 +224,11 @@ def test_superscripts_are_read_in_place_and_only_a_dropdown_is_called_one():
 
 def test_an_action_is_asked_though_the_screen_before_has_no_row(rows):
     assert [row["kind"] for row in rows(tasks=("action",))] == ["click"]
+
+
+def test_the_audit_draws_rows_with_no_point_or_no_box(rows, tmp_path):
+    found = rows(tasks=("read", "absent"))
+    draw_sheets(list(questions_in(tmp_path / "pixels")), len(found), 0, tmp_path / "audit")
+    claims = (tmp_path / "audit" / "rows.tsv").read_text("utf-8").splitlines()
+    assert {claim.split()[2].strip(":") for claim in claims} == {"read", "absent"}
+    assert len(claims) == len(found)
