@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagetruth.export.classes import ALL_TEXT, BY_LOOK, Classes
-from pagetruth.export.visual import Component
 from pagetruth.records.geometry import joined_lines
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, is_box_doubtful
+from pagetruth.screens.visual import Component
 
 _LEAST_SIDE = 2
 _SLIVER_SHARE, _SLIVER_SIDE = 0.5, 24

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from typing import Any
 
-from pagetruth.export.visual import Look
 from pagetruth.records.errors import InputError
 from pagetruth.records.labels import Category
+from pagetruth.screens.visual import Look
 from pagetruth.store.files.fetch import open_file
 
 Classes = dict[str, list[str]]

@@ -12,16 +12,16 @@ from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look
 from pagetruth.export.classes import BY_LOOK
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.markup import masked_attributes
-from pagetruth.export.masking.masker import MASK, Masker
+from pagetruth.export.masking.masker import Masker
 from pagetruth.export.missing_glyphs import unreadable_boxes
 from pagetruth.export.near_duplicates import Signature, picture_signature
 from pagetruth.export.options import Options
-from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.geometry import share_within
-from pagetruth.records.labels import Flag
+from pagetruth.records.labels import MASK, Flag
 from pagetruth.records.record import Box, Element, Profile, Record, StateRecord, is_box_doubtful
 from pagetruth.records.rows import IndexedPage
 from pagetruth.records.states import ScreenState, StateKind
+from pagetruth.screens.visual import RenderedPage, components_of
 
 _LONGEST_NAME = 100
 _MOST_BARRED = 0.5

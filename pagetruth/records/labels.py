@@ -2,6 +2,9 @@
 
 from enum import StrEnum, auto
 
+MASK = "█"
+"""Stands for each character of a private value in an export."""
+
 
 class Category(StrEnum):
     TEXT = auto()

@@ -8,12 +8,12 @@ import msgspec
 import pytest
 
 import pagetruth
-from pagetruth.export.chat.intents import intent_of
 from pagetruth.export.chat.presets import PRESETS, Notation
 from pagetruth.export.chat.questions import Questions
-from pagetruth.export.chat.resolver import Resolver
-from pagetruth.export.chat.screen import Screen
-from pagetruth.export.visual import RenderedPage, components_of
+from pagetruth.screens.intents import intent_of
+from pagetruth.screens.resolver import Resolver
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.visual import RenderedPage, components_of
 
 
 @pytest.fixture(scope="module")

@@ -16,15 +16,15 @@ import pagetruth
 from benchmarks.chat_audit import draw_sheets
 from benchmarks.chat_coverage import questions_in
 from pagetruth.export.chat import resolver
-from pagetruth.export.chat.phrases import Phrases
 from pagetruth.export.chat.presets import PRESETS, Notation
 from pagetruth.export.chat.reading import listing
-from pagetruth.export.chat.resolver import Resolver
-from pagetruth.export.chat.screen import Screen
 from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
-from pagetruth.export.visual import RenderedPage, components_of
 from pagetruth.records.geometry import holds
+from pagetruth.screens.phrases import Phrases
+from pagetruth.screens.resolver import Resolver
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.visual import RenderedPage, components_of
 from tests.export.exporting import lines
 
 

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from pagetruth.export.visual import RenderedPage, components_of
-from pagetruth.export.visual.clicks import click_on_ink
 from pagetruth.records.geometry import holds, union
+from pagetruth.screens.visual import RenderedPage, components_of
+from pagetruth.screens.visual.clicks import click_on_ink
 from tests.export.exporting import lines
 
 LOOKS = {

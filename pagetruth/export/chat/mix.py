@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagetruth.export.chat.questions import Question, Questions
-from pagetruth.export.chat.screen import Control, Screen, plain
 from pagetruth.export.options import ChatOptions
 from pagetruth.export.report import Filter
 from pagetruth.export.samples import Sample, Source
-from pagetruth.export.visual import Look
 from pagetruth.records.geometry import share_within
+from pagetruth.screens.screen import Control, Screen, plain
+from pagetruth.screens.visual import Look
 
 _TASK_WEIGHTS = {"point": 2, "box": 1}
 _CHANCES = {"name": 0.12, "read": 0.35, "list": 0.5, "absent": 0.3}

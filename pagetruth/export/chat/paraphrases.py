@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from pagetruth.export.chat.rows import Turn, is_noun_phrase, spaced
-from pagetruth.export.chat.screen import plain
+from pagetruth.screens.screen import plain
 
 PROMPT = (
     "You reword instructions about a screenshot of a web page. Say the same thing in other words, "

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pagetruth.export.chat.controls import PRESSED, Control
-from pagetruth.export.chat.phrases import Phrase, Phrases
 from pagetruth.export.chat.presets import Notation, Point
 from pagetruth.export.chat.reading import blocks_in, listing
-from pagetruth.export.chat.resolver import Resolver
-from pagetruth.export.chat.screen import Screen
-from pagetruth.export.chat.text import plain, quotable
-from pagetruth.export.visual import Look
 from pagetruth.records.geometry import holds
 from pagetruth.records.labels import Hidden
 from pagetruth.records.record import Box, Element, Record
 from pagetruth.records.states import ScreenState
+from pagetruth.screens.controls import PRESSED, Control
+from pagetruth.screens.phrases import Phrase, Phrases
+from pagetruth.screens.resolver import Resolver
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.text import plain, quotable
+from pagetruth.screens.visual import Look
 
 _WORDINGS = {
     "point": [

@@ -2,14 +2,14 @@
 
 import math
 
-from pagetruth.export.chat.controls import PRESSED, is_list_box
-from pagetruth.export.chat.phrases import noun_of
-from pagetruth.export.chat.screen import Screen
-from pagetruth.export.chat.text import is_right_to_left
-from pagetruth.export.visual import Component, Look
-from pagetruth.export.visual.page import has_words
 from pagetruth.records.geometry import centre, holds, share_within, union
 from pagetruth.records.record import Box, Element
+from pagetruth.screens.controls import PRESSED, is_list_box
+from pagetruth.screens.phrases import noun_of
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.text import is_right_to_left
+from pagetruth.screens.visual import Component, Look
+from pagetruth.screens.visual.page import has_words
 
 _GROUPS = {Look.TABLE, Look.LIST, Look.NAVIGATION, Look.MENU, Look.FORM, Look.DIALOG}
 _WORDED = PRESSED | {Look.TEXT, Look.HEADING}

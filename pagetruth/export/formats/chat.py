@@ -15,7 +15,6 @@ from pagetruth.export.chat.paraphrases import reworded
 from pagetruth.export.chat.presets import PRESETS, Notation, preset_named, tasks_for
 from pagetruth.export.chat.questions import Question, Questions
 from pagetruth.export.chat.rows import Turn, as_command, most_tokens_in, packed_row, single_row
-from pagetruth.export.chat.screen import Screen
 from pagetruth.export.chat.sheet import Cell, draw_cells
 from pagetruth.export.chat.turns import conversations
 from pagetruth.export.contact_sheet import PLACES, lot_of
@@ -25,8 +24,9 @@ from pagetruth.export.options import SPLITS, ChatOptions, Options
 from pagetruth.export.report import Filter, Summary, write_line
 from pagetruth.export.samples import Sample, has_screens
 from pagetruth.export.staging import final_place
-from pagetruth.export.visual import components_of
 from pagetruth.records.errors import InputError
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.visual import components_of
 
 _TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
 _TAGS |= {"assistant_tag": "assistant", "system_tag": "system"}

@@ -7,7 +7,7 @@ from pagetruth.export.formats.base import Writer
 from pagetruth.export.options import SPLITS, Options
 from pagetruth.export.report import write_line
 from pagetruth.export.samples import Sample
-from pagetruth.export.visual.clicks import click_on_ink
+from pagetruth.screens.visual.clicks import click_on_ink
 
 
 class GroundingWriter(Writer):

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pagetruth.export.masking.escapes import Span, unescaped
 from pagetruth.export.masking.keys import key_spans, named_spans
 from pagetruth.export.masking.phones import Regions, international_spans, phone_spans
-
-MASK = "█"
+from pagetruth.records.labels import MASK
 
 _AT = re.compile(r"@|\[at\]|\(at\)")
 _MAILBOX = re.compile(r"[\w.+-]{1,64}(?:'[\w.+-]{1,32})?\Z")

@@ -14,9 +14,10 @@ from pagetruth.export.masking.markup import (
     masked_html,
     secret_attribute,
 )
-from pagetruth.export.masking.masker import MASK, Masker, mask_for
+from pagetruth.export.masking.masker import Masker, mask_for
 from pagetruth.export.masking.runs import split_values
 from pagetruth.records.geometry import bottom, right
+from pagetruth.records.labels import MASK
 from pagetruth.records.record import Box, Element, Record
 
 _COLOUR = "#555555"

@@ -7,9 +7,9 @@ from PIL import Image
 
 from pagetruth.export.near_duplicates import picture_signature
 from pagetruth.export.samples import Sample
-from pagetruth.export.visual import RenderedPage
 from pagetruth.records.geometry import bottom
 from pagetruth.records.record import Element
+from pagetruth.screens.visual import RenderedPage
 
 _LEAST_WIDTH, _HEIGHTS = 0.6, (0.1, 1.5)
 """In widths and heights of the viewport."""

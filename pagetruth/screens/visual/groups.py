@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pagetruth.export.visual.page import (
+from pagetruth.records.geometry import area, bottom, centre, gaps, joined_lines, share_within, union
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Box, Element
+from pagetruth.screens.visual.page import (
     Component,
     Look,
     RenderedPage,
@@ -14,9 +17,6 @@ from pagetruth.export.visual.page import (
     is_picture,
     role_of,
 )
-from pagetruth.records.geometry import area, bottom, centre, gaps, joined_lines, share_within, union
-from pagetruth.records.labels import Category
-from pagetruth.records.record import Box, Element
 
 _POPUP = re.compile(r"(?i)drop-?down|menu|flyout|popover")
 _ENTRIES = {Look.TEXT_INPUT, Look.SELECT}

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pagetruth.export.chat.resolver.layout import apart, beside, box_of, in_corner, nth, text_box
-from pagetruth.export.chat.resolver.meanings import could_mean, picture_pattern
 from pagetruth.records.record import Element
+from pagetruth.screens.resolver.layout import apart, beside, box_of, in_corner, nth, text_box
+from pagetruth.screens.resolver.meanings import could_mean, picture_pattern
 
 _PLACES = ["first", "second", "third", "fourth", "fifth"]
 _OPTIONS = {"option", "menuitem", "menuitemcheckbox", "menuitemradio"}

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from ftfy.badness import is_bad
 
-from pagetruth.export.masking.masker import MASK
-from pagetruth.export.visual import RenderedPage
-from pagetruth.export.visual.glyphs import blank_ends, ends_in_dots, has_missing_glyph
-from pagetruth.export.visual.page import box_of, font_size, has_words, role_of, rows_of
 from pagetruth.records.geometry import centre, gaps, holds, right, share_within
-from pagetruth.records.labels import Doubt, Hidden
+from pagetruth.records.labels import MASK, Doubt, Hidden
 from pagetruth.records.record import Box, Element, StateRecord
 from pagetruth.records.states import Widget
+from pagetruth.screens.visual import RenderedPage
+from pagetruth.screens.visual.glyphs import blank_ends, ends_in_dots, has_missing_glyph
+from pagetruth.screens.visual.page import box_of, font_size, has_words, role_of, rows_of
 
 _LONGEST_LABEL, _OPENING_WORDS = 60, (3, 6)
 _LOWEST_LINE = 11

@@ -2,10 +2,10 @@
 
 import re
 
-from pagetruth.export.visual import RenderedPage
-from pagetruth.export.visual.glyphs import has_bars
-from pagetruth.export.visual.page import box_of
 from pagetruth.records.record import Element
+from pagetruth.screens.visual import RenderedPage
+from pagetruth.screens.visual.glyphs import has_bars
+from pagetruth.screens.visual.page import box_of
 
 _BRANDS = "Facebook Instagram LinkedIn YouTube Pinterest TikTok GitHub WhatsApp Telegram Vimeo"
 _BRANDS += " Dribbble Snapchat Discord Reddit Flickr Tumblr Skype Behance Spotify RSS"

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pagetruth.export.visual.page import (
+from pagetruth.records.geometry import area, centre, gaps, joined_lines, share_within, union
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Box, Element, is_box_doubtful
+from pagetruth.screens.visual.page import (
     LARGEST_ICON,
     Component,
     Look,
@@ -15,9 +18,6 @@ from pagetruth.export.visual.page import (
     role_of,
     rows_of,
 )
-from pagetruth.records.geometry import area, centre, gaps, joined_lines, share_within, union
-from pagetruth.records.labels import Category
-from pagetruth.records.record import Box, Element, is_box_doubtful
 
 # In CSS pixels.
 _BUTTON_HEIGHTS, _LEAST_PADDING = (16, 84), 8

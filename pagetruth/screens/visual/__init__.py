@@ -1,6 +1,6 @@
 """A page's UI components, classed by appearance and not by markup, each with a tight box."""
 
-from pagetruth.export.visual.components import components_of
-from pagetruth.export.visual.page import Component, Look, RenderedPage
+from pagetruth.screens.visual.components import components_of
+from pagetruth.screens.visual.page import Component, Look, RenderedPage
 
 __all__ = ["Component", "Look", "RenderedPage", "components_of"]

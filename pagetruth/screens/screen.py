@@ -1,10 +1,10 @@
 """One image's components and text, and the controls that can be asked about."""
 
-from pagetruth.export.chat.controls import Control, controls_on
-from pagetruth.export.chat.text import ScreenText, plain
-from pagetruth.export.visual import Component, RenderedPage
 from pagetruth.records.geometry import share_within
 from pagetruth.records.record import Box
+from pagetruth.screens.controls import Control, controls_on
+from pagetruth.screens.text import ScreenText, plain
+from pagetruth.screens.visual import Component, RenderedPage
 
 __all__ = ["Control", "Screen", "plain"]
 

@@ -3,11 +3,11 @@
 import re
 from itertools import islice
 
-from pagetruth.export.chat.text import ScreenText, plain, quotable
-from pagetruth.export.visual import Look, RenderedPage
-from pagetruth.export.visual.page import box_of, font_size, has_words, is_picture, role_of
 from pagetruth.records.geometry import gaps, share_within, union
 from pagetruth.records.record import Box, Element
+from pagetruth.screens.text import ScreenText, plain, quotable
+from pagetruth.screens.visual import Look, RenderedPage
+from pagetruth.screens.visual.page import box_of, font_size, has_words, is_picture, role_of
 
 # In CSS pixels.
 _CAPTION_REACH = (260, 40)

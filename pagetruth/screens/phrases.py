@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from pagetruth.export.chat.controls import PRESSED, TOGGLES, Control
-from pagetruth.export.chat.icons import PICTURES
-from pagetruth.export.chat.intents import is_command
-from pagetruth.export.chat.places import Places
-from pagetruth.export.chat.screen import Screen
-from pagetruth.export.chat.text import plain
-from pagetruth.export.visual import Look
 from pagetruth.records.geometry import gaps
+from pagetruth.screens.controls import PRESSED, TOGGLES, Control
+from pagetruth.screens.icons import PICTURES
+from pagetruth.screens.intents import is_command
+from pagetruth.screens.places import Places
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.text import plain
+from pagetruth.screens.visual import Look
 
 _NOUNS = {
     Look.TEXT_INPUT: ["text field", "input field", "text box"],

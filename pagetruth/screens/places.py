@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from pagetruth.export.chat.controls import Control
-from pagetruth.export.chat.screen import Screen
-from pagetruth.export.chat.text import plain
-from pagetruth.export.visual import Look
-from pagetruth.export.visual.page import box_of, font_size, role_of
 from pagetruth.records.geometry import centre, gaps, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Element
+from pagetruth.screens.controls import Control
+from pagetruth.screens.screen import Screen
+from pagetruth.screens.text import plain
+from pagetruth.screens.visual import Look
+from pagetruth.screens.visual.page import box_of, font_size, role_of
 
 _LEVELS, _ANCHORS = 7, 4
 _HOLDERS = {Look.DIALOG: "dialog", Look.MENU: "open menu", Look.TABLE: "table"}

@@ -4,6 +4,6 @@ It is the check on the rest of `chat`, so it imports none of it, and goes by pos
 phrases go by structure. In doubt it counts an element in: a rival too many only costs a row.
 """
 
-from pagetruth.export.chat.resolver.resolver import Resolver
+from pagetruth.screens.resolver.resolver import Resolver
 
 __all__ = ["Resolver"]

@@ -2,8 +2,8 @@
 
 import re
 
-from pagetruth.export.chat.text import plain, quotable
 from pagetruth.records.record import Element
+from pagetruth.screens.text import plain, quotable
 
 _TOOLTIPS = ["title", "data-tooltip", "data-tooltip-content", "data-tippy-content", "data-title"]
 _TOOLTIPS += ["data-original-title", "data-bs-original-title"]

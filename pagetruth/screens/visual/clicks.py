@@ -1,9 +1,9 @@
 """Whether a control shows anything to click on, and where."""
 
-from pagetruth.export.visual.glyphs import has_missing_glyph
-from pagetruth.export.visual.page import RenderedPage, box_of
 from pagetruth.records.geometry import area, centre, holds
 from pagetruth.records.record import Element
+from pagetruth.screens.visual.glyphs import has_missing_glyph
+from pagetruth.screens.visual.page import RenderedPage, box_of
 
 
 def click_on_ink(rendered: RenderedPage, control: Element) -> tuple[float, float] | None:

@@ -5,16 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from pagetruth.export.chat.fields import field_label, is_arrow, is_dropdown
-from pagetruth.export.chat.icons import PICTURES, icon_name
-from pagetruth.export.chat.intents import intent_of
-from pagetruth.export.chat.text import ScreenText, plain, quotable
-from pagetruth.export.visual import Component, Look, RenderedPage
-from pagetruth.export.visual.clicks import click_on_ink
-from pagetruth.export.visual.glyphs import look_alike, thumbnail
-from pagetruth.export.visual.page import box_of, font_size, has_words, is_picture, rows_of
 from pagetruth.records.geometry import centre, holds, share_within, union
 from pagetruth.records.record import Box, Element, is_box_doubtful
+from pagetruth.screens.fields import field_label, is_arrow, is_dropdown
+from pagetruth.screens.icons import PICTURES, icon_name
+from pagetruth.screens.intents import intent_of
+from pagetruth.screens.text import ScreenText, plain, quotable
+from pagetruth.screens.visual import Component, Look, RenderedPage
+from pagetruth.screens.visual.clicks import click_on_ink
+from pagetruth.screens.visual.glyphs import look_alike, thumbnail
+from pagetruth.screens.visual.page import box_of, font_size, has_words, is_picture, rows_of
 
 PRESSED = {Look.BUTTON, Look.LINK, Look.TAB}
 TOGGLES = {Look.CHECKBOX, Look.RADIO, Look.SWITCH}

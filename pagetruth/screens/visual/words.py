@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from pagetruth.export.visual.page import Component, Look, RenderedPage, font_size, has_words
 from pagetruth.records.geometry import joined_lines, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, is_box_doubtful
+from pagetruth.screens.visual.page import Component, Look, RenderedPage, font_size, has_words
 
 # In sizes of the page's running text.
 _LARGER, _HEADLINE = 1.12, 1.6

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from pagetruth.export.visual.page import (
+from pagetruth.records.geometry import area, gaps, share_within, union
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Element, is_box_doubtful
+from pagetruth.screens.visual.page import (
     LARGEST_ICON,
     Component,
     Look,
@@ -12,9 +15,6 @@ from pagetruth.export.visual.page import (
     box_of,
     is_picture,
 )
-from pagetruth.records.geometry import area, gaps, share_within, union
-from pagetruth.records.labels import Category
-from pagetruth.records.record import Element, is_box_doubtful
 
 _SAME = 0.8
 _LEAST_TILE = 100

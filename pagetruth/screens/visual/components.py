@@ -1,9 +1,9 @@
-from pagetruth.export.visual.controls import controls_in
-from pagetruth.export.visual.groups import groups_in
-from pagetruth.export.visual.page import Component, Look, RenderedPage, box_of
-from pagetruth.export.visual.pictures import pictures_in
-from pagetruth.export.visual.words import words_in
 from pagetruth.records.geometry import centre, holds, share_within
+from pagetruth.screens.visual.controls import controls_in
+from pagetruth.screens.visual.groups import groups_in
+from pagetruth.screens.visual.page import Component, Look, RenderedPage, box_of
+from pagetruth.screens.visual.pictures import pictures_in
+from pagetruth.screens.visual.words import words_in
 
 _SAME = 0.85
 
