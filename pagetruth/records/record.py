@@ -13,6 +13,7 @@ import msgspec
 from pagetruth.records.errors import DamagedCaptureError, StorageError
 from pagetruth.records.labels import Category, Consent, Doubt, Flag, Hidden, Popup
 from pagetruth.records.states import ScreenState, StatePlan
+from pagetruth.records.trajectories import Trajectory
 
 RECORD_FORMAT = 1
 _PUBLIC_HEADER = re.compile(
@@ -178,6 +179,7 @@ class Record(msgspec.Struct, kw_only=True):
     state_plan: StatePlan | None = None
     states: list[str] = []
     """The names of its states' records, without `.json`."""
+    trajectories: list[Trajectory] = []
     elements: list[Element]
 
     def __repr__(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pagetruth.records.errors import InputError
 from pagetruth.records.options.base import parse
 from pagetruth.records.options.capture import StateOptions
-from pagetruth.records.states import StateKind, StatePlan
+from pagetruth.records.states import EXPLORED_KINDS, StateKind, StatePlan
 
 _DETAILS = ("states_per_page", "open_signed_in")
 
@@ -19,14 +19,14 @@ def state_plan(
         if unused := [name for name in _DETAILS if name in given]:
             raise InputError(f"{prefix}{unused[0]} has no effect without {prefix}states.")
         return None if given.get("states") is None else StatePlan(())
-    if unknown := [name for name in names if name not in {"all", *StateKind}]:
+    if unknown := [name for name in names if name not in {"all", *EXPLORED_KINDS}]:
         raise InputError(
-            f"{prefix}states takes all, none, or some of {', '.join(StateKind)} with commas "
+            f"{prefix}states takes all, none, or some of {', '.join(EXPLORED_KINDS)} with commas "
             f"between, not {unknown[0]!r}"
         )
     own = parse(StateOptions, given, prefix)
     plan = StatePlan(
-        tuple(kind for kind in StateKind if kind in names or "all" in names),
+        tuple(kind for kind in EXPLORED_KINDS if kind in names or "all" in names),
         own["states_per_page"],
         own["open_signed_in"],
     )

@@ -12,6 +12,11 @@ class StateKind(StrEnum):
     SCROLL = auto()
     OPEN = auto()
     HOVER = auto()
+    STEP = auto()
+    """A screen of a trajectory, or one that `label` took as it stood."""
+
+
+EXPLORED_KINDS = StateKind.SCROLL, StateKind.OPEN, StateKind.HOVER
 
 
 class Widget(StrEnum):

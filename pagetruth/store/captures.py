@@ -14,6 +14,7 @@ from PIL import Image
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.record import Record, decode_record, encode_record
 from pagetruth.records.recording import Recording
+from pagetruth.records.trajectories import screens_of
 from pagetruth.store.files import FileStore, MissingFileError
 
 SET_ASIDE = "set-aside/"
@@ -32,6 +33,8 @@ class Capture:
     """`overview_of` the whole screenshot, if it has been made already."""
     states: tuple["Capture", ...] = field(default=(), repr=False)
     """`load_capture` leaves them out; `state_keys` says where they are."""
+    screens: tuple["Capture", ...] = field(default=(), repr=False)
+    """Of its trajectories. `load_capture` leaves them out; `screen_keys` says where they are."""
     recording: Recording | None = field(default=None, repr=False)
     """With ARCHIVE, until it is stored."""
 
@@ -98,8 +101,16 @@ def key_beside(key: str, name: str) -> str:
 
 def state_keys(key: str, record: Record) -> list[str]:
     """The keys of the records of a page's states."""
-    ending = ".json.gz" if key.endswith(".gz") else ".json"
-    return [key_beside(key, name + ending) for name in record.states]
+    return [key_of_record(key, name) for name in record.states]
+
+
+def screen_keys(key: str, record: Record) -> list[str]:
+    """The keys of the records of its trajectories' screens."""
+    return [key_of_record(key, name) for name in screens_of(record.trajectories)]
+
+
+def key_of_record(page_key: str, name: str) -> str:
+    return key_beside(page_key, name + (".json.gz" if page_key.endswith(".gz") else ".json"))
 
 
 def archive_key(key: str) -> str:
@@ -113,7 +124,8 @@ def save_capture(store: FileStore, key: str, capture: Capture) -> int:
     A recording is not written here: the caller saves it first, at `archive_key`.
     """
     states = zip(state_keys(key, capture.record), capture.states, strict=False)
-    size = sum(save_capture(store, own, state) for own, state in states)
+    screens = zip(screen_keys(key, capture.record), capture.screens, strict=False)
+    size = sum(save_capture(store, own, part) for own, part in (*states, *screens))
     record = encode_record(capture.record)
     files = {
         key_beside(key, capture.record.screenshot.file): capture.screenshot,

@@ -15,12 +15,12 @@ from PIL import Image
 import pagetruth
 from benchmarks.chat_audit import draw_sheets
 from benchmarks.chat_coverage import questions_in
-from pagetruth.export.chat import resolver
 from pagetruth.export.chat.presets import PRESETS, Notation
 from pagetruth.export.chat.reading import listing
 from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
 from pagetruth.records.geometry import holds
+from pagetruth.screens import resolver
 from pagetruth.screens.phrases import Phrases
 from pagetruth.screens.resolver import Resolver
 from pagetruth.screens.screen import Screen

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from pagetruth.export.masking.markup import masked_attributes, masked_html
-from pagetruth.export.masking.masker import MASK, Masker
+from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.phones import regions_of
+from pagetruth.records.labels import MASK
 from pagetruth.records.record import Profile
 from tests.export.exporting import KEYS
 

@@ -1,0 +1,1 @@
+"""Trajectories: recording, making and checking them."""

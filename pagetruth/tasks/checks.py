@@ -1,0 +1,21 @@
+"""Whether a trajectory's check holds on a page."""
+
+from urllib.parse import urlsplit
+
+import msgspec
+
+from pagetruth.browser.session.session import Session
+from pagetruth.records.trajectories import Condition
+from pagetruth.tasks.environment import Sent, Traffic
+
+
+def sent_condition(sent: Sent) -> Condition:
+    return Condition("sent", f"{sent.method} {urlsplit(sent.url).path}")
+
+
+async def holds(check: list[Condition], session: Session, traffic: Traffic) -> bool:
+    accepted = {sent_condition(sent) for sent in traffic.sent if sent.status < 400}
+    of_page = [condition for condition in check if condition.type != "sent"]
+    if not accepted.union(of_page).issuperset(check):
+        return False
+    return bool(await session.run("tasks/main.js", "allHold", msgspec.to_builtins(of_page)))

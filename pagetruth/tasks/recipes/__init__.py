@@ -1,0 +1,1 @@
+"""The kinds of task, each of which finds its chances on a page and carries them out."""
