@@ -1,12 +1,15 @@
 """Taking steps on a page, and keeping the screen before each."""
 
 import asyncio
+from collections.abc import Sequence
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pagetruth.browser.session.session import Session
+from pagetruth.records.record import Element
 from pagetruth.records.trajectories import StepAction
 from pagetruth.screens.screen import Control
+from pagetruth.tasks.checks import SCRIPT
 from pagetruth.tasks.environment import Environment, Traffic
 from pagetruth.tasks.view import View
 
@@ -59,7 +62,11 @@ class Attempt:
 
     view: View
 
-    def __init__(self, environment: Environment, session: Session, traffic: Traffic) -> None:
+    def __init__(
+        self, environment: Environment, session: Session, traffic: Traffic, page: View
+    ) -> None:
+        self.page = page
+        """The whole page, as it was captured in another session."""
         self.environment = environment
         self.session = session
         self.traffic = traffic
@@ -91,3 +98,73 @@ class Attempt:
 
     async def press(self, key: str, field: Control | None = None) -> None:
         await self.act(StepAction("press", key=key), field)
+
+    async def reach(self, target: Control | Element | str) -> Control:
+        """Its control on the present screen, after the steps that are needed to see it.
+
+        It is of the whole page or of any screen so far. What a box with a scroll bar hides is no
+        control of the whole page, so give its element or a selector.
+        """
+        while True:
+            known = target if isinstance(target, str) else self._described(_element_of(target))
+            way = await self.session.run(SCRIPT, "wayTo", known)
+            if way["box"] and (control := self.view.control_at(way["box"], way["tag"])):
+                return control
+            if not await self._take(way):
+                raise DropError(Dropped.NO_TARGET, f"{known!s:.200}")
+
+    async def scroll_down(self) -> bool:
+        """By one screen. False if there is no more."""
+        return await self._take(await self.session.run(SCRIPT, "wayTo", None))
+
+    async def selector_of(self, target: Control | Element) -> str:
+        """For a Condition. It is of the whole page or of any screen so far."""
+        element = _element_of(target)
+        if not (selector := await self.session.run(SCRIPT, "selectorOf", self._described(element))):
+            raise DropError(Dropped.NO_TARGET, f"no selector for {element.tag} {element.name!r}")
+        return str(selector)
+
+    async def harmless(
+        self, controls: Sequence[Control], may_set_value: bool = False
+    ) -> list[Control]:
+        """Those that the rules of states let one press. A submit button counts as a value."""
+        controls = [c for c in controls if not self._view_of(c.element).is_framed(c.element)]
+        named = [(self._described(c.element), c.element.name or c.label) for c in controls]
+        risks = await self.session.run(SCRIPT, "risksOf", named)
+        allowed = {"none", "value"} if may_set_value else {"none"}
+        return [control for control, risk in zip(controls, risks, strict=True) if risk in allowed]
+
+    async def _take(self, way: dict[str, Any]) -> bool:
+        """One step of a way from `walker/tasks/way.js`. False if it has none that helps."""
+        before = self.view
+        if way["closer"] and (closer := before.control_at(way["closer"])):
+            await self.click(closer)
+        elif turn := way["turn"]:
+            await self.act(StepAction("scroll", tuple(turn["point"]), delta=tuple(turn["delta"])))
+        else:
+            return False
+        if self.view.capture.screenshot == before.capture.screenshot:
+            raise DropError(Dropped.NO_EFFECT, "the way is blocked")
+        return True
+
+    def _view_of(self, element: Element) -> View:
+        views = self.view, self.page, *(step.view for step in self.steps)
+        return next(view for view in views if view.has(element))
+
+    def _described(self, element: Element) -> dict[str, object]:
+        """As `Known` in `walker/tasks/finding.js`."""
+        view = self._view_of(element)
+        if view.is_framed(element):
+            raise DropError(Dropped.NO_TARGET, "it is in a frame")
+        x, y, width, height = (value / view.scale for value in element.box or (0, 0, 0, 0))
+        return {
+            "tag": element.tag,
+            "attributes": element.attributes,
+            "words": "" if element.tag == "textarea" else element.text[:40],
+            "box": [x, y + view.scroll - self.view.scroll, width, height],
+            "isUnscrolled": view is self.page,
+        }
+
+
+def _element_of(target: Control | Element) -> Element:
+    return target.element if isinstance(target, Control) else target

@@ -1,5 +1,6 @@
 """Whether a trajectory's check holds on a page."""
 
+from itertools import compress
 from urllib.parse import urlsplit
 
 import msgspec
@@ -7,6 +8,8 @@ import msgspec
 from pagetruth.browser.session.session import Session
 from pagetruth.records.trajectories import Condition
 from pagetruth.tasks.environment import Sent, Traffic
+
+SCRIPT = "tasks/main.js"
 
 
 def sent_condition(sent: Sent) -> Condition:
@@ -18,4 +21,10 @@ async def holds(check: list[Condition], session: Session, traffic: Traffic) -> b
     of_page = [condition for condition in check if condition.type != "sent"]
     if not accepted.union(of_page).issuperset(check):
         return False
-    return bool(await session.run("tasks/main.js", "allHold", msgspec.to_builtins(of_page)))
+    return len(await those_holding(of_page, session)) == len(of_page)
+
+
+async def those_holding(conditions: list[Condition], session: Session) -> list[Condition]:
+    """Of conditions on the page, and not on what was sent."""
+    answers = await session.run(SCRIPT, "whichHold", msgspec.to_builtins(conditions))
+    return list(compress(conditions, answers))

@@ -32,11 +32,12 @@ class TaskMaker:
 
     async def add_to(self, page: Capture, environment: Environment, count: int) -> Capture:
         """With up to `count` trajectories. One that fails loses neither the page nor the others."""
-        proposals = await asyncio.to_thread(self._proposals, page, environment)
+        view = View(page)
+        proposals = await asyncio.to_thread(self._proposals, view, environment)
         kept: list[Finished] = []
         for proposal in proposals[: count * _TRIES_PER_TASK]:
             try:
-                kept.append(await _proved(await _made(proposal, environment), environment))
+                kept.append(await _proved(await _made(proposal, view, environment), environment))
             except (DropError, InputError, PageError) as error:
                 self.dropped[
                     error.reason if isinstance(error, DropError) else Dropped.PAGE_ERROR
@@ -46,15 +47,15 @@ class TaskMaker:
                 break
         return await asyncio.to_thread(with_trajectories, page, kept)
 
-    def _proposals(self, page: Capture, environment: Environment) -> list[Proposal]:
-        view, rng = View(page), random.Random(page.record.url)
+    def _proposals(self, view: View, environment: Environment) -> list[Proposal]:
+        rng = random.Random(view.record.url)
         each = [recipe(view, environment, rng) for recipe in self._recipes]
         return list(filter(None, chain.from_iterable(zip_longest(*each))))
 
 
-async def _made(proposal: Proposal, environment: Environment) -> Finished:
+async def _made(proposal: Proposal, page: View, environment: Environment) -> Finished:
     async with environment.open() as (session, traffic):
-        attempt = Attempt(environment, session, traffic)
+        attempt = Attempt(environment, session, traffic, page)
         await attempt.look()
         goal = await proposal.run(attempt)
         if len(attempt.steps) < FEWEST_STEPS:

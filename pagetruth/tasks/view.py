@@ -1,12 +1,16 @@
 """One screen, as someone who has only its picture knows it."""
 
 import functools
+from collections.abc import Iterator
 
+from pagetruth.records.record import Box, Element
 from pagetruth.screens.screen import Control, Screen
 from pagetruth.screens.visual import RenderedPage, components_of
 from pagetruth.store.captures import Capture, decode_image
 
 Point = tuple[float, float]
+
+_SAME_PLACE = 3
 
 
 class View:
@@ -38,3 +42,24 @@ class View:
         """In CSS pixels."""
         assert control.click
         return round(control.click[0] / self.scale), round(control.click[1] / self.scale)
+
+    def has(self, element: Element) -> bool:
+        elements = self.record.elements
+        return element.id < len(elements) and elements[element.id] is element
+
+    def ancestors(self, element: Element) -> Iterator[Element]:
+        while element.parent is not None:
+            yield (element := self.record.elements[element.parent])
+
+    def is_framed(self, element: Element) -> bool:
+        return any(above.tag in {"iframe", "frame"} for above in self.ancestors(element))
+
+    def control_at(self, box: Box, tag: str = "") -> Control | None:
+        """The one whose element has this layout box, in CSS pixels."""
+        for control in self.controls:
+            own = control.element.box
+            if own and tag in {"", control.element.tag}:
+                gaps = (abs(a / self.scale - b) for a, b in zip(own, box, strict=True))
+                if max(gaps) <= _SAME_PLACE:
+                    return control
+        return None

@@ -138,6 +138,17 @@ export function findConsent(isFramed) {
 }
 
 /**
+ * Its buttons that do not accept, those that decline first.
+ * @param {Element} notice
+ */
+export function waysOutOf(notice) {
+  const choices = choicesAmong(allWithin(notice));
+  return [...choices.filter((c) => c.declines), ...choices.filter((c) => !c.decides)].map(
+    (choice) => choice.element,
+  );
+}
+
+/**
  * Press each notice's button for declining. True if there was one.
  * @param {boolean} isFramed
  */

@@ -142,9 +142,11 @@ function isInCorner(button) {
   return box.right - own.right < LARGEST_CROSS / 2 && own.top - box.top < LARGEST_CROSS / 2;
 }
 
+export const findPopups = () => floatingLayers().flatMap(asPopup);
+
 /** Press each pop-up's button for closing. True if there are any pop-ups. */
 export function closePopups() {
-  closing = floatingLayers().flatMap(asPopup);
+  closing = findPopups();
   const notices = closing.length ? findNotices(false) : [];
   closing = closing.filter(
     ({ layer }) => !notices.some((n) => layer.contains(n) || n.contains(layer)),
