@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from pagetruth.records.record import Element, Profile, Record, StateRecord, Viewport
     from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
     from pagetruth.records.states import Action, ScreenState, StateKind, Widget
+    from pagetruth.records.trajectories import Condition, Step, StepAction, TaskKind, Trajectory
     from pagetruth.records.version import __version__
-    from pagetruth.store.shot import Shot, StoredShot
+    from pagetruth.store.shot import Shot, ShotStep, ShotTrajectory, StoredShot
 
 else:
 
@@ -49,8 +50,9 @@ _MODULES = {
     "records.record": "Element Profile Record StateRecord Viewport",
     "records.rows": "IndexedPage Label PageRow Score",
     "records.states": "Action ScreenState StateKind Widget",
+    "records.trajectories": "Condition Step StepAction TaskKind Trajectory",
     "records.version": "__version__",
-    "store.shot": "Shot StoredShot",
+    "store.shot": "Shot ShotStep ShotTrajectory StoredShot",
 }
 __all__ = [
     "Action",
@@ -58,6 +60,7 @@ __all__ = [
     "CaptureError",
     "Capturer",
     "Category",
+    "Condition",
     "Consent",
     "Dataset",
     "Doubt",
@@ -79,10 +82,16 @@ __all__ = [
     "Score",
     "ScreenState",
     "Shot",
+    "ShotStep",
+    "ShotTrajectory",
     "StateKind",
     "StateRecord",
+    "Step",
+    "StepAction",
     "StorageError",
     "StoredShot",
+    "TaskKind",
+    "Trajectory",
     "Viewport",
     "Widget",
     "__version__",

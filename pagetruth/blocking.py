@@ -4,9 +4,10 @@ from collections.abc import Coroutine
 from typing import Any, Self, Unpack
 
 from pagetruth.browser.loop_thread import LoopThread
-from pagetruth.capturing import NO_URL, AsyncCapturer
+from pagetruth.capturing import AsyncCapturer
 from pagetruth.records.errors import InputError
 from pagetruth.records.options.library import Options, PageOptions
+from pagetruth.records.record import NO_URL
 from pagetruth.store.shot import Shot
 
 

@@ -35,12 +35,11 @@ from pagetruth.records.options.library import (
     checked,
 )
 from pagetruth.records.outcomes import Reason
-from pagetruth.records.record import Profile, Viewport
+from pagetruth.records.record import NO_URL, Profile, Viewport
 from pagetruth.records.state_options import state_plan
 from pagetruth.records.viewports import viewport_named
 from pagetruth.store.shot import Shot
 
-NO_URL = "https://pagetruth.invalid/"
 MAX_HTML_LENGTH = 50_000_000
 _CRASH_RETRIES = 2
 

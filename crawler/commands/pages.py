@@ -33,6 +33,7 @@ class Command(ProjectCommand):
 
 def line_of(page: IndexedPage) -> str:
     line = {"url": page.row.url} | msgspec.structs.asdict(page.row)
+    line["added"] = page.row.is_added
     line["score"] = page.score.value if page.score else None
     line["fit"] = page.score.fit if page.score else None
     line["model"] = page.score.model if page.score else None

@@ -92,6 +92,8 @@ class ExportedImage(NamedTuple):
     site: str
     template: str
     controls: str
+    is_added: bool = False
+    """The user chose it, so within its split it is no duplicate and has none."""
 
     def is_meant_to_resemble(self, other: "ExportedImage") -> bool:
         """As a page in another language or colour scheme does, or another screen of its site."""
@@ -120,7 +122,7 @@ class SignatureIndex:
         for twin in self.twins(signature):
             if twin.split != own.split:
                 return twin.id
-            if self._keep_duplicates:
+            if self._keep_duplicates or own.is_added or twin.is_added:
                 continue
             if not twin.is_meant_to_resemble(own) or (
                 signature.kind == "image" and twin in self.twins(signature, exactly=True)
@@ -140,7 +142,7 @@ class SignatureIndex:
 
     def add(self, signature: Signature, twin: ExportedImage) -> None:
         added = self._database.execute(
-            "INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*signature, *twin)
+            "INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*signature, *twin)
         )
         self._database.executemany(
             "INSERT OR IGNORE INTO bands VALUES (?, ?)",

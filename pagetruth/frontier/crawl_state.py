@@ -7,11 +7,12 @@ from dataclasses import replace
 from pagetruth.frontier import Entry, Frontier, Lease, Plan, Rules
 from pagetruth.frontier.rows import capture_row
 from pagetruth.frontier.tokens import worker_has_died
-from pagetruth.net.urls import Seed, parse_url
+from pagetruth.net.urls import Seed, parse_url, site_of
 from pagetruth.net.visitor import Visitor
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.record import Profile, Record
 from pagetruth.records.rows import PageRow
+from pagetruth.store.captures import row_of
 
 
 class FrontierState:
@@ -40,6 +41,8 @@ class FrontierState:
             self._frontier.add([Seed.of(entry.address, row.columns)], plan)
 
     def row_for(self, capture_id: CaptureId, record: Record, packed: bool) -> PageRow:
+        if capture_id.added:
+            return row_of(record, str(capture_id), site_of(record.final_url), packed)
         entry = self._entry(capture_id, record.url, record.profile)
         return capture_row(entry, str(capture_id), record, packed)
 

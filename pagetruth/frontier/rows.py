@@ -2,14 +2,15 @@
 
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from pagetruth.frontier import Entry, Lease
 from pagetruth.net.failures import PageError
 from pagetruth.net.urls import parse_url
-from pagetruth.records.outcomes import Outcome
 from pagetruth.records.record import Record
 from pagetruth.records.rows import IndexedPage, PageRow
 from pagetruth.records.states import StatePlan
-from pagetruth.store.captures import key_beside, record_key
+from pagetruth.store.captures import row_of
 from pagetruth.store.index import Index
 from pagetruth.store.versions import newest_version, next_id
 
@@ -29,27 +30,9 @@ def is_current(row: PageRow, stale_before: float, states: StatePlan | None) -> b
 
 
 def capture_row(entry: Entry, row_id: str, record: Record, packed: bool) -> PageRow:
-    site = parse_url(record.final_url).site
-    key = record_key(site, record.screenshot.file.rpartition(".")[0], packed)
-    return PageRow(
-        id=row_id,
-        site=site,
-        url=record.url,
-        viewport=entry.viewport,
-        time=record.captured_at,
-        depth=entry.depth,
-        parent=entry.parent,
-        outcome=Outcome.CAPTURED,
-        status=record.status,
-        final_url=record.final_url,
-        record=key,
-        screenshot=key_beside(key, record.screenshot.file),
-        elements=len(record.elements),
-        profile=record.profile,
-        columns=entry.columns,
-        state_plan=record.state_plan,
-        states=len(record.states) if record.state_plan else None,
-        flags=tuple(flag.value for flag in record.flags),
+    row = row_of(record, row_id, parse_url(record.final_url).site, packed)
+    return replace(
+        row, viewport=entry.viewport, depth=entry.depth, parent=entry.parent, columns=entry.columns
     )
 
 

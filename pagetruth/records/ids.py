@@ -8,9 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-PROFILE_DIGITS = 10
+PROFILE_DIGITS, ADDED_DIGITS = 10, 16
 _MARK = "~"
-_ID = re.compile(rf"(?s)([^-]*)(?:-(.+?)(?:_([0-9a-f]{{{PROFILE_DIGITS}}}))?(?:-([0-9]+))?)?")
+_ID = re.compile(
+    rf"(?s)([^-]*)(?:-(.+?)(?:_([0-9a-f]{{{PROFILE_DIGITS}}}))?"
+    rf"(?:_added_([0-9a-f]{{{ADDED_DIGITS}}}))?(?:-([0-9]+))?)?"
+)
 
 
 def page_hash(key: str) -> str:
@@ -19,12 +22,16 @@ def page_hash(key: str) -> str:
 
 @dataclass(frozen=True, order=True)
 class CaptureId:
-    """Written as HASH-VIEWPORT, then _PROFILE if it has one, then -2, -3 for later versions."""
+    """Written as HASH-VIEWPORT, then _PROFILE if it has one, then -2, -3 for later versions.
+
+    A shot that the user added ends with _added_DIGEST instead, and has no other versions.
+    """
 
     hash: str
     viewport: str
     profile: str = ""
     version: int = 1
+    added: str = ""
 
     @classmethod
     def of(cls, key: str, viewport: str, profile: str = "") -> Self:
@@ -36,7 +43,7 @@ class CaptureId:
         found = _ID.fullmatch(text)
         if not found:
             return cls(text, "")
-        return cls(found[1], found[2] or "", found[3] or "", int(found[4] or 1))
+        return cls(found[1], found[2] or "", found[3] or "", int(found[5] or 1), found[4] or "")
 
     @classmethod
     def of_file(cls, key: str) -> Self:
@@ -49,7 +56,8 @@ class CaptureId:
     @property
     def page(self) -> str:
         """The id without its version, which is also the id of its frontier entry."""
-        return f"{self.hash}-{self.variant}" if self.variant else self.hash
+        page = f"{self.hash}-{self.variant}" if self.variant else self.hash
+        return f"{page}_added_{self.added}" if self.added else page
 
     @property
     def variant(self) -> str:
@@ -58,6 +66,9 @@ class CaptureId:
 
     def at_version(self, version: int) -> Self:
         return replace(self, version=version)
+
+    def as_added(self, digest: str) -> Self:
+        return replace(self, added=digest)
 
     def __str__(self) -> str:
         return self.page if self.version == 1 else f"{self.page}-{self.version}"

@@ -16,6 +16,8 @@ from pagetruth.records.states import ScreenState, StatePlan
 from pagetruth.records.trajectories import Trajectory
 
 RECORD_FORMAT = 1
+NO_URL = "https://pagetruth.invalid/"
+"""The URL of HTML that was captured without one."""
 _PUBLIC_HEADER = re.compile(
     r"accept(-.*)?|cache-control|dnt|from|pragma|referer|sec-.*|upgrade-.*|user-agent"
 )

@@ -71,10 +71,17 @@ class PageRow(msgspec.Struct, frozen=True, kw_only=True):
     """The number of states captured, if any were requested."""
     flags: tuple[str, ...] | None = None
     """The record's flags. None in rows from earlier versions."""
+    trajectories: int | None = None
+    """The number of its trajectories, if it has any."""
 
     @property
     def capture_id(self) -> CaptureId:
         return CaptureId.parse(self.id)
+
+    @property
+    def is_added(self) -> bool:
+        """Whether the user added it, rather than a crawl."""
+        return bool(self.capture_id.added)
 
 
 class IndexedPage(msgspec.Struct, frozen=True):
@@ -84,6 +91,8 @@ class IndexedPage(msgspec.Struct, frozen=True):
 
     @property
     def fit(self) -> bool | None:
-        """The label's verdict, or else the score's. None if there is neither."""
+        """The label's verdict, or else the score's, or None. An added shot needs no score."""
+        if not self.label and self.row.is_added and self.row.record:
+            return True
         verdict = self.label or self.score
         return verdict.fit if verdict else None

@@ -12,8 +12,10 @@ from typing import Self
 from PIL import Image
 
 from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.records.outcomes import Outcome
 from pagetruth.records.record import Record, decode_record, encode_record
 from pagetruth.records.recording import Recording
+from pagetruth.records.rows import PageRow
 from pagetruth.records.trajectories import screens_of
 from pagetruth.store.files import FileStore, MissingFileError
 
@@ -118,6 +120,30 @@ def archive_key(key: str) -> str:
     return key.removesuffix(".gz").removesuffix(".json") + ".warc.gz"
 
 
+def row_of(record: Record, row_id: str, site: str, packed: bool) -> PageRow:
+    """A capture's row, as far as its record tells."""
+    key = record_key(site, record.screenshot.file.rpartition(".")[0], packed)
+    return PageRow(
+        id=row_id,
+        site=site,
+        url=record.url,
+        viewport=record.viewport.name,
+        time=record.captured_at,
+        depth=0,
+        outcome=Outcome.CAPTURED,
+        status=record.status,
+        final_url=record.final_url,
+        record=key,
+        screenshot=key_beside(key, record.screenshot.file),
+        elements=len(record.elements),
+        profile=record.profile,
+        state_plan=record.state_plan,
+        states=len(record.states) if record.state_plan else None,
+        flags=tuple(flag.value for flag in record.flags),
+        trajectories=len(record.trajectories) or None,
+    )
+
+
 def save_capture(store: FileStore, key: str, capture: Capture) -> int:
     """Returns the bytes written. The record goes last, so whoever finds it finds its files.
 
@@ -143,7 +169,7 @@ def load_capture(store: FileStore, key: str) -> Capture:
 
 
 def load_whole_capture(store: FileStore, key: str) -> Capture:
-    """With its HTML and its states, and with every file checked."""
+    """With its HTML, its states and its trajectories' screens, and with every file checked."""
     capture = load_capture(store, key)
     record, image = capture.record, checked_image(capture)
     top = image.crop(
@@ -152,7 +178,8 @@ def load_whole_capture(store: FileStore, key: str) -> Capture:
     html = load_html(store, key, record)
     whole = Capture.packed(record, capture.screenshot, html, top, overview_of(image))
     states = (load_whole_capture(store, own).as_files() for own in state_keys(key, record))
-    return replace(whole, states=tuple(states))
+    screens = (load_whole_capture(store, own).as_files() for own in screen_keys(key, record))
+    return replace(whole, states=tuple(states), screens=tuple(screens))
 
 
 def load_html(store: FileStore, key: str, record: Record) -> str:

@@ -12,7 +12,7 @@ def as_json(value: object) -> str | None:
 
 
 def row_columns(row: PageRow) -> dict[str, object]:
-    values: dict[str, object] = msgspec.to_builtins(row)
+    values: dict[str, object] = msgspec.to_builtins(row) | {"added": row.is_added}
     return values | {name: as_json(values[name]) for name in JSON_FIELDS}
 
 

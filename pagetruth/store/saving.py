@@ -8,14 +8,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pagetruth.records.ids import marked_name
-from pagetruth.records.record import Record, StateRecord, encode_record
+from pagetruth.records.record import Record, encode_record
 from pagetruth.store.captures import Capture
+from pagetruth.store.naming import name_of, renamed
 
 
 def save_in_folder(capture: Capture, page: Capture | None, folder: Path) -> Path:
     """`page` is the one that a state belongs to. Returns the record's path."""
     whole = page or capture
-    name, content = _name_of(whole.record), _encoded(whole.record)
+    name, content = name_of(whole.record), _encoded(whole.record)
     marked = marked_name(name, hashlib.sha256(content + whole.screenshot).hexdigest()[:12])
     folder.mkdir(parents=True, exist_ok=True)
     own, record = _files(capture, name, marked), _read(folder / f"{name}.json")
@@ -32,30 +33,15 @@ def save_in_folder(capture: Capture, page: Capture | None, folder: Path) -> Path
 
 def _files(capture: Capture, old: str, new: str) -> dict[str, bytes]:
     """With the page's name changed. The record is last, so whoever finds it finds its files."""
-    record = _renamed(capture.record, old, new)
+    return _files_of(renamed(capture, old, new))
+
+
+def _files_of(capture: Capture) -> dict[str, bytes]:
+    record = capture.record
     files = {record.html: capture.packed_html, record.screenshot.file: capture.screenshot}
-    for state in capture.states:
-        files |= _files(state, old, new)
-    return files | {f"{_name_of(record)}.json": _encoded(record)}
-
-
-def _renamed(record: Record, old: str, new: str) -> Record:
-    def renamed(name: str) -> str:
-        return new + name.removeprefix(old)
-
-    if isinstance(record, StateRecord):
-        before = record.state.before and renamed(record.state.before)
-        record = replace(record, state=replace(record.state, page=new, before=before))
-    return replace(
-        record,
-        screenshot=replace(record.screenshot, file=renamed(record.screenshot.file)),
-        html=renamed(record.html),
-        states=list(map(renamed, record.states)),
-    )
-
-
-def _name_of(record: Record) -> str:
-    return record.screenshot.file.rpartition(".")[0]
+    for part in (*capture.states, *capture.screens):
+        files |= _files_of(part)
+    return files | {f"{name_of(record)}.json": encode_record(record)}
 
 
 def _encoded(record: Record) -> bytes:

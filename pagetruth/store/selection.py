@@ -24,8 +24,10 @@ from pagetruth.records.values import choice
 from pagetruth.store.columns import as_json, label_columns, row_columns, score_columns
 from pagetruth.store.sqlite_files import connect
 
+FIT = "coalesce(label_fit, nullif(added, 0), score_fit)"
 LABELS = {"fit": "label_fit", "unfit": "NOT label_fit", "disagrees": "label_fit != score_fit"}
 VERDICTS = {"fit": "score_fit", "unfit": "NOT score_fit", "none": "score_fit IS NULL"}
+_SWITCHES = {"fit", "labelled", "complete", "login", "added", "trajectories"}
 
 
 class Filters(TypedDict, total=False):
@@ -35,7 +37,7 @@ class Filters(TypedDict, total=False):
     """A site such as example.com, with its subdomains, or one host such as blog.example.com."""
     viewport: str | Collection[str] | None
     fit: bool | None
-    """By a person's label, or else by the score."""
+    """By a person's label, or else by the score. An added shot needs no score."""
     labelled: bool | None
     label: str | None
     """One of LABELS. `disagrees` is a label that differs from the model's verdict."""
@@ -54,6 +56,10 @@ class Filters(TypedDict, total=False):
     color_scheme: str | None
     login: bool | None
     """Whether a login, or a header that may be a credential, was sent."""
+    added: bool | None
+    """Whether the user added it, rather than a crawl."""
+    trajectories: bool | None
+    """Whether it has any."""
     latest: bool
     """Only each page's newest capture. With `complete`, its newest complete one."""
 
@@ -69,11 +75,7 @@ class Selection:
         for name, value in filters.items():
             if name not in Filters.__annotations__:
                 raise TypeError(f"unexpected keyword argument {name!r}")
-            if name in {"fit", "labelled", "complete", "login"} and value not in (
-                None,
-                True,
-                False,
-            ):
+            if name in _SWITCHES and value not in (None, True, False):
                 raise InputError(f"{name} must be True or False, not {value!r}")
         self.latest, self._complete = filters.get("latest"), filters.get("complete")
         self._conditions = list(_conditions(filters))
@@ -130,9 +132,13 @@ class Selection:
 def _conditions(given: Filters) -> Iterator[Condition]:
     """The cheapest come first."""
     if (fit := given.get("fit")) is not None:
-        yield Condition("fit", "coalesce(label_fit, score_fit) IS ?", [fit])
+        yield Condition("fit", f"{FIT} IS ?", [fit])
     if (labelled := given.get("labelled")) is not None:
         yield Condition("labelled", "(label_fit NOT NULL) IS ?", [labelled])
+    if (added := given.get("added")) is not None:
+        yield Condition("added", "coalesce(added, 0) = ?", [added])
+    if (has_any := given.get("trajectories")) is not None:
+        yield Condition("trajectories", "(trajectories NOT NULL) = ?", [has_any])
     if (label := given.get("label")) is not None:
         yield Condition("label", LABELS[choice("label", label, LABELS)])
     if (verdict := given.get("verdict")) is not None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from pagetruth.records.record import StateRecord
 from pagetruth.records.states import ScreenState, StateKind
 from pagetruth.records.trajectories import Step, Trajectory, screen_name
 from pagetruth.store.captures import Capture
+from pagetruth.store.naming import as_state, name_of
 from pagetruth.tasks.attempt import Taken
 from pagetruth.tasks.recipes.base import Goal
 from pagetruth.tasks.view import View
@@ -25,10 +25,10 @@ class Finished(NamedTuple):
 
 def with_trajectories(page: Capture, finished: Sequence[Finished]) -> Capture:
     """A screen with the same picture and labels as another is stored once."""
-    page_name, _, ending = page.record.screenshot.file.rpartition(".")
+    page_name = name_of(page.record)
     screens: dict[bytes, tuple[str, Capture]] = {}
 
-    def name_of(view: View) -> str:
+    def screen_of(view: View) -> str:
         capture = view.capture
         content = capture.screenshot + msgspec.json.encode(view.record.elements)
         if (key := hashlib.sha256(content).digest()) not in screens:
@@ -45,10 +45,7 @@ def with_trajectories(page: Capture, finished: Sequence[Finished]) -> Capture:
                 went=[],
                 changed=[],
             )
-            record = StateRecord(**msgspec.structs.asdict(view.record), state=state)
-            record.screenshot = msgspec.structs.replace(record.screenshot, file=f"{name}.{ending}")
-            record.html = f"{name}.html.gz"
-            screens[key] = name, dataclasses.replace(capture.as_files(), record=record)
+            screens[key] = name, as_state(capture.as_files(), name, state)
         return screens[key][0]
 
     page.record.trajectories = [
@@ -56,8 +53,8 @@ def with_trajectories(page: Capture, finished: Sequence[Finished]) -> Capture:
             goal=each.goal.words,
             kind=each.goal.kind,
             url=page.record.url,
-            steps=[Step(name_of(step.view), step.action, step.element) for step in each.steps],
-            end=name_of(each.end),
+            steps=[Step(screen_of(step.view), step.action, step.element) for step in each.steps],
+            end=screen_of(each.end),
             check=each.goal.check,
             is_replayed=each.is_replayed,
         )

@@ -31,11 +31,14 @@ def fill(uri):
             index.put_score(name, score)
 
 
-def test_in_sqlite(tmp_path):
+def test_in_sqlite(tmp_path, monkeypatch):
     uri = str(tmp_path / "index.sqlite")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sqlite, "MIGRATIONS", sqlite.MIGRATIONS[:4])
-        fill(uri)
+    # Today's tables, without the migration of verdicts, which then comes last.
+    tables = list(sqlite.MIGRATIONS)
+    verdicts = tables.pop(4)
+    monkeypatch.setattr(sqlite, "MIGRATIONS", tables)
+    fill(uri)
+    monkeypatch.setattr(sqlite, "MIGRATIONS", [*tables, verdicts])
     with contextlib.closing(open_index(uri)) as index:
         found = [(page.row.id, page.fit) for page in index.pages(*Selection(fit=True).sql())]
     assert found == [("sparse", True)]

@@ -25,9 +25,7 @@ class Forgotten:
             self._expires_at = math.inf
             # A hanging store must not use up a page's deadline. The pipelines wait for it later.
             await asyncio.wait([in_own_thread(self._read_again)], timeout=_LONGEST_WAIT)
-        labels = hostname.split(".")
-        domains = (".".join(labels[n:]) for n in range(len(labels)))
-        return next((domain for domain in domains if domain in self._domains), None)
+        return _covering(hostname, self._domains)
 
     def _read_again(self) -> None:
         with contextlib.suppress(StorageError):
@@ -35,5 +33,19 @@ class Forgotten:
         self._expires_at = time.monotonic() + _MAX_AGE
 
     def _read(self) -> None:
-        self._domains = {key.removeprefix(FOLDER) for key in self._store.keys(FOLDER)}
+        self._domains = _listed(self._store)
         self._expires_at = time.monotonic() + _MAX_AGE
+
+
+def forgotten_domain(store: FileStore, hostname: str) -> str | None:
+    return _covering(hostname, _listed(store))
+
+
+def _listed(store: FileStore) -> set[str]:
+    return {key.removeprefix(FOLDER) for key in store.keys(FOLDER)}
+
+
+def _covering(hostname: str, forgotten: set[str]) -> str | None:
+    labels = hostname.split(".")
+    domains = (".".join(labels[n:]) for n in range(len(labels)))
+    return next((domain for domain in domains if domain in forgotten), None)

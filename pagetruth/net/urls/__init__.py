@@ -11,6 +11,8 @@ from pagetruth.net.urls.page_url import (
     is_public_suffix,
     is_within,
     parse_url,
+    site_of,
+    web_address,
 )
 
 __all__ = [
@@ -24,4 +26,6 @@ __all__ = [
     "is_public_suffix",
     "is_within",
     "parse_url",
+    "site_of",
+    "web_address",
 ]

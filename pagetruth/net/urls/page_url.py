@@ -141,6 +141,19 @@ def parse_url(text: str) -> PageUrl:
     return PageUrl(scheme, hostname, port, _ascii_rest(parts[3]), guessed)
 
 
+def web_address(url: str) -> PageUrl | None:
+    """None for the URL of a shot that is not from the web, such as a file or `about:blank`."""
+    try:
+        return parse_url(url)
+    except BadUrlError:
+        return None
+
+
+def site_of(url: str) -> str:
+    """Shots that are not from the web count as one site."""
+    return address.site if (address := web_address(url)) else "local"
+
+
 @functools.cache
 def _domain_splitter() -> "TLDExtract":
     from tldextract import TLDExtract  # slow to import, and most commands never need it

@@ -71,6 +71,15 @@ MIGRATIONS = [
             score_reason = json_extract(score, '$.reasons[0]')
         WHERE NOT score_fit AND profile NOT NULL AND json_extract(score, '$.fit')""",
     ],
+    [
+        "ALTER TABLE pages ADD COLUMN trajectories INTEGER",
+        "ALTER TABLE pages ADD COLUMN added INTEGER",
+        "DROP INDEX captures",
+        """CREATE INDEX captures ON pages (
+            position, site, viewport, elements, score_value, score_fit, label_fit, label_reason,
+            disputed, flags, score_reasons, columns, trajectories, added, outcome
+        ) WHERE outcome = 'captured'""",
+    ],
 ]
 
 

@@ -96,7 +96,7 @@ class SearchIndex:
         pages = [
             p
             for p in map(page_from, self._query(query, wanted.page))
-            if p.row.viewport == wanted.viewport
+            if p.row.viewport == wanted.viewport and p.row.capture_id.added == wanted.added
         ]
         return max(
             pages, key=lambda p: (p.row.capture_id.page == wanted.page, p.row.time), default=None

@@ -14,7 +14,7 @@ from pagetruth.store.database import Database
 from pagetruth.store.index.schema import MIGRATIONS, is_drawn, upgraded_score
 from pagetruth.store.selection import SQL_FUNCTIONS
 
-_FIELDS = (*PageRow.__struct_fields__, "site_drawn")
+_FIELDS = (*PageRow.__struct_fields__, "added", "site_drawn")
 _COPY = f"""
     INSERT INTO pages ({", ".join(_FIELDS)}) VALUES ({", ".join(f":{name}" for name in _FIELDS)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _FIELDS)}"""

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pagetruth.store.index.search import CAPTURES
+from pagetruth.store.selection import FIT
 
 _MOST_SAMPLED, _MOST_NAMED = 20_000, 50
 
@@ -43,7 +44,7 @@ def count_totals(connection: sqlite3.Connection) -> Totals:
         )
 
     captures, sites, fit, labelled, scored, scored_fit, disputed, unflagged = connection.execute(
-        f"""SELECT count(*), count(DISTINCT site), total(coalesce(label_fit, score_fit)),
+        f"""SELECT count(*), count(DISTINCT site), total({FIT}),
             count(label_fit), count(score_fit), total(score_fit), total(disputed),
             total(flags IS NULL)
         FROM {CAPTURES}"""

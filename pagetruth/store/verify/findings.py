@@ -17,7 +17,7 @@ from pagetruth.store.verify.protocols import ArchiveChecker, CrawlState
 
 _RECORD_ENDINGS = (".json", ".json.gz")
 _OWN_FILE = re.compile(
-    r"data/[^/]+/[0-9a-f]{24}-[^/.]+(\.s\d+)?\.(json|json\.gz|html\.gz|warc\.gz|png|jpeg|webp)"
+    r"data/[^/]+/[0-9a-f]{24}-[^/.]+(\.[st]\d+)?\.(json|json\.gz|html\.gz|warc\.gz|png|jpeg|webp)"
 )
 
 
@@ -87,7 +87,7 @@ class Inspection:
     def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
         own = page.row.capture_id
         damage = self._damage(page.row.record) if page.row.record else None
-        is_known = self.crawl.state_of(own.page) is not None
+        is_known = page.row.is_added or self.crawl.state_of(own.page) is not None
         if not damage:
             return page, is_known, None
         about = page.row.url, bool(page.label), str(damage), isinstance(damage, MissingFileError)

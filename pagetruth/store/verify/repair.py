@@ -36,9 +36,9 @@ class Repair:
             self.crawl.requeue(finding.id.page)
 
     def _replace_damaged(self, row: PageRow, detail: str) -> None:
-        """Only the newest version can be captured again. A row says what became of the others."""
+        """Only a crawl's newest version can be captured again. A row says what became of others."""
         newest = newest_version(self.index, row.capture_id.page)
-        if newest and newest.row.id == row.id:
+        if newest and newest.row.id == row.id and not row.is_added:
             self.crawl.recapture(row)
         self.index.replace(_as_damaged(row, row.id, detail))
         for key in files_of(self.store, row.record) if row.record else ():
@@ -60,5 +60,6 @@ class Repair:
 
 def _as_damaged(row: PageRow, row_id: str, detail: str) -> PageRow:
     of_files = ["status", "record", "screenshot", "elements", "state_plan", "states", "flags"]
+    of_files.append("trajectories")
     failure = {"outcome": Reason.DAMAGED.outcome, "reason": Reason.DAMAGED, "detail": detail}
     return msgspec.structs.replace(row, id=row_id, **failure, **dict.fromkeys(of_files))
