@@ -23,6 +23,13 @@ spinner.animate({opacity: [1, 0.5]}, {duration: 500, iterations: Infinity});
 ticks = 0; (function tick() { ticks++; setTimeout(tick, 10) })()</script>"""
 STATE = """[document.documentElement.outerHTML, scrollY, innerWidth, devicePixelRatio,
   document.getAnimations().length]"""
+FAR_DOWN = """<style>p:not(:hover) b { display: none }</style><h1>Top</h1>
+<button style="margin:2000px 0" onclick="box.showModal()">Open</button>
+<dialog id=box style="border:0;background:rgb(0,200,0)"><input><p>Help <b>Tip</b></dialog>
+<script>events = []; onblur = onresize = (event) => events.push(event.type)
+box.animate({opacity: [1, 1]}, 600_000).onfinish = () => box.close()</script>"""
+USE = """[document.documentElement.outerHTML, scrollY, document.activeElement.tagName,
+  document.querySelectorAll(":hover").length, box.open, events]"""
 
 
 @pytest.fixture
@@ -69,6 +76,26 @@ def test_the_page_is_taken_as_driven_and_left_as_it_was(browser):
         pagetruth.label(page)
 
 
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_screen_is_labelled_where_it_stands(browser, scale):
+    page = browser.new_page(viewport={"width": 500, "height": 400}, device_scale_factor=scale)
+    page.set_content(FAR_DOWN)
+    page.click("text=Open")
+    page.hover("dialog p")
+    before = page.evaluate(USE)
+    shot = pagetruth.label(page, full_page=False)
+    seen = {element.tag: element for element in shot.record.elements if element.visible_box}
+    x, y, width, height = seen["dialog"].visible_box
+    assert page.evaluate(USE) == before
+    assert shot.state.kind == "step"
+    assert shot.state.scroll == page.evaluate("scrollY") * scale > 0
+    assert shot.image.size == (500 * scale, 400 * scale)
+    assert y + height / 2 == pytest.approx(200 * scale, abs=1)
+    assert shot.image.getpixel((x + width - 1, y + 1)) == (0, 200, 0)
+    assert seen["b"].text == "Tip"
+    assert "h1" not in seen
+
+
 def test_an_async_page(site):
     site["/"] = "<a href=/next>Next</a>"
 
@@ -79,6 +106,7 @@ def test_an_async_page(site):
             await page.goto(site.url())
             with pytest.raises(pagetruth.InputError, match="label_async"):
                 pagetruth.label(page)
+            assert (await pagetruth.label_async(page, full_page=False)).state.scroll == 0
             return await pagetruth.label_async(page, screenshot_format="webp")
 
     shot = asyncio.run(drive())

@@ -5,7 +5,7 @@ import functools
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
-from urllib.parse import quote, unquote
+from urllib.parse import quote, quote_plus, unquote
 
 import msgspec
 from PIL import Image, ImageDraw
@@ -25,6 +25,9 @@ _FORMS: tuple[Callable[[str], str], ...] = (
     html.escape,
     functools.partial(html.escape, quote=False),
     functools.partial(quote, safe="", errors="replace"),
+    functools.partial(quote, safe="!'()*", errors="replace"),  # as encodeURIComponent does
+    lambda text: quote_plus(text, "*", errors="replace").replace("~", "%7E"),  # as a form does
+    lambda text: _as_in_json(text),
 )
 
 
@@ -42,8 +45,12 @@ async def typed_secrets(worlds: Iterable[World]) -> list[tuple[str, str]]:
 
 
 class Redactor:
-    def __init__(self, named_values: Iterable[tuple[str, str]]) -> None:
+    def __init__(
+        self, named_values: Iterable[tuple[str, str]], certain: Iterable[str] = ()
+    ) -> None:
+        """What is `certain` is a secret however ordinary it looks."""
         secrets = {secret for name, value in named_values for secret in secrets_in(name, value)}
+        secrets.update(certain)
         self._forms = sorted({f(s) for s in secrets for f in _FORMS}, key=len, reverse=True)
 
     def text(self, text: str) -> str:

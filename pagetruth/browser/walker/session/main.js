@@ -17,6 +17,7 @@ import { scrollAsUser, scrollOutcome, watchScrollInput } from "./scroll.js";
 import { selectOption } from "./select.js";
 
 const STILL_FRAMES = 3;
+const LONGEST_TRANSITION = 1000;
 const LONGEST_SMOOTH_SCROLL = 3000;
 
 /** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
@@ -97,6 +98,16 @@ Object.assign(calls, {
     keepChanges();
     rest();
     if (!goesOn) keepChanges();
+  },
+
+  /** For a user's own page, where the end of a long animation may close a notice. */
+  endBriefMotion() {
+    const roots = openRoots();
+    hideNoscripts(roots);
+    finishAnimations(
+      roots.map(([root]) => root),
+      LONGEST_TRANSITION,
+    );
   },
 
   release() {

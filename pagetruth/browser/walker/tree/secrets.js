@@ -23,11 +23,14 @@ const LONGEST_PART = 4;
 export const isField = (element) =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 
-/** @param {Element} element */
-export function holdsSecret(element) {
+/**
+ * @param {Element} element
+ * @param {string} [typed] what is about to be its value
+ */
+export function holdsSecret(element, typed) {
   if (!isField(element) || !MAY_HOLD_SECRET.test(element.type)) return false;
   if (DECLARED_SECRET.test(`${element.type} ${attributeOf(element, "autocomplete")}`)) return true;
-  const value = element.value || element.defaultValue;
+  const value = typed || element.value || element.defaultValue;
   if (!value) return false;
   if ([value, element.defaultValue].some(holdsCardNumber)) return true;
   const isPin = /^[\d ]+$/.test(value) && !/postal/.test(element.autocomplete);
