@@ -16,6 +16,7 @@ from crawler.config.settings import is_given, read_config
 from crawler.downloader.browser import crawl_launcher
 from crawler.downloader.contexts import Contexts
 from crawler.downloader.handler import CaptureHandler
+from crawler.downloader.tasks import CrawlTasks, open_disposable
 from crawler.downloader.visits import Visits
 from crawler.extensions.drop_folder import DropFolderWatcher, should_watch
 from crawler.extensions.heartbeat import Heartbeat
@@ -49,6 +50,7 @@ from pagetruth.browser.login.checker import LoginChecker
 from pagetruth.browser.login.reference_pages import ReferencePages
 from pagetruth.browser.login.waiting import WaitingForLogin
 from pagetruth.browser.process.chromium import find_chromium
+from pagetruth.browser.signed_in import SignedInVisits
 from pagetruth.browser.states.site_claims import SiteClaims
 from pagetruth.frontier.action_check import ActionCheck
 from pagetruth.frontier.pacing import file_delay
@@ -64,6 +66,7 @@ from pagetruth.seeds.sitemap_fetcher import SitemapFetcher
 from pagetruth.store.dataset import state_folder
 from pagetruth.store.feeds.journal import Journal
 from pagetruth.store.uris import scheme_of
+from pagetruth.tasks.live import Trajectories
 
 _NO_HOST_TO_SPARE = {
     "AUTOTHROTTLE_ENABLED": False,
@@ -106,6 +109,7 @@ class Assembly:
         self._config, self._contexts = read_config(settings), Contexts(settings)
         priority = settings.getpriority("DOWNLOAD_TIMEOUT") or 0
         settings.set("DOWNLOAD_TIMEOUT", self._config.capture.deadline, priority)
+        self._disposable = open_disposable(arguments)
         self._store, self._index = store, index = open_dataset(settings)
         self._launcher = crawl_launcher(
             settings, find_chromium(settings["CHROMIUM_PATH"]), self._config
@@ -146,6 +150,12 @@ class Assembly:
             archive=self._archive,
             autoconsent=load_autoconsent(self._store),
             user_agent=config.user_agent,
+        )
+        self._robots = Robots(
+            self._browser.site_files,
+            name=self._settings["ROBOTSTXT_USER_AGENT"] or AGENT,
+            obeys=self._settings.getbool("ROBOTSTXT_OBEY"),
+            respects_opt_out=config.capture.respects_opt_out,
         )
         connector, scope = self._browser.connector, arguments.plan.rules.scope
         doubts_network = not arguments.only_requested
@@ -197,6 +207,7 @@ class Assembly:
     def _handler(self) -> Factory:
         capturer, networks = self._browser.capturer, self._config.allowed_networks
         references, login = ReferencePages(self._index, self._store), self._visitor.login
+        signed_in = SignedInVisits(capturer)
         return partial(
             CaptureHandler,
             self._crawler,
@@ -204,7 +215,8 @@ class Assembly:
             viewport=self._arguments.plan.viewports[0],
             visits=Visits(self._spider, self._settings, self._contexts, login, networks),
             capturer=capturer,
-            logins=LoginChecker(capturer, references, self._waiting),
+            logins=LoginChecker(capturer, signed_in, references, self._waiting),
+            tasks=self._tasks(signed_in),
             claims=SiteClaims(self._store),
             pacing=self._frontier,
             connector=self._browser.connector,
@@ -212,21 +224,35 @@ class Assembly:
             public_headers=self._contexts.public_headers,
         )
 
+    def _tasks(self, signed_in: SignedInVisits) -> CrawlTasks:
+        browser, config = self._browser, self._config
+        trajectories = Trajectories(
+            browser.capturer,
+            browser.connector,
+            signed_in,
+            config.capture,
+            self._disposable,
+            lambda: self._control.is_stopping,
+        )
+        return CrawlTasks(
+            trajectories=trajectories,
+            robots=self._robots,
+            forgotten=self._forgotten,
+            scope=self._arguments.plan.rules.scope,
+            pacing=self._frontier,
+            delay=config.politeness.delay,
+            dropped=self._stats.dropped_tasks,
+        )
+
     def _middlewares(self) -> list[Factory]:
         store, index, outages, config = self._store, self._index, self._outages, self._config
-        robots = Robots(
-            self._browser.site_files,
-            name=self._settings["ROBOTSTXT_USER_AGENT"] or AGENT,
-            obeys=self._settings.getbool("ROBOTSTXT_OBEY"),
-            respects_opt_out=config.capture.respects_opt_out,
-        )
         networks, scope = config.allowed_networks, self._arguments.plan.rules.scope
         actions, seconds = ActionCheck(store, index, outages.call), config.seconds_per_component
         return [
             partial(
                 StoredCaptureMiddleware, store, index, self._frontier, outages, self._stale_before
             ),
-            partial(PolitenessMiddleware, robots, self._forgotten, networks, scope, actions),
+            partial(PolitenessMiddleware, self._robots, self._forgotten, networks, scope, actions),
             partial(CallbackMiddleware, self._leases, seconds, self._arguments.is_helper),
         ]
 

@@ -38,7 +38,10 @@ from pagetruth.records.outcomes import Reason
 from pagetruth.records.record import NO_URL, Profile, Viewport
 from pagetruth.records.state_options import state_plan
 from pagetruth.records.viewports import viewport_named
+from pagetruth.store.captures import Capture
 from pagetruth.store.shot import Shot
+from pagetruth.tasks.live import Trajectories
+from pagetruth.tasks.site_rules import SiteRules
 
 MAX_HTML_LENGTH = 50_000_000
 _CRASH_RETRIES = 2
@@ -81,6 +84,7 @@ class AsyncCapturer:
             obeys=network["robotstxt_obey"],
             respects_opt_out=config.respects_opt_out,
         )
+        self._trajectories = Trajectories(self._capturer, setup.connector, self._signed_in, config)
         self._slots = asyncio.Semaphore(most)
         self._is_closed = False
 
@@ -133,7 +137,7 @@ class AsyncCapturer:
                 try:
                     if html is None:
                         await self._robots.check(visit.key.policy, page)
-                    return Shot((await self._load(visit)).capture)
+                    return Shot(await self._with_tasks((await self._load(visit)).capture, visit))
                 except DeferPage as deferral:
                     if deferral.pause:  # otherwise the browser was lost, and another will do
                         detail = "robots.txt or tdmrep.json answers with an error"
@@ -147,6 +151,12 @@ class AsyncCapturer:
                             page.url, error.reason, error.detail, error.status
                         ) from error
         raise InputError("This Capturer has been closed.")
+
+    async def _with_tasks(self, page: Capture, visit: Visit) -> Capture:
+        if not (visit.states and visit.states.tasks):
+            return page
+        rules = SiteRules(page.record, functools.partial(self._robots.check, visit.key.policy))
+        return await self._trajectories.add_to(page, visit, rules)
 
     async def _load(self, visit: Visit) -> Captured:
         if not has_login(visit):

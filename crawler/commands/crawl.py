@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
 from crawler.command import OwnCommand, option_listing, report
+from crawler.config.disposable import FromCommandLine
 from crawler.run.exit_status import ExitStatus
 from crawler.scrapy_internals import create_crawler
 from pagetruth.records.errors import PagetruthError
@@ -53,6 +54,8 @@ class Command(OwnCommand, crawl.Command):
 
         process = self.crawler_process
         assert process is not None
+        if "reset" in arguments:
+            arguments["reset"] = FromCommandLine(arguments["reset"])
         crawling = process.crawl(crawler, **arguments)
         process.start()
         # A spider of another kind gets what Scrapy's own command gives.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.config.disposable import disposable_arguments
 from pagetruth.frontier import Plan, Rules
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.urls.scope import Scope
@@ -51,6 +52,8 @@ class Arguments:
     finds_sitemaps: bool = False
     """Whether the sitemaps of the listed sites are read too."""
     start_urls: tuple[PageUrl, ...] = ()
+    is_disposable: bool = False
+    reset: str | None = None
 
     @property
     def has_seeds(self) -> bool:
@@ -88,7 +91,10 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
     visitor = Visitor.from_options({**given, **read}, "-a ")
     if visitor.archive and (switch in {"true", "1"} or any(map(is_on_the_web, sitemaps))):
         raise InputError("-a sitemap needs the network, and a run with -a archive has none.")
+    own = disposable_arguments(given)
     return Arguments(
+        is_disposable=own["disposable"],
+        reset=own.get("reset"),
         csv=text.get("csv"),
         url=_address(text["url"]) if "url" in text else None,
         plan=Plan(
@@ -96,7 +102,7 @@ def parse_arguments(given: Mapping[str, object]) -> Arguments:
             pages_per_site=links["pages_per_site"],
             viewports=tuple(dict.fromkeys(viewport_named(name.strip()).name for name in names)),
             rules=Rules(scope),
-            states=state_plan(given, "-a ", visitor.has_secrets),
+            states=state_plan(given, "-a ", visitor.has_secrets, own["disposable"]),
         ),
         seed_options=SeedOptions(
             **{name: text.get(name) or None for name in declared(SeedListArguments)}

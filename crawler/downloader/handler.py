@@ -1,6 +1,7 @@
 """Scrapy's download handler: a request in, the capturer's work out."""
 
 import asyncio
+import dataclasses
 import functools
 import logging
 import math
@@ -24,6 +25,7 @@ from crawler.downloader.messages import (
     wants_browser,
 )
 from crawler.downloader.plain import download, from_archive, scrapy_headers
+from crawler.downloader.tasks import CrawlTasks
 from crawler.downloader.visits import Visits
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.capturer import Capturer, Pacing
@@ -61,6 +63,7 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
         capturer: Capturer,
         logins: LoginChecker,
         claims: SiteClaims,
+        tasks: CrawlTasks,
         pacing: HostPacing,
         connector: Connector,
         archive: Archive | None,
@@ -73,9 +76,14 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
         self._redirects = RedirectPacing(pacing, config.politeness.delay)
         self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._plain_headers = USUAL_HEADERS | {"user-agent": config.plain_agent} | public_headers
+        self._tasks = tasks
         self._is_closed = False
 
     async def download_request(self, request: Request) -> Response:
+        async with self._tasks.turn():
+            return await self._download(request)
+
+    async def _download(self, request: Request) -> Response:
         lease = lease_of(request) or Lease.local(
             Entry.listed(parse_url(request.url), self._viewport, Rules())
         )
@@ -118,8 +126,13 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
             async with self._redirects.paced(
                 lease, parse_url(request.url), visit.check_redirect
             ) as turns:
-                visit.check_redirect, visit.on_answer = turns.before_redirect, turns.answered
-                captured = await self._logins.capture(visit, lease)
+                paced = dataclasses.replace(
+                    visit, check_redirect=turns.before_redirect, on_answer=turns.answered
+                )
+                captured = await self._logins.capture(paced, lease)
+            capture = captured.capture
+            if visit.states and visit.states.tasks:
+                capture = await self._tasks.add_to(capture, visit, lease.entry)
         except BaseException:
             await visit.claims.withdraw()
             raise
@@ -132,7 +145,7 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
         await rest_for_parts(self._pacing, lease, captured.pause)
         request.meta["download_latency"] = visit.stopwatch.seconds["load"]
         pairs = [(n, v) for n, values in captured.headers.items() for v in values.split("\n")]
-        return CaptureResponse(captured.capture, headers=scrapy_headers(pairs), request=request)
+        return CaptureResponse(capture, headers=scrapy_headers(pairs), request=request)
 
 
 async def _withdraw_unless(is_stored: Callable[[], bool], claims: Claims) -> None:

@@ -37,6 +37,11 @@ _REFUSED_META = {
     "handle_httpstatus_list": "an error page is never captured",
     "playwright_page": "a page serves one request; name a playwright_context to keep its cookies",
 }
+_NOT_WITH_TASKS = (
+    "playwright_include_page",
+    "playwright_page_init_callback",
+    "playwright_page_methods",
+)
 
 
 class Visits:
@@ -61,6 +66,9 @@ class Visits:
         _refuse_unsupported(request)
         if entry.states and entry.states.kinds and request.meta.get("playwright_include_page"):
             raise InputError("playwright_include_page is not supported with states.")
+        if entry.states and entry.states.tasks:
+            for key in filter(request.meta.get, _NOT_WITH_TASKS):
+                raise InputError(f"{key} is not supported with tasks: they start from a URL.")
         meta, page, listed = request.meta, parse_url(request.url), entry.rules.profile or Profile()
         context = self._context(request)
         visitor = Visitor(

@@ -67,6 +67,7 @@ class Manifest(Component):
                 "waiting": stats.waiting,
                 "component_errors": stats.faults,
                 "reasons": dict(stats.reasons),
+                "tasks": {"kept": stats.kept_tasks, "dropped": dict(stats.dropped_tasks)},
             },
             "rejected_lines": [rejection._asdict() for rejection in stats.rejections],
         }
@@ -89,6 +90,7 @@ def describe_run(
             "depth": arguments.plan.max_depth,
             "pages_per_site": arguments.plan.pages_per_site,
             "viewports": arguments.plan.viewports,
+            "tasks": arguments.plan.states.tasks if arguments.plan.states else 0,
             "refresh_seconds": arguments.refresh,
             "max_pages": arguments.max_pages,
             "max_seconds": arguments.max_time,

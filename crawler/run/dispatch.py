@@ -125,6 +125,8 @@ class Dispatcher:
             if page:
                 self.stats.count_page(page.row, page.score, page.reused)
                 self.stats.stored_bytes += attempt.stored_bytes
+                if page.capture and page.row.record and not page.reused:
+                    self.stats.kept_tasks += len(page.capture.record.trajectories)
             for name, figure in self.stats.figures().items():
                 self.crawler.stats.set_value(f"pagetruth/{name}", figure)
             _log_times(attempt, (page.row.reason or page.row.outcome) if page else "no outcome yet")

@@ -44,6 +44,8 @@ class RunStats:
     """Entries that were set aside until their login is renewed."""
     step_seconds: dict[str, float] = field(default_factory=dict)
     stored_bytes: int = 0
+    kept_tasks: int = 0
+    dropped_tasks: Counter[str] = field(default_factory=Counter)
     _work_began: float | None = None
 
     def note_work_begun(self) -> None:
@@ -91,6 +93,8 @@ class RunStats:
             **{f"outcome/{outcome}": count for outcome, count in self.outcomes.items()},
             **{f"reason/{reason}": count for reason, count in self.reasons.items()},
             **{f"seconds/{step}": round(spent, 3) for step, spent in self.step_seconds.items()},
+            **{f"tasks/dropped/{reason}": count for reason, count in self.dropped_tasks.items()},
+            **({"tasks/kept": self.kept_tasks} if self.kept_tasks or self.dropped_tasks else {}),
             "fit": self.fit,
             "reused": self.reused,
             "retries": self.retries,

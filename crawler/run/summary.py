@@ -36,6 +36,7 @@ def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) 
     earlier, set_aside = stats.frontier.done - stats.done, len(stats.without_credentials)
     details = {
         "Reasons": ", ".join(f"{name} {n:,}" for name, n in stats.reasons.most_common()),
+        "Tasks": _tasks(stats, arguments),
         "Blocked": stats.reasons[Reason.ADDRESS_BLOCKED]
         and "addresses that are not public are refused unless ALLOWED_NETWORKS has them",
         "Lacking": stats.incomplete
@@ -79,6 +80,14 @@ def _why_idle(stats: RunStats, arguments: Arguments, places: Places) -> str:
         "every URL has its outcome. Give -a refresh=7d to capture again what is older than that, "
         "or run `scrapy requeue` to try the failed ones again."
     )
+
+
+def _tasks(stats: RunStats, arguments: Arguments) -> str:
+    dropped, plan = stats.dropped_tasks, arguments.plan.states
+    if not (stats.kept_tasks or dropped or (stats.done and plan and plan.tasks)):
+        return ""
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in dropped.most_common())
+    return f"{stats.kept_tasks:,} kept, {dropped.total():,} dropped" + (reasons and f" ({reasons})")
 
 
 def _bad_rows(stats: RunStats) -> str:

@@ -52,6 +52,8 @@ def helper_count(
     count = processes_to_fill() if given == "auto" else int(given)
     if count > 1 and ("max_pages" in arguments or settings.getdict("FEEDS")):
         raise InputError("-a max_pages and feeds (-o) need PROCESSES=1.")
+    if count > 1 and "reset" in arguments:
+        raise InputError("-a reset needs PROCESSES=1, since no page may load during a reset.")
     if count > 1 and spider and (spider.__module__ == "__main__" or "<" in spider.__qualname__):
         raise InputError("PROCESSES needs a spider that other processes can import from a module.")
     return count - 1

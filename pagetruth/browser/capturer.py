@@ -1,8 +1,8 @@
 """Capturing pages in a supervised browser, with reloads and recovery from crashes."""
 
 from collections import Counter
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.config import CaptureConfig
@@ -15,7 +15,7 @@ from pagetruth.browser.tab.blocker import TrackersNeededError
 from pagetruth.browser.tab.files import fetch_in_tab
 from pagetruth.browser.tab.pool import TabPool
 from pagetruth.browser.tab.retrier import ReloadError
-from pagetruth.browser.tab.tab import TabKey, open_tab
+from pagetruth.browser.tab.tab import Tab, TabKey, open_tab
 from pagetruth.browser.visit import Captured, Pacing, Visit
 from pagetruth.net.addresses import Policy
 from pagetruth.net.client import HttpResponse
@@ -82,6 +82,15 @@ class Capturer:
             if visit.keep_open:
                 visit.keep_open.push_async_exit(stack.pop_all())
             return captured
+
+    @asynccontextmanager
+    async def fresh_tab(self, visit: Visit) -> AsyncIterator[tuple[Tab, Instance]]:
+        """A blank tab in a new context, set up as for the visit, and its browser."""
+        async with (
+            self._supervisor.browser() as instance,
+            self._loader.fresh_tab(instance, visit) as tab,
+        ):
+            yield tab, instance
 
     async def fetch(
         self, page: PageUrl, policy: Policy, max_bytes: int, user_agent: str | None = None

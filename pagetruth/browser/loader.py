@@ -7,6 +7,8 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 
+import msgspec
+
 from pagetruth.archives.reading.archive import Archive
 from pagetruth.browser.archive.archiving import Archiving, archiving
 from pagetruth.browser.capture.limiter import ScreenshotLimiter
@@ -21,7 +23,7 @@ from pagetruth.browser.states.explorer import Explorer
 from pagetruth.browser.tab.blocker import TrackersNeededError
 from pagetruth.browser.tab.pool import TabPool
 from pagetruth.browser.tab.scripted import PageScript, open_scripted_tab
-from pagetruth.browser.tab.tab import Tab
+from pagetruth.browser.tab.tab import Tab, open_tab
 from pagetruth.browser.visit import Captured, Visit
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError, OverloadError, PageError
@@ -65,6 +67,7 @@ class PageLoader:
         rules, lacked_cpu = None if allows_trackers else self._config.block_list, False
         config = dataclasses.replace(self._config, deadline=deadline, block_list=rules)
         plan = visit.states if visit.states and visit.states.kinds else None
+        plan = plan and msgspec.structs.replace(plan, tasks=0)  # they are made afterwards
         try:
             async with (
                 self._tab(instance, visit, deadline, stack) as (tab, timeout),
@@ -117,6 +120,24 @@ class PageLoader:
             if not instance.devtools.is_lost:
                 logger.exception("Could not capture %s", visit.url)
             raise PageError(Reason.CAPTURE_ERROR, repr(error)) from error
+
+    @contextlib.asynccontextmanager
+    async def fresh_tab(self, instance: Instance, visit: Visit) -> AsyncIterator[Tab]:
+        """Of the visit's script it takes only the context's options. Nothing is recorded."""
+        key, devtools, agent = visit.key, instance.devtools, self._config.agent
+        options = visit.script.context_options if visit.script else {}
+        async with AsyncExitStack() as stack:
+            tab: Tab
+            if options or (key.credentials and key.credentials.login.needs_playwright):
+                proxy = await stack.enter_async_context(PageProxy(self._connector, key.policy))
+                opening = open_scripted_tab(devtools, proxy, key, agent, PageScript(options))
+                tab = await stack.enter_async_context(opening)
+            else:
+                tab = await stack.enter_async_context(
+                    open_tab(devtools, self._connector, key, agent)
+                )
+            await stack.enter_async_context(archiving(tab, visit.url, self._archive, False, None))
+            yield tab
 
     async def _capture_page(
         self,

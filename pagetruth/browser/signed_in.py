@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -101,6 +102,19 @@ class SignedInVisits:
             was_overtaken = kept.read().rotates
             kept.add(changes.without_removals(), start)
             return await self._load_alone(visit, kept) if was_overtaken else result
+
+    @contextlib.asynccontextmanager
+    async def lend(self, visit: Visit) -> AsyncIterator[LoginWatch | None]:
+        """The current login, for a page that is acted on. Only rotated secrets outlive it."""
+        if not (visit.given and visit.given.login):
+            yield _LoginCheck(visit, LoginChanges()).watch if has_login(visit) else None
+            return
+        kept = self._kept_for(visit.given)
+        async with kept.turn():
+            watch = _LoginCheck(visit, kept.read()).watch
+            login = watch.credentials.login
+            watch.on_change = lambda changes: kept.add(changes.rotations_of(login))
+            yield watch
 
     async def visit_anonymously(self, visit: Visit) -> Result:
         plain = dataclasses.replace(visit, key=visit.key._replace(credentials=None))

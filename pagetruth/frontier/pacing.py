@@ -56,11 +56,11 @@ async def host_delay(
 
 
 def file_delay(
-    frontier: HostPacing, delay: float, file: PageUrl
+    frontier: HostPacing, delay: float, file: PageUrl, answered: asyncio.Event | None = None
 ) -> contextlib.AbstractAsyncContextManager[None]:
     """Like `host_delay`, for a file that has no lease and so waits as long as it takes."""
     turn = Lease.local(Entry.listed(file, "desktop", Rules()))
-    return host_delay(frontier, turn, delay, asyncio.Event(), math.inf)
+    return host_delay(frontier, turn, delay, answered or asyncio.Event(), math.inf)
 
 
 async def rest_for_parts(frontier: HostPacing, lease: Lease, pause: float) -> None:

@@ -75,6 +75,8 @@ class Policy:
     networks: tuple[Network, ...] = ()
     own: tuple[str, int] | None = None
     """The host and port of a loopback site that the user listed. Only its pages may reach it."""
+    allows_public: bool = True
+    """False for what is sent to a disposable application."""
 
     @classmethod
     def trusting(cls, networks: tuple[Network, ...], page: PageUrl | None) -> "Policy":
@@ -83,8 +85,8 @@ class Policy:
         return cls(networks, page.endpoint if page and is_own else None)
 
     def allows(self, host: str, port: int, address: IPAddress) -> bool:
-        return (
-            is_public(address)
-            or any(_destination(address) in network for network in self.networks)
-            or ((host, port) == self.own and address.is_loopback)
+        if is_public(address):
+            return self.allows_public
+        return any(_destination(address) in network for network in self.networks) or (
+            (host, port) == self.own and address.is_loopback
         )

@@ -32,7 +32,7 @@ class Resolver:
             if found := self.known.get(host):
                 return found
         if host not in self._asking:
-            self._asking[host] = in_own_thread(_look_up, host)
+            self._asking[host] = in_own_thread(look_up, host)
             self._asking[host].add_done_callback(lambda _: self._asking.pop(host))
         answer = await asyncio.shield(self._asking[host])
         if isinstance(answer, PageError):
@@ -49,7 +49,7 @@ class Resolver:
         return True
 
 
-def _look_up(host: str) -> list[IPAddress] | PageError:
+def look_up(host: str) -> list[IPAddress] | PageError:
     try:
         if host.endswith(".invalid"):  # reserved, and not to be looked up
             raise OSError("no such name")

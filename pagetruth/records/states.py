@@ -35,15 +35,20 @@ class Widget(StrEnum):
 
 
 class StatePlan(msgspec.Struct, frozen=True):
-    """The states that are asked of a page."""
+    """The states, and the number of trajectories, that are asked of a page."""
 
     kinds: tuple[StateKind, ...]
     limit: int = DEFAULT_STATES_PER_PAGE
     opens_signed_in: bool = False
+    tasks: int = 0
 
     @property
     def text(self) -> str:
-        return msgspec.json.encode(self).decode()
+        """Frontiers compare plans by it, so one without tasks reads as in earlier releases."""
+        fields = msgspec.structs.asdict(self)
+        if not self.tasks:
+            del fields["tasks"]
+        return msgspec.json.encode(fields).decode()
 
     @classmethod
     def from_text(cls, text: str | None) -> "StatePlan | None":
@@ -52,11 +57,12 @@ class StatePlan(msgspec.Struct, frozen=True):
     def is_met_by(self, done: "StatePlan | None") -> bool:
         """Whether a capture made with `done` has all that this plan asks for."""
         done = done or StatePlan((), 0)
-        return not self.kinds or (
+        has_states = not self.kinds or (
             set(self.kinds) <= set(done.kinds)
             and self.limit <= done.limit
             and self.opens_signed_in <= done.opens_signed_in
         )
+        return has_states and self.tasks <= done.tasks
 
 
 class Action(msgspec.Struct, frozen=True, omit_defaults=True):

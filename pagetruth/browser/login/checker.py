@@ -41,10 +41,14 @@ class LoginChecker:
     """Captures pages. When one asks for a sign-in, a reference page is loaded to decide."""
 
     def __init__(
-        self, capturer: Capturer, references: ReferencePages, waiting: WaitingForLogin
+        self,
+        capturer: Capturer,
+        visits: SignedInVisits,
+        references: ReferencePages,
+        waiting: WaitingForLogin,
     ) -> None:
         self._capturer = capturer
-        self._visits = SignedInVisits(capturer)
+        self._visits = visits
         self._references = references
         self._waiting = waiting
         self._deciding = defaultdict[SiteLogin, asyncio.Lock](asyncio.Lock)

@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 from pagetruth.browser.devtools.errors import DevToolsError
 from pagetruth.browser.devtools.interception import Pattern, Paused
 from pagetruth.browser.session.session import NetworkPolicy, Session
-from pagetruth.net.client import HttpClient
+from pagetruth.net.client import HttpClient, HttpResponse
 from pagetruth.net.connector import Connector
 from pagetruth.net.failures import AttemptError
-from pagetruth.net.urls import BadUrlError, parse_url
+from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
 from pagetruth.net.urls.action_urls import is_action_url
 from pagetruth.records.recording import without_transport
 
@@ -129,10 +129,15 @@ class NetworkGate(NetworkPolicy):
             address = parse_url(paused.url)
             paused.fail("ConnectionFailed")  # as the browser would, so that the state is flagged
             async with self._places:
-                answer = await self._client.request(address, headers.items())
+                answer = await self._request(paused, address, headers)
             self._tab.proxy.bytes_left -= len(answer.body)
             if answer.is_whole:
                 paused.fulfil(answer.body, without_transport(answer.headers), answer.status)
+
+    async def _request(
+        self, paused: Paused, address: PageUrl, headers: dict[str, str]
+    ) -> HttpResponse:
+        return await self._client.request(address, headers.items())
 
     async def _is_harmless(self, paused: Paused, headers: dict[str, str]) -> bool:
         event = paused.event

@@ -22,6 +22,8 @@ class Input:
         self._cdp = tab.cdp
         self._viewport = tab.viewport
         self.is_touch = is_handheld(tab.viewport)
+        self.has_typed = False
+        """Set before the first character reaches the page."""
 
     async def move_to(self, point: Point) -> None:
         x, y = point
@@ -56,6 +58,7 @@ class Input:
             held |= MODIFIERS.get(key.key, 0)
             is_shortcut = held & ~MODIFIERS["Shift"]
             text = "" if is_shortcut else key.text
+            self.has_typed |= text not in {"", "\r"}
             await self._key("keyDown" if text else "rawKeyDown", key, held, text=text)
         for key in reversed(keys):
             held &= ~MODIFIERS.get(key.key, 0)
@@ -67,6 +70,7 @@ class Input:
             if " " <= character <= "~" or character in "\r\n":
                 await self.press(character)
             else:
+                self.has_typed = True
                 await self._cdp.send("Input.insertText", text=character)
 
     @contextlib.asynccontextmanager

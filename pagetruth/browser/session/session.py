@@ -40,6 +40,9 @@ class NetworkPolicy:
     async def apply(self, session: "Session") -> None:
         """Start enforcing it."""
 
+    async def before_input(self, point: Point | None) -> None:
+        """A click or a choice is about to be made at `point`, or a key pressed at the focus."""
+
 
 class Session:
     """Each action waits for the page to settle, and follows it if it goes to another document.
@@ -93,6 +96,7 @@ class Session:
         async def click() -> None:
             if not self.input.is_touch:
                 await self.input.move_to(point)
+            await self._policy.before_input(point)
             await self.input.click(point)
 
         await self._act(click)
@@ -119,6 +123,8 @@ class Session:
         """By Playwright's name, such as `Enter` or `Control+a`."""
 
         async def press() -> None:
+            if key.endswith(("Enter", "Space")):
+                await self._policy.before_input(None)
             async with self._scrolling_page():
                 await self.input.press(key)
 
@@ -128,6 +134,7 @@ class Session:
         """Choose the option with this text in the native select at `point`."""
 
         async def select() -> None:
+            await self._policy.before_input(point)
             # Unlike a script, DevTools sees into frames and closed shadow roots.
             x, y = await self.top.call("toPagePoint", point)
             hit = await self.tab.cdp.send("DOM.getNodeForLocation", x=x, y=y)

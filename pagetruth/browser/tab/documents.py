@@ -39,8 +39,13 @@ class DocumentGate:
         self.headers: dict[str, str] = {}
         self.status: int | None = None
         """The HTTP status of the current document."""
+        self._interceptors = interceptors
+        self.open()
+
+    def open(self) -> None:
+        """After `close`, this puts it at the end of the chain."""
         patterns = Pattern("Request", "Document"), Pattern("Response", "Document")
-        self.close = interceptors.add(self._intercept, *patterns)
+        self.close = self._interceptors.add(self._intercept, *patterns)
 
     async def _intercept(self, paused: Paused) -> None:
         if not paused.is_document:

@@ -65,6 +65,18 @@ class LoginChanges(msgspec.Struct, frozen=True):
             {key: c for key, c in self.cookies.items() if c}, self.items, self.rotates
         )
 
+    def rotations_of(self, login: Login) -> "LoginChanges":
+        """Only the secrets that replace those of `login`, and not a flash message or a draft."""
+        if not self.rotates:
+            return LoginChanges()
+        old, stored = _by_key(login.cookies), _items_of(login)
+        cookies: dict[str, Cookie | None] = {
+            key: cookie
+            for key, cookie in self.cookies.items()
+            if cookie and (may_hold_session(cookie) if key in old else is_session_cookie(cookie))
+        }
+        return LoginChanges(cookies, {k: v for k, v in self.items.items() if k in stored}, True)
+
     def unless_changed(self, start: "LoginChanges", now: "LoginChanges") -> "LoginChanges":
         """These changes, except to keys that another page changed between `start` and `now`."""
         return LoginChanges(

@@ -40,6 +40,13 @@ class ScopeArguments(TypedDict, total=False):
     ]
 
 
+class DisposableArguments(TypedDict, total=False):
+    disposable: Annotated[
+        bool, Option("The application can be thrown away, so trajectories may send forms", False)
+    ]
+    reset: Annotated[str, Option("A shell command that restores the disposable application")]
+
+
 class RunArguments(TypedDict, total=False):
     refresh: Annotated[
         float,
@@ -72,6 +79,7 @@ class CrawlArguments(
     ArchiveOption,
     ScopeArguments,
     StateOptions,
+    DisposableArguments,
     ProfileOptions,
     RunArguments,
     SeedListArguments,

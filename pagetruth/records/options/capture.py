@@ -48,7 +48,10 @@ class StateOptions(TypedDict, total=False):
     states_per_page: Annotated[
         int, Option("Maximum states per page and viewport", DEFAULT_STATES_PER_PAGE, (1, 99))
     ]
-    open_signed_in: Annotated[bool, Option("Let `open` click controls even with a login", False)]
+    tasks: Annotated[int, Option("Maximum trajectories per page and viewport", 0, (0, 50))]
+    open_signed_in: Annotated[
+        bool, Option("Let `open` and `tasks` click controls even with a login", False)
+    ]
 
 
 class ProfileOptions(TypedDict, total=False):
