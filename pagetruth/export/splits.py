@@ -58,7 +58,7 @@ class Splits:
     def settle(self) -> None:
         """Call once all units are known."""
         if self._options.split_by != "site":
-            self._limit_held_out()
+            self._balance_held_out()
         self._fill_empty("true")
 
     def split_of(self, unit: str) -> str:
@@ -86,25 +86,28 @@ class Splits:
             (unit, candidate.page.row.site, self._drawn(unit), is_exported),
         )
 
-    def _limit_held_out(self) -> None:
-        """Among few groups, chance or one common kind of screen could leave little to train on."""
+    def _balance_held_out(self) -> None:
+        """Among few groups, chance could leave little to train on, or a single page to test on."""
         (total,) = self._database.execute("SELECT total(captures) FROM units").fetchone()
         groups = self._database.execute(
             f"SELECT oldest, split, sum(captures), count(*), {_STARTS_A_SITE} FROM units "
             "GROUP BY 1 ORDER BY 1"
         )
-        taken = Counter[str]()
-        for older, (oldest, split, captures, units, is_first) in enumerate(groups):
+        (largest, *held_out), taken = self._wanted, Counter[str]()
+        # Only older groups are counted, so that a newer one cannot move this one.
+        for older, (oldest, drawn, captures, units, is_first) in enumerate(groups):
+            behind = (s for s in held_out if taken[s] + 1 <= self._shares[s] * older)
+            split = next(behind, drawn)
             most = _MOST_OF_A_SHARE * self._shares[split]
             is_one_page = self._options.split_by == "page" and units == 1
             is_large = not is_one_page and captures > max(_SMALL_GROUP, most * total)
-            # Only older groups are counted, so that a newer one cannot move this one.
             if is_first or is_large or taken[split] > most * older:
+                split = largest
+            taken[split] += 1
+            if split != drawn:
                 self._database.execute(
-                    "UPDATE units SET split = ? WHERE oldest = ?", (self._wanted[0], oldest)
+                    "UPDATE units SET split = ? WHERE oldest = ?", (split, oldest)
                 )
-            else:
-                taken[split] += 1
 
     def _fill_empty(self, condition: str) -> bool:
         """Each empty split takes the smallest group that another can spare."""

@@ -63,6 +63,13 @@ def test_chance_does_not_take_a_small_set_from_training(dataset):
         assert Counter(dataset.export(seed=seed)[0].values()) == {"train": 4, "val": 1, "test": 1}
 
 
+def test_chance_does_not_leave_a_single_page_held_out(dataset):
+    for n in range(23):
+        add(dataset, n)
+    for seed in range(4):
+        assert min(Counter(dataset.export(seed=seed)[0].values()).values()) >= 2
+
+
 def test_a_split_whose_only_site_gives_nothing_gets_another(dataset):
     rows = [add(dataset, n, site=f"{n}.test") for n in range(4)]
     chosen = {"split_by": "site", "shares": (998, 1, 1)}
