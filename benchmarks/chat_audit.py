@@ -6,7 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
+
+from pagetruth.export.chat.strips import caption_font
 
 Json = dict[str, Any]
 
@@ -40,14 +42,6 @@ def claim_of(question: Json) -> str:
     if question["task"] == "name":  # the point is given, so the name need not be unique
         return f"name it: {question['instruction']}"
     return f"{question['task']} {question['instruction']}".strip() + f": {question['answer']!r}"
-
-
-def caption_font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own has no accents."""
-    try:
-        return ImageFont.truetype("DejaVuSans.ttf", 16)
-    except OSError:
-        return ImageFont.load_default(17)
 
 
 def cell_of(file: Path, rows: list[tuple[int, Json]]) -> Image.Image:

@@ -18,8 +18,8 @@ class Command(ProjectCommand):
 
     def short_desc(self) -> str:
         return (
-            "Write a training set: coco, yolo, parquet, webdataset, grounding, chat or "
-            "design2code; or wacz archives"
+            "Write a training set: coco, yolo, parquet, webdataset, grounding, chat, tasks "
+            "or design2code; or wacz archives"
         )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -57,12 +57,14 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.exporter import export
     from pagetruth.export.formats.cards import empty_splits, privacy_warning, split_notes
-    from pagetruth.export.formats.chat import closing_notes
+    from pagetruth.export.formats.conversations import closing_notes
     from pagetruth.export.formats.yolo import ultralytics_command
 
     summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
     for name, split in summary.splits.items():
         rows = f", {summary.rows[name]:,} rows" if name in summary.rows else ""
+        if tasks := summary.rows.get(f"trajectories {name}"):
+            rows += f", {tasks:,} {'trajectory' if tasks == 1 else 'trajectories'}"
         sites = "1 site" if split.sites == 1 else f"{split.sites:,} sites"
         print(f"{name:<6} {split.images:>9,} images of {sites}{rows}")
     print(*split_notes(summary), sep="\n")

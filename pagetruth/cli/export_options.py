@@ -7,7 +7,7 @@ from typing import Any
 from pagetruth.export.options import FORMATS, ChatOptions, Option, Options, PairOptions
 from pagetruth.records.errors import InputError
 
-_GROUPS = {Options: "export", ChatOptions: "chat", PairOptions: "design2code"}
+_GROUPS = {Options: "export", ChatOptions: "chat and tasks", PairOptions: "design2code"}
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from pagetruth.export.report import Filter
-from pagetruth.net.urls.page_url import BadUrlError, parse_url
+from pagetruth.net.urls import web_address
 from pagetruth.net.urls.templates import templates_of
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.selection import Selection
@@ -115,20 +115,11 @@ class Candidates:
             "SELECT hash, min(url) FROM candidates WHERE site = ? GROUP BY hash ORDER BY 2", (site,)
         )
         while some := pages.fetchmany(_URLS_AT_ONCE):
-            found = templates_of(url for _, url in some if _is_web_address(url))
+            found = templates_of(url for _, url in some if web_address(url))
             self._database.executemany(
                 "UPDATE candidates SET template = ? WHERE site = ? AND hash = ?",
                 [(found.get(url, url), site, page) for page, url in some],
             )
-
-
-def _is_web_address(url: str) -> bool:
-    """A capture of a piece of HTML has none."""
-    try:
-        parse_url(url)
-    except BadUrlError:
-        return False
-    return True
 
 
 def _reason(page: IndexedPage, failed: set[str]) -> Filter:

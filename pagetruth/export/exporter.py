@@ -13,10 +13,12 @@ from typing import NamedTuple
 from pagetruth.export.adult import is_adult
 from pagetruth.export.candidates import Candidate
 from pagetruth.export.formats import LaunchOptions, Writer, writer_for
+from pagetruth.export.formats.tasks import TaskWriter
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.phones import regions_of
 from pagetruth.export.masking.redaction import redacted
+from pagetruth.export.masking.trajectories import masker_for
 from pagetruth.export.missing_glyphs import without_unreadable
 from pagetruth.export.near_duplicates import (
     ExportedImage,
@@ -32,11 +34,13 @@ from pagetruth.export.report import LIFTED_BY, ExportReport, Filter, Summary
 from pagetruth.export.samples import Sample, samples_of
 from pagetruth.export.seen_in_train import INSTRUCTION_KEYS, mark_seen_in_train
 from pagetruth.export.staging import staged
+from pagetruth.export.trajectories import Task, tasks_of
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.labels import Flag
 from pagetruth.records.rows import IndexedPage
+from pagetruth.records.trajectories import screens_of
 from pagetruth.store.batch import in_threads, with_progress
-from pagetruth.store.captures import checked_image, load_capture, load_html, state_keys
+from pagetruth.store.captures import checked_image, load_capture, load_html, screen_keys, state_keys
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
 
@@ -53,6 +57,7 @@ class _PreparedPage(NamedTuple):
     signatures: tuple[Signature, ...] = ()
     samples: tuple[Sample, ...] = ()
     states: tuple[Sample, ...] = ()
+    tasks: tuple[Task, ...] = ()
 
 
 def export(
@@ -91,7 +96,8 @@ def _carry_out(
         contextlib.closing(ExportReport(folder, options, plan.candidates.size)) as report,
         contextlib.closing(kind(folder, options)) as writer,
     ):
-        _Exporter(store, database, plan, report, writer).run()
+        exporter = _TaskExporter if isinstance(writer, TaskWriter) else _Exporter
+        exporter(store, database, plan, report, writer).run()
         _refuse_if_empty(summary := report.summary)
         if passes == 1 or not plan.splits.reassign():
             summary.groups = plan.splits.exported_groups()
@@ -149,22 +155,25 @@ class _Exporter:
         """Runs in a thread."""
         if read.refusal:
             return read
-        page, options, split = read.candidate.page, self.options, read.split
-        key, with_rendered = page.row.record or "", self.writer.needs_rendered
+        key, filters = read.candidate.page.row.record or "", bool(self.options.adult_filter)
         try:
-            loaded = self._load(key, with_html=bool(options.adult_filter))
-            record = loaded.record
-            if options.adult_filter and is_adult(record, loaded.html):
+            loaded = self._load(key, with_html=filters)
+            if filters and is_adult(loaded.record, loaded.html):
                 return read._replace(refusal=Filter.ADULT)
-            masker = Masker(regions_of(record)) if options.masks_text else None
-            loaded = self._cleaned(page, loaded, masker)
-            samples = list(samples_of(page, split, loaded, options, masker, key, with_rendered))
-            whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
-            for own in state_keys(key, record) if options.states else []:
-                state = self._cleaned(page, self._load(own), masker)
-                samples += samples_of(page, split, state, options, masker, own, with_rendered)
+            return self._prepared(read, key, loaded)
         except (DamagedCaptureError, MissingFileError) as error:
             return read._replace(refusal=Filter.DAMAGED, detail=str(error))
+
+    def _prepared(self, read: _PreparedPage, key: str, loaded: LoadedCapture) -> _PreparedPage:
+        page, options, split = read.candidate.page, self.options, read.split
+        record, with_rendered = loaded.record, self.writer.needs_rendered
+        masker = Masker(regions_of(record)) if options.masks_text else None
+        loaded = self._cleaned(page, loaded, masker)
+        samples = list(samples_of(page, split, loaded, options, masker, key, with_rendered))
+        whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
+        for own in state_keys(key, record) if options.states else []:
+            state = self._cleaned(page, self._load(own), masker)
+            samples += samples_of(page, split, state, options, masker, own, with_rendered)
         prepared = self.writer.prepare(samples)
         samples = [
             dataclasses.replace(sample, images_left=len(prepared) - number)
@@ -209,6 +218,7 @@ class _Exporter:
             row.site,
             read.candidate.template,
             read.controls,
+            row.is_added,
         )
         for signature in read.signatures:
             if twin := seen.original(signature, page):
@@ -294,9 +304,46 @@ class _Exporter:
         return Filter.SITE_CAP if is_over else None
 
 
+class _TaskExporter(_Exporter):
+    """Writes trajectories, each whole or not at all. Nothing is left out for being alike."""
+
+    writer: TaskWriter
+
+    def _prepared(self, read: _PreparedPage, key: str, loaded: LoadedCapture) -> _PreparedPage:
+        page, record = read.candidate.page, loaded.record
+        keys = dict(zip(screens_of(record.trajectories), screen_keys(key, record), strict=True))
+        captures = {name: load_capture(self.store, own) for name, own in keys.items()}
+        records = {name: capture.record for name, capture in captures.items()}
+        masker = masker_for(record, records) if self.options.masks_text else None
+        screens = {}
+        for name, capture in captures.items():
+            screen = LoadedCapture(capture.record, checked_image(capture), capture.screenshot)
+            screen = self._cleaned(page, screen, masker)
+            (screens[name],) = samples_of(
+                page, read.split, screen, self.options, masker, keys[name]
+            )
+        return read._replace(tasks=tuple(tasks_of(page.row.id, record, screens, masker)))
+
+    def _write(self, read: _PreparedPage) -> None:
+        written: dict[str, Sample] = {}
+        for task in read.tasks:
+            refusals = filter(None, [*map(self._refusal, task.screens), task.refusal()])
+            if refusal := next(refusals, None):
+                self.report.leave_out(task.id, read.candidate.page.row.url, *refusal)
+            else:
+                self.writer.add_task(task)
+                written |= {screen.source.id: screen for screen in task.screens}
+        self._outcomes += [(screen, self.writer.add(screen)) for screen in written.values()]
+
+
 def _refuse_if_empty(summary: Summary) -> None:
     if any(split.images for split in summary.splits.values()):
         return
+    if not summary.captures and summary.options["format"] == "tasks":
+        raise InputError(
+            "Nothing to export: the store has no trajectories. Crawl with -a tasks=5, or record "
+            "your own scripts with pagetruth.record."
+        )
     if not summary.captures:
         raise InputError("Nothing to export: the store has no captures.")
     applied = [name for name in Filter if name in summary.filtered]

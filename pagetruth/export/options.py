@@ -24,7 +24,8 @@ _SHARDED = {"parquet", "webdataset"}
 _CLASSED = _SHARDED | {"coco", "yolo"}
 _BOXED = _CLASSED | {"grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}
-_DATASETS = _BOXED | _CHAT | _PAIRS
+_FOR_MODELS = _CHAT | {"tasks"}
+_DATASETS = _BOXED | _FOR_MODELS | _PAIRS
 FORMATS = _DATASETS | {"wacz"}
 FEW_SITES, _MANY_SITES = 10, 100
 _CAPTURES_PER_SITE, _ROWS_PER_SITE = 50, 2000
@@ -85,7 +86,7 @@ def is_signed_in(profile: Profile | None) -> bool:
 class ChatOptions:
     model: str = _option(
         MISSING,
-        _CHAT,
+        _FOR_MODELS,
         "model to write for: qwen2-vl, qwen2.5-vl, qwen3-vl, qwen3-vl-agent, smolvlm, pixels or "
         "normalized",
         lambda _, text: text.lower(),
@@ -104,7 +105,7 @@ class ChatOptions:
         None, _CHAT, "name of the model at --rewrite-with", lambda _, text: text
     )
     max_pixels: int | None = _option(
-        None, _CHAT, "largest image area, instead of the model's limit", _number(int, 256**2)
+        None, _FOR_MODELS, "largest image area, instead of the model's limit", _number(int, 256**2)
     )
     rows_per_image: int = _option(64, _CHAT, "maximum rows per image", _number(int, 1))
     rows_per_site: int | None = _option(
@@ -170,7 +171,9 @@ class Options:
     )
     include_drifted: bool = _option(False, _DATASETS, "include pages that moved during capture")
     include_hidden: bool = _option(False, _SHARDED, "include hidden elements (parquet, webdataset)")
-    keep_duplicates: bool = _option(False, _DATASETS, "keep near-duplicates within a split")
+    keep_duplicates: bool = _option(
+        False, _DATASETS - {"tasks"}, "keep near-duplicates within a split"
+    )
     per_site: int | None = _option(
         None,
         _DATASETS,
@@ -198,7 +201,7 @@ class Options:
         "(default, except in coco's and yolo's pictures of public pages)",
     )
     adult_filter: bool | None = _option(
-        None, _DATASETS, "leave out adult pages (default for chat and design2code)"
+        None, _DATASETS, "leave out adult pages (default for chat, tasks and design2code)"
     )
     chat: ChatOptions | None = None
     pairs: PairOptions | None = None
@@ -209,12 +212,14 @@ class Options:
         # YOLO trainers shrink a long page until its text is gone.
         tiles = self.format == "yolo" if self.tiles is None else self.tiles
         is_wordless = self.format in {"coco", "yolo"}
+        is_filtered = is_pairs or self.format in _FOR_MODELS
         return dataclasses.replace(
             self,
             tiles=is_chat or (tiles and not is_pairs),
             states=is_chat or (self.states and not is_pairs),
             redact=True if self.redact is None and not is_wordless else self.redact,
-            adult_filter=is_chat or is_pairs if self.adult_filter is None else self.adult_filter,
+            keep_duplicates=self.keep_duplicates or self.format == "tasks",
+            adult_filter=is_filtered if self.adult_filter is None else self.adult_filter,
             pairs=self.pairs or (PairOptions() if is_pairs else None),
         )
 
@@ -225,7 +230,7 @@ class Options:
             return None if sites < FEW_SITES else max(usual, usual * _MANY_SITES // sites)
 
         chat = self.chat
-        if chat and not chat.rows_per_site:
+        if chat and self.format == "chat" and not chat.rows_per_site:
             chat = dataclasses.replace(chat, rows_per_site=cap(_ROWS_PER_SITE))
         return dataclasses.replace(
             self,

@@ -40,6 +40,8 @@ class Plan:
         options: Options,
     ) -> None:
         self._database, self._store = database, store
+        if options.format == "tasks":
+            pages = (page for page in pages if page.row.trajectories)
         self.candidates = Candidates(database, pages, options.selection())
         self.options = options = options.for_sites(self.candidates.sites)
         self.splits = Splits(database, options)
@@ -73,9 +75,8 @@ class Plan:
             if not (found and self._has_room(found.candidate)):
                 continue
             unit, row = splits.unit_of(found.candidate), found.candidate.page.row
-            own = ExportedImage(
-                unit, "", row.capture_id.profile, row.site, found.candidate.template, found.controls
-            )
+            profile, template = row.capture_id.profile, found.candidate.template
+            own = ExportedImage(unit, "", profile, row.site, template, found.controls, row.is_added)
             signatures = [*found.signatures, *filter(None, [found.first_screen])]
             splits.add(found.candidate)
             if self.options.split_by != "site":

@@ -42,6 +42,8 @@ class Filter(StrEnum):
     UNRENDERED = auto()
     TOO_LONG = auto()
     UNLIKE = auto()
+    MASKED = auto()
+    TRAINER_TAGS = auto()
 
 
 LIFTED_BY = {
@@ -61,6 +63,7 @@ LIFTED_BY = {
     Filter.NO_ARCHIVE: "the crawl's setting ARCHIVE",
     Filter.TOO_LONG: "--max-tokens",
     Filter.UNLIKE: "--min-likeness",
+    Filter.MASKED: "--no-redact",
 }
 
 
@@ -89,7 +92,8 @@ class Summary(msgspec.Struct, kw_only=True):
     capped: dict[str, int] = {}
     """By a cap's option, the captures that it left out, or the images that it took rows from."""
     rows: dict[str, int] = {}
-    """Of a chat export: by split, task, kind, difficulty and target."""
+    """Of a chat export: by split, task, kind, difficulty and target. Of tasks: by split and
+    action, and the trajectories by split and kind."""
     training: dict[str, int] = {}
     """The arguments that the format's trainer needs for this data."""
 

@@ -135,7 +135,8 @@ def samples_of(
             t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
         ]
     unreadable = tuple(unreadable_boxes(record))
-    state = record.state if isinstance(record, StateRecord) else None
+    # An added shot of one screen has a state's record, but is a page.
+    state = record.state if isinstance(record, StateRecord) and key != row.record else None
     is_tiled = options.tiles and not (state or (options.chat and has_screens(record)))
     name = _exported_name(row.id, record.html.removesuffix(".html.gz")) if state else row.id
     if state:

@@ -9,13 +9,14 @@ from pagetruth.export.options import FORMATS
 from pagetruth.records.errors import InputError
 
 REFUSED_BY = {
-    "--states": "wacz design2code",
+    "--states": "wacz design2code tasks",
     "--include-unfit": "wacz",
-    "--keep-duplicates": "wacz",
-    "--tiles": "wacz design2code",
-    "--classes=full": "wacz design2code chat grounding",
-    "--include-hidden": "wacz design2code chat grounding coco yolo",
-    "--shard-size=1": "wacz design2code chat grounding coco yolo",
+    "--keep-duplicates": "wacz tasks",
+    "--tiles": "wacz design2code tasks",
+    "--classes=full": "wacz design2code chat tasks grounding",
+    "--include-hidden": "wacz design2code chat tasks grounding coco yolo",
+    "--shard-size=1": "wacz design2code chat tasks grounding coco yolo",
+    "--turns=2": "wacz design2code tasks grounding coco yolo parquet webdataset",
     "--include-earlier": "",
 }
 

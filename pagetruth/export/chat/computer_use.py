@@ -2,12 +2,13 @@
 
 The tool's names and types follow cookbooks/utils/agent_function_call.py in QwenLM/Qwen3-VL, and
 the frame around it is that of QwenLM/Qwen-Agent (both Apache-2.0, by Alibaba Cloud's Qwen team).
-The descriptions are our own.
+The descriptions are our own. A trajectory's prompt is that of cookbooks/mobile_agent.ipynb.
 """
 
 import json
 
-from pagetruth.export.chat.forms import Numbers, Plain
+from pagetruth.export.chat.forms import Move, Numbers, Plain
+from pagetruth.export.chat.keys import keys_of
 
 _NAME = "computer_use"
 _ACTIONS = {
@@ -26,12 +27,13 @@ _ACTIONS = {
     "terminate": "End the task with `status`.",
     "answer": "Reply to the user with `text`.",
 }
+_STEP_ACTIONS = _ACTIONS | {
+    "scroll": "Turn the wheel by `pixels`, with the pointer at `coordinate`.",
+    "hscroll": "The same sideways: to the right if `pixels` is positive.",
+    # Our addition: a screenshot does not show the open list, so no click could be aimed at it.
+    "select": "Choose the option `text` in the native dropdown at `coordinate`.",
+}
 _ARGUMENTS = {
-    "action": {
-        "description": "\n".join(f"* `{name}`: {does}" for name, does in _ACTIONS.items()),
-        "enum": list(_ACTIONS),
-        "type": "string",
-    },
     "keys": {"description": "The names of the keys.", "type": "array"},
     "text": {"description": "What to type or to answer.", "type": "string"},
     "coordinate": {"description": "[x, y], from the top left corner.", "type": "array"},
@@ -39,19 +41,26 @@ _ARGUMENTS = {
     "time": {"description": "In seconds.", "type": "number"},
     "status": {"description": "How it went.", "type": "string", "enum": ["success", "failure"]},
 }
-_TOOL = {
-    "name": _NAME,
-    # The model answers in thousandths, so every screen is declared to have this size.
-    "description": "Operate the screen in the screenshot with a mouse and a keyboard. Aim at the "
-    "middle of an element. The screen's resolution is 1000x1000.",
-    "parameters": {"properties": _ARGUMENTS, "required": ["action"], "type": "object"},
-}
+THOUSANDTHS = (1000, 1000)
+"""The resolution that is declared to a model that answers in thousandths."""
+Call = dict[str, object]
 
 
-class ComputerUse(Plain):
-    only_acts = True
+def _system(actions: dict[str, str], resolution: tuple[int, int]) -> str:
+    listed = "\n".join(f"* `{name}`: {does}" for name, does in actions.items())
+    action = {"description": listed, "enum": list(actions), "type": "string"}
+    tool = {
+        "name": _NAME,
+        "description": "Operate the screen in the screenshot with a mouse and a keyboard. Aim at "
+        f"the middle of an element. The screen's resolution is {resolution[0]}x{resolution[1]}.",
+        "parameters": {
+            "properties": {"action": action} | _ARGUMENTS,
+            "required": ["action"],
+            "type": "object",
+        },
+    }
     # Word for word what the model is given around any tool.
-    system = f"""You are a helpful assistant.
+    return f"""You are a helpful assistant.
 
 # Tools
 
@@ -59,7 +68,7 @@ You may call one or more functions to assist with the user query.
 
 You are provided with function signatures within <tools></tools> XML tags:
 <tools>
-{json.dumps({"type": "function", "function": _TOOL})}
+{json.dumps({"type": "function", "function": tool})}
 </tools>
 
 For each function call, return a json object with function name and arguments within \
@@ -68,19 +77,59 @@ For each function call, return a json object with function name and arguments wi
 {{"name": <function-name>, "arguments": <args-json-object>}}
 </tool_call>"""
 
+
+class ComputerUse(Plain):
+    only_acts = True
+    system = _system(_ACTIONS, THOUSANDTHS)
+
     def located(self, name: str, numbers: Numbers) -> str:
         return self.action("click", numbers)
 
     def action(self, verb: str, point: Numbers) -> str:
-        return _call(action="mouse_move" if verb == "hover" else "left_click", coordinate=point)
+        return self.move(Move(verb, point))
 
     def scroll(self, distance: int) -> str:
-        return _call(action="scroll", pixels=-distance)
+        return _written({"action": "scroll", "pixels": -distance})
 
     def said(self, words: str) -> str:
-        return _call(action="answer", text=words)
+        return _written({"action": "answer", "text": words})
+
+    def system_for_moves(self, resolution: tuple[int, int]) -> str:
+        return _system(_STEP_ACTIONS, resolution)
+
+    def move_prompt(self, goal: str, earlier: list[Move]) -> str:
+        steps = (" ".join(json.dumps(c, ensure_ascii=False) for c in _calls(m)) for m in earlier)
+        listed = "".join(f"Step {number}: {step}; " for number, step in enumerate(steps, 1))
+        return (
+            f"The user query: {goal}\nTask progress (You have done the following operation on the "
+            f"current device): {listed}.\n"
+        )
+
+    def move(self, move: Move) -> str:
+        return "\n".join(map(_written, _calls(move)))
 
 
-def _call(**arguments: object) -> str:
+def _calls(move: Move) -> list[Call]:
+    match move.verb:
+        case "type":
+            return [{"action": "type", "text": move.text}]
+        case "press":
+            return [{"action": "key", "keys": keys_of(move.text)}]
+        case "select":
+            return [{"action": "select", "coordinate": move.point, "text": move.text}]
+        case "scroll":
+            turns = {"hscroll": move.pixels[0], "scroll": -move.pixels[1]}
+            return [
+                {"action": name, "coordinate": move.point, "pixels": pixels}
+                for name, pixels in turns.items()
+                if pixels
+            ]
+        case "done":
+            return [{"action": "terminate", "status": "success"}]
+    name = "mouse_move" if move.verb == "hover" else "left_click"
+    return [{"action": name, "coordinate": move.point}]
+
+
+def _written(arguments: Call) -> str:
     call = json.dumps({"name": _NAME, "arguments": arguments}, ensure_ascii=False)
     return f"<tool_call>\n{call}\n</tool_call>"

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from pagetruth.export.chat.computer_use import ComputerUse
-from pagetruth.export.chat.forms import BoxTokens, FencedJson, Numbers, Plain, PythonCalls
+from pagetruth.export.chat.computer_use import THOUSANDTHS, ComputerUse
+from pagetruth.export.chat.forms import BoxTokens, FencedJson, Move, Numbers, Plain, PythonCalls
 from pagetruth.export.options import TASKS
 from pagetruth.records.errors import InputError
 from pagetruth.records.geometry import bottom, right
 from pagetruth.records.record import Box
+from pagetruth.records.trajectories import StepAction
 
 Point = tuple[float, float]
 Size = tuple[int, int]
@@ -31,6 +32,8 @@ class Preset:
     least_pixels: int = 1
     decimals: int = 3
     """Of a share."""
+    agent_form: Plain | None = None
+    """For trajectories, if the model acts in another form than it points in."""
 
     def size_for(self, size: Size, most_pixels: int | None) -> Size:
         """An image size that the model's processor will not resize."""
@@ -60,8 +63,8 @@ class TiledPreset(Preset):
 
 PRESETS = {
     "qwen2-vl": Preset("thousandths", BoxTokens(), 28, 56**2),
-    "qwen2.5-vl": Preset("pixels", FencedJson(), 28, 56**2),
-    "qwen3-vl": Preset("thousandths", FencedJson(), 32, 256**2),
+    "qwen2.5-vl": Preset("pixels", FencedJson(), 28, 56**2, agent_form=ComputerUse()),
+    "qwen3-vl": Preset("thousandths", FencedJson(), 32, 256**2, agent_form=ComputerUse()),
     "qwen3-vl-agent": Preset("thousandths", ComputerUse(), 32, 256**2),
     "smolvlm": TiledPreset("share", PythonCalls(), decimals=4),
     "pixels": Preset("pixels", Plain()),
@@ -121,5 +124,25 @@ class Notation:
 
     def scroll(self, distance: float) -> str:
         """`distance` is positive downwards. The model gets it in its image's pixels."""
-        pixels = math.ceil(abs(distance) * self.image[1] / self.screen[1])
-        return self.preset.form.scroll(pixels if distance > 0 else -pixels)
+        return self.preset.form.scroll(self._distance(distance, axis=1))
+
+    @property
+    def resolution(self) -> Size:
+        """What a tool is said to have."""
+        return THOUSANDTHS if self.preset.unit == "thousandths" else self.image
+
+    def move(self, action: StepAction, scale: float) -> Move:
+        """`scale` is the screen's pixels to one of the action's."""
+        x, y = action.point or (0, 0)
+        across, down = (distance * scale for distance in action.delta or (0, 0))
+        return Move(
+            action.type,
+            self.numbers((x * scale, y * scale)) if action.point else [],
+            action.key or action.text or "",
+            (self._distance(across, axis=0), self._distance(down, axis=1)),
+            (across / self.screen[0], down / self.screen[1]),
+        )
+
+    def _distance(self, distance: float, axis: int) -> int:
+        pixels = math.ceil(abs(distance) * self.image[axis] / self.screen[axis])
+        return pixels if distance > 0 else -pixels

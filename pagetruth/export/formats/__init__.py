@@ -8,6 +8,7 @@ from pagetruth.export.formats.base import LaunchOptions, Writer
 from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.formats.coco import CocoWriter
 from pagetruth.export.formats.grounding import GroundingWriter
+from pagetruth.export.formats.tasks import TaskWriter
 from pagetruth.export.formats.webdataset import WebDatasetWriter
 from pagetruth.export.formats.yolo import YoloWriter
 from pagetruth.export.options import Options
@@ -26,6 +27,7 @@ def writer_for(
         "webdataset": WebDatasetWriter,
         "grounding": GroundingWriter,
         "chat": ChatWriter,
+        "tasks": TaskWriter,
     }
     if options.format == "parquet":
         try:

@@ -60,14 +60,14 @@ class Writer(ABC):
         return self.cleanup.enter_context(self.path(name).open("wb"))
 
     def save_image(self, sample: Sample) -> str:
-        self.path(name := _image_path(sample)).write_bytes(sample.image)
+        self.path(name := image_path(sample)).write_bytes(sample.image)
         return name
 
     def saved_image(self, sample: Sample) -> str | None:
         """The path of a refused sample's image, if another's row has needed it."""
-        name = _image_path(sample)
+        name = image_path(sample)
         return name if (self.folder / name).exists() else None
 
 
-def _image_path(sample: Sample) -> str:
+def image_path(sample: Sample) -> str:
     return f"images/{sample.source.split}/{sample.file_name}"

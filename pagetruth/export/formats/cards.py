@@ -45,6 +45,21 @@ _CHAT_COLUMNS = {
     "id": "The image's id in `sources.jsonl`, and a number",
     "url": "The page",
 }
+_STEP_COLUMNS = {
+    "messages": "The goal, the earlier actions and the screen; then the next action",
+    "images": "The screen, as a path in this folder",
+    "task": "Always next_action",
+    "kind": "The kind of trajectory",
+    "instruction": "The goal",
+    "action": "click, hover, type, press, scroll, select or done",
+    "box": "The target's [x, y, width, height], in the image's pixels",
+    "point": "Where the pointer is put, in the same pixels",
+    "seen_in_train": "Whether a held-out row's goal and place are also in `train`",
+    "trajectory": "Its id in `tasks.jsonl`",
+    "step": "How many actions came before",
+    "id": "The trajectory's id, and the step",
+    "url": "The page that the screen shows",
+}
 _PAIR_COLUMNS = {
     "id": "The capture, and the number of the section if it is one",
     "html": "The file of the HTML, whose assets are in `assets/`",
@@ -92,15 +107,10 @@ def dataset_card(summary: Summary) -> str:
 
 
 def chat_card(summary: Summary) -> str:
-    counts: dict[str, list[object]] = {
-        "Rows": [summary.rows[name] for name, split in summary.splits.items() if split.images]
-    }
+    counts = {"Rows": _by_split(summary, "{}")}
     about = (
         "Questions about screenshots of web pages, made by a program from each page's DOM. A "
-        "second one found exactly one element for each instruction. To train in LLaMA-Factory, add "
-        "the lines of `llamafactory.yaml` to your own: by default it shrinks images and cuts long "
-        "rows. For ms-swift, set `ROOT_IMAGE_DIR` to this folder and give "
-        f"`--max_length {summary.training['cutoff_len']}`."
+        f"second one found exactly one element for each instruction. {_how_to_train(summary)}"
     )
     title, columns = "Conversations about web pages", dict(_CHAT_COLUMNS)
     if any(name.startswith("turns ") for name in summary.rows):
@@ -108,6 +118,34 @@ def chat_card(summary: Summary) -> str:
     if any(name.startswith("paraphrase ") for name in summary.rows):
         columns["original_instruction"] = "The checked phrase, which a language model reworded"
     return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, columns)
+
+
+def tasks_card(summary: Summary) -> str:
+    counts = {
+        "Trajectories": _by_split(summary, "trajectories {}"),
+        "Rows": _by_split(summary, "{}"),
+    }
+    about = (
+        "Goals on web pages, with a row for each action that leads there and one that says it is "
+        "done. `tasks.jsonl` has each trajectory whole, in CSS pixels. Those with `is_replayed` "
+        "were made by a program and proved by a replay, and the values typed in them are made up "
+        "and not masked. The others were recorded from scripts. `select`, which chooses an option "
+        f"of a native dropdown, is an addition to the model's own actions. {_how_to_train(summary)}"
+    )
+    title = "Tasks on web pages"
+    return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, _STEP_COLUMNS)
+
+
+def _by_split(summary: Summary, count: str) -> list[object]:
+    return [summary.rows[count.format(n)] for n, split in summary.splits.items() if split.images]
+
+
+def _how_to_train(summary: Summary) -> str:
+    return (
+        "To train in LLaMA-Factory, add the lines of `llamafactory.yaml` to your own: by default "
+        "it shrinks images and cuts long rows. For ms-swift, set `ROOT_IMAGE_DIR` to this folder "
+        f"and give `--max_length {summary.training['cutoff_len']}`."
+    )
 
 
 def pairs_card(summary: Summary) -> str:

@@ -1,10 +1,6 @@
 import dataclasses
-import json
-import math
 import random
-import shlex
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -12,51 +8,42 @@ from PIL import Image
 from pagetruth.export.chat.mix import RowSampler
 from pagetruth.export.chat.paraphraser import Paraphraser
 from pagetruth.export.chat.paraphrases import reworded
-from pagetruth.export.chat.presets import PRESETS, Notation, preset_named, tasks_for
+from pagetruth.export.chat.presets import Notation, tasks_for
 from pagetruth.export.chat.questions import Question, Questions
-from pagetruth.export.chat.rows import Turn, as_command, most_tokens_in, packed_row, single_row
+from pagetruth.export.chat.rows import Turn, as_command, packed_row, single_row
 from pagetruth.export.chat.sheet import Cell, draw_cells
 from pagetruth.export.chat.turns import conversations
 from pagetruth.export.contact_sheet import PLACES, lot_of
-from pagetruth.export.formats.base import Writer
+from pagetruth.export.formats.base import image_path
 from pagetruth.export.formats.cards import chat_card
-from pagetruth.export.options import SPLITS, ChatOptions, Options
-from pagetruth.export.report import Filter, Summary, write_line
+from pagetruth.export.formats.conversations import ConversationWriter
+from pagetruth.export.options import ChatOptions, Options
+from pagetruth.export.report import Filter, Summary
 from pagetruth.export.samples import Sample, has_screens
-from pagetruth.export.staging import final_place
 from pagetruth.records.errors import InputError
 from pagetruth.screens.screen import Screen
 from pagetruth.screens.visual import components_of
 
-_TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
-_TAGS |= {"assistant_tag": "assistant", "system_tag": "system"}
-_TEMPLATE_TOKENS, _LENGTH_STEP = 128, 256
-"""Room for a template's own system prompt, and what a length is rounded up to."""
 
-
-class ChatWriter(Writer):
+class ChatWriter(ConversationWriter):
     needs_rendered = True
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
-        if not options.chat:
-            raise InputError(f"chat needs --model, one of {', '.join(PRESETS)}.")
-        self._preset = preset_named(options.chat.model)
-        tasks = tasks_for(options.chat.model, options.chat.tasks)
-        self._chat = dataclasses.replace(options.chat, tasks=tasks)
+        tasks = tasks_for(self._chat.model, self._chat.tasks)
+        self._chat = dataclasses.replace(self._chat, tasks=tasks)
         self._paraphraser = _paraphraser_for(self._chat, options.masks_text)
         if self._paraphraser:
             self.cleanup.callback(self._paraphraser.close)
         self._mix = RowSampler(self._chat)
         self.cleanup.callback(self._mix.close)
-        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+        self._open_splits()
         self._chosen: tuple[Notation, list[Question]] | None = None
         self._screens: dict[str, tuple[Questions, Sample]] = {}
         """The current page's screens, which a later state may follow."""
         self._saved: set[str] = set()
         self._shown: list[Cell] = []
-        self._counts, self._paraphrases = Counter[str](), Counter[str]()
-        self._most_pixels = self._most_tokens = 0
+        self._paraphrases = Counter[str]()
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         """Real screens take the place of tiles where the page was scrolled for them."""
@@ -70,7 +57,7 @@ class ChatWriter(Writer):
         source, state = sample.source, sample.source.state
         rng, size = random.Random(f"{self.options.seed} {source.id}"), (source.width, source.height)
         screen = Screen(sample.rendered, components_of(sample.rendered), (0, source.top, *size))
-        notation = Notation(self._preset, size, self._preset.size_for(size, self._chat.max_pixels))
+        notation = self._notation(size)
         questions, actions = Questions(screen, sample.elements, notation, rng), []
         if any(earlier.page is not sample.page for _, earlier in self._screens.values()):
             self._screens, self._saved = {}, set()
@@ -118,15 +105,11 @@ class ChatWriter(Writer):
             rows = [packed_row(f"{source.id}-c{n}", own, source.url, notation) for n, own in packed]
             self._counts[f"turns {source.split}"] += len(turns)
         for row in rows:
-            write_line(self._files[source.split], row)
-            self._most_tokens = max(self._most_tokens, most_tokens_in(row, notation))
-            self._counts[source.split] += 1
+            self._write_row(source.split, row, notation)
 
     def _save(self, sample: Sample, notation: Notation) -> str:
         assert sample.rendered
-        source, (width, height) = sample.source, notation.image
-        name = f"images/{source.split}/{sample.file_name}"
-        self._most_pixels = max(self._most_pixels, width * height)
+        source, name = sample.source, image_path(sample)
         if name not in self._saved and notation.image == notation.screen:
             self.save_image(sample)
         elif name not in self._saved:
@@ -141,41 +124,10 @@ class ChatWriter(Writer):
 
     def finish(self, summary: Summary) -> None:
         summary.capped |= sorted(self._mix.capped.items())
-        summary.rows = dict(sorted(self._counts.items()))
+        super().finish(summary)
         summary.rows |= {f"paraphrase {why}": n for why, n in sorted(self._paraphrases.items())}
         summary.options["chat"] = dataclasses.asdict(self._chat)
-        filled = [split for split in SPLITS if self._counts[split]]
-        columns = {"columns": {"messages": "messages", "images": "images"}, "tags": _TAGS}
-        described = {
-            f"pagetruth_{split}": {"file_name": f"{split}.jsonl", "formatting": "sharegpt"}
-            | columns
-            for split in filled
-        }
-        self.path("dataset_info.json").write_text(json.dumps(described, indent=2))
-        lines = [f"dataset_dir: {json.dumps(str(final_place(self.folder)))}"]
-        length = math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
-        summary.training = {"image_max_pixels": self._most_pixels, "cutoff_len": length}
-        lines += [
-            "dataset: pagetruth_train",
-            *(f"{n}: {v}" for n, v in summary.training.items()),
-            "",
-        ]
-        self.path("llamafactory.yaml").write_text("\n".join(lines))
         self.path("README.md").write_text(chat_card(summary), "utf-8")
-
-
-def closing_notes(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator[str]:
-    """What became of the paraphrases, and how to train."""
-    counts = [f"{name} {n:,}" for name, n in summary.rows.items() if name.startswith("paraphrase")]
-    if counts:
-        yield f"Paraphrases: {', '.join(counts).replace('paraphrase ', '')}."
-    root, rows = (shlex.quote(str(path.resolve())) for path in (folder, folder / "train.jsonl"))
-    length = summary.training["cutoff_len"]
-    if chat.model == "smolvlm":  # neither of the two trainers has it
-        yield f"Let your trainer take rows of {length} tokens."
-        return
-    yield "For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:"
-    yield f"  ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
 
 
 def _paraphraser_for(chat: ChatOptions, is_masked: bool) -> Paraphraser | None:

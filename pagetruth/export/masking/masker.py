@@ -37,26 +37,38 @@ _SHORTEST_KNOWN = 6
 class Masker:
     """Masks one page's text. A value marked as private is then masked wherever it occurs."""
 
-    def __init__(self, regions: Regions = ()) -> None:
+    def __init__(self, regions: Regions = (), made_up: Iterable[str] = ()) -> None:
+        """The values that are `made_up` are nobody's, and stay however they look."""
         self.divided_runs: set[str] = set()
         """Texts that hold a part of a value. A state may show one without the others."""
         self._regions = regions
+        self._made_up = {_letters(value) for value in made_up}
         self._known: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
         self._found: dict[tuple[str, bool], list[Span]] = {}
 
     def learn(self, values: Iterable[str]) -> None:
-        plain = ("".join(_lower(value).split()) for value in values)
+        plain = ("".join(_lower(value).split()) for value in values if not self.is_made_up(value))
         if new := {value for value in plain if len(value) >= _SHORTEST_KNOWN} - self._known:
             self._known |= new
             ordered = sorted(self._known, key=lambda value: (-len(value), value))
             self._pattern = re.compile("|".join(r"\s*".join(map(re.escape, v)) for v in ordered))
 
+    def is_made_up(self, value: str) -> bool:
+        """Also if it is escaped, cut short, or punctuated as a field's script prefers."""
+        if not self._made_up:
+            return False
+        for _ in range(_LAYERS):
+            value = unescaped(value)[0]
+        letters = _letters(value)
+        return bool(letters) and any(letters in own for own in self._made_up)
+
     def spans(self, text: str, is_prose: bool = True) -> list[Span]:
         """Sorted, disjoint spans to mask. A bare number is a phone number only in prose."""
         if (key := (text, is_prose)) not in self._found:
             is_worth = _WORTH_READING.search(text)
-            self._found[key] = merged(self._by_form(text, is_prose, _LAYERS)) if is_worth else []
+            found = self._by_form(text, is_prose, _LAYERS) if is_worth else ()
+            self._found[key] = merged(s for s in found if not self.is_made_up(text[slice(*s)]))
         return merged([*self._found[key], *self.known_spans(text)])
 
     def known_spans(self, text: str) -> list[Span]:
@@ -101,6 +113,10 @@ class Masker:
 def _lower(text: str) -> str:
     """The result has the same length."""
     return text.replace("İ", "i").lower()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, _lower(text)))
 
 
 def _email_spans(text: str) -> Iterator[Span]:

@@ -25,14 +25,19 @@ _CONTACT = re.compile(r"(?i)\s*(?:tel|sms|callto|fax):|https?://wa\.me/")
 _LONGEST_CAPTION = 40
 
 
-def redacted(loaded: LoadedCapture, masker: Masker) -> LoadedCapture:
-    """A record has no box for a word, so the whole run of text around it is masked."""
-    record, bars, fragments = loaded.record, list[Box](), set[str]()
+def learn_values(record: Record, masker: Masker) -> None:
+    """Tells the masker the values that only their place on the page shows to be private."""
     values = list(_known_by_context(record, masker))
     for parts in split_values(record, masker):
         values.append("".join(part for _, part in parts))
         masker.divided_runs.update(run.text for run, _ in parts)
     masker.learn(values)
+
+
+def redacted(loaded: LoadedCapture, masker: Masker) -> LoadedCapture:
+    """A record has no box for a word, so the whole run of text around it is masked."""
+    record, bars, fragments = loaded.record, list[Box](), set[str]()
+    learn_values(record, masker)
     html = masked_html(masker, loaded.html, fragments)
     elements = [_element(e, masker, fragments, bars) for e in record.elements]
     record = replace(record, elements=elements)
@@ -83,7 +88,7 @@ def _element(element: Element, masker: Masker, fragments: set[str], bars: list[B
         text = re.sub(re.escape(part), mask_for(part), text, flags=re.IGNORECASE)
 
     state, attributes = element.state, masked_attributes(masker, element.attributes)
-    if state and state.value:
+    if state and state.value and not masker.is_made_up(state.value):
         is_secret = holds_secret(element.attributes, state.value, element.name or "")
         state = replace(state, value=(mask_for if is_secret else masker.text)(state.value))
     if element.tag == "img" and element.uncertain:  # a broken picture shows its alternative

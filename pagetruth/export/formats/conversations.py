@@ -1,0 +1,85 @@
+"""What `chat` and `tasks` share: rows for one model, and the files that its trainers need."""
+
+import json
+import math
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from pagetruth.export.chat.presets import PRESETS, Notation, preset_named
+from pagetruth.export.chat.rows import Row, most_tokens_in
+from pagetruth.export.formats.base import Writer
+from pagetruth.export.options import SPLITS, ChatOptions, Options
+from pagetruth.export.report import Summary, write_line
+from pagetruth.export.staging import final_place
+from pagetruth.records.errors import InputError
+
+_TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
+_TAGS |= {"assistant_tag": "assistant", "system_tag": "system"}
+_TEMPLATE_TOKENS, _LENGTH_STEP = 128, 256
+"""Room for a template's own system prompt, and what a length is rounded up to."""
+
+
+class ConversationWriter(Writer):
+    def __init__(self, folder: Path, options: Options) -> None:
+        super().__init__(folder, options)
+        if not options.chat:
+            raise InputError(f"{options.format} needs --model, one of {', '.join(PRESETS)}.")
+        self._chat = options.chat
+        self._preset = preset_named(options.chat.model)
+        self._files: dict[str, IO[bytes]] = {}
+        self._counts = Counter[str]()
+        self._most_pixels = self._most_tokens = 0
+
+    def _open_splits(self) -> None:
+        """Call once the options can no longer be refused."""
+        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+
+    def _notation(self, screen: tuple[int, int]) -> Notation:
+        return Notation(self._preset, screen, self._preset.size_for(screen, self._chat.max_pixels))
+
+    def _write_row(self, split: str, row: Row, notation: Notation) -> None:
+        write_line(self._files[split], row)
+        self._most_tokens = max(self._most_tokens, most_tokens_in(row, notation))
+        self._most_pixels = max(self._most_pixels, math.prod(notation.image))
+        self._counts[split] += 1
+
+    def finish(self, summary: Summary) -> None:
+        summary.rows = dict(sorted(self._counts.items()))
+        filled = [split for split in SPLITS if self._counts[split]]
+        columns = {"columns": {"messages": "messages", "images": "images"}, "tags": _TAGS}
+        described = {
+            f"pagetruth_{split}": {"file_name": f"{split}.jsonl", "formatting": "sharegpt"}
+            | columns
+            for split in filled
+        }
+        self.path("dataset_info.json").write_text(json.dumps(described, indent=2))
+        lines = [f"dataset_dir: {json.dumps(str(final_place(self.folder)))}"]
+        length = math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
+        summary.training = {"image_max_pixels": self._most_pixels, "cutoff_len": length}
+        lines += [
+            "dataset: pagetruth_train",
+            *(f"{n}: {v}" for n, v in summary.training.items()),
+            "",
+        ]
+        self.path("llamafactory.yaml").write_text("\n".join(lines))
+
+
+def closing_notes(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator[str]:
+    """What the rows leave to be said, and how to train."""
+    counts = [f"{name} {n:,}" for name, n in summary.rows.items() if name.startswith("paraphrase")]
+    if counts:
+        yield f"Paraphrases: {', '.join(counts).replace('paraphrase ', '')}."
+    if selects := summary.rows.get("action select"):
+        yield f"Rows with `select`, an addition to the model's own actions: {selects:,}."
+    if masked := summary.rows.get("masked steps"):
+        yield f"Steps with no row, as their text or target is masked: {masked:,}."
+    root, rows = (shlex.quote(str(path.resolve())) for path in (folder, folder / "train.jsonl"))
+    length = summary.training["cutoff_len"]
+    if chat.model == "smolvlm":  # neither of the two trainers has it
+        yield f"Let your trainer take rows of {length} tokens."
+        return
+    yield "For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:"
+    yield f"  ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
