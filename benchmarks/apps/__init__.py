@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.apps import snapshot
 from benchmarks.apps.aria import AriaPractices
-from benchmarks.apps.base import USER, App
+from benchmarks.apps.base import HOST, USER, App
 from benchmarks.apps.gitea import Gitea
 from benchmarks.apps.react_admin import ReactAdmin
 from benchmarks.apps.wagtail import Wagtail
@@ -32,6 +33,10 @@ class Running:
     """A seed list to follow links from."""
     screens: Path
     """A seed list with one URL for each kind of screen, for `depth=0`."""
+    data: Path
+    """What the server reads and writes."""
+    reset: list[str]
+    """A command that restores the data. The login stays valid."""
 
     def crawl_command(self) -> list[str]:
         command = ["scrapy", "crawl", "dom", "-a", f"csv={self.seeds}"]
@@ -62,19 +67,30 @@ def install(name: str, work: Path, source: Path | None = None) -> App:
 
 
 @contextlib.contextmanager
-def running(name: str, work: Path, port: int = 0, source: Path | None = None) -> Iterator[Running]:
-    """Serves a copy of the data, and deletes it at the end. Port 0 takes a free one."""
+def running(
+    name: str, work: Path, port: int = 0, source: Path | None = None, front: int = 0
+) -> Iterator[Running]:
+    """Serves a copy of the data, and deletes it at the end. Port 0 takes a free one.
+
+    `front` is the port of a relay through which visitors reach it.
+    """
     app = install(name, work, source)
+    app.front = front
     with tempfile.TemporaryDirectory(prefix="copy-", dir=app.folder) as temporary:
         folder = Path(temporary)
         folder.chmod(0o755)
         shutil.copytree(app.data, folder / "data", symlinks=True)
-        with app.serve(folder / "data", port) as origin:
+        with app.serve(folder / "data", port) as own:
+            origin = f"http://{HOST}:{front}" if front else own
+            state = app.sign_in(origin)
+            snapshot.mirror(folder / "data", folder / "saved")
             copy = Running(
                 url=origin + app.start,
-                login=folder / "login.json" if (state := app.sign_in(origin)) else None,
+                login=folder / "login.json" if state else None,
                 seeds=folder / "seeds.csv",
                 screens=folder / "screens.csv",
+                data=folder / "data",
+                reset=snapshot.reset_command(folder / "saved", folder / "data"),
             )
             if copy.login:
                 copy.login.write_text(json.dumps(state))

@@ -38,6 +38,8 @@ class App(abc.ABC):
         self.source = source
         self.programs = folder / "programs"
         self.data = folder / "data"
+        self.front = 0
+        """The port that its own links name, if not the one that it listens on."""
 
     @abc.abstractmethod
     def install(self) -> None:

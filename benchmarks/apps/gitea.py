@@ -25,7 +25,7 @@ _SETTINGS = """APP_NAME = Harbor Forge
 [server]
 HTTP_ADDR = {host}
 HTTP_PORT = {port}
-ROOT_URL = http://{host}:{port}/
+ROOT_URL = http://{host}:{front}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
@@ -88,7 +88,7 @@ class Gitea(App):
         """Writes the settings, and gives the options for Gitea's processes."""
         settings = data / "custom/conf/app.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
-        settings.write_text(_SETTINGS.format(host=HOST, port=port))
+        settings.write_text(_SETTINGS.format(host=HOST, port=port, front=self.front or port))
         path = f"{self.programs / 'bin'}{os.pathsep}{os.defpath}"
         env = {"PATH": path, "HOME": str(data), "GITEA_WORK_DIR": str(data)}
         if os.geteuid():

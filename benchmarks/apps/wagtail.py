@@ -44,7 +44,9 @@ class Wagtail(App):
     def serve(self, data: Path, port: int) -> Iterator[str]:
         port = unused_port(port)
         with contextlib.closing(sqlite3.connect(data / "cms.db")) as db, db:
-            db.execute("UPDATE wagtailcore_site SET hostname = ?, port = ?", (HOST, port))
+            db.execute(
+                "UPDATE wagtailcore_site SET hostname = ?, port = ?", (HOST, self.front or port)
+            )
         waitress = ["-m", "waitress", f"--listen={HOST}:{port}", "cms.wsgi:application"]
         with server([self._python, *waitress], port, **_options(data)) as origin:
             yield origin
