@@ -1,5 +1,6 @@
 """Which of a page's links are worth a capture."""
 
+import re
 from posixpath import splitext
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
@@ -12,6 +13,9 @@ from pagetruth.records.record import Record
 # The endings left out are as often the end of a page's title, as in /wiki/Node.js.
 _FILE_ENDINGS = {f".{ending}" for ending in IGNORED_EXTENSIONS} - {".ai", ".js", ".py", ".rb"}
 _FILE_ENDINGS |= {".avif", ".csv", ".deb", ".epub", ".gz", ".ics", ".tgz", ".txt", ".xml"}
+_ASSET = re.compile(
+    r"/(js|javascripts?|scripts|static|assets|dist)/.*\.(m?js|json|map)$|\.min\.js$"
+)
 
 
 def links_to_follow(record: Record, is_new: bool = False) -> list[PageUrl]:
@@ -32,9 +36,10 @@ def links_to_follow(record: Record, is_new: bool = False) -> list[PageUrl]:
         for link in record.links
         if link in actions or link not in refused
     ]
-    return list(filter(_may_be_page, links))
+    return list(filter(may_be_page, links))
 
 
-def _may_be_page(link: PageUrl) -> bool:
+def may_be_page(link: PageUrl) -> bool:
     """Links to files would use up the site's cap and give no capture."""
-    return splitext(link.rest.partition("?")[0])[1].lower() not in _FILE_ENDINGS
+    path = link.rest.partition("?")[0].lower()
+    return splitext(path)[1] not in _FILE_ENDINGS and not _ASSET.search(path)
