@@ -46,6 +46,7 @@ def crawl(given: argparse.Namespace, own: list[str]) -> None:
             random.Random(given.seed).shuffle(urls)
             app.seeds.write_text("\n".join(["url", *urls[: given.pages], ""]))
             command = app.crawl_command()
+            arguments.append("open_signed_in=true")
             if given.disposable:
                 arguments += ["disposable=true", f"reset={shlex.join(app.reset)}"]
         command += [part for each in arguments for part in ("-a", each)]
