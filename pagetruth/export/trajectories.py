@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from pagetruth.browser.capture.redaction import MARK
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.trajectories import masked_trajectory
 from pagetruth.export.report import Filter
@@ -13,6 +14,8 @@ from pagetruth.records.labels import MASK
 from pagetruth.records.record import Element, Record, Viewport
 from pagetruth.records.trajectories import TaskKind, Trajectory
 
+_HIDDEN = re.compile(f"{MASK}|{re.escape(MARK)}")
+"""By this export, or by the recorder, which stores no password."""
 _TRAINER_TAG = re.compile(r"</?(?:image|video|audio|tool_call)>|<\|\w+\|>")
 
 
@@ -42,7 +45,7 @@ class Task(NamedTuple):
     def is_step_masked(self, number: int) -> bool:
         """Whether it would teach a model to type blocks, or to click on a grey bar."""
         action, target = self.trajectory.steps[number].action, self.target(number)
-        if MASK in (action.text or action.key or ""):
+        if _HIDDEN.search(action.text or action.key or ""):
             return True
         is_filled_field = target and target.state and target.state.value  # known by its caption
         if action.type not in {"click", "hover"} or not action.point or is_filled_field:
@@ -58,5 +61,5 @@ def tasks_of(
         trajectory = masked_trajectory(stored, masker) if masker else stored
         shown = [screens[name] for name in (*(step.screen for step in stored.steps), stored.end)]
         texts = (step.action.text or "" for step in stored.steps)
-        is_masked = trajectory != stored or any(MASK in text for text in texts)
+        is_masked = trajectory != stored or any(map(_HIDDEN.search, texts))
         yield Task(f"{page_id}_task{number}", trajectory, page.viewport, shown, is_masked)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 import pagetruth
+from pagetruth.browser.capture.redaction import MARK
 from pagetruth.export.chat.keys import keys_of
 from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
@@ -197,6 +198,12 @@ def test_a_users_own_value_is_masked_everywhere_and_is_no_rows_answer(exported, 
     assert barred(folder, task["end_image"]) == [True, True]
     assert task["is_masked"]
     assert [row["action"] for row in lines(folder / "train.jsonl")] == ["click", "done"]
+
+
+def test_a_password_that_was_never_stored_is_no_rows_answer(exported):
+    folder = exported(typing(TaskKind.RECORDED, MARK), redact=False)
+    assert [row["action"] for row in lines(folder / "train.jsonl")] == ["click", "done"]
+    assert lines(folder / "tasks.jsonl")[0]["is_masked"]
 
 
 def test_a_trajectory_that_cannot_be_exported_true_is_left_out_whole(exported):
