@@ -10,6 +10,7 @@ from flask import Blueprint, Response, abort
 
 from pagetruth.records.record import decode_outline, decode_record, encode_record
 from pagetruth.records.states import state_name
+from pagetruth.records.trajectories import screen_name
 from pagetruth.store.batch import in_threads
 from pagetruth.store.captures import decode_image, key_beside, load_html
 from pagetruth.web.dataset import dataset
@@ -22,8 +23,9 @@ _UNCHANGING = {"Cache-Control": "private, max-age=86400"}
 
 @routes.get("/screenshot")
 @routes.get("/states/<int:state>/screenshot")
-def screenshot(page_id: str, state: int | None = None) -> Response:
-    key = _key_of(dataset().capture(page_id).row.screenshot, page_id, state)
+@routes.get("/screens/<int:screen>/screenshot")
+def screenshot(page_id: str, state: int | None = None, screen: int | None = None) -> Response:
+    key = _key_of(dataset().capture(page_id).row.screenshot, page_id, state, screen)
     kind = mimetypes.guess_type(key)[0] or "image/webp"
     return Response(dataset().store.get(key), mimetype=kind, headers=_UNCHANGING)
 
@@ -37,6 +39,13 @@ def states(page_id: str) -> Response:
     return Response(msgspec.json.encode(found), mimetype="application/json", headers=_UNCHANGING)
 
 
+@routes.get("/trajectories")
+def trajectories(page_id: str) -> Response:
+    key = dataset().capture(page_id).row.record or ""
+    found = decode_record(dataset().store.get(key)).trajectories
+    return Response(msgspec.json.encode(found), mimetype="application/json", headers=_UNCHANGING)
+
+
 @routes.get("/thumbnail")
 @routes.get("/states/<int:state>/thumbnail")
 def thumbnail(page_id: str, state: int | None = None) -> Response:
@@ -47,8 +56,9 @@ def thumbnail(page_id: str, state: int | None = None) -> Response:
 
 @routes.get("/record")
 @routes.get("/states/<int:state>/record")
-def record(page_id: str, state: int | None = None) -> Response:
-    key = _key_of(dataset().capture(page_id).row.record, page_id, state)
+@routes.get("/screens/<int:screen>/record")
+def record(page_id: str, state: int | None = None, screen: int | None = None) -> Response:
+    key = _key_of(dataset().capture(page_id).row.record, page_id, state, screen)
     found = decode_record(dataset().store.get(key))
     return Response(encode_record(found), mimetype="application/json", headers=_UNCHANGING)
 
@@ -60,13 +70,15 @@ def html(page_id: str) -> Response:
     return Response(load_html(store, key, decode_record(store.get(key))), mimetype="text/plain")
 
 
-def _key_of(of_page: str | None, page_id: str, state: int | None) -> str:
-    """The key of the page's file, or of the same file of one of its states."""
+def _key_of(of_page: str | None, page_id: str, state: int | None, screen: int | None = None) -> str:
+    """The key of the page's file, or of the same file of a state or a trajectory's screen."""
+    name, _, ending = posixpath.basename(of_page or "").partition(".")
+    if of_page and screen is not None:
+        return key_beside(of_page, f"{screen_name(name, screen)}.{ending}")
     if state is None or not of_page:
         return of_page or ""
     if not 1 <= state <= (dataset().capture(page_id).row.states or 0):
         abort(404, "There is no such state.")
-    name, _, ending = posixpath.basename(of_page).partition(".")
     return key_beside(of_page, f"{state_name(name, state)}.{ending}")
 
 

@@ -19,6 +19,7 @@ routes = Blueprint("views", __name__)
 
 PAGE_SIZE = 24
 _MOST_COMPARED = 12
+_YES_OR_NO = {"yes": True, "no": False}
 _MODEL_REASONS = list(
     dict.fromkeys(
         reason for f in FEATURES.values() for reason in (f.topic.against, f.topic.in_favour)
@@ -56,6 +57,7 @@ def gallery() -> str:
         verdict=filters.choice("verdict", VERDICTS) or None,
         flag=filters.choice("flag", wording.FLAGS.keys()) or None,
         columns={given["column"]: given["value"]} if "column" in given else None,
+        trajectories=_YES_OR_NO.get(filters.choice("trajectories", _YES_OR_NO)),
         ids=None if rows is None else [page.row.id for page in rows],
         order=filters.choice("order", ORDERS, "newest"),
     )
@@ -90,10 +92,12 @@ def page(page_id: str) -> str:
 def compare(page_id: str) -> str:
     shown = dataset().capture(page_id)
     captures = _captures_like(shown)
-    latest = {page.row.capture_id.variant: page for page in reversed(captures)}
+    # Added shots are no versions of one another, or of a crawl's capture.
+    latest = {page.row.capture_id.page: page for page in reversed(captures)}
     versions = [p for p in captures if p.row.capture_id.page == shown.row.capture_id.page]
+    kinds = "Screens" if any(p.row.is_added for p in captures) else "Viewports and profiles"
     groups = {
-        "Viewports and profiles": sorted(latest.values(), key=lambda p: p.row.capture_id),
+        kinds: sorted(latest.values(), key=lambda p: p.row.capture_id),
         "Over time, newest first": versions,
     }
     return render_template("compare.html", page=shown, groups=groups, most=_MOST_COMPARED)

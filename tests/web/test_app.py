@@ -1,6 +1,5 @@
 """The review app in a real browser, on a folder and on moto's S3 and DynamoDB."""
 
-import contextlib
 import os
 import urllib.error
 import urllib.request
@@ -9,9 +8,8 @@ from urllib.parse import urlencode
 import pytest
 import requests
 from parsel import Selector
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from pagetruth.browser.process.chromium import find_chromium
 from tests.support.project import Project
 from tests.support.web import Site, rich_page
 
@@ -38,33 +36,6 @@ def app(request, tmp_path_factory):
         project.crawl(csv=project.folder / "first.csv", depth=0)
         with project.serving(SERVE_WORKER=False) as origin:
             yield project, origin, {url.rpartition("/")[2]: p for url, p in project.pages().items()}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
-
-
-@pytest.fixture
-def new_page(browser):
-    """Each is another person's."""
-    problems = []
-    with contextlib.ExitStack() as contexts:
-
-        def new_page(**device):
-            page = contexts.enter_context(browser.new_context(**device)).new_page()
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-            return page
-
-        yield new_page
-    assert problems == []
-
-
-@pytest.fixture
-def page(new_page):
-    return new_page()
 
 
 @pytest.fixture

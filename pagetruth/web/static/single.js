@@ -4,8 +4,10 @@
 /** @import { Page } from "./stage.js" */
 import { causeOf, enqueue, say } from "./actions.js";
 import { removeLabel, saveLabel, showLabels, undoChange } from "./labels.js";
-import { putOnStage, strip } from "./stage.js";
+import { putOnStage } from "./stage.js";
+import { StateStrip } from "./states.js";
 import { call, find } from "./support.js";
+import { Player } from "./trajectories.js";
 
 export class Single {
   /** @type {Change[]} */
@@ -30,9 +32,14 @@ export class Single {
           `${verdict}: ${score.reasons.join("; ")} (model ${score.model})`;
       }
       say(await showLabels(this.id));
-      await putOnStage(page);
+      const strip = new StateStrip();
+      const show = async (state = 0) => {
+        await putOnStage(page, state ? `/states/${state}` : "");
+        strip.mark(state);
+      };
+      await (row.trajectories ? new Player(page, show).load() : show());
       if (!row.states) return;
-      await strip.load(`/pages/${this.id}`, (state) => enqueue(() => putOnStage(page, state)));
+      await strip.load(`/pages/${this.id}`, (state) => enqueue(() => show(state)));
       strip.mark(0);
     });
   }

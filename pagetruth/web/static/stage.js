@@ -1,7 +1,7 @@
-// Putting a capture, or one of its states, on show.
+// Putting a capture, or one of its screens, on show.
 
+/** @import { Labelled } from "./details.js" */
 import { BoxLayer } from "./boxes.js";
-import { StateStrip } from "./states.js";
 import { call, find, WORDS } from "./support.js";
 import { ElementTree } from "./tree.js";
 
@@ -9,14 +9,19 @@ import { ElementTree } from "./tree.js";
  * @typedef {{fit: boolean, reason: string | null, by: string, time: string, held_out?: boolean}} Label
  *
  * @typedef {object} Page
- * @property {{id: string, url: string, viewport: string, time: string, states: number | null}} row
+ * @property {{id: string, url: string, viewport: string, time: string, states: number | null, trajectories: number | null}} row
  * @property {{value: number, fit: boolean, model: string, reasons: string[]} | null} score
  * @property {Label | null} label
+ *
+ * @typedef {object} Screen
+ * @property {string} final_url
+ * @property {{scale: number}} viewport
+ * @property {{width: number, height: number}} screenshot
+ * @property {Labelled[]} elements
  */
 
 /** @type {BoxLayer} */
 export const layer = new BoxLayer();
-export const strip = new StateStrip();
 /** @type {ElementTree} */
 const tree = new ElementTree((element) => layer.pinAndReveal(element));
 layer.onPin = (element) => tree.reveal(element);
@@ -32,11 +37,14 @@ export function clearStage(page) {
   tree.show([]);
 }
 
-/** @type {(page: Page, state?: number) => Promise<void>} */
-export async function putOnStage(page, state = 0) {
+/**
+ * `part` is the path of a state or a trajectory's screen, such as `/states/2`.
+ * @type {(page: Page, part?: string) => Promise<Screen>}
+ */
+export async function putOnStage(page, part = "") {
   clearStage(page);
   const { row } = page;
-  const path = `/pages/${row.id}${state ? `/states/${state}` : ""}`;
+  const path = `/pages/${row.id}${part}`;
   find("#record-link").setAttribute("href", `${path}/record`);
   find("#shot-link").setAttribute("href", `${path}/screenshot`);
   find("#html-link").setAttribute("href", `/pages/${row.id}/html`);
@@ -50,7 +58,7 @@ export async function putOnStage(page, state = 0) {
   find("#stage").style.setProperty("--width", `${record.viewport.width}px`);
   find("#sheet").hidden = false;
   find("#stage").scrollTop = 0;
-  strip.mark(state);
   layer.show(record);
   tree.show(record.elements);
+  return record;
 }

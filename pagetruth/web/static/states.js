@@ -1,6 +1,7 @@
 // A page's states as a strip, each with the action that led to it.
 
-import { call, find, findAll, make, makeShape } from "./support.js";
+import { drawActions } from "./marks.js";
+import { call, find, findAll, make } from "./support.js";
 
 /**
  * @typedef {{type: string, point?: number[], delta?: number[]}} Action
@@ -61,16 +62,8 @@ export class StateStrip {
     const earlier = this.#states.find(({ screenshot }) => screenshot.file.startsWith(`${before}.`));
     if (!earlier) return null;
     const { width, height } = earlier.screenshot;
-    const marks = makeShape("svg", { viewBox: `0 0 ${width} ${height}`, class: "action" });
     const size = Math.max(width, height) / (file === "thumbnail" ? 16 : 50);
-    for (const { point, delta } of actions) {
-      const [x, y] = point ?? [width / 2, height / 2];
-      if (delta) {
-        const [dx, dy] = delta.map((value) => Math.sign(value) * size * 2);
-        const head = `m${-dx / 2 - dy / 2} ${-dy / 2 - dx / 2}L${x + dx} ${y + dy}l${dy / 2 - dx / 2} ${dx / 2 - dy / 2}`;
-        marks.append(makeShape("path", { d: `M${x - dx} ${y - dy}L${x + dx} ${y + dy}${head}` }));
-      } else if (point) marks.append(makeShape("circle", { cx: x, cy: y, r: size }));
-    }
+    const marks = drawActions(actions, earlier.screenshot, size);
     const src = `${this.#path}/states/${earlier.state.number}/${file}`;
     return make(
       "span",

@@ -1,10 +1,11 @@
 // The keys and buttons of the page that shows a capture.
 
-import { enqueue, ifIdle } from "./actions.js";
+import { enqueue, ifIdle, say } from "./actions.js";
 import { Queue } from "./queue.js";
 import { Single } from "./single.js";
 import { layer } from "./stage.js";
 import { find, findAll } from "./support.js";
+import { isStepping } from "./trajectories.js";
 
 const id = find("#stage").dataset.page;
 const session = id ? new Single(id) : new Queue();
@@ -23,8 +24,15 @@ addEventListener("keydown", (event) => {
     return;
   }
   if (event.key === "Escape") layer.pin(undefined);
+  if (isStepping() && (event.key === "ArrowLeft" || event.key === "ArrowRight")) {
+    event.preventDefault();
+    find(event.key === "ArrowLeft" ? "#step-back" : "#step-on").click();
+  }
   const control = /^\w$/.test(event.key) && find(`[data-key="${event.key.toLowerCase()}"]`);
-  if (control && (!event.repeat || control.dataset.step)) control.click();
+  // A digit could be meant as a step's number, and a label is on the page, which is not on show.
+  if (control && isStepping() && control.closest(".verdicts"))
+    say("The label keys are off while a trajectory is shown.");
+  else if (control && (!event.repeat || control.dataset.step)) control.click();
 });
 
 find("#stage").focus({ preventScroll: true });
