@@ -3,7 +3,7 @@
 import re
 
 from pagetruth.net.politeness.forgotten import forgotten_domain
-from pagetruth.net.urls import site_of, web_address
+from pagetruth.net.urls import site_of, web_address, web_origin
 from pagetruth.records.errors import InputError
 from pagetruth.records.ids import ADDED_DIGITS, CaptureId
 from pagetruth.records.record import NO_URL, Record
@@ -40,7 +40,7 @@ def _id_of(capture: Capture) -> CaptureId:
 
 
 def _refuse_forgotten(store: FileStore, record: Record) -> None:
-    for address in filter(None, map(web_address, {record.url, record.final_url})):
+    for address in filter(None, map(web_origin, {record.url, record.final_url})):
         if domain := forgotten_domain(store, address.hostname):
             raise InputError(
                 f"{domain} was forgotten, so {record.url} is not added. "

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pagetruth.records.errors import InputError
 from pagetruth.store import dataset as stored
+from pagetruth.store.saved import advice_on_saved
 from pagetruth.store.shot import Shot, StoredShot
 from pagetruth.store.uris import scheme_of
 
@@ -38,7 +39,7 @@ def open_dataset(
         advice = (
             "If it was lost, `pagetruth verify --repair` rebuilds it."
             if create
-            else "To start a new dataset, pass create=True."
+            else advice_on_saved(Path(place).parent) or "To start a new dataset, pass create=True."
         )
         raise InputError(
             f"There is no index at {place}. Give the crawl's STORE_URI and any INDEX_URI. {advice}"

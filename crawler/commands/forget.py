@@ -102,10 +102,10 @@ def _domain(text: str) -> str:
 
 
 def _is_of(page: "IndexedPage", domain: str) -> bool:
-    from pagetruth.net.urls import is_within, parse_url
+    from pagetruth.net.urls import is_within, web_origin
 
-    urls = filter(None, [page.row.url, page.row.final_url])
-    return any(is_within(parse_url(url).hostname, domain) for url in urls)
+    addresses = map(web_origin, filter(None, [page.row.url, page.row.final_url]))
+    return any(is_within(address.hostname, domain) for address in addresses if address)
 
 
 def _show(pages: list["IndexedPage"], domain: str) -> None:

@@ -29,7 +29,7 @@ class Command(ProjectCommand):
         failures = [reason for reason in Reason if reason.outcome is Outcome.FAILED]
         reasons = opts.reason or [*failures, Flag.INCOMPLETE]
         failed, flagged = [], []
-        for row in (page.row for page in index.pages()):
+        for row in (page.row for page in index.pages() if not page.row.is_added):
             if row.reason in reasons:
                 failed.append(row.capture_id.page)
             elif Flag.INCOMPLETE in reasons and Flag.INCOMPLETE in (row.flags or ()):

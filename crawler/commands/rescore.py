@@ -38,7 +38,7 @@ class Command(ProjectCommand):
 
         def rescore(page: IndexedPage, capture: Capture) -> tuple[bool, bool]:
             score = score_capture(scorer, capture, config.follow_threshold)
-            if frontier and (page.label or score).fit:
+            if frontier and not page.row.is_added and (page.label or score).fit:
                 frontier.follow(
                     page.row.capture_id.page, links_to_follow(capture.record), score.value
                 )

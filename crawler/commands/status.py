@@ -1,11 +1,16 @@
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
-from crawler.command import ProjectCommand
+from crawler.command import ProjectCommand, program
 from pagetruth.records.errors import StorageError
+from pagetruth.records.ids import CaptureId
 from pagetruth.store.uris import scheme_of
+
+if TYPE_CHECKING:
+    from pagetruth.store.files import FileStore
 
 
 class Command(ProjectCommand):
@@ -25,7 +30,9 @@ class Command(ProjectCommand):
 
         store = open_store(str(settings["STORE_URI"]))
         uri = frontier_uri(settings, store)
-        if not (scheme_of(uri) or Path(uri).expanduser().exists()):
+        # A shared frontier is read without the right to list the store.
+        is_uncrawled = not scheme_of(uri) and _has_only_added_shots(store)
+        if not (scheme_of(uri) or is_uncrawled or Path(uri).expanduser().exists()):
             raise StorageError(
                 f"There is no frontier at {uri}. Crawl first, or give the crawl's STORE_URI."
             )
@@ -37,3 +44,10 @@ class Command(ProjectCommand):
         for name, figure in status.figures().items():
             reasons = ", ".join(f"{reason} {n:,}" for reason, n in parts.get(name, {}).items())
             print(f"{name:<16} {figure:>10}  {reasons}".rstrip())
+        if is_uncrawled:
+            print(f"Added shots are not counted here. `{program()} pages` lists them.")
+
+
+def _has_only_added_shots(store: "FileStore") -> bool:
+    are_added = (bool(CaptureId.of_file(key).added) for key in store.keys("data/"))
+    return next(are_added, False) and all(are_added)

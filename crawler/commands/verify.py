@@ -1,6 +1,7 @@
 import argparse
 import itertools
 from collections import Counter
+from pathlib import Path
 
 from scrapy.settings import Settings
 
@@ -33,6 +34,7 @@ class Command(ProjectCommand):
         from pagetruth.archives.checking import ArchiveCheck
         from pagetruth.frontier.crawl_state import FrontierState
         from pagetruth.store.captures import SET_ASIDE
+        from pagetruth.store.saved import advice_on_saved
         from pagetruth.store.verify.findings import Fault, Inspection
         from pagetruth.store.verify.repair import Repair
 
@@ -40,7 +42,10 @@ class Command(ProjectCommand):
             raise InputError("--force is for --repair.")
         store, index = open_dataset(settings)
         if not any(next(store.keys(folder), None) for folder in ("meta/", "data/")):
-            raise InputError(f"No crawl has written to {store.location}. Give its STORE_URI.")
+            raise InputError(
+                advice_on_saved(Path(store.location))
+                or f"No crawl has written to {store.location}. Give its STORE_URI."
+            )
         frontier = frontier_of(settings, store)
         crawl = FrontierState(frontier)
         inspection = Inspection(store, index, crawl, ArchiveCheck(store))
@@ -82,6 +87,8 @@ class Command(ProjectCommand):
             print(f"The frontier lacks {unknown:,} of them. List their URLs to refresh them.")
         if labels := sum(finding.is_labelled for finding in damaged):
             print(f"{labels:,} of the damaged captures have labels, which are kept.")
+        if added := sum(bool(finding.id.added) for finding in damaged):
+            print(f"{added:,} of the damaged captures were added. Add them again to restore them.")
         if opts.repair and (found[Fault.DAMAGED] or found[Fault.STRAY]):
             print(f"Their files are in {store.location}/{SET_ASIDE}")
         if found and opts.repair:

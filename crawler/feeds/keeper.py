@@ -88,7 +88,7 @@ class ItemKeeper:
         self._counts["captures"] += bool(row.record)
         if wants_elements and not self.changes_elements and not (kept and kept.has_elements):
             items += self.elements_of(row)
-        elif row.record and not (kept and kept.has_elements >= wants_elements):
+        elif row.record and not row.is_added and not (kept and kept.has_elements >= wants_elements):
             self._counts["not kept"] += 1
         own = unpacked(kept.items.splitlines() if kept else (), self.packages)
         return items + [item for item in own if wants_elements or not isinstance(item, ElementItem)]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from pagetruth.records.errors import DamagedCaptureError
-from pagetruth.records.record import Record, StateRecord, encode_record
+from pagetruth.records.record import Record, StateRecord, decode_record, encode_record
 from pagetruth.records.states import ScreenState
 from pagetruth.records.trajectories import Trajectory
 from pagetruth.store.captures import Capture
@@ -71,7 +71,8 @@ def content_digest(capture: Capture) -> str:
     """Of all its files. It is the same whatever they are named."""
     nameless, digest = renamed(capture, name_of(capture.record), ""), hashlib.sha256()
     for part in (nameless, *nameless.states, *nameless.screens):
-        digest.update(encode_record(part.record) + part.screenshot + part.html.encode())
+        record = decode_record(encode_record(part.record))  # as when it is read back: 1 is 1.0
+        digest.update(encode_record(record) + part.screenshot + part.html.encode())
     return digest.hexdigest()
 
 

@@ -1,5 +1,6 @@
 """Shots that the user adds, and the files of trajectories."""
 
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -103,3 +104,78 @@ def test_adding_does_not_hide_that_an_index_was_lost(dataset, shot, project):
     dataset.add(shot)
     with pytest.raises(pagetruth.InputError, match="verify --repair"):
         pagetruth.open_dataset(project.store, project.store / "other.sqlite", create=True)
+
+
+def output(project, *words, status=0):
+    result = project.run(*words)
+    assert result.returncode == status, result.stderr
+    return result.stdout + result.stderr
+
+
+def test_saved_shots_are_exported_by_following_the_advice(shot, project):
+    same_name = [shot, made_up_shot("Find hats")]
+    paths = [each.save(project.store) for each in same_name]
+    made_up_shot("Alone", url="about:blank").trajectories[0].end.save(project.store)
+    assert paths[0] != paths[1]
+    target = project.folder / "out"
+    advice = project.run("export", "coco", target).stderr.split("`")[1]
+    assert advice in project.run("verify", "--repair").stderr
+    assert "3 of 3" in output(project, *shlex.split(advice)[1:])
+    output(project, "export", "coco", target)
+    with pagetruth.open_dataset(project.store) as dataset:
+        assert [pictures(dataset.add(each)) for each in same_name] == list(map(pictures, same_name))
+    assert sorted(row["trajectories"] or 0 for row in project.rows()) == [0, 1, 2]
+
+
+def test_a_damaged_saved_shot_is_named_and_the_others_are_added(shot, project):
+    folder = project.folder / "saved"
+    shot.save(folder).with_suffix(".t002.png").unlink()
+    made_up_shot().save(folder)
+    said = output(project, "add", folder, status=1)
+    assert ".t002.png" in said
+    assert "1 of 2" in said
+
+
+def test_verify_mends_added_shots_without_a_frontier(dataset, project):
+    project.settings["SCORER_URI"] = "none"
+    shots = [made_up_shot(goal, actions=ACTIONS[:1]) for goal in "abcde"]
+    whole, missing, broken, rowless, unfinished = (dataset.add(shot).row for shot in shots)
+    assert output(project, "verify") == "Checked 5 rows. All is in order.\n"
+    dataset.store.delete(missing.record.replace(".json", ".t002.json"))
+    dataset.store.put(broken.record.replace(".json", ".t001.png"), b"no picture")
+    dataset.index.delete(rowless.id)
+    dataset.index.delete(unfinished.id)
+    for ending in (".json", ".png", ".html.gz"):  # as after a crash: only its screens are there
+        dataset.store.delete(unfinished.record.replace(".json", ending))
+    said = output(project, "verify", "--repair", "--force")
+    assert "2 captures with a missing or damaged file" in said
+    assert " 0 URLs wait" in said
+    assert [shot.row for shot in dataset] == [whole, rowless]
+    assert {CaptureId.of_file(key).page for key in dataset.store.keys("data/")} == {
+        whole.id,
+        rowless.id,
+    }
+    assert dataset.add(shots[1]).row == missing
+
+
+def test_an_added_shot_stays_fit_until_a_person_says_otherwise(dataset, project):
+    page_id = dataset.add(made_up_shot(url="about:blank")).row.id
+    assert "Scored 1 captures" in output(project, "rescore", "--follow")
+    assert "Added shots are not counted" in output(project, "status")
+    (found,) = dataset.captures(fit=True)
+    assert not found.score.fit
+    (project.folder / "labels.csv").write_text(f"id,label\n{page_id},unfit\n")
+    output(project, "labels", "import", project.folder / "labels.csv")
+    assert [shot.fit for shot in dataset.captures(fit=False)] == [False]
+
+
+def test_a_forgotten_site_loses_its_screens_and_cannot_be_added(dataset, shot, project):
+    dataset.add(shot)
+    dataset.add(made_up_shot(url=f"{URL}?{'a' * 5000}"))
+    other = dataset.add(made_up_shot(url="file:///shop.example.com/a.html")).row
+    output(project, "forget", "shop.example.com", "--yes")
+    assert {CaptureId.of_file(key).page for key in dataset.store.keys("data/")} == {other.id}
+    with pytest.raises(pagetruth.InputError, match="forget --undo"):
+        dataset.add(shot)
+    output(project, "forget", "shop.example.com", "--undo")
+    assert dataset.add(shot).row.trajectories == 2

@@ -2,8 +2,6 @@
 
 import contextlib
 
-import pytest
-
 from pagetruth.records.record import Profile
 from pagetruth.records.rows import Score
 from pagetruth.store.index import open_index, sqlite

@@ -13,6 +13,7 @@ from pagetruth.net.urls.page_url import (
     parse_url,
     site_of,
     web_address,
+    web_origin,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "parse_url",
     "site_of",
     "web_address",
+    "web_origin",
 ]

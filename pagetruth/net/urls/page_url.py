@@ -149,9 +149,15 @@ def web_address(url: str) -> PageUrl | None:
         return None
 
 
+def web_origin(url: str) -> PageUrl | None:
+    """Also of a URL that could not be crawled, for its length or its password."""
+    found = re.match(r"(?i)(https?://)(?:[^/?#]*@)?([^/?#]*)", url)
+    return web_address(found[1] + found[2]) if found else None
+
+
 def site_of(url: str) -> str:
     """Shots that are not from the web count as one site."""
-    return address.site if (address := web_address(url)) else "local"
+    return origin.site if (origin := web_origin(url)) else "local"
 
 
 @functools.cache

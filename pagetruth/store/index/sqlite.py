@@ -12,6 +12,7 @@ from pagetruth.records.rows import IndexedPage, Label, PageRow, Score
 from pagetruth.store.columns import JSON_FIELDS, label_columns, row_columns, score_columns
 from pagetruth.store.database import Database
 from pagetruth.store.index.schema import MIGRATIONS, is_drawn, upgraded_score
+from pagetruth.store.saved import advice_on_saved
 from pagetruth.store.selection import SQL_FUNCTIONS
 
 _FIELDS = (*PageRow.__struct_fields__, "added", "site_drawn")
@@ -106,8 +107,9 @@ class SqliteIndex:
     ) -> Iterator[IndexedPage]:
         if not self._path.exists():
             raise StorageError(
-                f"There is no index at {self._path}. Crawl first, or give the crawl's STORE_URI. "
-                "If it was lost, `pagetruth verify --repair` rebuilds it."
+                advice_on_saved(self._path.parent)
+                or f"There is no index at {self._path}. Crawl first, or give the crawl's "
+                "STORE_URI. If it was lost, `pagetruth verify --repair` rebuilds it."
             )
         query = f"SELECT * FROM pages WHERE position > ? AND {condition} ORDER BY position LIMIT ?"
         position = 0
