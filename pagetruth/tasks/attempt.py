@@ -6,11 +6,13 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from pagetruth.browser.session.session import Session
+from pagetruth.records.errors import InputError
 from pagetruth.records.record import Element
 from pagetruth.records.trajectories import StepAction
 from pagetruth.screens.screen import Control
 from pagetruth.tasks.checks import SCRIPT
 from pagetruth.tasks.environment import Environment, Traffic
+from pagetruth.tasks.faults import is_error_page, lacks_content
 from pagetruth.tasks.view import View
 
 FEWEST_STEPS, MOST_STEPS = 2, 12
@@ -22,7 +24,11 @@ class Dropped(StrEnum):
     NO_TARGET = auto()
     NO_EFFECT = auto()
     LENGTH = auto()
+    DETOUR = auto()
+    REPEAT = auto()
+    REFUSED = auto()
     PAGE_ERROR = auto()
+    RECIPE_ERROR = auto()
     HELD_AT_START = auto()
     REPLAY_FAILED = auto()
 
@@ -40,6 +46,13 @@ class Taken(NamedTuple):
 
 
 async def perform(session: Session, action: StepAction) -> None:
+    try:
+        await _send(session, action)
+    except InputError as error:
+        raise DropError(Dropped.NO_TARGET, str(error)) from error
+
+
+async def _send(session: Session, action: StepAction) -> None:
     match action:
         case StepAction("click", point) if point:
             await session.click(point)
@@ -71,6 +84,7 @@ class Attempt:
         self.session = session
         self.traffic = traffic
         self.steps: list[Taken] = []
+        self.has_acted = False
 
     async def look(self) -> None:
         view = View(await self.session.observe(), await self.session.scrolled())
@@ -81,8 +95,17 @@ class Attempt:
         if len(self.steps) == MOST_STEPS:
             raise DropError(Dropped.LENGTH)
         self.steps.append(Taken(self.view, action, target.element.id if target else None))
+        self.has_acted = True
         await perform(self.session, action)
         await self.look()
+        if is_error_page(self.view):
+            raise DropError(Dropped.PAGE_ERROR, self.view.record.final_url)
+        if self.traffic.refused and lacks_content(self.view, self.steps[0].view, self.page):
+            raise DropError(Dropped.REFUSED, self.view.record.final_url)
+
+    def take_back_hover(self) -> None:
+        """Only before a click at the same point, which moves the pointer there anyway."""
+        self.view = self.steps.pop().view
 
     async def click(self, control: Control) -> None:
         await self.act(StepAction("click", self.view.point_of(control)), control)
@@ -129,10 +152,14 @@ class Attempt:
     ) -> list[Control]:
         """Those that the rules of states let one press. A submit button counts as a value."""
         controls = [c for c in controls if not self._view_of(c.element).is_framed(c.element)]
-        named = [(self._described(c.element), c.element.name or c.label) for c in controls]
-        risks = await self.session.run(SCRIPT, "risksOf", named)
+        risks = await self.ask_about("risksOf", controls)
         allowed = {"none", "value"} if may_set_value else {"none"}
         return [control for control, risk in zip(controls, risks, strict=True) if risk in allowed]
+
+    async def ask_about(self, call: str, controls: Sequence[Control]) -> Any:
+        """A call of `walker/tasks/main.js` that answers for each."""
+        named = [(self._described(c.element), c.element.name or c.label) for c in controls]
+        return await self.session.run(SCRIPT, call, named)
 
     async def _take(self, way: dict[str, Any]) -> bool:
         """One step of a way from `walker/tasks/way.js`. False if it has none that helps."""

@@ -20,7 +20,7 @@ const CHANGES_A_VALUE = `${VALUE_ROLES}, [type=file], [type=reset], [type=submit
 const WORDED = ["aria-label", "title", "alt", "value", "data-tooltip", "data-original-title"];
 const NAMING =
   /^(id|class|name|href|src|xlink:href|onclick|formaction|hx-get|data-(action|icon|test\w*))$/;
-const SETS_SCHEME =
+export const SETS_SCHEME =
   /\b(dark|light|night) (mode|theme)\b|\b(toggle|switch) theme\b|\btheme (toggle|switch)/;
 const MAX_PARTS = 12;
 const A_QUESTION = /[?？؟]\W*$/;

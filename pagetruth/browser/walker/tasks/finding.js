@@ -7,7 +7,9 @@ import {
   clientRectOf,
   isBodyOrRoot,
   localNameOf,
+  selfAndAbove,
 } from "../dom.js";
+import { elementsAt } from "../settle/screen.js";
 
 /**
  * @typedef {object} Known
@@ -32,7 +34,7 @@ export function screenBoxOf(element) {
 }
 
 /** @param {string} text */
-const lettersOf = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const lettersOf = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 /** @type {(element: Element, known: Known) => number} */
 function distanceFrom(element, { attributes, words, box, isUnscrolled }) {
@@ -49,11 +51,18 @@ function distanceFrom(element, { attributes, words, box, isUnscrolled }) {
   return differences * DIFFERENCE + Math.min(distance, DIFFERENCE) + distance / 1e3;
 }
 
-/** @type {(known: Known, elements?: Element[]) => Element | null} */
-export function findKnown(known, elements = allElements()) {
+/** @type {(known: Known) => Element | null} */
+export function findKnown(known) {
+  const [x, y, width, height] = known.box;
+  const atItsPlace = selfAndAbove(elementsAt(x + width / 2, y + height / 2)[0]);
+  return nearestTo(known, atItsPlace, 1) ?? nearestTo(known, allElements(), Infinity);
+}
+
+/** @type {(known: Known, elements: Element[], limit: number) => Element | null} */
+function nearestTo(known, elements, limit) {
   /** @type {Element | null} */
   let best = null;
-  let least = Infinity;
+  let least = limit;
   for (const element of elements) {
     const distance = localNameOf(element) === known.tag ? distanceFrom(element, known) : Infinity;
     if (distance < least) [best, least] = [element, distance];

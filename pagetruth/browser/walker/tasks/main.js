@@ -1,9 +1,9 @@
 // The calls for making a trajectory and for checking its end. See records/trajectories.py.
 
 /** @import { Known } from "./finding.js" */
-import { allElements, attributeOf, isRendered, localNameOf, openRoots, selected } from "../dom.js";
-import { isUnfitToPress, mayHarm } from "../states/harm.js";
+import { attributeOf, isRendered, localNameOf, openRoots, selected } from "../dom.js";
 import { findKnown, screenBoxOf } from "./finding.js";
+import { allLinks, offerOf, riskOf, shownControls } from "./offers.js";
 import { uniqueSelector } from "./selectors.js";
 import { turnDown, turnTowards, wayPast } from "./way.js";
 
@@ -12,16 +12,17 @@ import { turnDown, turnTowards, wayPast } from "./way.js";
 /** @param {string} selector */
 const firstOf = (selector) => openRoots().flatMap(([root]) => selected(root, selector))[0] ?? null;
 
+/** @param {HTMLElement} element */
+// biome-ignore lint/performance/useDomNodeTextContent: hidden text must not count
+const shownWordsOf = (element) => element.innerText.replace(/\s+/g, " ");
+
 /** @param {Condition} condition */
 function conditionHolds({ type, value, selector = "body", attribute = "" }) {
   if (type === "url") return location.href === value;
   /** @type {any} */
   const element = firstOf(selector);
   if (!element) return false;
-  if (type === "text") {
-    // biome-ignore lint/performance/useDomNodeTextContent: hidden text must not count
-    return isRendered(element) && element.innerText.replace(/\s+/g, " ").includes(value);
-  }
+  if (type === "text") return isRendered(element) && shownWordsOf(element).includes(`${value}`);
   return (type === "attribute" ? attributeOf(element, attribute) : element[type]) === value;
 }
 
@@ -48,12 +49,21 @@ export const calls = {
   },
 
   /** @param {[Known, string][]} controls each with its name */
-  risksOf(controls) {
-    const elements = allElements();
+  risksOf: (controls) =>
+    controls.map(([known, name]) => {
+      const element = findKnown(known);
+      return element && riskOf(element, name);
+    }),
+
+  /** @param {[Known, string][]} controls */
+  offersOf(controls) {
+    const shown = shownControls();
     return controls.map(([known, name]) => {
-      const element = findKnown(known, elements);
-      if (!element || mayHarm(element, name)) return "harm";
-      return isUnfitToPress(element) ? "value" : "none";
+      const element = findKnown(known);
+      return element && offerOf(element, name, shown);
     });
   },
+
+  allLinks,
+  pageText: () => shownWordsOf(document.body),
 };

@@ -1,0 +1,1 @@
+"""The recipe for tasks without typing: through links, menus, tabs and dialogs to an end."""

@@ -1,0 +1,57 @@
+"""What going from one address to another means."""
+
+import re
+from urllib.parse import SplitResult, parse_qsl, urlsplit
+
+from pagetruth.records.trajectories import TaskKind
+
+_FILTER_KEY = re.compile(
+    r"(?i)filter|facet|label|milestone|project|assignee|poster|author|owner|state|status|type"
+    r"|categor|collection|tag|topic|brand|colou?r|price|archived|year"
+)
+_SORT_KEY = re.compile(r"(?i)sort|order")
+_NO_FILTER = {"all", "any", "0", "{}"}
+
+
+def is_same_page(one: str, other: str) -> bool:
+    """Whatever their queries."""
+    return _path_of(one) == _path_of(other)
+
+
+def is_below(inner: str, outer: str) -> bool:
+    return _path_of(inner).startswith(f"{_path_of(outer)}/")
+
+
+def refinement(before: str, after: str) -> TaskKind | None:
+    """Whether the new query filters or sorts the page."""
+    keys = [key for key, value in _query_of(after) - _query_of(before) if value not in _NO_FILTER]
+    if not is_same_page(before, after):
+        return None
+    if any(map(_FILTER_KEY.search, keys)):
+        return TaskKind.FILTER
+    return TaskKind.SORT if any(map(_SORT_KEY.search, keys)) else None
+
+
+def filters_of(url: str) -> set[tuple[str, str]]:
+    query = _query_of(url)
+    return {(key, value) for key, value in query if _FILTER_KEY.search(key)} - {
+        (key, value) for key, value in query if value in _NO_FILTER
+    }
+
+
+def identity_of(url: str) -> tuple[str, frozenset[tuple[str, str]]]:
+    return _path_of(url), _query_of(url)
+
+
+def _route_of(url: str) -> SplitResult:
+    """A router may keep its path and query in the fragment."""
+    return urlsplit(re.sub(r"/?#!?/", "/", url, count=1))
+
+
+def _path_of(url: str) -> str:
+    route = _route_of(url)
+    return route.netloc + route.path.rstrip("/")
+
+
+def _query_of(url: str) -> frozenset[tuple[str, str]]:
+    return frozenset(parse_qsl(_route_of(url).query))

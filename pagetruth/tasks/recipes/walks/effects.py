@@ -1,0 +1,150 @@
+"""Pressing one control, telling what that brought, and finding a check that means it."""
+
+import random
+from typing import NamedTuple
+
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Element
+from pagetruth.records.trajectories import Condition, TaskKind
+from pagetruth.screens.screen import Control, plain
+from pagetruth.screens.text import quotable
+from pagetruth.screens.visual import Look
+from pagetruth.tasks.attempt import FEWEST_STEPS, Attempt, DropError, Dropped
+from pagetruth.tasks.checks import SCRIPT, those_holding
+from pagetruth.tasks.recipes.walks import addresses
+from pagetruth.tasks.recipes.walks.offers import SORT, Choice, Use
+from pagetruth.tasks.recipes.walks.wording import Effect, Move
+from pagetruth.tasks.view import View
+
+_ORDERS = ("ascending", "descending")
+_MARKS = [
+    *((name, "true") for name in ("aria-selected", "aria-checked", "aria-expanded")),
+    ("open", ""),
+    *(("aria-sort", order) for order in _ORDERS),
+]
+_FEW_TEXTS = 3
+
+
+class Outcome(NamedTuple):
+    move: Move
+    check: list[Condition]
+    """Empty if a walk cannot end here."""
+
+
+async def press(attempt: Attempt, choice: Choice, way: list[Move], rng: random.Random) -> Outcome:
+    if choice.offer.may_hover and await _opens_on_hover(attempt, choice.control):
+        return Outcome(Move(choice.name, Effect.MENU), [])
+    if choice.offer.url and not await attempt.environment.may_visit(choice.offer.url):
+        raise DropError(Dropped.NO_TARGET, f"{choice.offer.url} may not be visited")
+    before, document, refused = attempt.view, attempt.session.page, attempt.traffic.refused
+    selector = await attempt.selector_of(_marked_part(before, choice))
+    marks = [Condition("attribute", value, selector, name) for name, value in _MARKS]
+    unmet = set(marks) - set(await those_holding(marks, attempt.session))
+    text = await attempt.session.run(SCRIPT, "pageText")
+
+    await attempt.click(choice.control)
+    effect = _effect_of(choice, before, attempt.view, way)
+    check = await those_holding([mark for mark in marks if mark in unmet], attempt.session)
+    if effect is Effect.SORT and check and _turns_order(attempt, rng):
+        await attempt.click(await attempt.reach(choice.control))
+        check = await those_holding([mark for mark in marks if mark not in check], attempt.session)
+    order = next((str(mark.value) for mark in check if mark.value in _ORDERS), "")
+
+    start, url = before.record.final_url, attempt.view.record.final_url
+    is_new = attempt.session.page is not document
+    if attempt.traffic.refused > refused and _is_stale(effect, before, attempt.view, is_new):
+        raise DropError(Dropped.REFUSED, f"after {choice.name.words}")
+    if effect in {Effect.MENU, Effect.PAGE}:
+        check = []
+    elif effect is Effect.DIALOG or (not check and url == start and choice.use is not Use.ITEM):
+        check = _new_text(before, attempt.view, text) if effect is not Effect.SORT else []
+    is_end = effect is not Effect.MENU and (check or url != start)
+    if is_end and url != attempt.steps[0].view.record.final_url:
+        check = [Condition("url", url), *check]
+    if effect is not Effect.MENU and not choice.name.words.startswith('"'):
+        check = []  # an icon has no words to ask for it by
+    is_outside = not (addresses.is_below(url, start) or addresses.is_same_page(url, start))
+    return Outcome(Move(choice.name, effect, is_outside, order), check if is_end else [])
+
+
+async def _opens_on_hover(attempt: Attempt, control: Control) -> bool:
+    if attempt.session.input.is_touch:
+        return False
+    before = attempt.view
+    await attempt.hover(control)
+    if not (opens := len(_new_controls(before, attempt.view)) > 1):
+        attempt.take_back_hover()
+    return opens
+
+
+def _turns_order(attempt: Attempt, rng: random.Random) -> bool:
+    return len(attempt.steps) < FEWEST_STEPS or rng.random() < 0.3
+
+
+def _marked_part(view: View, choice: Choice) -> Element:
+    """The element whose attributes will tell that it is open, chosen or sorted by."""
+    element = choice.control.element
+    if element.tag == "summary":
+        return next(view.ancestors(element))
+    lineage = [element, *view.ancestors(element)] if choice.use is Use.COLUMN else []
+    cells = (e for e in lineage if e.tag == "th" or e.attributes.get("role") == "columnheader")
+    return next(cells, element)
+
+
+def _effect_of(choice: Choice, before: View, after: View, way: list[Move]) -> Effect:
+    start, url = before.record.final_url, after.record.final_url
+    role, is_in_menu = choice.control.element.role, way and way[-1].effect is Effect.MENU
+    if choice.use is Use.TAB:
+        return Effect.TAB
+    if not addresses.is_same_page(start, url):
+        if choice.use is Use.COLUMN or not choice.name.words.startswith('"'):
+            raise DropError(Dropped.NO_EFFECT, f"{choice.name.words} leads away")
+        return Effect.TAB if choice.control.look is Look.TAB else Effect.PAGE
+    if _dialogs_on(after) > _dialogs_on(before) and _is_modal(after):
+        return Effect.DIALOG
+    if addresses.identity_of(start) == addresses.identity_of(url) and choice.use is Use.OPENER:
+        new = _new_controls(before, after)
+        if role == "treeitem":
+            return Effect.BRANCH
+        is_menu = choice.control.look in {Look.SELECT, Look.ICON, Look.MENU}
+        return Effect.MENU if is_menu or any(c.look is Look.MENU for c in new) else Effect.SECTION
+    if choice.use is Use.COLUMN or (is_in_menu and SORT.search(way[-1].name.words)):
+        return Effect.SORT
+    if kind := addresses.refinement(start, url):
+        return Effect.SORT if kind is TaskKind.SORT else Effect.FILTER
+    if choice.use is Use.FACET or before.capture.screenshot == after.capture.screenshot:
+        raise DropError(Dropped.NO_EFFECT, choice.name.words)
+    return Effect.CHOICE
+
+
+def _dialogs_on(view: View) -> int:
+    return sum(e.category is Category.DIALOG for e in view.screen.rendered.shown)
+
+
+def _is_modal(view: View) -> bool:
+    """Menus are built of dialogs too."""
+    return not any(component.look is Look.MENU for component in view.screen.components)
+
+
+def _new_controls(before: View, after: View) -> list[Control]:
+    old = {(control.label, control.look) for control in before.screen.controls}
+    return [control for control in after.controls if (control.label, control.look) not in old]
+
+
+def _new_texts(before: View, after: View) -> list[Element]:
+    old = {element.text for element in before.record.elements}
+    return [element for element in after.screen.lasting if element.text not in old]
+
+
+def _new_text(before: View, after: View, earlier_text: str) -> list[Condition]:
+    """The first words that have appeared, and were nowhere on the page."""
+    lines = (quotable(element.line_texts[0]) for element in _new_texts(before, after))
+    telling = (line for line in lines if len(plain(line)) > 5 and line not in earlier_text)
+    return [Condition("text", line) for line in telling][:1]
+
+
+def _is_stale(effect: Effect, before: View, after: View, is_new_document: bool) -> bool:
+    """After a refused request. A list that was to change may look whole, and be the old one."""
+    if effect in {Effect.SORT, Effect.FILTER, Effect.CHOICE}:
+        return not is_new_document
+    return len(_new_texts(before, after)) < _FEW_TEXTS

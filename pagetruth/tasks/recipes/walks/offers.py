@@ -1,0 +1,158 @@
+"""The controls of a screen that a walk may take, each with the name that a goal can give it."""
+
+import random
+import re
+from enum import StrEnum, auto
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+
+from pagetruth.screens.controls import PRESSED
+from pagetruth.screens.places import Places
+from pagetruth.screens.screen import Control, plain
+from pagetruth.screens.visual import Look
+from pagetruth.tasks.attempt import Attempt
+from pagetruth.tasks.view import View
+
+SORT = re.compile(r"(?i)\b(sort\w*|order by|trier|ordenar|ordina)\b|排序|並び替え")
+FILTER = re.compile(r"(?i)\b(filt(er|r)\w*|facets?|refine)\b")
+_OPENS = re.compile(r"(?i)modal|dialog|accordion|collaps|dropdown|burger|toggler")
+# Paging, words that say nothing or change with time, hashes, and signs.
+_NO_NAME = re.compile(
+    r"(?i)^\W*(next|prev(ious)?|first|last|back|here|close|cancel|ok|skip.*)( page| slide)?\W*$"
+    r"|\bago\b|^(now|yesterday|last (week|month|year))$|\b[\da-f]{7,}\b|^[\W\d]*\w?[\W\d]*$"
+)
+_CHOICES = {"option", "menuitemradio", "menuitemcheckbox"}
+
+
+class Use(StrEnum):
+    LINK = auto()
+    TAB = auto()
+    OPENER = auto()
+    COLUMN = auto()
+    """A table's header, which may sort it."""
+    FACET = auto()
+    """A button among a page's filters."""
+    ITEM = auto()
+    """Of an open menu, and no link."""
+
+
+class Offer(msgspec.Struct, frozen=True):
+    """As walker/tasks/offers.js describes a control."""
+
+    risk: str
+    url: str
+    declares: bool
+    has_panel: bool
+    may_hover: bool
+    has_rival: bool
+    is_current: bool
+    is_elsewhere: bool
+    is_preference: bool
+
+
+class Name(NamedTuple):
+    words: str
+    """In quotes if the screen shows them, and otherwise what its icon is."""
+    place: str = ""
+    """The row, if other rows have the same control."""
+
+
+class Choice(NamedTuple):
+    control: Control
+    offer: Offer
+    use: Use
+    name: Name
+
+
+async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choice]:
+    """Those of the present screen that are harmless, and that a name tells from all others."""
+    view = attempt.view
+    controls = [c for c in controls if words_of(view, c) and not view.is_framed(c.element)]
+    offers = msgspec.convert(await attempt.ask_about("offersOf", controls), list[Offer | None])
+    found = []
+    for control, offer in zip(controls, offers, strict=True):
+        if not offer or offer.is_elsewhere or offer.is_preference:
+            continue
+        use = use_of(view, control, bool(offer.url), offer.declares or offer.has_panel)
+        is_safe = offer.risk == "none" or (
+            offer.risk == "value" and control.element.role in _CHOICES
+        )
+        is_new = not offer.is_current or use is Use.COLUMN
+        if use and is_safe and is_new and (name := _name_of(view, control, offer)):
+            found.append(Choice(control, offer, use, name))
+    return found
+
+
+def use_of(view: View, control: Control, is_link: bool, may_open: bool) -> Use | None:
+    element, given = control.element, control.element.attributes
+    above = list(view.ancestors(element))
+    if control.look not in {*PRESSED, Look.MENU, Look.SELECT, Look.ICON}:
+        return None
+    is_field = element.role == "combobox" and any(e.tag == "form" for e in above)
+    if is_field or element.tag in {"input", "select", "option"}:
+        return None
+    is_menu = control.look is Look.SELECT or given.get("aria-haspopup", "false") != "false"
+    if not is_menu and control.source == "words" and _is_in_header_cell(view, control):
+        return Use.COLUMN
+    if element.role == "tab" or (control.look is Look.TAB and not is_link):
+        return Use.TAB
+    if is_link:
+        return Use.LINK
+    if is_menu or may_open or _OPENS.search(" ".join([*given, given.get("class", "")])):
+        return Use.OPENER
+    if control.look is Look.MENU:
+        return Use.ITEM
+    names = (e.attributes.get(n, "") for e in above[:6] for n in ("class", "id", "aria-label"))
+    is_among_filters = re.search(r"(?i)filter|facet", " ".join(names))
+    return Use.FACET if is_among_filters and control.source == "words" else None
+
+
+def words_of(view: View, control: Control) -> str:
+    """Nothing, if a goal cannot call it anything."""
+    label = control.label
+    if control.source in {"icon", "intent"}:
+        is_opener = "href" not in control.element.attributes
+        return (
+            (control.picture or label.lower()) if is_opener and not _NO_NAME.search(label) else ""
+        )
+    if control.source == "opening":
+        return f'"{label}…"' if label else ""
+    counts = {part.text for part in view.screen.rendered.parts(control.element)[1:]}
+    if (counted := re.fullmatch(r"(.*\D) ?\(?(\d+)\)?", label)) and counted[2] in counts:
+        label = counted[1].strip(" (")
+    label = label.strip("▾▼›»→ :")
+    return "" if control.source == "arrow" or _NO_NAME.search(label) else f'"{label}"'
+
+
+def _is_in_header_cell(view: View, control: Control) -> bool:
+    lineage = [control.element, *islice(view.ancestors(control.element), 5)]
+    return any(
+        e.attributes.get("role") == "columnheader"
+        or e.tag == "thead"
+        or "aria-sort" in e.attributes
+        for e in lineage
+    )
+
+
+def _name_of(view: View, control: Control, offer: Offer) -> Name | None:
+    words, rendered = words_of(view, control), view.screen.rendered
+    is_listed = control.look is Look.MENU  # the goal names its menu
+    href = control.element.attributes.get("href")
+
+    def is_rival(other: Control) -> bool:
+        pair = control.element, other.element
+        is_same = rendered.contains(*pair) or rendered.contains(*pair[::-1])
+        is_alike = plain(other.label) == plain(control.label) or (
+            control.picture and other.picture == control.picture
+        )
+        leads_alike = offer.url and other.element.attributes.get("href") == href
+        is_apart = is_listed and other.look is not Look.MENU
+        return bool(is_alike and not (is_same or leads_alike or is_apart))
+
+    rivals = list(filter(is_rival, view.screen.controls))
+    if not rivals:
+        return None if offer.has_rival and not is_listed else Name(words)
+    rows = Places(view.screen, random.Random(0)).rows(control, [control, *rivals])
+    return next((Name(words, row) for row, members in rows if members == [control]), None)

@@ -1,0 +1,128 @@
+"""The controls of a whole page that a walk can start from."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from urllib.parse import urljoin
+
+from pagetruth.net.urls.action_urls import level_of
+from pagetruth.records.geometry import bottom
+from pagetruth.records.labels import Hidden
+from pagetruth.records.record import Element
+from pagetruth.records.trajectories import TaskKind
+from pagetruth.screens.screen import Control, plain
+from pagetruth.screens.visual import Look
+from pagetruth.tasks.environment import Environment
+from pagetruth.tasks.recipes.base import Proposal
+from pagetruth.tasks.recipes.walks.addresses import identity_of, is_same_page, refinement
+from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Use, use_of, words_of
+from pagetruth.tasks.recipes.walks.walk import Walk
+from pagetruth.tasks.view import View
+
+_MOST_OF_A_KIND = 24
+_MOST_SCREENS = 7
+
+
+def walks(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
+    by_kind: dict[TaskKind, list[tuple[Control | Element, str]]] = defaultdict(list)
+    starts = _Starts(page)
+    for control in page.controls:
+        if (words := words_of(page, control)) and (kind := starts.kind_of(control)):
+            by_kind[kind].append((control, words))
+    by_kind[TaskKind.SCROLL] += [(link, f'"{link.name}"') for link in starts.links_in_panels()]
+    for kind in rng.sample(list(by_kind), len(by_kind)):
+        rng.shuffle(found := by_kind[kind])
+        by_subject = {re.sub(r"\d+", "", words): first for first, words in found}
+        for subject, first in list(by_subject.items())[:_MOST_OF_A_KIND]:
+            yield Proposal(kind, subject, Walk(first, random.Random(rng.random())).run)
+
+
+class _Starts:
+    """A guess from the record, which saves page loads. The live page has the last word."""
+
+    def __init__(self, page: View) -> None:
+        self._page, self._url = page, page.record.final_url
+        self._fold = page.record.viewport.height * page.scale
+        self._uses = Counter(
+            name for name, _ in {(plain(c.label), self._link_of(c.element)) for c in page.controls}
+        )
+        on_first = (c.element for c in page.controls if bottom(c.box) <= self._fold)
+        self._at_hand = set(map(self._link_of, on_first))
+        self._allowed = set(map(identity_of, page.record.links))
+        self._allowed -= set(map(identity_of, [*page.record.action_links, self._url]))
+
+    def kind_of(self, control: Control) -> TaskKind | None:
+        element, state = control.element, control.element.state
+        is_open = state and (state.expanded or state.selected)
+        is_far = control.box[1] > self._fold * _MOST_SCREENS
+        if is_open or is_far or level_of(control.label) or self._page.is_framed(element):
+            return None
+        link, has_menu = self._link_of(element), self._has_hidden_links(element)
+        declares = element.tag == "summary" or "aria-expanded" in element.attributes
+        use = use_of(self._page, control, bool(link), declares or has_menu)
+        is_below = bottom(control.box) > self._fold
+        if use is Use.COLUMN or (use is Use.OPENER and SORT.search(control.label)):
+            return TaskKind.SORT
+        if use is Use.FACET or (use is Use.OPENER and self._opens_filters(control)):
+            return TaskKind.FILTER
+        if use is Use.LINK and not has_menu:
+            if not self._leads_on(element, control.label):
+                return None
+            if is_same_page(link, self._url):
+                return refinement(self._url, link)
+            if is_below:
+                return None if link in self._at_hand else TaskKind.SCROLL
+            return TaskKind.NAVIGATE
+        if use in {Use.LINK, Use.OPENER, Use.TAB}:
+            is_menu = control.look in {Look.SELECT, Look.ICON}
+            return TaskKind.SCROLL if is_below and not is_menu else TaskKind.OPEN
+        return None
+
+    def links_in_panels(self) -> Iterator[Element]:
+        """Those that a box with a scroll bar hides, which are no controls of the picture."""
+        for element in self._page.record.elements:
+            is_below = element.hidden in {Hidden.CLIPPED, Hidden.OFF_PAGE} and element.box
+            if is_below and element.box and element.box[1] > self._fold and element.name:
+                link = self._link_of(element)
+                is_near = element.box[1] < self._fold * _MOST_SCREENS
+                if is_near and link not in self._at_hand and self._leads_on(element, element.name):
+                    yield element
+
+    def _link_of(self, element: Element) -> str:
+        href = element.attributes.get("href", "")
+        try:
+            is_link = re.match(r"(?!javascript:)([^#]|#!?/)", href)
+            return urljoin(self._url, href) if is_link else ""
+        except ValueError:
+            return ""
+
+    def _leads_on(self, element: Element, label: str) -> bool:
+        link = self._link_of(element)
+        is_plain = element.attributes.get("target") != "_blank" and self._uses[plain(label)] <= 1
+        return bool(link) and is_plain and identity_of(link) in self._allowed
+
+    def _hidden_links(self, element: Element) -> list[Element]:
+        """Those of a menu that hangs from it, or from what wraps it."""
+        rendered = self._page.screen.rendered
+        holder = rendered.parent(element) or element
+        if any(
+            part.role for part in rendered.parts(holder) if not rendered.contains(element, part)
+        ):
+            holder = element
+        found = []
+        for part in self._page.record.elements[holder.id + 1 : holder.id + 400]:
+            if not rendered.contains(holder, part):
+                break
+            if part.tag == "a" and not part.visible_box:
+                found.append(part)
+        return found
+
+    def _has_hidden_links(self, element: Element) -> bool:
+        return len(self._hidden_links(element)) > 1
+
+    def _opens_filters(self, control: Control) -> bool:
+        links = filter(None, map(self._link_of, self._hidden_links(control.element)))
+        return bool(FILTER.search(control.label)) or any(
+            refinement(self._url, link) is TaskKind.FILTER for link in links
+        )
