@@ -15,13 +15,16 @@ __all__ = ["Dataset", "open_dataset"]
 class Dataset(stored.Dataset):
     """What crawls have stored, and what was added. It can be used while a crawl goes on."""
 
-    def add(self, shot: Shot) -> StoredShot:
-        """Store a shot with its states and trajectories. Adding it again changes nothing."""
+    def add(self, shot: Shot, *, name: str | None = None) -> StoredShot:
+        """Store a shot with its states and trajectories. Adding it again changes nothing.
+
+        With a `name`, it is a newer version of the shots with that name, URL and viewport.
+        """
         from pagetruth.adding import add_capture  # reading needs no URL parser
 
         if not isinstance(shot, Shot):
             raise InputError(f"Only a Shot can be added, not a {type(shot).__name__}.")
-        return StoredShot(self.store, add_capture(self.store, self.index, shot.with_files()))
+        return StoredShot(self.store, add_capture(self.store, self.index, shot.with_files(), name))
 
 
 def open_dataset(

@@ -24,7 +24,7 @@ def page_hash(key: str) -> str:
 class CaptureId:
     """Written as HASH-VIEWPORT, then _PROFILE if it has one, then -2, -3 for later versions.
 
-    A shot that the user added ends with _added_DIGEST instead, and has no other versions.
+    A shot that the user added has _added_DIGEST before its version, of its content or its name.
     """
 
     hash: str

@@ -71,6 +71,17 @@ def test_adders_at_once_neither_mix_nor_repeat_shots(shot, tmp_path):
     assert found == dict(zip(ids, map(pictures, shots), strict=False))
 
 
+def test_shots_of_one_name_are_versions(dataset, project):
+    shots = [made_up_shot(goal, actions=ACTIONS[:1]) for goal in "abcde"]
+    with ThreadPoolExecutor(4) as threads:
+        rows = list(threads.map(lambda shot: dataset.add(shot, name="cart").row, shots[:4]))
+    assert sorted(row.capture_id.version for row in rows) == [1, 2, 3, 4]
+    newest, other = (dataset.add(shots[4], name=name).row for name in ("cart", "till"))
+    assert dataset.add(shots[4], name="cart").row == newest
+    assert [shot.row for shot in dataset.captures(latest=True)] == [newest, other]
+    assert output(project, "verify") == "Checked 6 rows. All is in order.\n"
+
+
 def test_an_added_shot_does_not_stand_in_for_a_crawl(dataset, shot):
     crawled = CaptureId.of(parse_url(URL).key, VIEWPORT.name)
     assert dataset.add(shot).row.capture_id.hash == crawled.hash
@@ -122,6 +133,7 @@ def test_saved_shots_are_exported_by_following_the_advice(shot, project):
     assert advice in project.run("verify", "--repair").stderr
     assert "3 of 3" in output(project, *shlex.split(advice)[1:])
     output(project, "export", "coco", target)
+    assert len((target / "sources.jsonl").read_text().splitlines()) == 3
     with pagetruth.open_dataset(project.store) as dataset:
         assert [pictures(dataset.add(each)) for each in same_name] == list(map(pictures, same_name))
     assert sorted(row["trajectories"] or 0 for row in project.rows()) == [0, 1, 2]
