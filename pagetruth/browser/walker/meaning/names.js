@@ -86,7 +86,8 @@ export class Names {
     if (!ids) return "";
     const root = /** @type {Document} */ (Node.prototype.getRootNode.call(item.element));
     return this.#joined(
-      ids.flatMap((id) => root.getElementById(id) ?? []),
+      // An element that the page has just removed is in no document.
+      ids.flatMap((id) => root.getElementById?.(id) ?? []),
       null,
     );
   }
@@ -148,7 +149,7 @@ function ownAlternative({ element, tag, children }) {
   if (tag === "svg") return children.find((child) => child.tag === "title")?.text ?? "";
   if (element instanceof SVGUseElement) {
     const root = /** @type {Document} */ (Node.prototype.getRootNode.call(element));
-    const symbol = root.getElementById(element.href.baseVal.trim().replace(/^#/, ""));
+    const symbol = root.getElementById?.(element.href.baseVal.trim().replace(/^#/, ""));
     return symbol?.querySelector(":scope > title")?.textContent ?? "";
   }
   if (matchesSelector(element, "img, area, input[type=image]"))

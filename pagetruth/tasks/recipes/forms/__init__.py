@@ -1,0 +1,1 @@
+"""The recipes for fields: filling in forms, choosing, and searching."""

@@ -1,0 +1,157 @@
+"""The forms of the page that an attempt is on, and where their fields are on its screen."""
+
+import dataclasses
+import re
+from typing import Any, Literal
+
+import msgspec
+
+from pagetruth.records.geometry import share_within
+from pagetruth.records.record import Box
+from pagetruth.screens.screen import Control, plain
+from pagetruth.screens.text import quotable
+from pagetruth.screens.visual import Look
+from pagetruth.tasks.attempt import Attempt, DropError, Dropped
+from pagetruth.tasks.view import View
+
+SEARCH = re.compile(
+    r"(?i)search|\bfilter|\bfind\b|^(q|s|query)$|such(e|en)|recherch|busca|cerca|pesquis|zoek"
+    r"|szukaj|поиск|検索|搜索|검색"
+)
+
+
+class Part(msgspec.Struct, kw_only=True):
+    selector: str
+    boxes: list[Box]
+    """Its own, then those of its labels, in CSS pixels of the viewport."""
+    caption: str
+    face: str | None = None
+    """The selector of the label that is drawn in its place."""
+
+
+class Button(Part):
+    submits: bool
+
+
+class Field(Part):
+    """As walker/tasks/fields.js describes it."""
+
+    kind: Literal[
+        "text", "editor", "moment", "select", "dropdown", "autocomplete",
+        "toggle", "radio", "slider", "other",
+    ]  # fmt: skip
+    type: str
+    group: str
+    hints: str
+    """The words in its name and id, which nobody sees."""
+    help: str
+    name: str
+    placeholder: str
+    autocomplete: str
+    pattern: str
+    step: str
+    min: str
+    max: str
+    value: str
+    is_checked: bool
+    is_native: bool
+    is_required: bool
+    is_valid: bool
+    is_locked: bool
+    is_readonly: bool
+    is_secret: bool
+    has_focus: bool
+    inset: float
+    options: list[str]
+    """Those of a native select that are not chosen yet."""
+
+    @property
+    def words(self) -> str:
+        """What a goal can call it."""
+        own = self.value if self.kind == "dropdown" else self.placeholder * (not self.value)
+        return quotable(self.caption or own)
+
+    @property
+    def is_search(self) -> bool:
+        names = (self.caption, self.placeholder, self.name, self.hints)
+        is_named = any(map(SEARCH.search, names))
+        return self.kind in {"text", "autocomplete"} and (self.type == "search" or is_named)
+
+
+class Form(msgspec.Struct):
+    fields: list[Field]
+    buttons: list[Button]
+
+
+class Outcome(msgspec.Struct):
+    url: str
+    text: str
+    errors: list[str]
+    notices: list[str]
+
+
+async def ask(attempt: Attempt, name: str, *arguments: object) -> Any:
+    return await attempt.session.run("tasks/forms.js", name, *arguments)
+
+
+async def read_forms(attempt: Attempt) -> list[Form]:
+    return msgspec.convert(await ask(attempt, "readForms"), list[Form])
+
+
+async def read_outcome(attempt: Attempt) -> Outcome:
+    return msgspec.convert(await ask(attempt, "readOutcome"), Outcome)
+
+
+async def read_again(attempt: Attempt, field: Field) -> Field:
+    if not (described := await ask(attempt, "readField", field.selector)):
+        raise DropError(Dropped.NO_TARGET, f"{field.words} has gone")
+    return msgspec.convert(described, Field)
+
+
+async def reach(attempt: Attempt, part: Part) -> Control:
+    """The control on the screen may be a label or a wrapper, which `Attempt.reach` cannot know."""
+
+    async def shown() -> Control | None:
+        boxes = await ask(attempt, "boxesOf", part.selector)
+        return control_of(attempt.view, msgspec.structs.replace(part, boxes=boxes))
+
+    try:
+        return await shown() or await attempt.reach(part.face or part.selector)
+    except DropError:
+        if control := await shown():
+            return control
+        raise
+
+
+async def reach_field(attempt: Attempt, field: Field) -> tuple[Field, Control]:
+    control = await reach(attempt, field)
+    return await read_again(attempt, field), control
+
+
+def control_of(view: View, part: Part) -> Control | None:
+    """The control of the screen that covers most nearly the same area."""
+
+    def likeness(control: Control) -> float:
+        x, y, width, height = (side / view.scale for side in control.element.box or control.box)
+        own = x, y, width, height
+        shares = (min(share_within(own, box), share_within(box, own)) for box in part.boxes)
+        return max(shares, default=0)
+
+    best = max(controls_of(view), key=likeness, default=None)
+    return best if best and likeness(best) > 0.5 else None
+
+
+def controls_of(view: View) -> list[Control]:
+    """Also the sliders that are no plain bar, which the keyboard can move all the same."""
+    return view.controls + [
+        dataclasses.replace(control, click=control.element.click)
+        for control in view.screen.controls
+        if control.look is Look.SLIDER
+        and not control.click
+        and control.element.click
+        and view.screen.is_whole(control.box)
+    ]
+
+
+def shows(view: View, words: str) -> bool:
+    return plain(words) in plain("".join(element.text for element in view.screen.written))

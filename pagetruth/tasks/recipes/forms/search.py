@@ -1,0 +1,179 @@
+"""Searching and filtering by typing a word that the page has results for."""
+
+import functools
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from urllib.parse import unquote_plus, urljoin
+
+from pagetruth.records.record import Element
+from pagetruth.records.trajectories import Condition, TaskKind
+from pagetruth.screens.screen import Control, plain
+from pagetruth.screens.visual import Look
+from pagetruth.screens.visual.page import font_size
+from pagetruth.tasks.attempt import Attempt, DropError, Dropped
+from pagetruth.tasks.environment import Environment
+from pagetruth.tasks.recipes.base import Goal, Proposal
+from pagetruth.tasks.recipes.forms import sending
+from pagetruth.tasks.recipes.forms.fields import (
+    SEARCH,
+    Field,
+    reach_field,
+    read_forms,
+    read_outcome,
+)
+from pagetruth.tasks.recipes.forms.filling import enter_text
+from pagetruth.tasks.view import View
+
+_AROUND = {"nav", "header", "footer", "aside", "thead", "button", "label", "time"}
+_AROUND_ROLES = {"navigation", "banner", "contentinfo", "menu", "menubar", "tablist", "toolbar"}
+_VAGUE = """about after again also been before being between could does each every first from have
+here into just last learn more most much only other over read same should show some such than that
+their them then there these they this those through under until very view were what when where which
+while will with without would your yesterday today days hours minutes weeks months years"""
+_LISTED = {"a", "td", "li", "article"}
+_WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]{4,14}(?![\w'’@/-])")
+_FEWEST_ROWS = 3
+
+
+def search(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
+    named = [control for control in page.controls if _is_for_search(control)]
+    boxes = [control for control in named if control.element.tag == "input"]
+    openers = [control for control in named if control.look in {Look.ICON, Look.BUTTON}]
+    if not (boxes or openers):
+        return
+    # One in the page's body searches what the page lists. The site's own may find none of it.
+    box = min(boxes or openers, key=lambda control: _is_around(page, control.element))
+    is_sure = environment.is_disposable and not _is_around(page, box.element)
+    for number, word in enumerate(_words_on(page, rng)[: 3 if is_sure else 2]):
+        run = functools.partial(_search, box, word, number == 1, random.Random(rng.random()))
+        yield Proposal(TaskKind.SEARCH, f"{box.label} {word if is_sure else number}", run)
+
+
+def _is_for_search(control: Control) -> bool:
+    given = control.element.attributes
+    if control.element.tag != "input":
+        return bool(SEARCH.fullmatch(control.label)) and "filter" not in control.label.lower()
+    names = (control.label, *(given.get(name, "") for name in ("type", "name", "placeholder")))
+    return control.look in {Look.TEXT_INPUT, Look.SELECT} and any(map(SEARCH.search, names))
+
+
+def _is_around(page: View, element: Element) -> bool:
+    """Whether it is in the page's menus and margins, and no part of its content."""
+    lineage = element, *page.ancestors(element)
+    return any(e.tag in _AROUND or e.attributes.get("role") in _AROUND_ROLES for e in lineage)
+
+
+def _words_on(page: View, rng: random.Random) -> list[str]:
+    """Best first. The titles of a list are its largest linked texts with the most words."""
+    columns = defaultdict(list)
+    for element in page.screen.lasting:
+        if not _is_around(page, element):
+            lineage = [element, *page.ancestors(element)]
+            left = next((e.box[0] for e in lineage if e.tag == "td" and e.box), None)
+            is_title = any(re.fullmatch(r"a|h\d", e.tag) for e in lineage[:3])
+            prominence = font_size(element) ** 2 * (3 if is_title else 1)
+            columns[prominence, left, " ".join(e.tag for e in lineage)].append(element.text)
+    ranked = []
+    for (prominence, _, _), texts in columns.items():
+        uses = Counter(word for text in texts for word in dict.fromkeys(_WORD.findall(text)))
+        most = max(1, len(texts) / 2)
+        own = [word for word in uses if uses[word] <= most and word.lower() not in _VAGUE.split()]
+        weight = len(texts) >= _FEWEST_ROWS, prominence * min(len(own), 12)
+        ranked.append((weight, rng.sample(own, len(own))))
+    return list(dict.fromkeys(word for _, own in sorted(ranked, reverse=True) for word in own))
+
+
+async def _search(
+    box: Control, word: str, opens_result: bool, rng: random.Random, attempt: Attempt
+) -> Goal:
+    field, is_alone = await _field_for(attempt, box)
+    field, control = await reach_field(attempt, field)
+    before = await read_outcome(attempt)
+    await enter_text(attempt, field, control, word)
+    typed = await read_outcome(attempt)
+    is_live = typed.url != before.url or len(typed.text) < len(before.text) - len(word)
+    if attempt.environment.is_disposable and not is_live:
+        await attempt.press("Enter")
+    after = await read_outcome(attempt)
+    place = "" if is_alone or not field.words else f' in the "{field.words}" box'
+    filled = Condition("value", word, field.selector)
+    if not attempt.environment.is_disposable and not is_live:
+        place = place or " in the search box"
+        ending = rng.choice([", without running the search.", ", but don't search yet."])
+        return Goal(
+            f'{rng.choice(["Type", "Enter"])} "{word}"{place}{ending}', TaskKind.SEARCH, [filled]
+        )
+    is_in_url = plain(word) in plain(unquote_plus(after.url)) and after.url != before.url
+    results = _results_on(attempt.view, word)
+    if not results or not (is_in_url or after.text != typed.text or is_live):
+        raise DropError(Dropped.NO_EFFECT, f"nothing is found for {word!r}")
+    verbs = ['Search for "{}"', 'Search for "{}"', 'Look up "{}"', 'Run a search for "{}"']
+    if is_live:
+        verbs = ['Search for "{}"', 'Filter the list by "{}"', 'Narrow the list down to "{}"']
+    words = rng.choice(verbs).format(word) + place
+    if opens_result and (found := await _open_result(attempt, word, rng)):
+        label, check = found
+        return Goal(
+            f'{words}{rng.choice([" and", ", then"])} open "{label}".', TaskKind.SEARCH, check
+        )
+    check = [Condition("url", after.url) if is_in_url else filled]
+    check += [Condition("text", text) for text in results if text in after.text][:1]
+    return Goal(f"{words}.", TaskKind.FILTER if is_live else TaskKind.SEARCH, check)
+
+
+async def _field_for(attempt: Attempt, box: Control) -> tuple[Field, bool]:
+    """And whether it is the page's only one. `box` may be a button that shows it."""
+    if box.element.tag != "input":
+        await attempt.click(await attempt.reach(box))
+    forms = [
+        form for form in await read_forms(attempt) if not any(f.is_secret for f in form.fields)
+    ]
+    fields = [field for form in forms for field in form.fields if field.is_search]
+    given = [box.element.attributes.get(name, "") for name in ("name", "placeholder")]
+    if box.element.tag == "input":
+        own = [field for field in fields if [field.name, field.placeholder] == given]
+    else:
+        own = [field for field in fields if field.has_focus] or fields
+    if not own:
+        raise DropError(Dropped.NO_TARGET, "there is no search box")
+    return own[0], len(fields) == 1
+
+
+def _results_on(view: View, word: str) -> list[str]:
+    """Texts with the word, other than those that only repeat the query."""
+    whole = re.compile(rf"(?i)(?<![\w\"“'‘«]){word}\b")
+    return [
+        element.text
+        for element in view.screen.lasting
+        if whole.search(element.text)
+        and not _is_around(view, element)
+        and any(e.tag in _LISTED or e.role for e in (element, *view.ancestors(element)))
+    ]
+
+
+async def _open_result(
+    attempt: Attempt, word: str, rng: random.Random
+) -> tuple[str, list[Condition]] | None:
+    view = attempt.view
+    uses = Counter(plain(control.label) for control in view.controls)
+    links = [
+        control
+        for control in view.controls
+        if "href" in control.element.attributes
+        and control.source == "words"
+        and word.lower() in control.label.lower()
+        and uses[plain(control.label)] == 1
+        and not sending.is_destructive(control.label)
+    ]
+    if not links:
+        return None
+    link, start = rng.choice(links), view.record.final_url
+    if not await attempt.environment.may_visit(urljoin(start, link.element.attributes["href"])):
+        return None
+    before = await read_outcome(attempt)
+    await attempt.click(link)
+    if (url := (await read_outcome(attempt)).url) == before.url:
+        raise DropError(Dropped.NO_EFFECT, f"{link.label} leads nowhere")
+    return link.label, [Condition("url", url)]

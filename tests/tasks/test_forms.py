@@ -1,0 +1,166 @@
+"""Filling in forms, choosing and searching."""
+
+import random
+import re
+from urllib.parse import parse_qs
+
+import pytest
+
+from pagetruth.tasks.attempt import DropError
+from pagetruth.tasks.checks import holds
+from pagetruth.tasks.recipes.forms.fields import ask, reach_field, read_forms
+from pagetruth.tasks.recipes.forms.filling import Filler
+from pagetruth.tasks.recipes.forms.forms import fill_forms
+from pagetruth.tasks.recipes.forms.planning import plan_for
+from pagetruth.tasks.recipes.forms.search import search
+from pagetruth.tasks.recipes.forms.values import Values
+from pagetruth.tasks.recipes.forms.wording import thing_created
+from tests.support.web import Answer
+
+pytestmark = pytest.mark.browser
+
+TICKETS = """<!doctype html><title>Tickets</title>
+<button onclick="box.showModal()">New ticket</button>
+<dialog id=box><form method=post action=/tickets>
+<p><label>Title <input name=title required autofocus></label>
+<p><button>Save</button></form></dialog>"""
+WIDGETS = """<!doctype html><style>label,[role=option]{display:block;margin:6px}</style>
+<label>Room <input name=room value=old pattern="[A-Z]{2}-\\d{3}"></label>
+<label>Arrival <input type=date name=arrival min=2031-05-01 max=2031-05-09></label>
+<label>Size <select name=size><option value="">Select one<option value=l>Large</select></label>
+<label>Volume <input type=range name=volume value=0></label>
+<div><label>Fruit</label><div role=combobox tabindex=0 id=fruit onclick="list.hidden=false"
+  style="border:1px solid;width:200px">Choose a fruit</div></div>
+<div role=listbox id=list hidden onclick="fruit.innerText=event.target.innerText;list.hidden=true">
+  <div role=option>Apple</div><div role=option>Pear</div></div>
+<label>Due date <input id=due readonly onclick="days.hidden=false"></label>
+<div id=days hidden style="width:200px" onclick="due.value='May '+event.target.innerText">DAYS</div>
+""".replace("DAYS", " ".join(f"<span>{day}</span>" for day in range(1, 32)))
+CONSTRAINED = """<!doctype html><form>
+<input type=number min=100 max=200 step=25 placeholder=Weight><input placeholder=Contact type=email>
+<input placeholder=Phone type=tel pattern="\\d{10}"><input placeholder=Subject maxlength=12>
+<textarea placeholder=Message minlength=90></textarea></form>"""
+CREDENTIALS = """<!doctype html><title>Your profile</title>
+<form><input placeholder=Alias><input type=password placeholder=Password><button>Go</button></form>
+<form><input placeholder=Holder><input placeholder="Card number"><button>Pay</button></form>
+<form><input placeholder=Email><button>Sign in</button></form>
+<form><input placeholder=Email><input placeholder=City><button>Save</button></form>
+<form><input placeholder=Reason><button>Delete project</button></form>"""
+BOOKS = """<!doctype html><input type=search placeholder="Filter books" oninput="
+  for (book of document.querySelectorAll('li')) book.hidden = !book.innerText.includes(value)">
+<ul><li>Northern lights<li>Silent harbours<li>Paper gardens<li>Winter trains</ul>"""
+
+
+def first_of(recipe):
+    async def work(attempt):
+        proposal = next(iter(recipe(attempt.page, attempt.environment, random.Random(1))))
+        return await proposal.run(attempt), [step.action for step in attempt.steps]
+
+    return work
+
+
+def answer_tickets(site, page):
+    def answer():
+        [title] = parse_qs(site.headers_of("/tickets")["body"])["title"]
+        return Answer(f"<!doctype html>{page.format(title=title)}")
+
+    site["/"], site["/tickets"] = TICKETS, answer
+
+
+def test_a_form_that_a_button_opens_is_sent_in_a_disposable_application(workshop, site):
+    answer_tickets(site, "<h1>{title}</h1>")
+    page, _ = workshop.make(site.url(), [fill_forms], count=1, disposable=True)
+    [trajectory] = page.record.trajectories
+    title = trajectory.steps[1].action.text
+    assert [step.action.type for step in trajectory.steps] == ["click", "type", "click"]
+    assert trajectory.goal.endswith(f' ticket titled "{title}".')
+    assert {c.value for c in trajectory.check} == {"POST /tickets", site.url("/tickets"), title}
+
+
+def test_a_form_that_the_application_refuses_is_dropped(workshop, site):
+    answer_tickets(site, '<p class="field-error">{title} is taken</p>')
+    with pytest.raises(DropError, match="refused"):
+        workshop.attempt(site.url(), first_of(fill_forms), disposable=True)
+
+
+def test_on_the_live_web_a_form_is_only_filled_in(workshop, site):
+    site["/"] = TICKETS
+    goal, actions = workshop.attempt(site.url(), first_of(fill_forms))
+    assert [action.type for action in actions] == ["click", "type"]
+    assert f'"{actions[1].text}"' in goal.words
+    assert re.search("submit|unsent", goal.words)
+    assert [condition.type for condition in goal.check] == ["value"]
+
+
+def test_each_kind_of_field_takes_its_own_steps(workshop, site):
+    async def work(attempt):
+        rng, done = random.Random(1), {}
+        filler = Filler(attempt, Values("en", rng), rng)
+        for field in [field for form in await read_forms(attempt) for field in form.fields]:
+            attempt.steps.clear()
+            entry = await filler.fill(*await reach_field(attempt, field))
+            assert await holds(entry.check, attempt.session, attempt.traffic)
+            done[entry.name] = entry.value, [s.action.key or s.action.type for s in attempt.steps]
+        return done
+
+    site["/"] = WIDGETS
+    done = workshop.attempt(site.url(), work)
+    assert re.fullmatch(r"[A-Z]{2}-\d{3}", done["Room"][0])
+    assert done["Room"][1] == ["click", "Control+a", "type"]
+    assert re.fullmatch(r"05/0\d/2031", done["Arrival"][0])
+    assert done["Size"] == ("Large", ["select"])
+    assert done["Volume"] == ("its maximum", ["click", "End"])
+    assert done["Fruit"][0] in {"Apple", "Pear"}
+    assert re.fullmatch(r"May \d+", done["Due date"][0])
+
+
+def test_values_meet_their_constraints_and_belong_to_nobody(workshop, site):
+    async def work(attempt):
+        [form], values = await read_forms(attempt), Values("en", random.Random(1))
+        return [
+            await ask(attempt, "firstValid", f.selector, values.texts_for(f)) for f in form.fields
+        ]
+
+    site["/"] = CONSTRAINED
+    weight, mail, phone, subject, message = workshop.attempt(site.url(), work)
+    assert weight in {"100", "125", "150", "175", "200"}
+    assert re.search(r"@example\.(com|org|net)$", mail)
+    assert re.fullmatch(r"\d{3}55501\d\d", phone)
+    assert len(subject) <= 12
+    assert len(message) >= 90
+
+
+def test_credentials_are_left_alone_and_nothing_is_destroyed(workshop, site):
+    async def work(attempt):
+        forms = await read_forms(attempt)
+        return [plan_for(attempt, form, "form", "", random.Random(1)) for form in forms]
+
+    site["/"] = CREDENTIALS
+    password, card, sign_in, own, deletion = workshop.attempt(site.url(), work, disposable=True)
+    assert [password, card, sign_in] == [None] * 3
+    assert [field.words for field in own.fields] == ["City"]
+    assert own.button is None
+    assert deletion.button is None
+
+
+def test_a_list_is_filtered_by_one_of_its_own_words(workshop, site):
+    site["/"] = BOOKS
+    goal, actions = workshop.attempt(site.url(), first_of(search))
+    word = actions[-1].text
+    assert [action.type for action in actions] == ["click", "type"]
+    assert goal.kind == "filter"
+    assert f'"{word}"' in goal.words
+    assert re.search(f"<li>{goal.check[1].value}<", BOOKS)
+
+
+@pytest.mark.parametrize(
+    ("label", "thing"),
+    [
+        ("Create Issue", "issue"),
+        ("Add API client", "API client"),
+        ("Add to cart", ""),
+        ("Save", ""),
+    ],
+)
+def test_what_a_button_creates(label, thing):
+    assert thing_created(label) == thing
