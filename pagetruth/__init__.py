@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pagetruth.errors import CaptureError
     from pagetruth.labelling import label, label_async
     from pagetruth.reading import Dataset, open_dataset
+    from pagetruth.recording import NotRecordedWarning, Recording, record
     from pagetruth.records.errors import InputError, PagetruthError, StorageError
     from pagetruth.records.labels import Category, Consent, Doubt, Flag, Hidden, Popup
     from pagetruth.records.options.library import Options, PageOptions
@@ -43,6 +44,7 @@ _MODULES = {
     "errors": "CaptureError",
     "labelling": "label label_async",
     "reading": "Dataset open_dataset",
+    "recording": "NotRecordedWarning Recording record",
     "records.errors": "InputError PagetruthError StorageError",
     "records.labels": "Category Consent Doubt Flag Hidden Popup",
     "records.options.library": "Options PageOptions",
@@ -70,6 +72,7 @@ __all__ = [
     "IndexedPage",
     "InputError",
     "Label",
+    "NotRecordedWarning",
     "Options",
     "Outcome",
     "PageOptions",
@@ -79,6 +82,7 @@ __all__ = [
     "Profile",
     "Reason",
     "Record",
+    "Recording",
     "Score",
     "ScreenState",
     "Shot",
@@ -103,6 +107,7 @@ __all__ = [
     "label",
     "label_async",
     "open_dataset",
+    "record",
 ]
 
 

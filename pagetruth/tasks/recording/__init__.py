@@ -1,0 +1,1 @@
+"""Recording a user's Playwright script as a trajectory."""
