@@ -14,7 +14,7 @@ from pagetruth.records.trajectories import Condition
 from tests.support.web import Answer, redirect
 
 SHOP = Path(__file__).with_name("scripts.html").read_text()
-END = """[person.value, city.value, day.value, hour.value, note.value, size.value, gift.checked,
+END = """[person.value, day.value, hour.value, note.value, size.value, gift.checked,
   log.textContent, done.hidden]"""
 SIGN_IN = """<form action=/in><input name=user><input name=p id=p type=password>
 <button type=button onclick="p.type = 'text'">Reveal</button></form>"""
@@ -60,9 +60,9 @@ def test_a_replay_reaches_the_end_of_the_script(page, site, tmp_path):
     with pagetruth.record(page, tmp_path, goal="Order a gift") as recording:
         page.goto("/old")
         name.fill("Ada")
-        page.type("#city", "B")
         page.fill("#day", "2024-03-09")
         page.fill("#hour", "21:05")
+        page.type("#person", "Ms ")
         page.query_selector("#note").fill("")
         assert page.select_option("#size", "l") == ["l"]
         page.check("#gift")
@@ -85,7 +85,7 @@ def test_a_replay_reaches_the_end_of_the_script(page, site, tmp_path):
     assert trajectory.url == site.url("/old")
     assert not trajectory.is_replayed
     assert Condition("sent", "POST /order") in trajectory.check
-    assert Condition("value", "Ada", "#person") in trajectory.check
+    assert Condition("value", "Ms Ada", "#person") in trajectory.check
     assert Condition("text", "Thank you") in trajectory.check
     assert last.element.text == "Order"
     assert last.shot.image.getpixel((x + 4, y + 4)) != (255, 0, 0)
@@ -100,7 +100,6 @@ def test_a_typed_password_is_stored_nowhere(page, site, tmp_path):
         page.goto("/")
         page.fill("#p", "sword fish")
         page.click("text=Reveal")
-        page.evaluate("document.title")
         page.locator("[name=user]").evaluate("user => user.type = 'hidden'")
         page.press("#p", "Enter")
         page.wait_for_url("**/in?*")

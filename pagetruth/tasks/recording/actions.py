@@ -24,7 +24,7 @@ _DOUBLE_CLICK = "is a double click, which two click steps do not make"
 
 
 def translation_of(invocation: Invocation) -> Translation | None:
-    own = {"Mouse": _OF_MOUSE, "Keyboard": _OF_KEYBOARD, "Touchscreen": {"tap": _click_at}}
+    own = {"Mouse": _OF_MOUSE, "Keyboard": _OF_KEYBOARD, "Touchscreen": _each("tap", _click_at)}
     return own.get(invocation.kind, _OF_ELEMENTS).get(invocation.method)
 
 
@@ -80,8 +80,18 @@ async def _focus_field(camera: Camera, target: Target, field: Field) -> None:
         return
     sighting = await target.sight(is_pointed_at=False)
     camera.take.steps.append(sighting.step("click"))
-    await camera.driver.do(target.element, "focus")
     field.aim = sighting.point
+    if target.invocation.method in {"press", "press_sequentially", "type"}:
+        await camera.driver.do(target.element, "type", "")  # these also move the caret
+    else:
+        await camera.driver.do(target.element, "focus")
+
+
+async def _place_caret(camera: Camera, target: Target, field: Field) -> None:
+    """A click would leave it anywhere in the text."""
+    if not (key := await camera.driver.ask(target.frame, "keyToCaret", target.element)):
+        raise UnrecordableError("types in the middle of a field's text")
+    await camera.step(StepAction("press", key=key), field.aim, field.tag)
 
 
 async def _select_all(camera: Camera, target: Target, field: Field) -> None:
@@ -114,10 +124,11 @@ async def _use_keys(camera: Camera, invocation: Invocation) -> None:
     await target.find(is_control=invocation.method == "select_text")
     field = await camera.driver.field(target.frame, target.element, text or key or "")
     if field.takes_text:
+        had_steps = bool(camera.take.steps)
         await _focus_field(camera, target, field)
-        is_at_start = field.value and not field.is_focused  # where a focus leaves the caret
-        if is_at_start and key not in {"Enter", "Escape", "Tab"} and (key or text):
-            await camera.step(StepAction("press", key="Control+Home"), field.aim, field.tag)
+        is_caret_used = key not in {"Enter", "Escape", "Tab"} and invocation.method != "select_text"
+        if field.value and is_caret_used and not (field.is_focused and had_steps):
+            await _place_caret(camera, target, field)
     elif invocation.method == "select_text":
         raise UnrecordableError("selects text that is not in a field")
     elif field.takes_focus and not field.is_focused:

@@ -95,6 +95,15 @@ export const calls = {
     element.matches("input, select, textarea, button, a, [contenteditable]")
       ? element
       : (element.closest("label")?.control ?? element),
+  /** @param {any} field one that has just been given the focus */
+  keyToCaret({ selectionStart, selectionEnd, value, defaultValue }) {
+    // Some fields do not tell. They start at the start, and stay where typing left them.
+    if (typeof selectionStart !== "number")
+      return value === defaultValue ? "Control+Home" : "Control+End";
+    if (selectionEnd === 0) return "Control+Home";
+    if (selectionStart === value.length) return "Control+End";
+    return selectionStart === 0 && selectionEnd === value.length ? "Control+a" : null;
+  },
   tagOf: localNameOf,
   /** @param {HTMLSelectElement} select */
   optionsOf: (select) => [...select.options].map((o) => [o.value, o.label, o.selected]),
@@ -116,7 +125,7 @@ export const calls = {
       const selector = found.length && uniqueSelector(element);
       return selector ? found.map((condition) => ({ ...condition, selector })) : [];
     });
-    // biome-ignore lint/nursery/useDomNodeTextContent: a check is about the text that is drawn
+    // biome-ignore lint/performance/useDomNodeTextContent: a check is about the text that is drawn
     return { text: (document.body?.innerText ?? "").replace(/\s+/g, " "), conditions };
   },
 };

@@ -31,7 +31,7 @@ function isHit(element, [x, y]) {
   const [hit] = elementsAt(x, y);
   if (!hit) return false;
   const around = drawnWithin(hit);
-  const labels = [.../** @type {HTMLInputElement} */ (element.labels ?? [])];
+  const labels = /** @type {HTMLInputElement} */ (element).labels ?? [];
   return [element, element.closest(TAKES_CLICKS), ...labels].some((e) => e && around.includes(e));
 }
 

@@ -14,7 +14,7 @@ const pageBox = () => document.scrollingElement ?? document.documentElement;
 
 /** @type {(box: Element, offset: number[]) => void} */
 export function scrollBox(box, [left, top]) {
-  Element.prototype.scrollTo.call(box, ...[{ left, top, behavior: "instant" }]);
+  box.scrollTo({ left, top, behavior: "instant" });
 }
 
 /** @returns {Map<Element, number[]>} */
