@@ -55,7 +55,7 @@ def test_double(page):
     page.goto(URL)
     page.dblclick("input")
 '''
-PLUGINS = ["pagetruth.pytest_plugin", "pytest_playwright.pytest_playwright", "xdist.plugin"]
+PLUGINS = ["pagetruth.pytest_plugin", "pytest_playwright.pytest_playwright"]
 
 
 @pytest.mark.browser
@@ -68,7 +68,7 @@ def test_the_tests_that_pass_are_stored(site, tmp_path):
         "PYTEST_PLUGINS": ",".join(PLUGINS),
         "PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path]),
     }
-    command = [sys.executable, "-m", "pytest", "-n1", "--pagetruth-record=dataset"]
+    command = [sys.executable, "-m", "pytest", "--pagetruth-record=dataset"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     shots = pagetruth.open_dataset(tmp_path / "dataset").captures(latest=True)
     found = [(each.goal, each.url, len(each.steps)) for s in shots for each in s.trajectories]

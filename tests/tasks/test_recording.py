@@ -126,6 +126,11 @@ def test_a_card_number_in_another_sites_frame_is_covered(page, site, tmp_path):
     assert trajectory.end.image.crop((20, 20, 150, 36)).getcolors()[0][1] == (0x55, 0x55, 0x55)
 
 
+def open_help(page):
+    with page.expect_popup():
+        page.click("text=Help")
+
+
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
@@ -134,7 +139,7 @@ def test_a_card_number_in_another_sites_frame_is_covered(page, site, tmp_path):
         (lambda page: page.set_input_files("#upload", __file__), "uploads a file"),
         (lambda page: page.evaluate("gift.click()"), "changes the page with a script"),
         (lambda page: (page.on("dialog", lambda d: d.accept()), page.click("#ask")), "dialog"),
-        (lambda page: (page.click("text=Help"), page.context.wait_for_event("page")), "second"),
+        (open_help, "opens a second page"),
         (lambda page: None, "no action"),
     ],
 )
