@@ -180,7 +180,7 @@ class Phrases:
 
     def _by_order(self, control: Control, head: str, rivals: list[Control]) -> Iterator[Phrase]:
         places = self._places
-        if places.has_covered_twin(control):
+        if places.has_hidden_twin(control):
             return
         groups = chain(
             places.containers(control, rivals), [("", rivals)], places.rows(control, rivals)

@@ -86,12 +86,19 @@ class Places:
         sides = "top" if down < 0.5 else "bottom", "left" if across < 0.5 else "right"
         return f"in the {' '.join(sides)} corner"
 
-    def has_covered_twin(self, control: Control) -> bool:
-        """If so, nobody can tell how far to count."""
-        own = control.element
+    def has_hidden_twin(self, control: Control) -> bool:
+        """One that is covered, or cut off before it. If so, nobody can tell how far to count."""
+        own, window = control.element, self._screen.window
+        cut = [
+            other
+            for other in self._rendered.shown
+            if other.id < own.id
+            and other.name == own.name
+            and 0 < other.visible_fraction * share_within(box_of(other), window) < 0.9
+        ]
         return any(
             other.role == own.role and (other.name == own.name or not control.label)
-            for other in self._screen.covered
+            for other in self._screen.covered + cut
         )
 
     def is_framed(self, control: Control) -> bool:
@@ -133,9 +140,12 @@ class Places:
         )
 
     def _row_names(self, row: Element, control: Control) -> Iterator[str]:
-        return (
-            f'in the row of "{words}"' for _, words in self._quoted(self._anchors(row, control))
-        )
+        """Words on another line than the control name its row only if no other text has them."""
+        for anchor, words in self._quoted(self._anchors(row, control)):
+            others = (plain(e.text) for e in self._screen.written if e is not anchor)
+            is_beside = gaps(union(anchor.lines), control.box)[1] < 0
+            if is_beside or not any(plain(words) in text for text in others):
+                yield f'in the row of "{words}"'
 
     def _quoted(self, anchors: list[Element]) -> Iterator[tuple[Element, str]]:
         """The most prominent first."""

@@ -55,6 +55,7 @@ def asked(screen):
         ("arrow", 'the arrow of the "State" dropdown', "icon"),
         ("more", 'the "Small print" expander', "text"),
         ("dotted", 'the "Save as..." link', "text"),
+        ("save", 'the "Keep draft" button', "text"),
     ],
 )
 def test_it_is_asked_for(asked, control, instruction, kind):
@@ -71,6 +72,8 @@ def test_a_dropdown_is_always_called_one_by_its_words(asked, control):
     [
         ("hinted", "At most thirty"),
         ("garbled", "Caf"),
+        ("after_cut", "from the top"),
+        ("flagged", "row of"),
         ("long", "and a place"),
         ("long", "…"),
         ("before", "Tide forecast"),

@@ -185,15 +185,15 @@ def _frame(
         box_of(part)
         for part in candidates
         if part.tag not in {"code", "kbd", "mark"}
-        and _fits(rendered, box_of(part), content, bool(lines))
+        and _fits(rendered, part, content, bool(lines))
         and rendered.edges(part) >= 3
     ]
     return max(frames, key=area, default=None)
 
 
-def _fits(rendered: RenderedPage, frame: Box, content: Box | None, has_text: bool) -> bool:
+def _fits(rendered: RenderedPage, part: Element, content: Box | None, has_text: bool) -> bool:
     """A button has room around its content, which is near its middle. A menu's row has not."""
-    width, height = rendered.size(frame)
+    width, height = rendered.size(frame := box_of(part))
     if not _BUTTON_HEIGHTS[0] <= height <= _BUTTON_HEIGHTS[1]:
         return False
     if content is None:
@@ -201,4 +201,6 @@ def _fits(rendered: RenderedPage, frame: Box, content: Box | None, has_text: boo
     off_centre = abs(centre(frame)[0] - centre(content)[0]) / rendered.scale
     room = width - content[2] / rendered.scale
     is_roomy = room >= (_LEAST_PADDING if has_text else _LEAST_PADDING / 2)
-    return share_within(content, frame) > 0.85 and is_roomy and off_centre <= max(16, width / 12)
+    sends_form = part.tag == "button" and part.attributes.get("type") == "submit"
+    is_placed = sends_form or off_centre <= max(16, width / 12)
+    return share_within(content, frame) > 0.85 and is_roomy and is_placed
