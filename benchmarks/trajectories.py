@@ -27,8 +27,8 @@ from benchmarks.request_log import faults_in, logging_relay
 from pagetruth import open_dataset
 from pagetruth.export.chat.strips import draw_strips
 
-_COLUMNS, _ROWS, _WIDTH = 3, 4, 640
-"""Of a sheet's screens. A longer trajectory gets a taller sheet."""
+_COLUMNS, _ROWS, _WIDTH = 2, 4, 640
+"""Of a sheet's screens. A longer trajectory gets a sheet to itself, with one more column."""
 
 
 def crawl(given: argparse.Namespace, own: list[str]) -> None:
@@ -99,7 +99,7 @@ def draw_sheets(export: Path, tasks: list[Json], folder: Path) -> None:
     folder.mkdir()
     sheets: list[list[Json]] = []
     for task in sorted(tasks, key=_rows, reverse=True):
-        fitting = (own for own in sheets if sum(map(_rows, [*own, task])) <= _ROWS and len(own) < 3)
+        fitting = (own for own in sheets if sum(map(_rows, [*own, task])) <= _ROWS)
         if (sheet := next(fitting, None)) is None:
             sheets.append(sheet := [])
         sheet.append(task)
@@ -109,7 +109,8 @@ def draw_sheets(export: Path, tasks: list[Json], folder: Path) -> None:
             task | {"goal": f"{n}. {task['goal']}"} for n, task in enumerate(sheet, len(listed) + 1)
         ]
         listed += [f"{number:02}\t{task['goal']}\t{task['id']}\t{task['url']}\n" for task in own]
-        draw_strips(export, own, _COLUMNS, _WIDTH).save(
+        columns = _COLUMNS + (_rows(sheet[0]) > _ROWS)
+        draw_strips(export, own, columns, _WIDTH).save(
             folder / f"{number:02}.png", compress_level=1
         )
     (folder / "goals.tsv").write_text("".join(listed), "utf-8")
