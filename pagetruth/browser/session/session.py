@@ -258,6 +258,10 @@ class Session:
             if self._policy.runs_scripts:
                 await self._enter_new_frames()
                 await self.settle(_ACTION_TIME, *self.page.frames)
+                for _ in range(_ROUNDS):
+                    if not await self.top.call("finishRendering"):
+                        break
+                    await self.settle(_REQUEST_TIME)
                 await self.top.call("finishScrolling")
                 await self._follow()
 

@@ -19,6 +19,7 @@ import { selectOption } from "./select.js";
 const STILL_FRAMES = 3;
 const LONGEST_TRANSITION = 1000;
 const LONGEST_SMOOTH_SCROLL = 3000;
+const LONGEST_RENDERING = 2000;
 
 /** The smooth scroller, if the page has one that keeps its place from the scroll bar. */
 export const ownGlide = () => (scrollPass.glide?.followsScrollBar ? null : scrollPass.glide);
@@ -74,6 +75,17 @@ Object.assign(calls, {
     if (!hasTimers()) return;
     await scrollNoticed();
     await letTimePass(duration);
+  },
+
+  /** React renders in slices that no timer or request shows. True if it changed the page. */
+  async finishRendering() {
+    if (!hasTimers()) return false;
+    let hasChanged = false;
+    const observer = new MutationObserver(() => (hasChanged = true));
+    observer.observe(document, { childList: true, subtree: true });
+    await new Promise((idle) => requestIdleCallback(idle, { timeout: LONGEST_RENDERING }));
+    observer.disconnect();
+    return hasChanged;
   },
 
   /** Chromium's smooth scrolling takes real time, and starts late on a busy machine. */

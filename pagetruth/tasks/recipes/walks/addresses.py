@@ -29,14 +29,23 @@ def refinement(before: str, after: str) -> TaskKind | None:
         return None
     if any(map(_FILTER_KEY.search, keys)):
         return TaskKind.FILTER
-    return TaskKind.SORT if any(map(_SORT_KEY.search, keys)) else None
+    # An application may write out its default order along with any other change.
+    others = {key for key in keys if not _SORT_KEY.search(key)}
+    return TaskKind.SORT if len(others) < len(keys) and others <= {"page", "p", "dir"} else None
+
+
+def order_of(url: str) -> str:
+    """`ascending` or `descending`, if its query says so. Django's `ordering` has only a minus."""
+    for key, value in sorted(_query_of(url)):
+        if found := re.search(r"(?i)(?:^|[\W_])(asc|desc)(ending)?$", value):
+            return f"{found[1].lower()}ending"
+        if key == "ordering" or (_SORT_KEY.search(key) and value.startswith("-")):
+            return "descending" if value.startswith("-") else "ascending"
+    return ""
 
 
 def filters_of(url: str) -> set[tuple[str, str]]:
-    query = _query_of(url)
-    return {(key, value) for key, value in query if _FILTER_KEY.search(key)} - {
-        (key, value) for key, value in query if value in _NO_FILTER
-    }
+    return {(k, v) for k, v in _query_of(url) if _FILTER_KEY.search(k) and v not in _NO_FILTER}
 
 
 def identity_of(url: str) -> tuple[str, frozenset[tuple[str, str]]]:

@@ -23,6 +23,8 @@ _MARKS = [
     *(("aria-sort", order) for order in _ORDERS),
 ]
 _FEW_TEXTS = 3
+_TURNING = 0.4
+"""The chance to ask for the order that a second click on a column gives."""
 
 
 class Outcome(NamedTuple):
@@ -45,10 +47,12 @@ async def press(attempt: Attempt, choice: Choice, way: list[Move], rng: random.R
     await attempt.click(choice.control)
     effect = _effect_of(choice, before, attempt.view, way)
     check = await those_holding([mark for mark in marks if mark in unmet], attempt.session)
-    if effect is Effect.SORT and check and _turns_order(attempt, rng):
+    order = _order_of(attempt.view, check) if choice.use is Use.COLUMN else ""
+    if order and (len(attempt.steps) < FEWEST_STEPS or rng.random() < _TURNING):
         await attempt.click(await attempt.reach(choice.control))
         check = await those_holding([mark for mark in marks if mark not in check], attempt.session)
-    order = next((str(mark.value) for mark in check if mark.value in _ORDERS), "")
+        if not (order := _order_of(attempt.view, check).replace(order, "")):
+            raise DropError(Dropped.NO_EFFECT, f"{choice.name.words} sorts only one way")
 
     start, url = before.record.final_url, attempt.view.record.final_url
     is_new = attempt.session.page is not document
@@ -77,8 +81,9 @@ async def _opens_on_hover(attempt: Attempt, control: Control) -> bool:
     return opens
 
 
-def _turns_order(attempt: Attempt, rng: random.Random) -> bool:
-    return len(attempt.steps) < FEWEST_STEPS or rng.random() < 0.3
+def _order_of(view: View, marks: list[Condition]) -> str:
+    orders = (str(mark.value) for mark in marks if mark.value in _ORDERS)
+    return next(orders, "") or addresses.order_of(view.record.final_url)
 
 
 def _marked_part(view: View, choice: Choice) -> Element:

@@ -123,7 +123,12 @@ def words_of(view: View, control: Control) -> str:
     if (counted := re.fullmatch(r"(.*\D) ?\(?(\d+)\)?", label)) and counted[2] in counts:
         label = counted[1].strip(" (")
     label = label.strip("▾▼›»→ :")
-    return "" if control.source == "arrow" or _NO_NAME.search(label) else f'"{label}"'
+    name = control.element.name or ""
+    if label.isupper() and name.upper() == label:  # the capitals are only a style
+        label = name
+    is_option = control.look is Look.MENU and label.isdigit()
+    is_unfit = control.source == "arrow" or (_NO_NAME.search(label) and not is_option)
+    return "" if is_unfit else f'"{label}"'
 
 
 def _is_in_header_cell(view: View, control: Control) -> bool:

@@ -22,6 +22,8 @@ from pagetruth.tasks.view import View
 
 _MOST_OF_A_KIND = 24
 _MOST_SCREENS = 7
+_OPENS_FORM = re.compile(r"(?i)\W*(new|add|create|edit)\b")
+"""From a form, links seldom lead on."""
 
 
 def walks(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
@@ -32,7 +34,7 @@ def walks(page: View, environment: Environment, rng: random.Random) -> Iterator[
             by_kind[kind].append((control, words))
     by_kind[TaskKind.SCROLL] += [(link, f'"{link.name}"') for link in starts.links_in_panels()]
     for kind in rng.sample(list(by_kind), len(by_kind)):
-        rng.shuffle(found := by_kind[kind])
+        found = rng.sample(by_kind[kind], len(by_kind[kind]))
         by_subject = {re.sub(r"\d+", "", words): first for first, words in found}
         for subject, first in list(by_subject.items())[:_MOST_OF_A_KIND]:
             yield Proposal(kind, subject, Walk(first, random.Random(rng.random())).run)
@@ -71,9 +73,13 @@ class _Starts:
                 return None
             if is_same_page(link, self._url):
                 return refinement(self._url, link)
+            if _OPENS_FORM.match(control.label) and not is_below:
+                return None
             if is_below:
                 return None if link in self._at_hand else TaskKind.SCROLL
             return TaskKind.NAVIGATE
+        if use is Use.TAB and not is_below and not self._holds_controls(element):
+            return None  # one click would be all
         if use in {Use.LINK, Use.OPENER, Use.TAB}:
             is_menu = control.look in {Look.SELECT, Look.ICON}
             return TaskKind.SCROLL if is_below and not is_menu else TaskKind.OPEN
@@ -101,6 +107,15 @@ class _Starts:
         link = self._link_of(element)
         is_plain = element.attributes.get("target") != "_blank" and self._uses[plain(label)] <= 1
         return bool(link) and is_plain and identity_of(link) in self._allowed
+
+    def _holds_controls(self, tab: Element) -> bool:
+        """Whether the panel that it names does."""
+        name, elements = tab.attributes.get("aria-controls"), self._page.record.elements
+        panel = next((e for e in elements if name and e.attributes.get("id") == name), None)
+        rendered = self._page.screen.rendered
+        return panel is not None and any(
+            e.tag in {"a", "button", "summary"} and rendered.contains(panel, e) for e in elements
+        )
 
     def _hidden_links(self, element: Element) -> list[Element]:
         """Those of a menu that hangs from it, or from what wraps it."""

@@ -21,7 +21,7 @@ _MOST_MOVES, _MOST_PAGES = 5, 3
 _GOING_ON = {Effect.PAGE: 0.35, Effect.FILTER: 0.4, Effect.SORT: 0, Effect.CHOICE: 0}
 """The chance to go on from an end. From a tab, a section or a dialog it is one half."""
 _SCROLLING = 0.25
-_WEIGHTS = {"refine": 5, "inside": 4, Use.TAB: 4, Use.OPENER: 2, Use.ITEM: 1, Use.LINK: 1}
+_WEIGHTS = {"refine": 5, "inside": 6, Use.TAB: 4, Use.OPENER: 2, Use.ITEM: 1, Use.LINK: 1}
 _KINDS = {
     Effect.SORT: TaskKind.SORT,
     Effect.FILTER: TaskKind.FILTER,
