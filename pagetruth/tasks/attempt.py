@@ -187,7 +187,7 @@ class Attempt:
         return {
             "tag": element.tag,
             "attributes": element.attributes,
-            "words": "" if element.tag == "textarea" else element.text[:40],
+            "words": view.first_words(element)[:40],
             "box": [x, y + view.scroll - self.view.scroll, width, height],
             "isUnscrolled": view is self.page,
         }

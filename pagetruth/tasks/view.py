@@ -54,6 +54,15 @@ class View:
     def is_framed(self, element: Element) -> bool:
         return any(above.tag in {"iframe", "frame"} for above in self.ancestors(element))
 
+    def first_words(self, element: Element) -> str:
+        """Its own or a descendant's, as the document has them."""
+        for part in self.record.elements[element.id :]:
+            if not self.screen.rendered.contains(element, part):
+                break
+            if part.text and not part.tag.startswith("::") and part.tag != "textarea":
+                return part.text
+        return ""
+
     def control_at(self, box: Box, tag: str = "") -> Control | None:
         """The one whose element has this layout box, in CSS pixels."""
         for control in self.controls:

@@ -40,8 +40,9 @@ def test_a_hover_menu_leads_only_to_what_is_harmless_and_not_at_hand(workshop, s
 
 
 def test_a_column_is_sorted_in_the_order_that_the_goal_names(workshop, site):
-    site["/"] = page("""<table><thead><tr><th><button onclick="parentNode.ariaSort =
-        parentNode.ariaSort ? 'descending' : 'ascending'">Weight</button><th>Name</thead>
+    site["/"] = page("""<table><thead><tr><th><button onclick="title = className = 'sorted';
+        parentNode.ariaSort = parentNode.ariaSort ? 'descending' : 'ascending'"><b>Weight</b>
+        </button><th><button disabled><b>Name</b></button></thead>
         <tr><td>4<td>Anchor<tr><td>2<td>Rope</table>""")
     [task], _ = made(workshop, site)
     assert task.kind is TaskKind.SORT

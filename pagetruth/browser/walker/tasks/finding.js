@@ -46,7 +46,7 @@ function distanceFrom(element, { attributes, words, box, isUnscrolled }) {
     if (!isBodyOrRoot(above)) own[1] += above.scrollTop;
   const distance = own.reduce((sum, value, n) => sum + Math.abs(value - box[n]), 0);
   const hasOtherWords = !lettersOf(element.textContent ?? "").includes(lettersOf(words));
-  const differences = TELLING.filter(differs).length + 2 * Number(hasOtherWords);
+  const differences = TELLING.filter(differs).length + MOST_DIFFERENCES * Number(hasOtherWords);
   if (differences > MOST_DIFFERENCES && distance > 2) return Infinity;
   return differences * DIFFERENCE + Math.min(distance, DIFFERENCE) + distance / 1e3;
 }
