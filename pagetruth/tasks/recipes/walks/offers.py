@@ -56,7 +56,7 @@ class Name(NamedTuple):
     words: str
     """In quotes if the screen shows them, and otherwise what its icon is."""
     place: str = ""
-    """The row, if other rows have the same control."""
+    """Its row or a neighbour, if the screen has another like it."""
 
 
 class Choice(NamedTuple):
@@ -119,16 +119,22 @@ def words_of(view: View, control: Control) -> str:
         )
     if control.source == "opening":
         return f'"{label}…"' if label else ""
-    counts = {part.text for part in view.screen.rendered.parts(control.element)[1:]}
-    if (counted := re.fullmatch(r"(.*\D) ?\(?(\d+)\)?", label)) and counted[2] in counts:
-        label = counted[1].strip(" (")
-    label = label.strip("▾▼›»→ :")
+    label = _uncounted(view, control).strip("▾▼›»→ :")
     name = control.element.name or ""
     if label.isupper() and name.upper() == label:  # the capitals are only a style
         label = name
     is_option = control.look is Look.MENU and label.isdigit()
     is_unfit = control.source == "arrow" or (_NO_NAME.search(label) and not is_option)
     return "" if is_unfit else f'"{label}"'
+
+
+def _uncounted(view: View, control: Control) -> str:
+    """Its label, without the count that a badge adds."""
+    if counted := re.fullmatch(r"(.*?\D) ?\(?(\d+)\)?", control.label):
+        badges = view.screen.rendered.parts(control.element)[1:]
+        if any(plain(badge.text) == counted[2] for badge in badges):
+            return counted[1].strip(" (")
+    return control.label
 
 
 def _is_in_header_cell(view: View, control: Control) -> bool:
@@ -149,7 +155,7 @@ def _name_of(view: View, control: Control, offer: Offer) -> Name | None:
     def is_rival(other: Control) -> bool:
         pair = control.element, other.element
         is_same = rendered.contains(*pair) or rendered.contains(*pair[::-1])
-        is_alike = plain(other.label) == plain(control.label) or (
+        is_alike = plain(words) in {plain(other.label), plain(_uncounted(view, other))} or (
             control.picture and other.picture == control.picture
         )
         leads_alike = offer.url and other.element.attributes.get("href") == href
@@ -159,5 +165,9 @@ def _name_of(view: View, control: Control, offer: Offer) -> Name | None:
     rivals = list(filter(is_rival, view.screen.controls))
     if not rivals:
         return None if offer.has_rival and not is_listed else Name(words)
-    rows = Places(view.screen, random.Random(0)).rows(control, [control, *rivals])
-    return next((Name(words, row) for row, members in rows if members == [control]), None)
+    places, group = Places(view.screen, random.Random(0)), [control, *rivals]
+    own = (row for row, members in places.rows(control, group) if members == [control])
+    if place := next(own, ""):
+        return Name(words, place)
+    place = next(places.neighbours(control, group), "") if len(rivals) == 1 else ""
+    return Name(words, f"({place})") if place else None

@@ -16,6 +16,7 @@ from pagetruth.tasks.recipes.walks import addresses
 from pagetruth.tasks.recipes.walks.effects import Outcome, press
 from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Choice, Use, choices_among
 from pagetruth.tasks.recipes.walks.wording import Effect, Move, goal_words
+from pagetruth.tasks.view import View
 
 _MOST_MOVES, _MOST_PAGES = 5, 3
 _GOING_ON = {Effect.PAGE: 0.35, Effect.FILTER: 0.4, Effect.SORT: 0, Effect.CHOICE: 0}
@@ -70,6 +71,11 @@ class Walk:
             raise DropError(Dropped.DETOUR, "the filter was lost")
         if not addresses.is_same_page(before, self._url):
             self._linked |= {addresses.identity_of(url) for url in [before, *dict(links)]}
+        if outcome.move.effect in {Effect.SORT, Effect.FILTER} and choice.use is not Use.COLUMN:
+            # The default changes the address, and nothing else.
+            is_in_menu = self._moves and self._moves[-1].effect is Effect.MENU
+            if _words_on(attempt.steps[-2 if is_in_menu else -1].view) == _words_on(attempt.view):
+                raise DropError(Dropped.NO_EFFECT, f"{choice.name.words} shows the same")
         if outcome.move.effect is Effect.FILTER:
             self._since = len(attempt.steps)
         self._moves.append(outcome.move)
@@ -119,7 +125,8 @@ class Walk:
                     or not await self._attempt.environment.may_visit(url)
                 ):
                     continue
-            if not (self._stays(choice) and _NO_FILTER.match(choice.name.words)):
+            stays = choice.use in {Use.ITEM, Use.FACET} or self._stays(choice)
+            if not (stays and _NO_FILTER.match(choice.name.words)):
                 found.append(choice)
         return found
 
@@ -166,6 +173,11 @@ class Walk:
 
 def _key(control: Control) -> tuple[str, bool]:
     return plain(control.label), control.look is Look.MENU
+
+
+def _words_on(view: View) -> list[str]:
+    """Without figures, as a page may show how long it took."""
+    return re.findall(r"[^\W\d]+", " ".join(element.text for element in view.screen.lasting))
 
 
 def _sorts(choice: Choice) -> bool:

@@ -55,6 +55,7 @@ _PLACES = {
     Effect.BRANCH: ["under {}", "inside {}"],
     Effect.DIALOG: ["in the dialog for {}"],
 }
+_SAYING = {Effect.SORT: SORT, Effect.FILTER: FILTER}
 _OUTSIDE = ["by way of {}", "from the {} page", "through {}"]
 _FURTHER_DOWN = ["", " further down the page", " lower on this page"]
 _POLITE = ["{}."] * 5 + ["Please {}.", "Can you {}?"]
@@ -81,13 +82,17 @@ def _clause(end: Move, way: list[Move], the_list: str, rng: random.Random) -> st
     menu = way[-1].name.words if way and way[-1].effect is Effect.MENU else ""
     if end.effect is Effect.SORT and SORT.search(end.name.words):
         forms = _ASKING[Effect.CHOICE]  # its words say "sort" already
-    elif menu and {Effect.SORT: SORT, Effect.FILTER: FILTER}.get(end.effect, SORT).search(menu):
-        way = way[:-1] if end.effect in {Effect.SORT, Effect.FILTER} else way
+    elif end.effect in _SAYING and _SAYING[end.effect].search(menu):
+        way.pop()  # and so do its menu's
     elif end.effect is Effect.FILTER and menu.startswith('"'):
         forms, field = _BY_FIELD, way.pop().name.words
     words = rng.choice(forms).format(end.name.words, list=the_list, field=field)
     words += f" {end.name.place}" * bool(end.name.place) + f", {end.order}" * bool(end.order)
     inner = [*way[1:], end] if way else []
+    is_by_links = all(move.effect is Effect.PAGE for move in way)
+    if len(way) > 1 and is_by_links and any(move.is_outside for move in inner):
+        route = " and ".join(" ".join(filter(None, move.name)) for move in way)
+        return f"{words} {rng.choice(['by way of', 'through'])} {route}"
     places = [_place(outer, move, rng) for outer, move in zip(way, inner, strict=True)]
     if places and places[0].startswith(("in ", "on ")) and (end.order or rng.random() < 0.4):
         words = f"{places.pop(0)}, {words}"
