@@ -13,6 +13,9 @@ from pagetruth.records.values import near_miss
 
 logger = logging.getLogger("pagetruth")
 
+_USUAL_NAMES = ("tasks", "reset")
+"""A subclass may have these for its own ends, as in `self.tasks = []`."""
+
 
 def arguments_of(
     spider: Spider, given: Mapping[str, object], settings: BaseSettings, is_subclass: bool
@@ -20,7 +23,10 @@ def arguments_of(
     """As in any spider, an argument becomes an attribute, and a subclass may set that itself."""
     ours = {n: v for n, v in given.items() if not (is_subclass and _is_its_own(spider, n))}
     for name in ARGUMENTS:
-        if (value := getattr(spider, name, None)) is not None and not callable(value):
+        value = getattr(spider, name, None)
+        if name in _USUAL_NAMES and not isinstance(value, ARGUMENTS[name].type | str):
+            continue
+        if value is not None and not callable(value):
             ours[name] = value if name in vars(spider) or name not in given else given[name]
     if limit := settings.getint("DEPTH_LIMIT"):
         ours.setdefault("depth", limit)

@@ -130,9 +130,6 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
                     visit, check_redirect=turns.before_redirect, on_answer=turns.answered
                 )
                 captured = await self._logins.capture(paced, lease)
-            capture = captured.capture
-            if visit.states and visit.states.tasks:
-                capture = await self._tasks.add_to(capture, visit, lease.entry)
         except BaseException:
             await visit.claims.withdraw()
             raise
@@ -143,6 +140,9 @@ class CaptureHandler(Component, ScrapyPlaywrightDownloadHandler):
         if is_stored := request.meta.get(IS_STORED):
             request.meta[CLEANUP].push_async_callback(_withdraw_unless, is_stored, visit.claims)
         await rest_for_parts(self._pacing, lease, captured.pause)
+        capture = captured.capture
+        if visit.states and visit.states.tasks:
+            capture = await self._tasks.add_to(capture, visit, lease.entry)
         request.meta["download_latency"] = visit.stopwatch.seconds["load"]
         pairs = [(n, v) for n, values in captured.headers.items() for v in values.split("\n")]
         return CaptureResponse(capture, headers=scrapy_headers(pairs), request=request)

@@ -47,6 +47,10 @@ class CrawlTasks:
         check = functools.partial(self._check, visit.key.policy)
         scopes = entry.rules.scope, Scope(deny=self.scope.deny)
         rules = SiteRules(page.record, check, scopes, self._pace)
+        if entry.depth and not (
+            rules.home.site == entry.address.site and entry.rules.scope.holds(rules.home)
+        ):
+            return page  # the link has led out of the crawl, and the spider will drop it
         page = await self.trajectories.add_to(page, visit, rules)
         self.dropped |= Counter({str(why): n for why, n in self.trajectories.dropped.items()})
         return page

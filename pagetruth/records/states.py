@@ -34,21 +34,19 @@ class Widget(StrEnum):
     CONSENT = auto()
 
 
-class StatePlan(msgspec.Struct, frozen=True):
+class StatePlan(msgspec.Struct, frozen=True, omit_defaults=True):
     """The states, and the number of trajectories, that are asked of a page."""
 
     kinds: tuple[StateKind, ...]
-    limit: int = DEFAULT_STATES_PER_PAGE
-    opens_signed_in: bool = False
+    # Frontiers compare plans as text, so these two are always written, as in earlier releases.
+    # msgspec omits no default that comes from a factory.
+    limit: int = msgspec.field(default_factory=lambda: DEFAULT_STATES_PER_PAGE)
+    opens_signed_in: bool = msgspec.field(default_factory=bool)
     tasks: int = 0
 
     @property
     def text(self) -> str:
-        """Frontiers compare plans by it, so one without tasks reads as in earlier releases."""
-        fields = msgspec.structs.asdict(self)
-        if not self.tasks:
-            del fields["tasks"]
-        return msgspec.json.encode(fields).decode()
+        return msgspec.json.encode(self).decode()
 
     @classmethod
     def from_text(cls, text: str | None) -> "StatePlan | None":

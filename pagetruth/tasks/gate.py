@@ -37,6 +37,7 @@ class TaskGate(NetworkGate):
     """
 
     allows_navigation = True
+    uncounted = ("CSPViolationReport", "Manifest", "Other", "Ping")  # nothing that a screen shows
 
     def __init__(
         self,
@@ -50,7 +51,7 @@ class TaskGate(NetworkGate):
         self._rules, self._disposable = rules, disposable
         self._address = rules.home
         self._link: PageUrl | None = None
-        self._has_acted = self._has_signed_out = False
+        self._has_acted = self._risks_login = self._is_over = False
         self._reasons: dict[str, str] = {}
         """Why the page last wanted to leave for each URL."""
         self._reason_came = asyncio.Event()
@@ -77,7 +78,7 @@ class TaskGate(NetworkGate):
     async def before_input(self, point: Point | None) -> None:
         pressed = await self._session.run("session/pressed.js", "pressed", point)
         self._link = link = _parsed(pressed["link"])
-        self._has_signed_out |= says_sign_out(pressed["name"])
+        self._risks_login |= says_sign_out(pressed["name"]) or pressed["sendsPassword"]
         if link and not await self.may_visit(link):
             self._lose(link)
         self._has_acted |= pressed["acts"]
@@ -92,7 +93,7 @@ class TaskGate(NetworkGate):
 
     async def finish_sending(self) -> None:
         """Nothing may reach the application during its reset, or after it."""
-        self._disposable, self._has_acted = None, True
+        self._is_over = True
         await asyncio.gather(*self._sending, return_exceptions=True)
 
     def _is_disposable(self, page: PageUrl) -> bool:
@@ -100,7 +101,7 @@ class TaskGate(NetworkGate):
 
     def _lose(self, page: PageUrl) -> None:
         """A router would show the page without asking for a document."""
-        self._disposable, self._has_acted = None, True
+        self._is_over = True
         self._tab.lose(PageError(Reason.OUT_OF_SCOPE, f"{page.url} may not be visited"))
 
     def _note(self, frame: dict[str, Any]) -> None:
@@ -130,7 +131,7 @@ class TaskGate(NetworkGate):
 
     async def _is_harmless(self, paused: Paused, headers: dict[str, str]) -> bool:
         page, is_own = _parsed(paused.url), self._is_own_document(paused)
-        if not page or self._has_signed_out:
+        if not page or self._risks_login:
             return False
         if is_own and not await self.may_visit(page):
             return False
@@ -184,17 +185,22 @@ class TaskGate(NetworkGate):
                     await self._reason_came.wait()
         return self._reasons.pop(paused.url, "form").startswith("form")
 
+    async def _fetch(self, paused: Paused, headers: dict[str, str]) -> None:
+        await super()._fetch(paused, headers)
+        if paused.body is None and self._is_own_document(paused):  # Chromium's error page is next
+            self._tab.lose(PageError(Reason.CONNECTION_ERROR, f"{paused.url} did not load"))
+
     async def _request(
         self, paused: Paused, address: PageUrl, headers: dict[str, str]
     ) -> HttpResponse:
         async with contextlib.AsyncExitStack() as stack:
             if self._is_own_document(paused):
                 await stack.enter_async_context(self._rules.turn(address, asyncio.Event()))
+            if self._is_over:
+                raise PageError(Reason.DROPPED, "the session is over")
             if self._is_disposable(address):
                 self._sending.add(sending := asyncio.ensure_future(self._send(paused, headers)))
                 return await asyncio.shield(sending)
-            if self._has_acted or paused.event["request"]["method"] != "GET":
-                raise PageError(Reason.DROPPED, "the gate closed while the request waited")
             return await super()._request(paused, address, headers)
 
     async def _send(self, paused: Paused, headers: dict[str, str]) -> HttpResponse:

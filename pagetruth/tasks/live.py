@@ -6,7 +6,7 @@ import dataclasses
 import logging
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -89,6 +89,9 @@ class Trajectories:
             return page
         finally:
             visit.stopwatch.lap("tasks")
+        for screen in page.screens if page.record.replay else ():  # as the archive says of the page
+            screen.record.captured_at = page.record.captured_at
+            screen.record.profile, screen.record.replay = page.record.profile, page.record.replay
         if not environment.has_lost_login:
             done = page.record.state_plan or StatePlan((), opens_signed_in=plan.opens_signed_in)
             page.record.state_plan = msgspec.structs.replace(done, tasks=plan.tasks)
@@ -157,7 +160,7 @@ class LiveEnvironment:
             run.capturer.fresh_tab(dataclasses.replace(visit, key=key)) as (tab, instance),
             watch.watching(tab) if watch else contextlib.nullcontext(),
         ):
-            session = _CheckedSession(tab, config, self._check_screen)
+            session = _WatchedSession(tab, config, self._check_screen, watch)
             await tab.block(config.block_list if is_blocking else None)
             tab.documents.check_redirect = self._check_redirect
             if visit.html is not None:
@@ -179,7 +182,7 @@ class LiveEnvironment:
                 keep = watch.on_change
                 # Typed text may be in a cookie by then, which the next page would send.
                 watch.on_change = lambda changes: (
-                    keep(changes) if self.is_disposable or not gate.is_closed else None
+                    keep(changes) if self.is_disposable or not session.input.has_typed else None
                 )
             yield session, gate
 
@@ -212,12 +215,23 @@ class LiveEnvironment:
             self._ends_at += time.monotonic() - began
 
 
-class _CheckedSession(Session):
+class _WatchedSession(Session):
     """`check` is given each screen's record, and may raise PageError."""
 
-    def __init__(self, tab: Tab, config: CaptureConfig, check: Callable[[Record], None]) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        config: CaptureConfig,
+        check: Callable[[Record], None],
+        watch: LoginWatch | None,
+    ) -> None:
         super().__init__(tab, config)
-        self._check = check
+        self._check, self._watch = check, watch
+
+    async def _act(self, send: Callable[[], Awaitable[None]]) -> None:
+        await super()._act(send)
+        if self._watch:  # it does not hear of a cookie in an answer that the gate has fetched
+            await self._watch.read(self.tab)
 
     async def label(self, raw: RawCapture, name: str = "") -> Capture:
         capture = await super().label(raw, name)

@@ -1,9 +1,13 @@
 """`-a tasks`, `-a disposable` and `-a reset` in a crawl."""
 
 import pytest
+from scrapy import Spider
+from scrapy.settings import Settings
 
 from crawler.config.arguments import parse_arguments
 from crawler.config.disposable import FromCommandLine
+from crawler.config.spider_arguments import arguments_of
+from crawler.run.workers import helper_count
 from pagetruth.records.errors import InputError
 from pagetruth.records.states import StateKind, StatePlan
 from tests.support.web import redirect
@@ -51,6 +55,16 @@ RESET = FromCommandLine("true")
 def test_refusals(given, message):
     with pytest.raises(InputError, match=message):
         parse_arguments(given)
+
+
+def test_a_reset_needs_one_process():
+    with pytest.raises(InputError, match="PROCESSES=1"):
+        helper_count(Settings({"PROCESSES": 2}), {"reset": RESET})
+
+
+def test_a_spider_keeps_its_own_attributes():
+    spider = Spider("own", tasks=[], reset=False)
+    assert arguments_of(spider, {}, Settings(), is_subclass=True).plan.states is None
 
 
 def test_a_page_with_fewer_tasks_is_due_again():

@@ -33,6 +33,7 @@ HARMLESS = [
     "POST /ada/mill/issues/new _csrf=1&title=Delete+account",
     "POST /notes authenticity_token=1&csrfmiddlewaretoken=1&text=a",
     "POST /repo/migrate auth_password=&name=mill",
+    "POST /api/token/refresh",
     "POST /pages/3/delete/",
     "DELETE /api/users/1/notes/3",
     "POST /user/settings full_name=Ada",

@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 import functools
 import itertools
+import json
 
 import pytest
 
+import pagetruth
 from pagetruth.browser.build import build_capturer
 from pagetruth.browser.config import capture_config
 from pagetruth.browser.process.chromium import find_chromium
@@ -22,10 +24,12 @@ from pagetruth.net.politeness.robots import Robots
 from pagetruth.net.urls import parse_url
 from pagetruth.net.urls.scope import Scope
 from pagetruth.records.errors import InputError
+from pagetruth.records.trajectories import Condition, StepAction, TaskKind
 from pagetruth.records.viewports import viewport_named
-from pagetruth.tasks import disposable
+from pagetruth.tasks import disposable, maker
 from pagetruth.tasks.disposable import Disposable
 from pagetruth.tasks.live import LiveEnvironment, Trajectories
+from pagetruth.tasks.recipes.base import Goal, Proposal
 from pagetruth.tasks.site_rules import SiteRules
 from tests.support.web import Answer, redirect
 
@@ -165,16 +169,18 @@ def test_typed_text_reaches_no_server_even_from_a_later_session(bench, site):
 
 def test_a_rotated_cookie_is_passed_on_and_a_lost_login_ends_the_session(bench, site):
     numbers = itertools.count()
-    page = rows("<a href=/orders>Orders</a>", "<a href=/logout>Sign out</a>")
-    site["/"] = lambda: Answer(page, headers={"Set-Cookie": f"sessionid=s{next(numbers)}x"})
+    page = rows("<a href=/orders>Orders</a>", "<a href=/?2>More</a>", "<input>")
+    site["/"] = site["/?2"] = lambda: Answer(
+        page, headers={"Set-Cookie": f"sessionid=s{next(numbers)}x"}
+    )
     site["/orders"] = redirect("/login")
     site["/login"] = "<form><input name=user><input type=password><button>Sign in</button></form>"
     environment = bench.environment(site, cookie=Cookie("sessionid", "first", "127.0.0.1", "/"))
-    bench.act(environment)
+    bench.act(environment, 1, 2, "x")
     with pytest.raises(PageError, match="signed_out"):
         bench.act(environment, 0)
     cookies = [headers["cookie"] for path, headers in site.requests if path == "/"]
-    assert cookies == ["sessionid=first", "sessionid=s0x", "sessionid=s1x"]
+    assert cookies == ["sessionid=first", "sessionid=s0x", "sessionid=s2x"]
 
 
 def test_a_disposable_application_alone_gets_forms(bench, site, other_site, tmp_path):
@@ -187,12 +193,14 @@ def test_a_disposable_application_alone_gets_forms(bench, site, other_site, tmp_
         f'<input form=note name=text oninput="{others}">',
         "<form id=note method=post action=/notes enctype=multipart/form-data><button>Save</button>"
         "<input type=file name=file></form>",
+        "<form method=post action=/x><button>Go</button><input type=password value=b></form>",
     )
     site["/notes"] = Answer(status=303, headers={"Location": "/saved", "Set-Cookie": "flash=1"})
     site["/draft"] = site["/saved"] = "<p>Saved"
     resets = tmp_path / "resets"
     environment = bench.environment(site, Disposable([parse_url(site.url())], f"echo >> {resets}"))
-    bench.act(environment)
+    bench.act(environment, 2)
+    assert site.hits("/x") == 0
     assert not resets.exists()
     site.requests.clear()
     _, traffic = bench.act(environment, 0, "§", 1)
@@ -216,3 +224,32 @@ def test_a_public_address_is_never_disposable(bench, site, monkeypatch):
     assert asked(site) == ["/", "/"]
     with pytest.raises(InputError, match="refused for public addresses"):
         Disposable(listed)
+
+
+def test_the_library_follows_links_in_an_archive(site, tmp_path, monkeypatch):
+    async def follow(attempt):
+        for _ in range(2):
+            await attempt.act(StepAction("click", row(0)))
+        return Goal("Open the rye", TaskKind.NAVIGATE, [Condition("url", site.url("/rye"))])
+
+    def entry(path, html):
+        response = {
+            "status": 200,
+            "headers": [],
+            "content": {"mimeType": "text/html", "text": html},
+        }
+        request = {"method": "GET", "url": site.url(path), "headers": []}
+        return {"startedDateTime": "2020-01-01T00:00:00Z", "request": request, "response": response}
+
+    pages = {
+        "/": rows("<a href=/all>All</a>"),
+        "/all": rows("<a href=/rye>Rye</a>"),
+        "/rye": "<p>Rye",
+    }
+    har = tmp_path / "site.har"
+    har.write_text(json.dumps({"log": {"entries": [entry(*page) for page in pages.items()]}}))
+    recipes = [lambda *_: [Proposal(TaskKind.NAVIGATE, "rye", follow)]]
+    monkeypatch.setattr(maker, "TaskMaker", functools.partial(maker.TaskMaker, recipes))
+    shot = pagetruth.capture(site.url(), archive=har, viewport="640x480", tasks=1)
+    assert [each.goal for each in shot.record.trajectories] == ["Open the rye"]
+    assert site.log == []

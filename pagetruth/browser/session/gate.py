@@ -45,6 +45,8 @@ class NetworkGate(NetworkPolicy):
     """
 
     allows_navigation = False
+    uncounted: tuple[str, ...] = ()
+    """The resource types that `refused` leaves out."""
 
     def __init__(
         self, connector: Connector, checks_certificates: bool, is_replay: bool = False
@@ -118,7 +120,7 @@ class NetworkGate(NetworkPolicy):
             return
         if paused.is_response or not await self._is_harmless(paused, headers):
             paused.fail()
-            self.refused += 1
+            self.refused += paused.event["resourceType"] not in self.uncounted
             self.has_ever_refused = True
         elif not self._is_replay:
             await self._fetch(paused, headers)

@@ -16,6 +16,7 @@ _SECRET = (
 )
 _SECRET_FIELD = re.compile(rf"\b({_SECRET})\b")
 _SECRET_PLACE = re.compile(rf"\b({_SECRET}|tokens?|sessions?)\b")
+_RENEWAL = re.compile(r"\brefresh (token|session)\b|\b(token|session)s? refresh\b")
 _ACCOUNT = r"my ?account|accounts?|profiles?|me|users?|members?|viewer|konto|compte|cuenta"
 _ACCOUNT_PLACE = re.compile(rf"\b({_ACCOUNT}|settings|preferences)\b")
 _IDENTITY = re.compile(
@@ -49,7 +50,7 @@ def touches_own_account(method: str, url: str, body: bytes = b"", page_url: str 
     is_of_account = _ACCOUNT_PLACE.search(f"{place} {filled} {_spaced(here.path + here.fragment)}")
     is_deletion = "delete" in map(str.lower, [method, *commands])
     return bool(
-        _SECRET_PLACE.search(place)
+        _SECRET_PLACE.search(_RENEWAL.sub("", place))
         or _SECRET_FIELD.search(re.sub(r"\b(auth|access) token\b", "", filled))
         or _ENDS_ACCOUNT.search(f"{place} , {filled}")
         or _CHANGES_IDENTITY.search(f"{place} , {filled}")

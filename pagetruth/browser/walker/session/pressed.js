@@ -1,6 +1,6 @@
 // What an input is about to press, by which the network gate decides what may go out after it.
 
-import { attributeOf, matchesSelector, selfAndAbove } from "../dom.js";
+import { attributeOf, matchesSelector, selected, selfAndAbove } from "../dom.js";
 import { declaresOpening } from "../states/declared.js";
 import { mayHarm } from "../states/harm.js";
 
@@ -35,7 +35,7 @@ export const calls = {
     const target = innermost(point);
     /** @type {any} */
     const control = target && selfAndAbove(target).find((e) => matchesSelector(e, CONTROLS));
-    if (!control) return { name: "", link: "", opens: false, acts: false };
+    if (!control) return { name: "", link: "", opens: false, acts: false, sendsPassword: false };
     const isField = matchesSelector(control, FIELDS);
     // biome-ignore lint/performance/useDomNodeTextContent: a closed menu's words do not count
     const text = isField ? "" : attributeOf(control, "aria-label") || control.innerText;
@@ -44,6 +44,8 @@ export const calls = {
     const submits = control.form && (/^(submit|image)$/.test(control.type) || (isField && !point));
     const opens = declaresOpening(control, name);
     const acts = Boolean(submits) || (!(link || isField) && mayHarm(control, name));
-    return { name, link, opens, acts };
+    const passwords = selected(control.form ?? document, "input[type=password]");
+    const sendsPassword = acts && passwords.some((/** @type {any} */ field) => field.value);
+    return { name, link, opens, acts, sendsPassword };
   },
 };
