@@ -70,6 +70,8 @@ def report(store: Path, exported: int, log: Path) -> None:
     typed = [[s.action.text or "" for s in t.steps if s.action.type == "type"] for t in kept]
     dropped, hours = Counter[str](), 0.0
     for run in (json.loads(file.read_bytes()) for file in (store / "meta").glob("*.json")):
+        if not run["ended_at"]:
+            continue
         started, ended = (datetime.fromisoformat(run[time]) for time in ("started_at", "ended_at"))
         hours += (ended - started).total_seconds() / 3600
         dropped.update(run["counts"]["tasks"]["dropped"])
@@ -83,7 +85,9 @@ def report(store: Path, exported: int, log: Path) -> None:
         "Actions": _listed(Counter(step.action.type for each in kept for step in each.steps)),
         "By number of steps": ", ".join(f"{n}: {lengths[n]}" for n in sorted(lengths)),
         "Dropped": _listed(dropped),
-        "Kept an hour": f"{len(kept) / hours:.0f}, over {hours * 60:.1f} minutes",
+        "Kept an hour": f"{len(kept) / hours:.0f}, over {hours * 60:.1f} minutes"
+        if hours
+        else "unknown, like the dropped: the crawl was killed",
     }
     print("\n| | |\n| --- | --- |", *(f"| {n} | {value} |" for n, value in table.items()), sep="\n")
     if log.exists():
