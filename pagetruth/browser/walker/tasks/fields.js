@@ -16,6 +16,7 @@ import { uniqueSelector } from "./selectors.js";
 const CARD_OR_PASSWORD = "[type=password], [autocomplete*=password], [autocomplete*=cc-]";
 const OTHER_SECRET = /secret|token|\b(api|access|private|ssh|gpg) key|iban|\bssn\b|captcha/;
 const LOCKED = ":disabled, [aria-disabled=true], .disabled, .disabled *";
+const THUMB = "[class*=thumb i], [class*=handle i], [class*=knob i]";
 const LONGEST_CAPTION = 70;
 const WRAPPER_LEVELS = 4;
 
@@ -90,6 +91,7 @@ export function describe(field) {
     is_readonly: matchesSelector(field, "[readonly]"),
     is_secret: isSecret(field, [caption, hints, given("placeholder")]),
     has_focus: matchesSelector(field, ":focus-within"),
+    thumb: kind === "slider" ? selected(field, THUMB).map(screenBoxOf)[0] : undefined,
     inset: Number.parseFloat(getComputedStyle(field).paddingLeft),
     options: [...(field.options ?? [])]
       .filter((o) => o.value && !o.selected && !o.hidden && !o.matches(":disabled"))

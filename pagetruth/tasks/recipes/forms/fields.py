@@ -62,8 +62,10 @@ class Field(Part):
     is_secret: bool
     has_focus: bool
     inset: float
+    """Its padding on the left."""
     options: list[str]
     """Those of a native select that are not chosen yet."""
+    thumb: Box | None = None
 
     @property
     def words(self) -> str:

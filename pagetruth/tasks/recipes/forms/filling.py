@@ -4,6 +4,7 @@ import dataclasses
 import random
 import re
 
+from pagetruth.records.geometry import centre
 from pagetruth.records.trajectories import Condition
 from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.visual import Look
@@ -153,9 +154,12 @@ class Filler:
         if not field.has_focus:
             is_track = width > max(4 * _THUMB, height)
             at = x + _THUMB / 2 + share * (width - _THUMB) if is_track else x + width / 2
-            await self._click_at(control, at)
+            await self._click_at(control, *(centre(field.thumb) if field.thumb else [at]))
+        held = await read_again(attempt, field)
+        if abs(float(held.value) - old) > (high - low) / 20:
+            raise DropError(Dropped.NO_TARGET, f"the click missed the thumb of {field.words}")
         to_top = share == 0 or (share < 1 and self._rng.random() < 0.5)
-        is_nudged = self._shows_value(await read_again(attempt, field)) and 0.1 < share < 0.9
+        is_nudged = self._shows_value(held) and 0.1 < share < 0.9
         keys = ["ArrowRight" if to_top else "ArrowLeft"] * self._rng.randint(1, 2)
         for key in keys if is_nudged else ["End" if to_top else "Home"]:
             await attempt.press(key, control_of(attempt.view, field))
@@ -176,7 +180,8 @@ class Filler:
             for element in view.screen.written
         )
 
-    async def _click_at(self, control: Control, x: float) -> None:
+    async def _click_at(self, control: Control, x: float, y: float | None = None) -> None:
         assert control.click
-        click = x * self._attempt.view.scale, control.click[1]
+        scale = self._attempt.view.scale
+        click = x * scale, control.click[1] if y is None else y * scale
         await self._attempt.click(dataclasses.replace(control, click=click))

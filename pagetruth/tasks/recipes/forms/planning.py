@@ -15,7 +15,7 @@ from pagetruth.tasks.recipes.forms.wording import thing_created
 
 _CREDENTIAL = re.compile(r"(?i)user ?name|log ?in|e-?mail|phone|mobile|account name")
 _OWN_ACCOUNT = re.compile(r"(?i)account|profile|settings|preferences|security|\bme\b|\busers?\b")
-_IDENTITY = re.compile(r"(?i)name|slug|url|path|branch|\bid\b|key|host|port|domain")
+_IDENTITY = re.compile(r"(?i)name|slug|url|path|branch|key|host|port|domain")
 _CREATES = re.compile(r"(?i)\b(new|create|add|comment|reply|post|send|submit|subscribe)\b")
 _TYPED = {"text", "editor"}
 _OTHERS = (0, 1, 1, 2, 2, 3, 4)

@@ -67,6 +67,9 @@ async def send(attempt: Attempt, button: Control, entries: list[Entry]) -> list[
     notice = [] if is_evident else [Condition("text", words) for words in news][:1]
     if not (is_evident or notice):
         raise DropError(Dropped.NO_EFFECT, "nothing shows that the form was accepted")
+    if after.url != before.url:  # what was made has a page, which may name the choices too
+        chosen = (entry.value for entry in entries if entry.how == "chosen")
+        shown += [Condition("text", value) for value in chosen if value in after.text]
     return [*map(sent_condition, sent[:1]), *moved, *notice, *shown, *kept]
 
 

@@ -23,7 +23,8 @@ _MEANINGS = {
     "first_name": r"(first|given|fore) ?name|\bfname|vorname|prénom",
     "last_name": r"(last|family|sur) ?name|\blname|nachname|apellido",
     "user_name": r"user ?name|nick ?name|\bhandle\b",
-    "_slug": r"slug|\b(repo(sitory)?|branch|file|tag|host|org|team) ?name|branch|identifier",
+    "_file_name": r"^file ?name|name (your|the|of the) file",
+    "_slug": r"slug|\b(repo(sitory)?|branch|tag|host|org|team) ?name|branch|identifier",
     "company": r"company|organi[sz]ation|employer|business|firma|empresa|société",
     "job": r"job|occupation|profession",
     "postcode": r"\bzip|post(al)? ?code|\bplz\b|postleitzahl|code postal",
@@ -136,6 +137,9 @@ class Values:
         english = Faker("en_US")
         english.seed_instance(self._rng.random())
         return "-".join(re.findall(r"[a-z]+", english.bs().lower())[-2:])
+
+    def _file_name(self, field: Field) -> str:
+        return f"{self._slug(field)}.md"
 
     def _version(self, _: Field) -> str:
         return self._fake.numerify("%.#.#")

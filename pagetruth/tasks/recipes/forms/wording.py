@@ -54,6 +54,10 @@ def sent_goal(
                 break
         details = f" with {_listed([_detail(entry, rng) for entry in rest])}" if rest else ""
         return f"{start} {thing}{details}."
+    posted = re.fullmatch(r"(?i)(?:(?:add|post|send) )?(comment|reply|message)", button)
+    if posted and not opener and [entry.how for entry in entries] == ["typed"]:
+        forms = ['Post the {} "{}"', 'Leave a {} that says "{}"', 'Write the {} "{}" and send it.']
+        return rng.choice(forms).format(posted[1].lower(), entries[0].value)
     endings = [f'submit it with "{button}"', f'finish with "{button}"']
     if re.fullmatch(r"(?i)(save|submit|send|apply)( changes)?", button):
         verb = button.split()[0].lower()
