@@ -34,6 +34,7 @@ WIDGETS = """<!doctype html><style>label,[role=option]{display:block;margin:6px}
 <div role=listbox id=list hidden onclick="fruit.innerText=event.target.innerText;list.hidden=true">
   <div role=option>Apple</div><div role=option>Pear</div></div>
 <label>Due date <input id=due readonly onclick="days.hidden=false"></label>
+<div contenteditable style="border:1px solid;height:60px"></div>
 <div id=days hidden style="width:200px" onclick="due.value='May '+event.target.innerText">DAYS</div>
 """.replace("DAYS", " ".join(f"<span>{day}</span>" for day in range(1, 32)))
 CONSTRAINED = """<!doctype html><form>
@@ -112,6 +113,7 @@ def test_each_kind_of_field_takes_its_own_steps(workshop, site):
     assert done["Volume"] == ("its maximum", ["click", "End"])
     assert done["Fruit"][0] in {"Apple", "Pear"}
     assert re.fullmatch(r"May \d+", done["Due date"][0])
+    assert done[""][1] == ["click", "type"]
 
 
 def test_values_meet_their_constraints_and_belong_to_nobody(workshop, site):

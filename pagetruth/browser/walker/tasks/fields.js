@@ -17,6 +17,9 @@ const CARD_OR_PASSWORD = "[type=password], [autocomplete*=password], [autocomple
 const OTHER_SECRET = /secret|token|\b(api|access|private|ssh|gpg) key|iban|\bssn\b|captcha/;
 const LOCKED = ":disabled, [aria-disabled=true], .disabled, .disabled *";
 const THUMB = "[class*=thumb i], [class*=handle i], [class*=knob i]";
+/** These editors take the keys in a hidden text area, and draw its lines themselves. */
+const CODE = ":is(.monaco-editor, .CodeMirror, .ace_editor)";
+const CODE_LINES = ".view-lines, .CodeMirror-code, .ace_text-layer";
 const LONGEST_CAPTION = 70;
 const WRAPPER_LEVELS = 4;
 
@@ -33,7 +36,7 @@ const KINDS = Object.entries({
   dropdown:
     "[role=combobox]:not(textarea, input[aria-haspopup=dialog]), [aria-haspopup=listbox]:not(textarea)",
   text: "input, textarea",
-  editor: "[contenteditable]:not([contenteditable=false])",
+  editor: `[contenteditable]:not([contenteditable=false]), ${CODE}:not(${CODE} *)`,
 });
 const NO_FIELD = "[type=hidden], [type=submit], [type=button], [type=reset], [type=image]";
 export const FIELD = `:is(${KINDS.map(([, css]) => css).join(", ")}):not(input:is(${NO_FIELD}))`;
@@ -53,7 +56,9 @@ export function isOffered(field) {
   const isMark = matchesSelector(field, "[type=checkbox], [type=radio], [type=range]");
   const { right, width, height } = clientRectOf(field);
   if (isMark) return [field, ...(field.labels ?? [])].some((part) => isRendered(part));
-  const isPart = field.parentElement?.closest("[role=combobox]:not(:has(> [role=combobox]))");
+  const isPart = field.parentElement?.closest(
+    `[role=combobox]:not(:has(> [role=combobox])), ${CODE}`,
+  );
   return !isPart && isShowing(field) && right > 0 && Math.min(width, height) > 4;
 }
 
@@ -102,7 +107,8 @@ export function describe(field) {
 /** @type {(field: any, kind?: string) => string} */
 function heldBy(field, kind) {
   if (matchesSelector(field, "input, textarea, select")) return field.value;
-  return kind === "slider" ? (attributeOf(field, "aria-valuenow") ?? "") : textOf(field);
+  const [lines = field] = selected(field, CODE_LINES);
+  return kind === "slider" ? (attributeOf(field, "aria-valuenow") ?? "") : textOf(lines);
 }
 
 /** @param {string} text */

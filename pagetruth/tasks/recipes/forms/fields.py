@@ -6,16 +6,17 @@ from typing import Any, Literal
 
 import msgspec
 
-from pagetruth.records.geometry import share_within
-from pagetruth.records.record import Box
+from pagetruth.records.geometry import centre, share_within
+from pagetruth.records.record import Box, Element
 from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.text import quotable
 from pagetruth.screens.visual import Look
+from pagetruth.screens.visual.page import box_of
 from pagetruth.tasks.attempt import Attempt, DropError, Dropped
 from pagetruth.tasks.view import View
 
 SEARCH = re.compile(
-    r"(?i)search|\bfilter|\bfind\b|^(q|s|query)$|such(e|en)|recherch|busca|cerca|pesquis|zoek"
+    r"(?i)(?<!re)search|\bfilter|\bfind\b|^(q|s|query)$|such(e|en)|recherch|busca|cerca|pesquis|zoek"
     r"|szukaj|поиск|検索|搜索|검색"
 )
 
@@ -133,14 +134,20 @@ async def reach_field(attempt: Attempt, field: Field) -> tuple[Field, Control]:
 def control_of(view: View, part: Part) -> Control | None:
     """The control of the screen that covers most nearly the same area."""
 
-    def likeness(control: Control) -> float:
-        x, y, width, height = (side / view.scale for side in control.element.box or control.box)
+    def likeness(element: Element) -> float:
+        x, y, width, height = (side / view.scale for side in element.box or (0, 0, 0, 0))
         own = x, y, width, height
         shares = (min(share_within(own, box), share_within(box, own)) for box in part.boxes)
         return max(shares, default=0)
 
-    best = max(controls_of(view), key=likeness, default=None)
-    return best if best and likeness(best) > 0.5 else None
+    best = max(controls_of(view), key=lambda control: likeness(control.element), default=None)
+    if best and likeness(best.element) > 0.5:
+        return best
+    if isinstance(part, Field) and part.kind == "editor":  # it may have no role, or be very tall
+        editor = max(view.screen.rendered.shown, key=likeness)
+        if likeness(editor) > 0.9 and editor.visible_fraction > 0.4:
+            return Control(Look.TEXT_INPUT, editor, box_of(editor), click=centre(box_of(editor)))
+    return None
 
 
 def controls_of(view: View) -> list[Control]:

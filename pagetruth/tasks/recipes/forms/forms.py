@@ -34,6 +34,8 @@ _OPENS_FORM = re.compile(
 )
 _ABOUT_PERSON = re.compile(r"(?i)author|customer|contact|person|member|user|profile|mail|phone")
 _MOST_VARIANTS, _MOST_OPENERS = 4, 3
+_OPENER_SCREENS = 2
+"""Further down, scrolling would leave too few steps for the form."""
 
 
 def fill_forms(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
@@ -45,7 +47,8 @@ def fill_forms(page: View, environment: Environment, rng: random.Random) -> Iter
             each.append([_proposal(TaskKind.FORM, controls, n, rng) for n in range(count)])
     for opener in _openers_on(page)[:_MOST_OPENERS]:
         runs = (functools.partial(_open, opener, random.Random(rng.random())) for _ in range(2))
-        subject = f"{page.record.title} {opener.label}"
+        link = opener.element.attributes.get("href", "")
+        subject = f"{link if '/' in link else page.record.title} {opener.label}"
         each.append([Proposal(TaskKind.FORM, f"{subject} {n}", r) for n, r in enumerate(runs)])
     return filter(None, chain.from_iterable(zip_longest(*each)))
 
@@ -79,7 +82,8 @@ def _forms_on(page: View) -> list[list[Control]]:
         is_field = is_field and not (
             element.state and element.state.readonly and element.state.value
         )
-        if is_field and (control.label or control.look is Look.SLIDER) and not is_search:
+        is_named = control.label or control.look is Look.SLIDER or "contenteditable" in given
+        if is_field and is_named and not is_search:
             forms[form].append(control)
     harmless = (
         controls
@@ -98,6 +102,7 @@ def _openers_on(page: View) -> list[Control]:
         and control.source == "words"
         and _OPENS_FORM.match(control.label)
         and len(control.label.split()) <= 4
+        and control.box[1] / page.scale < _OPENER_SCREENS * page.record.viewport.height
         and uses[plain(control.label)] == 1
         and not sending.is_destructive(control.label)
         and not any(e.tag == "form" for e in rendered.ancestors(control.element))
@@ -125,7 +130,8 @@ def _proposal(kind: TaskKind, controls: list[Control], number: int, rng: random.
 async def _open(opener: Control, rng: random.Random, attempt: Attempt) -> Goal:
     start = attempt.view.record.final_url
     link = opener.element.attributes.get("href", "#")
-    if not link.startswith("#") and not await attempt.environment.may_visit(urljoin(start, link)):
+    leads_away = not link.startswith(("#", "javascript:"))
+    if leads_away and not await attempt.environment.may_visit(urljoin(start, link)):
         raise DropError(Dropped.NO_TARGET, f"{link} may not be visited")
     known = {(f.selector, f.words) for form in await read_forms(attempt) for f in form.fields}
     await attempt.click(await attempt.reach(opener))

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from pagetruth.records.labels import Category
+from pagetruth.records.record import Element
 from pagetruth.records.trajectories import TaskKind
 from pagetruth.screens.screen import plain
 from pagetruth.tasks.attempt import MOST_STEPS, Attempt
@@ -12,6 +14,7 @@ from pagetruth.tasks.recipes.forms import choosing, sending
 from pagetruth.tasks.recipes.forms.fields import Button, Field, Form
 from pagetruth.tasks.recipes.forms.filling import steps_for
 from pagetruth.tasks.recipes.forms.wording import thing_created
+from pagetruth.tasks.view import View
 
 _CREDENTIAL = re.compile(r"(?i)user ?name|log ?in|e-?mail|phone|mobile|account name")
 _OWN_ACCOUNT = re.compile(r"(?i)account|profile|settings|preferences|security|\bme\b|\busers?\b")
@@ -88,19 +91,26 @@ def _sent(
     chosen = _with_others(needed, fields, rng.choice(_OTHERS), steps, attempt, rng, button)
     thing = ""
     if is_new and len(buttons) == 1:
+        written = attempt.view.screen.lasting
+        headings = [e.text for e in written if _is_in_heading(attempt.view, e)]
         is_plain = re.fullmatch(r"(?i)save|create|add|submit", button.caption)
-        thing = thing_created(button.caption, *([opener, heading] if is_plain else []))
+        thing = thing_created(button.caption, *([opener, heading, *headings] if is_plain else []))
     return Plan(form, chosen, needed, button, thing) if chosen else None
+
+
+def _is_in_heading(view: View, element: Element) -> bool:
+    lineage = element, *view.ancestors(element)
+    return any(e.category is Category.HEADING for e in lineage)
 
 
 def _fillable(form: Form) -> list[Field]:
     """Those that their words tell from the others."""
-    uses = Counter((plain(field.group), plain(field.words)) for field in form.fields)
+    uses = Counter(map(_name_of, form.fields))
     return [
         field
         for field in form.fields
-        if field.words
-        and uses[plain(field.group), plain(field.words)] == 1
+        if (field.words or field.kind == "editor")
+        and uses[_name_of(field)] == 1
         and field.kind != "other"
         and not field.is_locked
         and not (field.is_search and not field.caption)
@@ -108,6 +118,10 @@ def _fillable(form: Form) -> list[Field]:
         and not (field.kind == "radio" and field.is_checked)
         and not (field.kind == "select" and not choosing.real_options(field.options))
     ]
+
+
+def _name_of(field: Field) -> tuple[str, str]:
+    return plain(field.group), plain(field.words) or field.kind
 
 
 def _is_credential(field: Field) -> bool:

@@ -34,6 +34,7 @@ their them then there these they this those through under until very view were w
 while will with without would your yesterday today days hours minutes weeks months years"""
 _LISTED = {"a", "td", "li", "article"}
 _WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]{4,14}(?![\w'’@/-])")
+_OTHER = re.compile("(?i)filter|find|close|clear|submit|save")
 _FEWEST_ROWS = 3
 
 
@@ -54,7 +55,8 @@ def search(page: View, environment: Environment, rng: random.Random) -> Iterator
 def _is_for_search(control: Control) -> bool:
     given = control.element.attributes
     if control.element.tag != "input":
-        return bool(SEARCH.fullmatch(control.label)) and "filter" not in control.label.lower()
+        is_short = len(control.label.split()) <= 3
+        return bool(is_short and SEARCH.search(control.label) and not _OTHER.search(control.label))
     names = (control.label, *(given.get(name, "") for name in ("type", "name", "placeholder")))
     return control.look in {Look.TEXT_INPUT, Look.SELECT} and any(map(SEARCH.search, names))
 

@@ -34,9 +34,10 @@ _MEANINGS = {
     "street_address": r"address|street|stra(ss|ß)e|adresse|dirección",
     "hex_color": r"colou?r",
     "_written_date": r"\bdate\b|birth|bday|deadline|\bdue\b|datum|fecha|yyyy",
+    "_digits": r"\b(id|number|no\.?)$",
     "_number": r"amount|price|quantity|\bqty|\bcount\b|number|total|\bage\b|width|height|year",
     "_version": r"version",
-    "_code": r"\bcode\b|\bsku\b|reference|coupon|\bid\b",
+    "_code": r"\bcode\b|\bsku\b|reference|coupon",
     "_sentence": r"descri|comment|message|\bnotes?\b|\bbio|summary|\bbody|content|intro|reason",
     "name": r"(full|your|contact|display|real) name|author|recipient",
     "word": r"\btags?\b|keyword|topic",
@@ -79,6 +80,8 @@ class Values:
         if meaning in {"_title", "_sentence", "_name"}:
             longer = [" ".join(texts[:count]) for count in range(2, _DRAWS + 1)]
             texts += [*longer, *(text.split()[-1].rstrip(".") for text in texts)]
+        if meaning == "_digits":
+            texts += [texts[0][:length] for length in range(8, 0, -1)]
         if field.pattern:
             # Made-up digits could be somebody's phone number.
             texts += plainer + (self._regrouped(plainer[0]) if meaning == "_phone" else [])
@@ -144,6 +147,9 @@ class Values:
     def _version(self, _: Field) -> str:
         return self._fake.numerify("%.#.#")
 
+    def _digits(self, _: Field) -> str:
+        return self._fake.numerify("%########")
+
     def _code(self, _: Field) -> str:
         return self._fake.bothify("??-####").upper()
 
@@ -190,7 +196,7 @@ def _meaning_of(field: Field) -> str:
             return meaning
         if re.search(r"(?i)title|subject|headline", words):
             return "_title"
-    return _meaning_in(field.hints) or "_title"
+    return _meaning_in(field.hints.removesuffix(" id")) or "_title"
 
 
 def _meaning_in(words: str) -> str | None:

@@ -21,7 +21,8 @@ class Entry(NamedTuple):
     how: Literal["typed", "chosen", "dated", "set", "on", "off", "picked"]
     """`on` and `off` are for checkboxes and switches, and `picked` is for radio buttons."""
     name: str
-    """The field's words. For a radio button, those of its group, if they show."""
+    """The field's words. For a radio button, those of its group, if they show.
+    An editor may have none."""
     value: str
     check: list[Condition]
     has_caption: bool = True
@@ -61,7 +62,8 @@ def sent_goal(
     endings = [f'submit it with "{button}"', f'finish with "{button}"']
     if re.fullmatch(r"(?i)(save|submit|send|apply)( changes)?", button):
         verb = button.split()[0].lower()
-        endings = [f"{verb} the {'changes' if verb in {'save', 'apply'} else 'form'}", f"{verb} it"]
+        is_edit = verb in {"save", "apply"} and any(entry.replaces for entry in entries)
+        endings = [f"{verb} the {'changes' if is_edit else 'form'}", f"{verb} it"]
     start = _sentence([*_opening(opener, rng), *_commands(entries, rng)]).removesuffix(".")
     return f"{start}{rng.choice([', then', '. Then'])} {rng.choice(endings)}."
 
@@ -124,6 +126,9 @@ def _command(entry: Entry, style: int) -> str:
             return f"{['set', 'move', 'set'][style]} the {name} slider to {entry.value}"
         case "dated":
             return f"set {subject} to {value}" if style else f"pick {value} for {name}"
+    if not entry.name:
+        verb = "replace the editor's text with" if entry.replaces else "write"
+        return f"{verb} {value}{' in the editor' * (not entry.replaces)}"
     if entry.replaces:
         return f"{['change', 'update', 'set'][style]} {subject} to {value}"
     if not entry.has_caption:
@@ -147,6 +152,8 @@ def _detail(entry: Entry, rng: random.Random) -> str:
             return f"{value} selected" + f" for {name}" * bool(entry.name)
         case "set":
             return f"{name} at {entry.value}"
+    if not entry.name:
+        return f"{value} in the editor"
     if noun := _noun(entry):
         return rng.choice([f"the {noun} {value}"] * 3 + [f"{value} as its {noun}"])
     if entry.has_caption:
