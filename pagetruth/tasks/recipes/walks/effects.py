@@ -60,6 +60,8 @@ async def press(attempt: Attempt, choice: Choice, way: list[Move], rng: random.R
         raise DropError(Dropped.REFUSED, f"after {choice.name.words}")
     if effect in {Effect.MENU, Effect.PAGE}:
         check = []
+    elif effect is Effect.BRANCH:  # it need not be selected too
+        check = [mark for mark in check if mark.attribute == "aria-expanded"]
     elif effect is Effect.DIALOG or (not check and url == start and choice.use is not Use.ITEM):
         check = _new_text(before, attempt.view, text) if effect is not Effect.SORT else []
     is_end = effect is not Effect.MENU and (check or url != start)

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from pagetruth.net.urls.action_urls import is_action_url
 from pagetruth.screens.controls import PRESSED
 from pagetruth.screens.places import Places
 from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.visual import Look
 from pagetruth.tasks.attempt import Attempt
+from pagetruth.tasks.recipes.walks.addresses import refinement
 from pagetruth.tasks.view import View
 
 SORT = re.compile(r"(?i)\b(sort\w*|order by|trier|ordenar|ordina)\b|排序|並び替え")
@@ -20,9 +22,10 @@ FILTER = re.compile(r"(?i)\b(filt(er|r)\w*|facets?|refine)\b")
 _OPENS = re.compile(r"(?i)modal|dialog|accordion|collaps|dropdown|burger|toggler")
 # Paging, words that say nothing or change with time, hashes, and signs.
 _NO_NAME = re.compile(
-    r"(?i)^\W*(next|prev(ious)?|first|last|back|here|close|cancel|ok|skip.*)( page| slide)?\W*$"
+    r"(?i)^\W*(next|prev(ious)?|first|last|back|here|ok|(close|skip).*|cancel)( page| slide)?\W*$"
     r"|\bago\b|^(now|yesterday|last (week|month|year))$|\b[\da-f]{7,}\b|^[\W\d]*\w?[\W\d]*$"
 )
+_OPENING_VERB = re.compile(r"^(toggle|show|open|expand|view) (the )?")
 _CHOICES = {"option", "menuitemradio", "menuitemcheckbox"}
 
 
@@ -76,13 +79,22 @@ async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choic
         if not offer or offer.is_elsewhere or offer.is_preference:
             continue
         use = use_of(view, control, bool(offer.url), offer.declares or offer.has_panel)
-        is_safe = offer.risk == "none" or (
-            offer.risk == "value" and control.element.role in _CHOICES
-        )
         is_new = not offer.is_current or use is Use.COLUMN
-        if use and is_safe and is_new and (name := _name_of(view, control, offer)):
+        if (
+            use
+            and is_new
+            and _is_safe(view, control, offer)
+            and (name := _name_of(view, control, offer))
+        ):
             found.append(Choice(control, offer, use, name))
     return found
+
+
+def _is_safe(view: View, control: Control, offer: Offer) -> bool:
+    if offer.risk == "harm":  # "Updated, in ascending order" is no command, as its link shows
+        is_reading = offer.url and not is_action_url(offer.url)
+        return bool(is_reading and refinement(view.record.final_url, offer.url))
+    return offer.risk == "none" or control.element.role in _CHOICES
 
 
 def use_of(view: View, control: Control, is_link: bool, may_open: bool) -> Use | None:
@@ -113,10 +125,9 @@ def words_of(view: View, control: Control) -> str:
     """Nothing, if a goal cannot call it anything."""
     label = control.label
     if control.source in {"icon", "intent"}:
-        is_opener = "href" not in control.element.attributes
-        return (
-            (control.picture or label.lower()) if is_opener and not _NO_NAME.search(label) else ""
-        )
+        if "href" in control.element.attributes or _NO_NAME.search(label):
+            return ""
+        return control.picture or _OPENING_VERB.sub("", label.lower())
     if control.source == "opening":
         return f'"{label}…"' if label else ""
     label = _uncounted(view, control).strip("▾▼›»→ :")
