@@ -36,8 +36,9 @@ class Outcome(NamedTuple):
 async def press(attempt: Attempt, choice: Choice, way: list[Move], rng: random.Random) -> Outcome:
     if choice.offer.may_hover and await _opens_on_hover(attempt, choice.control):
         return Outcome(Move(choice.name, Effect.MENU), [])
-    if choice.offer.url and not await attempt.environment.may_visit(choice.offer.url):
-        raise DropError(Dropped.NO_TARGET, f"{choice.offer.url} may not be visited")
+    link = choice.offer.url
+    if not choice.may_click or (link and not await attempt.environment.may_visit(link)):
+        raise DropError(Dropped.NO_TARGET, f"{choice.name.words} may not be clicked")
     before, document, refused = attempt.view, attempt.session.page, attempt.traffic.refused
     selector = await attempt.selector_of(_marked_part(before, choice))
     marks = [Condition("attribute", value, selector, name) for name, value in _MARKS]

@@ -67,6 +67,8 @@ class Choice(NamedTuple):
     offer: Offer
     use: Use
     name: Name
+    may_click: bool
+    """A header's "Book" may be only the title of a menu, which the pointer alone opens."""
 
 
 async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choice]:
@@ -79,14 +81,11 @@ async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choic
         if not offer or offer.is_elsewhere or offer.is_preference:
             continue
         use = use_of(view, control, bool(offer.url), offer.declares or offer.has_panel)
-        is_new = not offer.is_current or use is Use.COLUMN
-        if (
-            use
-            and is_new
-            and _is_safe(view, control, offer)
-            and (name := _name_of(view, control, offer))
-        ):
-            found.append(Choice(control, offer, use, name))
+        if not use or (offer.is_current and use is not Use.COLUMN):
+            continue
+        may_click = _is_safe(view, control, offer)
+        if (may_click or offer.may_hover) and (name := _name_of(view, control, offer)):
+            found.append(Choice(control, offer, use, name, may_click))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import urljoin
 
 from pagetruth.net.urls.action_urls import level_of
-from pagetruth.records.geometry import bottom
+from pagetruth.records.geometry import bottom, gaps
 from pagetruth.records.labels import Hidden
 from pagetruth.records.record import Element
 from pagetruth.records.trajectories import TaskKind
@@ -35,9 +35,15 @@ def walks(page: View, environment: Environment, rng: random.Random) -> Iterator[
     by_kind[TaskKind.SCROLL] += [(link, f'"{link.name}"') for link in starts.links_in_panels()]
     for kind in rng.sample(list(by_kind), len(by_kind)):
         found = rng.sample(by_kind[kind], len(by_kind[kind]))
+        if kind is TaskKind.SCROLL:  # links are many, and tabs and sections few
+            found.sort(key=lambda each: _is_plain_link(each[0]))
         by_subject = {re.sub(r"\d+", "", words): first for first, words in found}
         for subject, first in list(by_subject.items())[:_MOST_OF_A_KIND]:
             yield Proposal(kind, subject, Walk(first, random.Random(rng.random())).run)
+
+
+def _is_plain_link(first: Control | Element) -> bool:
+    return (first.element if isinstance(first, Control) else first).role == "link"
 
 
 class _Starts:
@@ -88,12 +94,15 @@ class _Starts:
     def links_in_panels(self) -> Iterator[Element]:
         """Those that a box with a scroll bar hides, which are no controls of the picture."""
         for element in self._page.record.elements:
-            is_below = element.hidden in {Hidden.CLIPPED, Hidden.OFF_PAGE} and element.box
-            if is_below and element.box and element.box[1] > self._fold and element.name:
-                link = self._link_of(element)
-                is_near = element.box[1] < self._fold * _MOST_SCREENS
-                if is_near and link not in self._at_hand and self._leads_on(element, element.name):
-                    yield element
+            box, is_hidden = element.box, element.hidden in {Hidden.CLIPPED, Hidden.OFF_PAGE}
+            if not (is_hidden and box and element.name and box[1] < self._fold * _MOST_SCREENS):
+                continue
+            panel = next(filter(None, (e.visible_box for e in self._page.ancestors(element))), box)
+            across, down = gaps(box, panel)
+            is_below = across < 0 <= down and box[1] > panel[1] and panel[3] > self._fold / 4
+            is_new = is_below and self._link_of(element) not in self._at_hand
+            if is_new and self._leads_on(element, element.name):
+                yield element
 
     def _link_of(self, element: Element) -> str:
         href = element.attributes.get("href", "")
