@@ -7,6 +7,7 @@ pytestmark = pytest.mark.browser
 NOTICE = """<div id=notice style="position:fixed;inset:0;background:#0008;z-index:9">
 <div style="margin:200px auto;width:400px;background:#fff">We use cookies for your privacy.
 <button onclick="notice.remove()">Accept all</button>
+<button>Cookie settings</button>
 <button onclick="notice.remove()">Reject all</button></div></div>"""
 ROWS = "".join(
     f'<p style="height:90px;margin:0">Row {n} <button id=":r{n}:">Edit</button></p>'

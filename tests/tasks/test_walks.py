@@ -39,6 +39,16 @@ def test_a_hover_menu_leads_only_to_what_is_harmless_and_not_at_hand(workshop, s
     assert site.hits("/logout") == 0
 
 
+def test_a_link_that_a_panel_hides_is_scrolled_to(workshop, site):
+    site["/"] = page("""<style>body { overflow: hidden; height: 700px }</style>
+        <main style="height:600px;overflow:auto"><p style="height:700px">Boats</p>
+        <a href="/kayaks">Kayaks</a></main>""")
+    site["/kayaks"] = page("Kayaks for two")
+    [task], _ = made(workshop, site)
+    assert task.kind is TaskKind.SCROLL
+    assert types_of(task) == ["scroll", "click"]
+
+
 def test_a_column_is_sorted_in_the_order_that_the_goal_names(workshop, site):
     site["/"] = page("""<table><thead><tr><th><button onclick="title = className = 'sorted';
         parentNode.ariaSort = parentNode.ariaSort ? 'descending' : 'ascending'"><b>Weight</b>

@@ -24,6 +24,7 @@ import {
   namesOf,
   press,
 } from "./layers.js";
+import { CLOSES } from "./popup-words.js";
 import { folded } from "./words.js";
 
 const SELF_DESCRIPTION = /cookie|consent|gdpr|\bcmp\b|\bcc[-_](window|banner)/i;
@@ -138,14 +139,13 @@ export function findConsent(isFramed) {
 }
 
 /**
- * Its buttons that do not accept, those that decline first.
+ * Its buttons that decline, and then those that close it.
  * @param {Element} notice
  */
 export function waysOutOf(notice) {
   const choices = choicesAmong(allWithin(notice));
-  return [...choices.filter((c) => c.declines), ...choices.filter((c) => !c.decides)].map(
-    (choice) => choice.element,
-  );
+  const closers = choices.filter((c) => !c.decides && CLOSES.test(labelOf(c.element)));
+  return [...choices.filter((c) => c.declines), ...closers].map((choice) => choice.element);
 }
 
 /**

@@ -39,12 +39,13 @@ export const calls = {
   /** @param {Known | string | null} known or a selector; or null, for whatever lies further down */
   wayTo(known) {
     const element = typeof known === "string" ? firstOf(known) : known && findKnown(known);
-    const closer = wayPast(element);
+    const { closer, isBarred } = wayPast(element);
+    const turn = element ? turnTowards(element) : turnDown();
     return {
       tag: element && localNameOf(element),
       box: element && screenBoxOf(element),
       closer: closer ? screenBoxOf(closer) : null,
-      turn: element ? turnTowards(element) : turnDown(),
+      turn: isBarred ? null : turn,
     };
   },
 

@@ -18,7 +18,7 @@ const PRESSABLE = "a[href], button, summary, [role=button], [role=link], [role=t
 const IS_CURRENT = `[aria-selected=true], [aria-checked=true], [aria-pressed=true], [aria-current=page],
   [aria-expanded=true], details[open] > summary, .active, .selected, .Mui-selected`;
 /** A cookie would carry such a choice into the crawl's other pages. */
-const PREFERENCE = /\b(lang|languages?|locale|theme|currency)\b/;
+const PREFERENCE = /\b(lang|languages?|locale|currency)\b|\btheme=/;
 
 /** @param {Element} element nothing, for a place in this page */
 function addressOf(element) {
@@ -57,6 +57,7 @@ export function offerOf(element, name, shown) {
   const isRival = (e) =>
     !(e.contains(element) || element.contains(e) || (url && addressOf(e) === url));
   const own = `${name.toLowerCase()} ${namingWordsOf(element)}`;
+  const around = element.parentElement ? namingWordsOf(element.parentElement) : "";
   return {
     risk: riskOf(element, name),
     url,
@@ -64,11 +65,11 @@ export function offerOf(element, name, shown) {
     has_panel: panel !== null,
     may_hover: panel !== null && isOutOfFlow(panel),
     has_rival: Boolean(letters) && (shown.get(letters) ?? []).some(isRival),
-    is_current: matchesSelector(element, IS_CURRENT),
+    is_current: !panel && matchesSelector(element, IS_CURRENT), // some always claim to be open
     is_elsewhere: matchesSelector(element, "[target]:not([target=_self], [target=''])"),
     is_preference:
       matchesSelector(element, "[hreflang], [lang]") ||
       SETS_SCHEME.test(own) ||
-      (url ? PREFERENCE.test(new URL(url).search) : PREFERENCE.test(own)),
+      (url ? PREFERENCE.test(new URL(url).search) : PREFERENCE.test(`${own} ${around}`)),
   };
 }

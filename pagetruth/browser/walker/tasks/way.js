@@ -79,7 +79,7 @@ export function turnDown() {
 
 /**
  * The button that declines or closes what blocks the page or lies over `target`. None accepts.
- * @type {(target: Element | null) => Element | undefined}
+ * @type {(target: Element | null) => {closer: Element | undefined, isBarred: boolean}}
  */
 export function wayPast(target) {
   const { left = -1, top = -1, width = 0, height = 0 } = target ? clientRectOf(target) : {};
@@ -98,5 +98,7 @@ export function wayPast(target) {
   const popups = findPopups().filter(
     ({ layer }) => blocks(layer) && !notices.some((n) => layer.contains(n) || n.contains(layer)),
   );
-  return notices.filter(blocks).flatMap(waysOutOf)[0] ?? popups[0]?.closer;
+  const blocking = notices.filter(blocks);
+  const closer = blocking.flatMap(waysOutOf)[0] ?? popups[0]?.closer;
+  return { closer, isBarred: isVeiled && blocking.length > 0 };
 }

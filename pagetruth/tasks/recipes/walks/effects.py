@@ -22,6 +22,7 @@ _MARKS = [
     ("open", ""),
     *(("aria-sort", order) for order in _ORDERS),
 ]
+_MENUS = {Look.SELECT, Look.ICON, Look.MENU}
 _FEW_TEXTS = 3
 _TURNING = 0.4
 """The chance to ask for the order that a second click on a column gives."""
@@ -114,7 +115,7 @@ def _effect_of(choice: Choice, before: View, after: View, way: list[Move]) -> Ef
         new = _new_controls(before, after)
         if role == "treeitem":
             return Effect.BRANCH
-        is_menu = choice.control.look in {Look.SELECT, Look.ICON, Look.MENU}
+        is_menu = choice.offer.may_hover or choice.control.look in _MENUS
         return Effect.MENU if is_menu or any(c.look is Look.MENU for c in new) else Effect.SECTION
     if choice.use is Use.COLUMN or (is_in_menu and SORT.search(way[-1].name.words)):
         return Effect.SORT

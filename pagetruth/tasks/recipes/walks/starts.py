@@ -22,6 +22,7 @@ from pagetruth.tasks.view import View
 
 _MOST_OF_A_KIND = 24
 _MOST_SCREENS = 7
+_OUT_OF_SIGHT = {Hidden.CLIPPED, Hidden.OFF_PAGE, Hidden.BEYOND_CUT}
 _OPENS_FORM = re.compile(r"(?i)\W*(new|add|create|edit)\b")
 """From a form, links seldom lead on."""
 
@@ -62,11 +63,12 @@ class _Starts:
 
     def kind_of(self, control: Control) -> TaskKind | None:
         element, state = control.element, control.element.state
-        is_open = state and (state.expanded or state.selected)
+        has_menu = len(self._hidden_links(element)) > 1
+        is_open = state and (state.expanded or state.selected) and not has_menu
         is_far = control.box[1] > self._fold * _MOST_SCREENS
         if is_open or is_far or level_of(control.label) or self._page.is_framed(element):
             return None
-        link, has_menu = self._link_of(element), self._has_hidden_links(element)
+        link = self._link_of(element)
         declares = element.tag == "summary" or "aria-expanded" in element.attributes
         use = use_of(self._page, control, bool(link), declares or has_menu)
         is_below = bottom(control.box) > self._fold
@@ -94,7 +96,7 @@ class _Starts:
     def links_in_panels(self) -> Iterator[Element]:
         """Those that a box with a scroll bar hides, which are no controls of the picture."""
         for element in self._page.record.elements:
-            box, is_hidden = element.box, element.hidden in {Hidden.CLIPPED, Hidden.OFF_PAGE}
+            box, is_hidden = element.box, element.hidden in _OUT_OF_SIGHT
             if not (is_hidden and box and element.name and box[1] < self._fold * _MOST_SCREENS):
                 continue
             panel = next(filter(None, (e.visible_box for e in self._page.ancestors(element))), box)
@@ -141,9 +143,6 @@ class _Starts:
             if part.tag == "a" and not part.visible_box:
                 found.append(part)
         return found
-
-    def _has_hidden_links(self, element: Element) -> bool:
-        return len(self._hidden_links(element)) > 1
 
     def _opens_filters(self, control: Control) -> bool:
         links = filter(None, map(self._link_of, self._hidden_links(control.element)))
