@@ -10,12 +10,17 @@ _FILTER_KEY = re.compile(
     r"|categor|collection|tag|topic|brand|colou?r|price|archived|year"
 )
 _SORT_KEY = re.compile(r"(?i)sort|order")
+_FILE = re.compile(r"(?i)\.(pdf|zip|gz|rss|atom|txt|csv|xlsx?|docx?|png|jpe?g|patch|diff)$|/raw/")
 _NO_FILTER = {"all", "any", "0", "{}"}
 
 
 def is_same_page(one: str, other: str) -> bool:
     """Whatever their queries."""
     return _path_of(one) == _path_of(other)
+
+
+def is_file(url: str) -> bool:
+    return bool(_FILE.search(_path_of(url)))
 
 
 def is_below(inner: str, outer: str) -> bool:

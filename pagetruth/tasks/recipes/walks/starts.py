@@ -15,7 +15,7 @@ from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.visual import Look
 from pagetruth.tasks.environment import Environment
 from pagetruth.tasks.recipes.base import Proposal
-from pagetruth.tasks.recipes.walks.addresses import identity_of, is_same_page, refinement
+from pagetruth.tasks.recipes.walks.addresses import identity_of, is_file, is_same_page, refinement
 from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Use, use_of, words_of
 from pagetruth.tasks.recipes.walks.walk import Walk
 from pagetruth.tasks.view import View
@@ -117,7 +117,7 @@ class _Starts:
     def _leads_on(self, element: Element, label: str) -> bool:
         link = self._link_of(element)
         is_plain = element.attributes.get("target") != "_blank" and self._uses[plain(label)] <= 1
-        return bool(link) and is_plain and identity_of(link) in self._allowed
+        return bool(link) and is_plain and not is_file(link) and identity_of(link) in self._allowed
 
     def _holds_controls(self, tab: Element) -> bool:
         """Whether the panel that it names does."""

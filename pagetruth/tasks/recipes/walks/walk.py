@@ -28,9 +28,6 @@ _KINDS = {
     Effect.FILTER: TaskKind.FILTER,
     Effect.CHOICE: TaskKind.CHOOSE,
 }
-_FILE = re.compile(
-    r"(?i)\.(pdf|zip|gz|bundle|rss|atom|csv|xlsx?|docx?|png|jpe?g|patch|diff)$|/raw/"
-)
 _NO_FILTER = re.compile(r"(?i)\W*(all|any|clear|reset)\b")
 
 
@@ -110,6 +107,8 @@ class Walk:
             choices = [choice for choice in choices if _sorts(choice)]
         elif self._since:
             choices = [c for c in choices if c.use is Use.ITEM or self._stays(c)]
+        if len(choices) > 2 and SORT.search(self._moves[-1].name.words):
+            del choices[0]  # as a rule it is the default, even if nothing marks it
         return await self._open(choices)
 
     async def _open(self, choices: list[Choice]) -> list[Choice]:
@@ -121,7 +120,7 @@ class Walk:
                 is_old = addresses.identity_of(url) in seen
                 if (
                     is_old
-                    or _FILE.search(url)
+                    or addresses.is_file(url)
                     or not await self._attempt.environment.may_visit(url)
                 ):
                     continue

@@ -57,7 +57,7 @@ _PLACES = {
 }
 _SAYING = {Effect.SORT: SORT, Effect.FILTER: FILTER}
 _OUTSIDE = ["by way of {}", "from the {} page", "through {}"]
-_FURTHER_DOWN = ["", " further down the page", " lower on this page"]
+_FURTHER_DOWN = [" further down", " further down the page", " lower on this page"]
 _POLITE = ["{}."] * 5 + ["Please {}.", "Can you {}?"]
 
 
