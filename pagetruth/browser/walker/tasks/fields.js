@@ -92,7 +92,7 @@ export function describe(field) {
     is_native: matchesSelector(field, "input, textarea, select"),
     is_required: isRequired || /\*/.test(caption),
     is_valid: (field.validity?.valid ?? true) && given("aria-invalid") !== "true",
-    is_locked: matchesSelector(field, LOCKED) || selected(field, "[role=option]").length === 1,
+    is_locked: matchesSelector(field, LOCKED) || hasNoChoice(field),
     is_readonly: matchesSelector(field, "[readonly]"),
     is_secret: isSecret(field, [caption, hints, given("placeholder")]),
     has_focus: matchesSelector(field, ":focus-within"),
@@ -102,6 +102,12 @@ export function describe(field) {
       .filter((o) => o.value && !o.selected && !o.hidden && !o.matches(":disabled"))
       .map((o) => o.label),
   };
+}
+
+/** @param {Element} field */
+function hasNoChoice(field) {
+  const widget = field.closest("[role=combobox]:has([role=listbox])");
+  return widget !== null && selected(/** @type {any} */ (widget), "[role=option]").length < 2;
 }
 
 /** @type {(field: any, kind?: string) => string} */

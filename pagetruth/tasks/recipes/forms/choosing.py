@@ -52,6 +52,8 @@ async def choose(
     def offered() -> dict[str, Control]:
         new = [c for c in _options_on(attempt.view) if (c.label, c.box) not in before]
         new = [c for c in new if c.element.role == "option"] or new
+        # Those side by side are the list's tabs.
+        new = [c for c in new if sum(abs(c.box[1] - other.box[1]) < 4 for other in new) == 1]
         labels = real_options([c.label for c in new])
         free = (c for c in new if not (c.element.state and c.element.state.selected))
         return {c.label: c for c in free if c.label in labels and c.label not in field.value}

@@ -124,7 +124,8 @@ class Filler:
     async def _choose(self, field: Field, control: Control) -> Entry:
         if entry := await choosing.choose(self._attempt, field, control, self._rng):
             return entry
-        if field.kind == "dropdown":
+        # Few lists take words of one's own, so only a field that is required is tried.
+        if field.kind == "dropdown" or not (field.is_required or choosing.is_for_date(field)):
             raise DropError(Dropped.NO_TARGET, f"{field.words} offers nothing")
         if choosing.is_for_date(field):
             return await self._date(await read_again(self._attempt, field), control)

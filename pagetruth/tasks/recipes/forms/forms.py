@@ -40,13 +40,15 @@ _OPENER_SCREENS = 2
 
 def fill_forms(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
     """Several for a form with several fields, each with other fields and values."""
-    each = []
+    each, failed = [], set[str]()
     for controls in _forms_on(page):
         if typed := sum(control.look is Look.TEXT_INPUT for control in controls):
             count = min(_MOST_VARIANTS, typed, len(controls))
-            each.append([_proposal(TaskKind.FORM, controls, n, rng) for n in range(count)])
+            each.append([_proposal(TaskKind.FORM, controls, n, failed, rng) for n in range(count)])
     for opener in _openers_on(page)[:_MOST_OPENERS]:
-        runs = (functools.partial(_open, opener, random.Random(rng.random())) for _ in range(2))
+        runs = (
+            functools.partial(_open, opener, failed, random.Random(rng.random())) for _ in range(2)
+        )
         link = opener.element.attributes.get("href", "")
         subject = f"{link if '/' in link else page.record.title} {opener.label}"
         each.append([Proposal(TaskKind.FORM, f"{subject} {n}", r) for n, r in enumerate(runs)])
@@ -54,12 +56,13 @@ def fill_forms(page: View, environment: Environment, rng: random.Random) -> Iter
 
 
 def set_choices(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
+    failed = set[str]()
     for controls in _forms_on(page):
         choices = [c for c in controls if c.look is not Look.TEXT_INPUT or _offers_choice(c)]
         # One click is too short for a trajectory.
         is_long = any(c.look not in TOGGLES and c.element.tag != "select" for c in choices)
         for number in range(min(2, len(choices)) if is_long or len(choices) > 1 else 0):
-            yield _proposal(TaskKind.CHOOSE, controls, number, rng)
+            yield _proposal(TaskKind.CHOOSE, controls, number, failed, rng)
 
 
 def _offers_choice(control: Control) -> bool:
@@ -109,7 +112,9 @@ def _openers_on(page: View) -> list[Control]:
     ]
 
 
-def _proposal(kind: TaskKind, controls: list[Control], number: int, rng: random.Random) -> Proposal:
+def _proposal(
+    kind: TaskKind, controls: list[Control], number: int, failed: set[str], rng: random.Random
+) -> Proposal:
     names = {plain(n) for c in controls for n in (c.label, c.element.attributes.get("name", ""))}
     own = random.Random(rng.random())
 
@@ -122,12 +127,12 @@ def _proposal(kind: TaskKind, controls: list[Control], number: int, rng: random.
             own.shuffle(forms)
         else:
             forms.sort(key=likeness, reverse=True)
-        return await _complete(attempt, forms, kind, "", own)
+        return await _complete(attempt, forms, kind, "", failed, own)
 
     return Proposal(kind, f"{' '.join(c.label for c in controls)} {number}", run)
 
 
-async def _open(opener: Control, rng: random.Random, attempt: Attempt) -> Goal:
+async def _open(opener: Control, failed: set[str], rng: random.Random, attempt: Attempt) -> Goal:
     start = attempt.view.record.final_url
     link = opener.element.attributes.get("href", "#")
     leads_away = not link.startswith(("#", "javascript:"))
@@ -140,13 +145,25 @@ async def _open(opener: Control, rng: random.Random, attempt: Attempt) -> Goal:
         return sum((f.selector, f.words) not in known and not f.is_search for f in form.fields)
 
     forms = sorted(filter(novelty, await read_forms(attempt)), key=novelty, reverse=True)
-    return await _complete(attempt, forms, TaskKind.FORM, opener.label, rng)
+    return await _complete(attempt, forms, TaskKind.FORM, opener.label, failed, rng)
 
 
 async def _complete(
-    attempt: Attempt, forms: list[Form], kind: TaskKind, opener: str, rng: random.Random
+    attempt: Attempt,
+    forms: list[Form],
+    kind: TaskKind,
+    opener: str,
+    failed: set[str],
+    rng: random.Random,
 ) -> Goal:
-    """The first of the forms that has something to fill in."""
+    """The first of the forms that has something to fill in.
+
+    `failed` has the fields that spoiled an earlier try on this page, which are now left out.
+    """
+    forms = [
+        Form([f for f in form.fields if f.is_required or f.selector not in failed], form.buttons)
+        for form in forms
+    ]
     plans = (planning.plan_for(attempt, form, kind, opener, rng) for form in forms)
     if not (plan := next(filter(None, plans), None)):
         raise DropError(Dropped.NO_TARGET, "no form has a field to fill in")
@@ -164,6 +181,7 @@ async def _complete(
         try:
             entries.append(await filler.fill(*await reach_field(attempt, field)))
         except DropError:
+            failed.add(field.selector)
             if is_needed or len(attempt.steps) > taken:
                 raise
     if not entries:

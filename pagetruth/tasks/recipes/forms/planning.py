@@ -19,6 +19,7 @@ from pagetruth.tasks.view import View
 _CREDENTIAL = re.compile(r"(?i)user ?name|log ?in|e-?mail|phone|mobile|account name")
 _OWN_ACCOUNT = re.compile(r"(?i)account|profile|settings|preferences|security|\bme\b|\busers?\b")
 _IDENTITY = re.compile(r"(?i)name|slug|url|path|branch|key|host|port|domain")
+_UNIQUE = re.compile(r"(?i)slug|(repo|org|team|user|branch|file|tag)\w* ?name|name your file")
 _CREATES = re.compile(r"(?i)\b(new|create|add|comment|reply|post|send|submit|subscribe)\b")
 _TYPED = {"text", "editor"}
 _OTHERS = (0, 1, 1, 2, 2, 3, 4)
@@ -85,6 +86,8 @@ def _sent(
     # Many forms do not mark that their first field is required.
     if typed and not any(field.kind in _TYPED for field in needed):
         needed.append(typed[0] if is_new else rng.choice(typed))
+    if not attempt.environment.can_reset and any(_UNIQUE.search(f.words) for f in needed):
+        return None  # the name would be taken by the time of the replay
     steps = MOST_STEPS - len(attempt.steps) - 1
     if any(field not in fields for field in needed) or _cost(needed, attempt, button) > steps:
         return None

@@ -35,7 +35,7 @@ while will with without would your yesterday today days hours minutes weeks mont
 _LISTED = {"a", "td", "li", "article"}
 _WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]{4,14}(?![\w'’@/-])")
 _OTHER = re.compile("(?i)filter|find|close|clear|submit|save")
-_FEWEST_ROWS = 3
+_FEWEST_ROWS = 2
 
 
 def search(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
@@ -69,9 +69,10 @@ def _is_around(page: View, element: Element) -> bool:
 
 def _words_on(page: View, rng: random.Random) -> list[str]:
     """Best first. The titles of a list are its largest linked texts with the most words."""
-    columns = defaultdict(list)
+    columns, repeats = defaultdict(list), Counter(e.text for e in page.screen.lasting)
     for element in page.screen.lasting:
-        if not _is_around(page, element):
+        # What every row repeats, such as "Edit", is no title.
+        if repeats[element.text] == 1 and not _is_around(page, element):
             lineage = [element, *page.ancestors(element)]
             left = next((e.box[0] for e in lineage if e.tag == "td" and e.box), None)
             is_title = any(re.fullmatch(r"a|h\d", e.tag) for e in lineage[:3])
@@ -82,8 +83,9 @@ def _words_on(page: View, rng: random.Random) -> list[str]:
         uses = Counter(word for text in texts for word in dict.fromkeys(_WORD.findall(text)))
         most = max(1, len(texts) / 2)
         own = [word for word in uses if uses[word] <= most and word.lower() not in _VAGUE.split()]
-        weight = len(texts) >= _FEWEST_ROWS, prominence * min(len(own), 12)
-        ranked.append((weight, rng.sample(own, len(own))))
+        weight = prominence * min(len(own), 12)
+        if len(texts) >= _FEWEST_ROWS:
+            ranked.append((weight, rng.sample(own, len(own))))
     return list(dict.fromkeys(word for _, own in sorted(ranked, reverse=True) for word in own))
 
 
