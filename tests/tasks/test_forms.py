@@ -49,6 +49,7 @@ CREDENTIALS = """<!doctype html><title>Your profile</title>
 <form><input placeholder=Reason><button>Delete project</button></form>"""
 BOOKS = """<!doctype html><input type=search placeholder="Filter books" oninput="
   for (book of document.querySelectorAll('li')) book.hidden = !book.innerText.includes(value)">
+<h2>4 Available</h2><h2>0 Borrowed</h2>
 <ul><li>Northern lights<li>Silent harbours<li>Paper gardens<li>Winter trains</ul>"""
 
 

@@ -106,8 +106,11 @@ export function describe(field) {
 
 /** @param {Element} field */
 function hasNoChoice(field) {
-  const widget = field.closest("[role=combobox]:has([role=listbox])");
-  return widget !== null && selected(/** @type {any} */ (widget), "[role=option]").length < 2;
+  const list = field
+    .closest("[role=combobox]:has([role=listbox])")
+    ?.querySelector("[role=listbox]");
+  if (!list) return false;
+  return !list.textContent?.trim() || list.querySelectorAll("[role=option]").length === 1;
 }
 
 /** @type {(field: any, kind?: string) => string} */

@@ -72,7 +72,7 @@ class Field(Part):
     def words(self) -> str:
         """What a goal can call it."""
         own = self.value if self.kind == "dropdown" else self.placeholder * (not self.value)
-        return quotable(self.caption or own)
+        return quotable(self.caption or ("" if re.match(r"(?i)no(ne)?\b", own) else own))
 
     @property
     def is_search(self) -> bool:

@@ -109,6 +109,8 @@ def _is_in_heading(view: View, element: Element) -> bool:
 def _fillable(form: Form) -> list[Field]:
     """Those that their words tell from the others."""
     uses = Counter(map(_name_of, form.fields))
+    # Beside a search box, a dropdown without a caption is a menu that sorts or filters.
+    has_menus = any(field.is_search for field in form.fields)
     return [
         field
         for field in form.fields
@@ -116,6 +118,7 @@ def _fillable(form: Form) -> list[Field]:
         and uses[_name_of(field)] == 1
         and field.kind != "other"
         and not field.is_locked
+        and not (has_menus and field.kind == "dropdown" and not field.caption)
         and not (field.is_search and not field.caption)
         and not (field.is_readonly and not choosing.is_for_date(field))
         and not (field.kind == "radio" and field.is_checked)

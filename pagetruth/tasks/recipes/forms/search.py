@@ -11,7 +11,7 @@ from pagetruth.records.record import Element
 from pagetruth.records.trajectories import Condition, TaskKind
 from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.visual import Look
-from pagetruth.screens.visual.page import font_size
+from pagetruth.screens.visual.page import font_size, rows_of
 from pagetruth.tasks.attempt import Attempt, DropError, Dropped
 from pagetruth.tasks.environment import Environment
 from pagetruth.tasks.recipes.base import Goal, Proposal
@@ -35,6 +35,8 @@ while will with without would your yesterday today days hours minutes weeks mont
 _LISTED = {"a", "td", "li", "article"}
 _WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]{4,14}(?![\w'’@/-])")
 _OTHER = re.compile("(?i)filter|find|close|clear|submit|save")
+_NOTHING = re.compile(r"(?i)\b(no|0)( \w+){0,2} (results|match|found)|nothing (was )?found")
+_COUNT = re.compile(r"\d[\d,.]*k?\s.*|\w+\s\(\d+\)")
 _FEWEST_ROWS = 2
 
 
@@ -47,7 +49,7 @@ def search(page: View, environment: Environment, rng: random.Random) -> Iterator
     # One in the page's body searches what the page lists. The site's own may find none of it.
     box = min(boxes or openers, key=lambda control: _is_around(page, control.element))
     is_sure = environment.is_disposable and not _is_around(page, box.element)
-    for number, word in enumerate(_words_on(page, rng)[: 3 if is_sure else 2]):
+    for number, word in enumerate(_words_on(page, box, rng)[: 3 if is_sure else 2]):
         run = functools.partial(_search, box, word, number == 1, random.Random(rng.random()))
         yield Proposal(TaskKind.SEARCH, f"{box.label} {word if is_sure else number}", run)
 
@@ -67,24 +69,27 @@ def _is_around(page: View, element: Element) -> bool:
     return any(e.tag in _AROUND or e.attributes.get("role") in _AROUND_ROLES for e in lineage)
 
 
-def _words_on(page: View, rng: random.Random) -> list[str]:
+def _words_on(page: View, box: Control, rng: random.Random) -> list[str]:
     """Best first. The titles of a list are its largest linked texts with the most words."""
     columns, repeats = defaultdict(list), Counter(e.text for e in page.screen.lasting)
-    for element in page.screen.lasting:
-        # What every row repeats, such as "Edit", is no title.
-        if repeats[element.text] == 1 and not _is_around(page, element):
+    top = 0 if _is_around(page, box.element) else box.box[1]
+    for element in (e for e in page.screen.lasting if e.lines[0][1] >= top):
+        # What every row repeats, such as "Edit", is no title, nor is a count such as "3 Open".
+        is_own = repeats[element.text] == 1 and not _COUNT.fullmatch(element.text)
+        if is_own and not _is_around(page, element):
             lineage = [element, *page.ancestors(element)]
             left = next((e.box[0] for e in lineage if e.tag == "td" and e.box), None)
             is_title = any(re.fullmatch(r"a|h\d", e.tag) for e in lineage[:3])
             prominence = font_size(element) ** 2 * (3 if is_title else 1)
-            columns[prominence, left, " ".join(e.tag for e in lineage)].append(element.text)
+            columns[prominence, left, " ".join(e.tag for e in lineage)].append(element)
     ranked = []
-    for (prominence, _, _), texts in columns.items():
+    for (prominence, _, _), elements in columns.items():
+        texts, rows = [e.text for e in elements], rows_of(e.lines[0] for e in elements)
         uses = Counter(word for text in texts for word in dict.fromkeys(_WORD.findall(text)))
         most = max(1, len(texts) / 2)
         own = [word for word in uses if uses[word] <= most and word.lower() not in _VAGUE.split()]
         weight = prominence * min(len(own), 12)
-        if len(texts) >= _FEWEST_ROWS:
+        if len(rows) >= _FEWEST_ROWS:
             ranked.append((weight, rng.sample(own, len(own))))
     return list(dict.fromkeys(word for _, own in sorted(ranked, reverse=True) for word in own))
 
@@ -111,7 +116,10 @@ async def _search(
         )
     is_in_url = plain(word) in plain(unquote_plus(after.url)) and after.url != before.url
     results = _results_on(attempt.view, word)
-    if not results or not (is_in_url or after.text != typed.text or is_live):
+    if box.element.tag == "input" and not _is_around(attempt.page, box.element):
+        results = [text for text in results if text in before.text]  # the list keeps its own row
+    is_empty = len(_NOTHING.findall(after.text)) > len(_NOTHING.findall(before.text))
+    if is_empty or not results or not (is_in_url or after.text != typed.text or is_live):
         raise DropError(Dropped.NO_EFFECT, f"nothing is found for {word!r}")
     verbs = ['Search for "{}"', 'Search for "{}"', 'Look up "{}"', 'Run a search for "{}"']
     if is_live:

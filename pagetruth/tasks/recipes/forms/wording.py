@@ -54,7 +54,7 @@ def sent_goal(
                 rest = [other for other in entries if other is not entry]
                 break
         details = f" with {_listed([_detail(entry, rng) for entry in rest])}" if rest else ""
-        return f"{start} {thing}{details}."
+        return _ended(f"{start} {thing}{details}")
     posted = re.fullmatch(r"(?i)(?:(?:add|post|send) )?(comment|reply|message)", button)
     if posted and not opener and [entry.how for entry in entries] == ["typed"]:
         forms = ['Post the {} "{}"', 'Leave a {} that says "{}"', 'Write the {} "{}" and send it.']
@@ -65,7 +65,7 @@ def sent_goal(
         is_edit = verb in {"save", "apply"} and any(entry.replaces for entry in entries)
         endings = [f"{verb} the {'changes' if is_edit else 'form'}", f"{verb} it"]
     start = _sentence([*_opening(opener, rng), *_commands(entries, rng)]).removesuffix(".")
-    return f"{start}{rng.choice([', then', '. Then'])} {rng.choice(endings)}."
+    return f"{rng.choice([f'{start}, then', f'{_ended(start)} Then'])} {rng.choice(endings)}."
 
 
 def thing_created(*labels: str) -> str:
@@ -177,4 +177,8 @@ def _listed(parts: list[str]) -> str:
 
 def _sentence(commands: list[str]) -> str:
     words = _listed(commands)
-    return f"{words[0].upper()}{words[1:]}."
+    return _ended(f"{words[0].upper()}{words[1:]}")
+
+
+def _ended(words: str) -> str:
+    return words if words.endswith('."') else f"{words}."
