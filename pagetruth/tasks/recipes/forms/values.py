@@ -20,6 +20,7 @@ _MEANINGS = {
     "safe_email": r"\be ?mail|courriel|correo",
     "_phone": r"phone|\btel\b|mobile|\bfax\b|tel[eé]fon|téléphone",
     "_url": r"\bur[li]\b|web ?site|homepage|\blink\b",
+    "name": r"(full|contact|display|real|(and|&) last) name|your name|^(author|recipient)$",
     "first_name": r"(first|given|fore) ?name|\bfname|vorname|prénom",
     "last_name": r"(last|family|sur) ?name|\blname|nachname|apellido",
     "user_name": r"user ?name|nick ?name|\bhandle\b",
@@ -39,7 +40,6 @@ _MEANINGS = {
     "_version": r"version",
     "_code": r"\bcode\b|\bsku\b|reference|coupon",
     "_sentence": r"descri|comment|message|\bnotes?\b|\bbio|summary|\bbody|content|intro|reason",
-    "name": r"(full|your|contact|display|real) name|author|recipient",
     "word": r"\btags?\b|keyword|topic",
     "_name": r"\bname\b|\bnom\b|nombre",
 }
