@@ -1,6 +1,7 @@
 """Analytics and advertising. The third party is a second server on loopback."""
 
 import pytest
+from warcio import ArchiveIterator
 
 import pagetruth
 from tests.support.web import Answer, Site, rich_page
@@ -90,8 +91,11 @@ def test_a_crawl_blocks_unless_told_not_to_and_archives_nothing_made_up(
     project.settings["ALLOWED_NETWORKS"] = "127.0.0.2"
     project.crawl(site.url(), depth=0, BLOCK_LISTS=rules, ARCHIVE=True)
     assert project.record(project.pages()[site.url()])["blocking"]["hosts"] == {"127.0.0.2": 6}
-    replayed = pagetruth.capture(site.url(), archive=project.store, block_trackers=False).record
-    assert third.url("/track/ad.png") in replayed.replay.missed_urls
+    (warc,) = project.store.glob("data/*/*.warc.gz")
+    with warc.open("rb") as file:
+        archived = {record.rec_headers["WARC-Target-URI"] for record in ArchiveIterator(file)}
+    assert site.url() in archived
+    assert third.url("/track/ad.png") not in archived
 
     project.crawl(site.url(), depth=0, refresh="0s", BLOCK_TRACKERS=False)
     assert project.record(project.pages()[site.url()])["blocking"] is None
