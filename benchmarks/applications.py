@@ -20,13 +20,12 @@ from benchmarks.apps import APPS, kind_of, running
 from benchmarks.apps.base import AppError
 from benchmarks.chat_coverage import Json, holds, lines_of
 
-_CRAWL = ["depth=3", "viewports=desktop,mobile", "states=all", "open_signed_in=true"]
 _DATE = re.compile(r"\d:\d\d|\b(19|20)\d\d\b")
 
 
-def crawl(name: str, work: Path, store: Path, pages: int) -> None:
-    arguments = [part for each in [*_CRAWL, f"pages_per_site={pages}"] for part in ("-a", each)]
-    with running(name, work) as app, (store.parent / "crawl.log").open("w") as log:
+def crawl(name: str, work: Path, store: Path, *own: str, port: int = 0) -> None:
+    arguments = [part for each in ["depth=3", "open_signed_in=true", *own] for part in ("-a", each)]
+    with running(name, work, port) as app, (store.parent / "crawl.log").open("a") as log:
         command = [*app.crawl_command(), *arguments, "-s", f"STORE_URI={store}"]
         if subprocess.run(command, stdout=log, stderr=log).returncode:
             raise AppError(f"the crawl failed: see {log.name}")
@@ -100,7 +99,8 @@ def main() -> None:
     try:
         if given.work:
             given.folder.mkdir(parents=True, exist_ok=True)
-            crawl(given.name, given.work, store, given.pages)
+            own = ["viewports=desktop,mobile", "states=all", f"pages_per_site={given.pages}"]
+            crawl(given.name, given.work, store, *own)
         export(store, chat)
     except AppError as error:
         sys.exit(f"Error: {error}")
