@@ -8,12 +8,14 @@ from pagetruth.export.chat.computer_use import THOUSANDTHS, ComputerUse
 from pagetruth.export.chat.forms import BoxTokens, FencedJson, Move, Numbers, Plain, PythonCalls
 from pagetruth.export.options import TASKS
 from pagetruth.records.errors import InputError
-from pagetruth.records.geometry import bottom, right
+from pagetruth.records.geometry import area, bottom, holds, right, share_within
 from pagetruth.records.record import Box
 from pagetruth.records.trajectories import StepAction
 
 Point = tuple[float, float]
 Size = tuple[int, int]
+LEAST_IOU = 0.5
+"""Of a box that counts as right."""
 _FINEST_PATCH = 28
 _MOST_TOKENS = 1280
 """The default limit of Qwen's processor. Its checkpoints allow more, so keep these sizes too."""
@@ -47,6 +49,11 @@ class Preset:
             zoom = math.sqrt(self.least_pixels / pixels)
             across, down = (math.ceil(side * zoom / patch) for side in size)
         return across * patch, down * patch
+
+    def in_pixels(self, numbers: Numbers, image: Size) -> Numbers:
+        """From the model's coordinates to the image's pixels."""
+        whole = {"pixels": image, "thousandths": THOUSANDTHS, "share": (1, 1)}[self.unit]
+        return [value * image[n % 2] / whole[n % 2] for n, value in enumerate(numbers)]
 
     def tokens_for(self, size: Size) -> int:
         """Includes the two delimiter tokens. Generic presets count as Qwen2-VL."""
@@ -90,6 +97,16 @@ def tasks_for(model: str, asked: tuple[str, ...]) -> tuple[str, ...]:
     return asked or able
 
 
+def box_between(corners: Numbers) -> Box:
+    (left, far), (top, low) = sorted(corners[::2]), sorted(corners[1::2])
+    return left, top, far - left, low - top
+
+
+def iou(one: Box, other: Box) -> float:
+    shared = area(one) and share_within(one, other) * area(one)
+    return shared and shared / (area(one) + area(other) - shared)
+
+
 @dataclass(frozen=True)
 class Notation:
     """Formats points and boxes for a model. Inputs are in the screen's pixels."""
@@ -109,6 +126,14 @@ class Notation:
         if self.preset.unit == "thousandths":
             return [min(999, round(share * 1000)) for share in shares]
         return [round(share * self.image[n % 2]) for n, share in enumerate(shares)]
+
+    def is_precise_for(self, box: Box, point: Point | None = None) -> bool:
+        """Whether the model's rounded numbers for the point, or else the box, still hit the box."""
+        x, y, width, height = self.in_image(box)
+        said = self.preset.in_pixels(self.numbers(point or box), self.image)
+        if point:
+            return holds((x, y, width, height), (said[0], said[1]))
+        return iou((x, y, width, height), box_between(said)) >= LEAST_IOU
 
     def place(self, place: Box | Point) -> str:
         return self.preset.form.place(self.numbers(place))
