@@ -1,6 +1,5 @@
 """Which of an application's controls are asked for, and in what words."""
 
-import random
 from collections import defaultdict
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def asked(screen):
     """By the control's id, the questions of many seeds."""
     found, notation = defaultdict(list), Notation(PRESETS["pixels"], (1280, 800), (1280, 800))
     for seed in range(12):
-        questions = Questions(screen, screen.rendered.shown, notation, random.Random(seed))
+        questions = Questions(screen, screen.rendered.shown, notation, str(seed))
         for control in screen.controls:
             if control.click and (question := questions.about(control, "point")):
                 found[control.element.attributes.get("id")].append(question)

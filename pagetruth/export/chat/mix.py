@@ -145,12 +145,15 @@ class RowSampler:
         weights = [_TASK_WEIGHTS.get(task, 1) for task in tasks]
         full = min(_FULL_SCREEN, math.ceil(_FULL_SHARE * len(controls)))
         targets, failed, named, unasked = 0, 0, [], []
+        # Drawn for all, so that a control keeps its task when the site's other rows change.
+        lots = random.Random(source.id).choices(tasks, weights, k=len(controls))
+        task_of = {control.element.id: task for control, task in zip(controls, lots, strict=True)}
         for ranked in self._ranked(source, questions.screen, rng):
             is_spare = ranked.asked or ranked.is_plain_link
             if is_spare and (targets >= full or failed >= _MOST_FAILED):
                 unasked.append(ranked.control)
                 continue
-            (task,) = rng.choices(tasks, weights)
+            task = task_of[ranked.control.element.id]
             if not (question := questions.about(ranked.control, task)):
                 failed += 1
                 continue

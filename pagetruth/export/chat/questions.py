@@ -1,5 +1,7 @@
 """What can be asked about one image, with the answers."""
 
+import hashlib
+import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,16 +84,27 @@ class Question:
     subject: str = ""
     """Equal for questions that teach the same thing."""
 
+    def id_on(self, image: str) -> str:
+        """Made of what is asked, and of nothing that depends on the model or the other rows."""
+        box = self.box and [float(value) for value in self.box]
+        return row_id(image, self.task, self.kind, self.instruction, box, self.subject)
+
+
+def row_id(image: str, *content: object) -> str:
+    return f"{image}-{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]}"
+
 
 class Questions:
+    """A question's wording is drawn from `seed` and its target, whatever was asked before it."""
+
     def __init__(
-        self, screen: Screen, elements: list[Element], notation: Notation, rng: random.Random
+        self, screen: Screen, elements: list[Element], notation: Notation, seed: str
     ) -> None:
         self.screen = screen
-        self.phrases = Phrases(screen, rng)
+        self._seed, self._rng = seed, random.Random()
+        self.phrases = Phrases(screen, self._rng)
         self._resolver = Resolver(elements, screen.rendered.scale, screen.window[2:])
         self._notation = notation
-        self._rng = rng
 
     def about(self, control: Control, task: str) -> Question | None:
         """For `point`, `box` and `name`. None if no phrase means this control alone."""
@@ -99,6 +112,7 @@ class Questions:
         # What one of several like icons does cannot be told from a point alone.
         if task == "name" and (not control.label or control.twins):
             return None
+        self._draw_for(task, control.element.id)
         if not (phrase := self._proven(control)):
             return None
         box, point, notation = self._own(control.box), self._own(control.click), self._notation
@@ -132,8 +146,10 @@ class Questions:
 
     def reading(self) -> Iterator[Question]:
         blocks = blocks_in(self.screen)
+        self._draw_for("read")
         for whole, owner in self._rng.sample(blocks, len(blocks)):
             if words := self.screen.read(self.screen.rendered.parts(owner)):
+                self._draw_for("read", owner.id)
                 box = self._own(whole)
                 prompt = self._ask("read", self._notation.place(box))
                 rank = "easy" if "\n" not in words else "medium"
@@ -141,6 +157,7 @@ class Questions:
 
     def listing(self) -> Iterator[Question]:
         if entries := listing(self.screen):
+            self._draw_for("list")
             cut = [(name, self._own(_inside(box, self.screen.window))) for name, box in entries]
             answer, subject = self._notation.listed(cut), str([name for name, _ in entries])
             yield Question("list", "screen", self._ask("list"), answer, "hard", subject=subject)
@@ -149,12 +166,15 @@ class Questions:
         """A question about the action that led from this screen to the next state."""
         if len(after.actions) != 1 or after.refused_requests:
             return
-        (action,), prompt = after.actions, self._ask("action")
+        (action,) = after.actions
+        self._draw_for("action", action.point)
+        prompt = self._ask("action")
         if action.type == "scroll" and action.delta:
             # Unless the screens overlap, nothing shows which way it went.
             if not action.delta[0] and 0 < abs(action.delta[1]) < 0.8 * self.screen.window[3]:
                 answer = self._notation.scroll(action.delta[1])
-                yield Question("action", "scroll", prompt, answer, "easy", subject=answer)
+                subject = "scroll down" if action.delta[1] > 0 else "scroll up"
+                yield Question("action", "scroll", prompt, answer, "easy", subject=subject)
             return
         # Two pictures cannot show whether a menu was pressed or only pointed at.
         rendered, prompt = (
@@ -191,23 +211,26 @@ class Questions:
         for control in self.screen.controls:
             state, opacity = control.element.state, float(control.element.style.opacity)
             is_faded = state and state.disabled and opacity <= _FADED and control.look in PRESSED
-            if (
-                is_faded
-                and control.label
-                and self._means(name := self.phrases.name(control).text, control)
-            ):
-                yield self._absence("disabled", name)
+            if is_faded and control.label:
+                self._draw_for("disabled", control.element.id)
+                if self._means(name := self.phrases.name(control).text, control):
+                    yield self._absence("disabled", name)
         named = [
             e for e in page.elements if e.role in {"button", "link"} and quotable(e.name or "")
         ]
+        self._draw_for("absent")
         for element in self._rng.sample(named, min(len(named), 20)):
             label = quotable(element.text)
             if 3 < len(label) < 30 and label == element.name and not self._resolver.mentions(label):
+                self._draw_for("absent", label)
                 look = Look(element.role or "")
                 name = self.phrases.name(Control(look, element, (0, 0, 0, 0), label)).text
                 is_elsewhere = element.hidden in {None, Hidden.BEYOND_CUT}
                 if not self._resolver.resolve(name):
                     yield self._absence("absent" if is_elsewhere else "hidden", name)
+
+    def _draw_for(self, task: str, target: object = None) -> None:
+        self._rng.seed(f"{self._seed} {task} {target}")
 
     def _absence(self, kind: str, name: str) -> Question:
         prompt = self._ask(

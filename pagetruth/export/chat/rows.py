@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pagetruth.export.chat.presets import Notation
-from pagetruth.export.chat.questions import Question
+from pagetruth.export.chat.questions import Question, row_id
 
 Row = dict[str, Any]
 TOLD_IN_WORDS = {"name", "read", "absent"}
@@ -59,9 +59,10 @@ def single_row(turn: Turn, url: str, notation: Notation) -> Row:
     return _conversation([turn], notation) | facts | {"url": url}
 
 
-def packed_row(name: str, turns: list[Turn], url: str, notation: Notation) -> Row:
+def packed_row(image: str, turns: list[Turn], url: str, notation: Notation) -> Row:
     """All turns have the same fields, as Arrow needs for a list of structs."""
     facts = [_facts(turn, notation) for turn in turns]
+    name = row_id(image, *(turn.id for turn in turns))
     return _conversation(turns, notation) | {"turns": facts, "id": name, "url": url}
 
 

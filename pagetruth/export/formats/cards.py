@@ -42,7 +42,7 @@ _CHAT_COLUMNS = {
     "box": "The target's [x, y, width, height], in the first image's pixels",
     "point": "Where a click lands on it, in the same pixels",
     "seen_in_train": "Whether a held-out row's instruction and place are also in `train`",
-    "id": "The image's id in `sources.jsonl`, and a number",
+    "id": "The image's id in `sources.jsonl`, and a hash of the question",
     "url": "The page",
 }
 _STEP_COLUMNS = {

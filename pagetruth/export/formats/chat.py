@@ -58,7 +58,7 @@ class ChatWriter(ConversationWriter):
         rng, size = random.Random(f"{self.options.seed} {source.id}"), (source.width, source.height)
         screen = Screen(sample.rendered, components_of(sample.rendered), (0, source.top, *size))
         notation = self._notation(size)
-        questions, actions = Questions(screen, sample.elements, notation, rng), []
+        questions, actions = Questions(screen, sample.elements, notation, source.id), []
         if any(earlier.page is not sample.page for _, earlier in self._screens.values()):
             self._screens, self._saved = {}, set()
         if state and state.before in self._screens and "action" in self._chat.tasks:
@@ -72,12 +72,12 @@ class ChatWriter(ConversationWriter):
         assert self._chosen
         notation, chosen = self._chosen
         source, turns = sample.source, []
-        for number, question in enumerate(chosen):
+        for question in chosen:
             shown = [sample]
             if question.task == "action" and source.state and source.state.before:
                 shown.insert(0, self._screens[source.state.before][1])
             images = tuple(self._save(each, notation) for each in shown)
-            turns.append(Turn(f"{source.id}-{number}", question, images))
+            turns.append(Turn(question.id_on(source.id), question, images))
             self._counts.update([f"task {question.task}", f"kind {question.kind}"])
             self._counts.update([f"difficulty {question.difficulty}"])
             self._counts.update([f"target {question.target}"] if question.target else [])
@@ -101,8 +101,8 @@ class ChatWriter(ConversationWriter):
         if self._chat.turns == 1:
             rows = [single_row(turn, source.url, notation) for turn in turns]
         else:
-            packed = enumerate(conversations(turns, self._chat.turns))
-            rows = [packed_row(f"{source.id}-c{n}", own, source.url, notation) for n, own in packed]
+            packed = conversations(turns, self._chat.turns)
+            rows = [packed_row(source.id, own, source.url, notation) for own in packed]
             self._counts[f"turns {source.split}"] += len(turns)
         for row in rows:
             self._write_row(source.split, row, notation)
