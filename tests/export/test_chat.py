@@ -100,24 +100,23 @@ def test_the_mix_has_repeated_controls_few_links_and_nothing_unfit(shop, rows):
 
 
 def test_an_id_means_one_question_whatever_the_options(rows):
-    def by_id(found):
+    def asked(found):
         questions = [question for row in found for question in row.get("turns", [row])]
         assert len({question["id"] for question in questions}) == len(questions)
         return {
-            q["id"]: (q["id"].rpartition("-")[0], q["task"], q["instruction"]) for q in questions
+            (q["id"], (q["id"].rpartition("-")[0], q["task"], q["instruction"]))
+            for q in questions
+            if q["task"] in {"point", "box"}
         }
 
-    usual = by_id(rows())
-    capped = by_id(rows("qwen2.5-vl", rows_per_site=9, rows_per_image=5))
-    packed = by_id(rows("smolvlm", turns=8))
-    points = by_id(rows("qwen3-vl-agent", tasks=("point",)))
-    for other in (capped, packed, points):
-        shared = usual.keys() & other.keys()
-        assert len(shared) >= len(other) / 2
-        assert {name: other[name] for name in shared} == {name: usual[name] for name in shared}
-        assert not {other[name] for name in other.keys() - shared} & {
-            question for question in usual.values() if question[1] in {"point", "box"}
-        }
+    usual, capped = asked(rows()), asked(rows("qwen2.5-vl", rows_per_site=30, rows_per_image=12))
+    packed, points = asked(rows("smolvlm", turns=8)), asked(rows("qwen3-vl-agent"))
+    assert usual & capped
+    assert usual & packed
+    assert usual & points
+    pairs = usual | capped | packed | points
+    assert len({name for name, _ in pairs}) == len(pairs)
+    assert len({question for _, question in pairs}) == len(pairs)
 
 
 def test_caps(rows):

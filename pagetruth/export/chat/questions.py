@@ -116,6 +116,8 @@ class Questions:
         if not (phrase := self._proven(control)):
             return None
         box, point, notation = self._own(control.box), self._own(control.click), self._notation
+        if not notation.is_precise_for(box, None if task == "box" else point):
+            return None
         if task == "name":
             phrase = self.phrases.name(control)
             prompt, answer = self._ask(task, notation.place(point)), f"T{phrase.text[1:]}."
@@ -190,6 +192,8 @@ class Questions:
                 and holds(control.element.visible_box or control.box, action.point)
             ):
                 box, point = self._own(control.box), self._own(control.click)
+                if not self._notation.is_precise_for(box, point):
+                    return
                 subject = f"{action.type} {plain(control.label) or rendered.size(control.box)}"
                 answer = self._notation.action(action.type, point)
                 yield Question(
