@@ -17,7 +17,7 @@ from pagetruth.tasks.checks import holds
 from pagetruth.tasks.environment import Environment
 from pagetruth.tasks.recipes.base import Proposal, Recipe
 from pagetruth.tasks.recipes.forms.forms import fill_forms, set_choices
-from pagetruth.tasks.recipes.forms.search import search
+from pagetruth.tasks.recipes.forms.search import search, search_lists
 from pagetruth.tasks.recipes.walks.starts import walks
 from pagetruth.tasks.storing import Finished, with_trajectories
 from pagetruth.tasks.variety import TYPING_KINDS, SiteHistory
@@ -25,7 +25,7 @@ from pagetruth.tasks.view import View
 
 logger = logging.getLogger("pagetruth.tasks")
 
-RECIPES: Sequence[Recipe] = (fill_forms, search, set_choices, walks)
+RECIPES: Sequence[Recipe] = (fill_forms, search, set_choices, walks, search_lists)
 _LOADS_PER_TASK, _TRIES_PER_LOAD = 2, 4
 _MOST_SITES = 200
 

@@ -8,13 +8,15 @@ import pytest
 
 from pagetruth.tasks.attempt import DropError
 from pagetruth.tasks.checks import holds
-from pagetruth.tasks.recipes.forms.fields import ask, reach_field, read_forms
+from pagetruth.tasks.recipes.forms import phrases
+from pagetruth.tasks.recipes.forms.fields import Button, Form, ask, reach_field, read_forms
 from pagetruth.tasks.recipes.forms.filling import Filler
 from pagetruth.tasks.recipes.forms.forms import fill_forms
 from pagetruth.tasks.recipes.forms.planning import plan_for
-from pagetruth.tasks.recipes.forms.search import search
+from pagetruth.tasks.recipes.forms.search import search, search_lists
+from pagetruth.tasks.recipes.forms.sending import send_buttons
 from pagetruth.tasks.recipes.forms.values import Values
-from pagetruth.tasks.recipes.forms.wording import thing_created
+from pagetruth.tasks.recipes.forms.wording import Entry, sent_goal, thing_created
 from tests.support.web import Answer
 
 pytestmark = pytest.mark.browser
@@ -33,6 +35,10 @@ WIDGETS = """<!doctype html><style>label,[role=option]{display:block;margin:6px}
   style="border:1px solid;width:200px">Choose a fruit</div></div>
 <div role=listbox id=list hidden onclick="fruit.innerText=event.target.innerText;list.hidden=true">
   <div role=option>Apple</div><div role=option>Pear</div></div>
+<label>Red <input type=range max=255 value=128 oninput="red.value=value"></label>
+<output id=red>128</output>
+<label><input type=checkbox role=switch>Reduced motion <span>Off</span></label>
+<label><input type=checkbox>Turn Sound Off</label>
 <label>Due date <input id=due readonly onclick="days.hidden=false"></label>
 <div contenteditable style="border:1px solid;height:60px"></div>
 <div id=days hidden style="width:200px" onclick="due.value='May '+event.target.innerText">DAYS</div>
@@ -46,7 +52,12 @@ CREDENTIALS = """<!doctype html><title>Your profile</title>
 <form><input placeholder=Holder><input placeholder="Card number"><button>Pay</button></form>
 <form><input placeholder=Email><button>Sign in</button></form>
 <form><input placeholder=Email><input placeholder=City><button>Save</button></form>
+<form><input placeholder=Email required><input type=password><button>Join</button></form>
 <form><input placeholder=Reason><button>Delete project</button></form>"""
+WEBHOOK = """<!doctype html><style>label{display:block}</style><form method=post action=/hooks>
+<label>Target URL <input name=url type=url required></label><label>Title <input name=title></label>
+<label>Authorization header <input name=header></label><label>Icon * <input type=file></label>
+<label>Secret <input name=secret type=password></label><button>Add webhook</button></form>"""
 BOOKS = """<!doctype html><input type=search placeholder="Filter books" oninput="
   for (book of document.querySelectorAll('li')) book.hidden = !book.innerText.includes(value)">
 <h2>4 Available</h2><h2>0 Borrowed</h2>
@@ -112,6 +123,8 @@ def test_each_kind_of_field_takes_its_own_steps(workshop, site):
     assert re.fullmatch(r"05/0\d/2031", done["Arrival"][0])
     assert done["Size"] == ("Large", ["select"])
     assert done["Volume"] == ("its maximum", ["click", "End"])
+    assert 40 < abs(int(done["Red"][0]) - 128) < 90
+    assert {"Reduced motion", "Turn Sound Off"} <= done.keys()
     assert done["Fruit"][0] in {"Apple", "Pear"}
     assert re.fullmatch(r"May \d+", done["Due date"][0])
     assert done[""][1] == ["click", "type"]
@@ -131,6 +144,8 @@ def test_values_meet_their_constraints_and_belong_to_nobody(workshop, site):
     assert re.fullmatch(r"\d{3}55501\d\d", phone)
     assert len(subject) <= 12
     assert len(message) >= 90
+    [topic] = [topic for topic in phrases.TOPICS if topic in message]
+    assert subject.lower() in topic
 
 
 def test_credentials_are_left_alone_and_nothing_is_destroyed(workshop, site):
@@ -139,11 +154,46 @@ def test_credentials_are_left_alone_and_nothing_is_destroyed(workshop, site):
         return [plan_for(attempt, form, "form", "", random.Random(1)) for form in forms]
 
     site["/"] = CREDENTIALS
-    password, card, sign_in, own, deletion = workshop.attempt(site.url(), work, disposable=True)
-    assert [password, card, sign_in] == [None] * 3
+    password, card, sign_in, own, join, deletion = workshop.attempt(
+        site.url(), work, disposable=True
+    )
+    assert [password, card, sign_in, join] == [None] * 4
     assert [field.words for field in own.fields] == ["City"]
     assert own.button is None
     assert deletion.button is None
+
+
+def test_a_form_is_sent_once_without_its_optional_secret_and_obscure_fields(workshop, site):
+    site["/"], site["/hooks"] = WEBHOOK, "<!doctype html><h1>Webhooks</h1><p>One is active."
+    page, maker = workshop.make(site.url(), [fill_forms], count=3, disposable=True)
+    assert len(page.record.trajectories) == 1
+    assert maker.dropped.keys() == {"repeat"}
+    assert parse_qs(site.headers_of("/hooks")["body"]).keys() == {"url", "title"}
+
+
+def test_the_main_button_sends_a_form():
+    captions = ["Create Tag Only", "Save Draft", "Publish Release"]
+    buttons = [Button(selector="", boxes=[], caption=words, submits=True) for words in captions]
+    assert send_buttons(Form([], buttons))[0].caption == "Publish Release"
+
+
+def test_a_goal_names_one_of_several_buttons():
+    entries = [Entry("typed", "Redirect from", "/old", [])]
+    goal = sent_goal(entries, "", ["Save", "Save and continue"], "", random.Random(1))
+    assert '"Redirect from"' in goal
+    assert goal.endswith(' with "Save".')
+
+
+def test_a_link_leads_to_a_list_whose_own_box_is_searched(workshop, site):
+    around = '<!doctype html><nav><input type=search placeholder="Filter books"></nav>'
+    site["/"] = f"{around}<h1>Library</h1><a href=/books>Books</a>"
+    site["/books"] = BOOKS.replace("<!doctype html>", f"{around}<main><header>").replace(
+        "<ul>", "</header><ul>"
+    )
+    goal, actions = workshop.attempt(site.url(), first_of(search_lists), disposable=True)
+    assert [action.type for action in actions] == ["click", "click", "type"]
+    assert '"Books"' in goal.words
+    assert goal.words.endswith(' in the "Filter books" box above the list.')
 
 
 def test_a_list_is_filtered_by_one_of_its_own_words(workshop, site):
@@ -161,6 +211,7 @@ def test_a_list_is_filtered_by_one_of_its_own_words(workshop, site):
     [
         ("Create Issue", "issue"),
         ("Add API client", "API client"),
+        ("New: Redirect", "redirect"),
         ("Add to cart", ""),
         ("Save", ""),
     ],

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from typing import Any, Literal
+from urllib.parse import urljoin
 
 import msgspec
 
@@ -19,6 +20,12 @@ SEARCH = re.compile(
     r"(?i)(?<!re)search|\bfilter|\bfind\b|^(q|s|query)$|such(e|en)|recherch|busca|cerca|pesquis|zoek"
     r"|szukaj|поиск|検索|搜索|검색"
 )
+# A switch may show its state after its name. In "Turn Sound Off" the word is part of the name.
+_STATE = {
+    is_on: re.compile(rf"(^|:?\s+)({words}|{words.upper()})$")
+    for is_on, words in {True: "On|Yes|Enabled", False: "Off|No|Disabled"}.items()
+}
+_SWITCHING = re.compile(r"(?i)\b(turn|switch|sign|log|keep|always)\b")
 
 
 class Part(msgspec.Struct, kw_only=True):
@@ -72,6 +79,8 @@ class Field(Part):
     def words(self) -> str:
         """What a goal can call it."""
         own = self.value if self.kind == "dropdown" else self.placeholder * (not self.value)
+        if self.kind == "toggle" and self.caption and not _SWITCHING.search(self.caption):
+            return quotable(_STATE[self.is_checked].sub("", self.caption))
         return quotable(self.caption or ("" if re.match(r"(?i)no(ne)?\b", own) else own))
 
     @property
@@ -160,6 +169,12 @@ def controls_of(view: View) -> list[Control]:
         and control.element.click
         and view.screen.is_whole(control.box)
     ]
+
+
+def leads_to_itself(page: View, control: Control) -> bool:
+    """As the last part of a breadcrumb trail does."""
+    link, here = control.element.attributes.get("href", ""), page.record.final_url
+    return "/" in link and urljoin(here, link) == here
 
 
 def shows(view: View, words: str) -> bool:

@@ -22,6 +22,7 @@ _MOMENTS = {
 }
 _FIRST_SEGMENT, _THUMB = 10, 16
 """In CSS pixels: how far into a date its month lies, and the width of a native slider's thumb."""
+_MOST_PRESSES, _FEW_NOTCHES = 3, 20
 
 
 class _UnfitError(DropError):
@@ -37,7 +38,7 @@ def steps_for(field: Field) -> int:
         return 1 + (not field.has_focus) + bool(field.value)
     if field.kind == "moment":
         return 2 * len(_MOMENTS[field.type][0])
-    return {"dropdown": 3, "autocomplete": 3, "slider": 3}.get(field.kind, 1)
+    return {"dropdown": 3, "autocomplete": 3, "slider": 1 + _MOST_PRESSES}.get(field.kind, 1)
 
 
 async def enter_text(attempt: Attempt, field: Field, control: Control, text: str) -> None:
@@ -160,11 +161,21 @@ class Filler:
         if abs(float(held.value) - old) > (high - low) / 20:
             raise DropError(Dropped.NO_TARGET, f"the click missed the thumb of {field.words}")
         to_top = share == 0 or (share < 1 and self._rng.random() < 0.5)
-        is_nudged = self._shows_value(held) and 0.1 < share < 0.9
-        keys = ["ArrowRight" if to_top else "ArrowLeft"] * self._rng.randint(1, 2)
-        for key in keys if is_nudged else ["End" if to_top else "Home"]:
+        keys = ["End" if to_top else "Home"]
+        if self._shows_value(held) and 0.1 < share < 0.9:
+            # A page key moves it by about a tenth.
+            step = float(field.step) if re.fullmatch(r"\d*\.?\d+", field.step) else 1
+            is_short = high - low <= _FEW_NOTCHES * step
+            down, up = ("ArrowLeft", "ArrowRight") if is_short else ("PageDown", "PageUp")
+            keys = [up if to_top else down] * self._rng.randint(2, _MOST_PRESSES)
+        now = held
+        for key in keys:
             await attempt.press(key, control_of(attempt.view, field))
-        now = await read_again(attempt, field)
+            before, now = now, await read_again(attempt, field)
+            if now.value == before.value:
+                raise DropError(Dropped.NO_EFFECT, f"{key} does not move {field.words}")
+            if float(now.value) in {low, high}:
+                break
         end = {low: "its minimum", high: "its maximum"}.get(float(now.value))
         if now.value == field.value or not (end or self._shows_value(now)):
             raise DropError(Dropped.NO_EFFECT, f"{field.words} stays")

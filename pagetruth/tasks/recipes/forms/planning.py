@@ -13,6 +13,7 @@ from pagetruth.tasks.attempt import MOST_STEPS, Attempt
 from pagetruth.tasks.recipes.forms import choosing, sending
 from pagetruth.tasks.recipes.forms.fields import Button, Field, Form
 from pagetruth.tasks.recipes.forms.filling import steps_for
+from pagetruth.tasks.recipes.forms.values import TITLE, meaning_of
 from pagetruth.tasks.recipes.forms.wording import thing_created
 from pagetruth.tasks.view import View
 
@@ -45,10 +46,11 @@ def plan_for(
     signs_in = any(
         sending.is_about_signing(button.caption) for button in form.buttons if button.submits
     )
-    if signs_in or any(field.is_secret for field in form.fields):
+    if signs_in or _asks_for_secret(form):
         return None
     is_own = bool(_OWN_ACCOUNT.search(f"{record.final_url} {record.title}"))
     fields = [f for f in _fillable(form) if not (is_own and _is_credential(f))]
+    fields = _without_obscure(fields)
     steps = MOST_STEPS - len(attempt.steps)
     if kind is TaskKind.CHOOSE:
         choices = [f for f in fields if f.kind not in _TYPED or choosing.is_for_date(f)]
@@ -86,6 +88,11 @@ def _sent(
     # Many forms do not mark that their first field is required.
     if typed and not any(field.kind in _TYPED for field in needed):
         needed.append(typed[0] if is_new else rng.choice(typed))
+    titles = [f for f in typed if is_new and TITLE.search(f.words) and not f.value]
+    needed += [field for field in titles[:1] if field not in needed]
+    if any(field.is_locked and field.kind in _TYPED for field in form.fields):
+        # Another choice would unlock fields, which the server then requires.
+        fields = [field for field in fields if field.kind != "radio" or field in needed]
     if not attempt.environment.can_reset and any(_UNIQUE.search(f.words) for f in needed):
         return None  # the name would be taken by the time of the replay
     steps = MOST_STEPS - len(attempt.steps) - 1
@@ -106,6 +113,28 @@ def _is_in_heading(view: View, element: Element) -> bool:
     return any(e.category is Category.HEADING for e in lineage)
 
 
+def _asks_for_secret(form: Form) -> bool:
+    """One that can stay empty does not count, such as a webhook's or a decoy for autofill.
+
+    That is known only of a form that marks other fields as required.
+    """
+    secrets = [field for field in form.fields if field.is_secret]
+    required = [field for field in form.fields if field.is_required]
+    is_optional = required and not any(f.is_secret or _is_credential(f) for f in required)
+    return bool(secrets) and (not is_optional or any(field.value for field in secrets))
+
+
+def _without_obscure(fields: list[Field]) -> list[Field]:
+    """No plausible text can be made up for a field such as "Authorization header"."""
+    typed = [field for field in fields if field.kind in _TYPED]
+    obscure = [
+        field
+        for field in typed[1:]
+        if not (field.is_required or meaning_of(field) or choosing.is_for_date(field))
+    ]
+    return [field for field in fields if field not in obscure]
+
+
 def _fillable(form: Form) -> list[Field]:
     """Those that their words tell from the others."""
     uses = Counter(map(_name_of, form.fields))
@@ -117,7 +146,7 @@ def _fillable(form: Form) -> list[Field]:
         if (field.words or field.kind == "editor")
         and uses[_name_of(field)] == 1
         and field.kind != "other"
-        and not field.is_locked
+        and not (field.is_locked or field.is_secret)
         and not (has_menus and field.kind == "dropdown" and not field.caption)
         and not (field.is_search and not field.caption)
         and not (field.is_readonly and not choosing.is_for_date(field))
@@ -138,7 +167,8 @@ def _required(form: Form, rng: random.Random) -> list[Field]:
     """Those that are required and empty, with one radio button of a group."""
     needed: dict[str, Field] = {}
     for field in rng.sample(form.fields, len(form.fields)):
-        is_empty = not field.value or not field.is_valid
+        # A file input looks empty even where the record has its file.
+        is_empty = not field.is_valid or not (field.value or field.type == "file")
         if field.is_required and is_empty and not field.is_locked:
             needed.setdefault(_choice_of(field), field)
     return list(needed.values())

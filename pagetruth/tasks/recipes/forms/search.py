@@ -1,6 +1,7 @@
 """Searching and filtering by typing a word that the page has results for."""
 
 import functools
+import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -19,6 +20,7 @@ from pagetruth.tasks.recipes.forms import sending
 from pagetruth.tasks.recipes.forms.fields import (
     SEARCH,
     Field,
+    leads_to_itself,
     reach_field,
     read_forms,
     read_outcome,
@@ -37,7 +39,8 @@ _WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]{4,14}(?![\w'’@/-])")
 _OTHER = re.compile("(?i)filter|find|close|clear|submit|save")
 _NOTHING = re.compile(r"(?i)\b(no|0)( \w+){0,2} (results|match|found)|nothing (was )?found")
 _COUNT = re.compile(r"\d[\d,.]*k?\s.*|\w+\s\(\d+\)")
-_FEWEST_ROWS = 2
+_LIST_NAME = re.compile(r"(?!Settings|Actions|News)((?:[A-Z]\w+ )?[A-Za-z]+[^\Wsu]s)(?: ?\d+)?")
+_FEWEST_ROWS, _MOST_LISTS = 2, 3
 
 
 def search(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
@@ -48,10 +51,47 @@ def search(page: View, environment: Environment, rng: random.Random) -> Iterator
         return
     # One in the page's body searches what the page lists. The site's own may find none of it.
     box = min(boxes or openers, key=lambda control: _is_around(page, control.element))
-    is_sure = environment.is_disposable and not _is_around(page, box.element)
-    for number, word in enumerate(_words_on(page, box, rng)[: 3 if is_sure else 2]):
-        run = functools.partial(_search, box, word, number == 1, random.Random(rng.random()))
-        yield Proposal(TaskKind.SEARCH, f"{box.label} {word if is_sure else number}", run)
+    is_own = not _is_around(page, box.element)
+    most = 3 if is_own and environment.is_disposable else 2
+    for number, word in enumerate(_words_on(page, box, rng)[:most]):
+        run = functools.partial(_search, page, box, word, number == 1, random.Random(rng.random()))
+        is_particular = is_own and (environment.is_disposable or not number)
+        yield Proposal(TaskKind.SEARCH, f"{box.label} {word if is_particular else number}", run)
+
+
+def search_lists(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
+    """In a list that a link such as "Issues" leads to. On the live web no search would run."""
+    named = [(c, found[1]) for c in page.controls if (found := _LIST_NAME.fullmatch(c.label))]
+    uses = Counter(plain(name) for _, name in named)
+    links = [
+        (control, name)
+        for control, name in named
+        if environment.is_disposable
+        and "/" in control.element.attributes.get("href", "")
+        and control.source == "words"
+        and uses[plain(name)] == 1
+        and control.box[1] / page.scale < page.record.viewport.height
+        and not leads_to_itself(page, control)
+    ]
+    for link, name in rng.sample(links, min(len(links), _MOST_LISTS)):
+        run = functools.partial(_search_list, link, name, random.Random(rng.random()))
+        yield Proposal(TaskKind.SEARCH, link.element.attributes["href"], run)
+
+
+async def _search_list(link: Control, name: str, rng: random.Random, attempt: Attempt) -> Goal:
+    url = urljoin(attempt.view.record.final_url, link.element.attributes["href"])
+    if not (await attempt.harmless([link]) and await attempt.environment.may_visit(url)):
+        raise DropError(Dropped.NO_TARGET, f"{url} may not be visited")
+    await attempt.click(await attempt.reach(link))
+    view = attempt.view
+    for box in view.controls:
+        # The site's own box is on the first page too, which would make the link a detour.
+        is_own = box.element.tag == "input" and not _is_around(view, box.element)
+        if is_own and _is_for_search(box) and (words := _words_on(view, box, rng)):
+            goal = await _search(view, box, words[0], rng.random() < 0.5, rng, attempt)
+            place = rng.choice([f'In "{name}",', f'Under "{name}",', f'Go to "{name}" and'])
+            return goal._replace(words=f"{place} {goal.words[0].lower()}{goal.words[1:]}")
+    raise DropError(Dropped.NO_TARGET, f"{name} has no list to search")
 
 
 def _is_for_search(control: Control) -> bool:
@@ -66,7 +106,9 @@ def _is_for_search(control: Control) -> bool:
 def _is_around(page: View, element: Element) -> bool:
     """Whether it is in the page's menus and margins, and no part of its content."""
     lineage = element, *page.ancestors(element)
-    return any(e.tag in _AROUND or e.attributes.get("role") in _AROUND_ROLES for e in lineage)
+    is_in_main = any("main" in {e.tag, e.attributes.get("role")} for e in lineage)
+    tags = _AROUND - {"header"} if is_in_main else _AROUND
+    return any(e.tag in tags or e.attributes.get("role") in _AROUND_ROLES for e in lineage)
 
 
 def _words_on(page: View, box: Control, rng: random.Random) -> list[str]:
@@ -95,9 +137,9 @@ def _words_on(page: View, box: Control, rng: random.Random) -> list[str]:
 
 
 async def _search(
-    box: Control, word: str, opens_result: bool, rng: random.Random, attempt: Attempt
+    page: View, box: Control, word: str, opens_result: bool, rng: random.Random, attempt: Attempt
 ) -> Goal:
-    field, is_alone = await _field_for(attempt, box)
+    field, place = await _field_for(attempt, page, box)
     field, control = await reach_field(attempt, field)
     before = await read_outcome(attempt)
     await enter_text(attempt, field, control, word)
@@ -106,7 +148,6 @@ async def _search(
     if attempt.environment.is_disposable and not is_live:
         await attempt.press("Enter")
     after = await read_outcome(attempt)
-    place = "" if is_alone or not field.words else f' in the "{field.words}" box'
     filled = Condition("value", word, field.selector)
     if not attempt.environment.is_disposable and not is_live:
         place = place or " in the search box"
@@ -116,7 +157,7 @@ async def _search(
         )
     is_in_url = plain(word) in plain(unquote_plus(after.url)) and after.url != before.url
     results = _results_on(attempt.view, word)
-    if box.element.tag == "input" and not _is_around(attempt.page, box.element):
+    if box.element.tag == "input" and not _is_around(page, box.element):
         results = [text for text in results if text in before.text]  # the list keeps its own row
     is_empty = len(_NOTHING.findall(after.text)) > len(_NOTHING.findall(before.text))
     if is_empty or not results or not (is_in_url or after.text != typed.text or is_live):
@@ -135,8 +176,8 @@ async def _search(
     return Goal(f"{words}.", TaskKind.FILTER if is_live else TaskKind.SEARCH, check)
 
 
-async def _field_for(attempt: Attempt, box: Control) -> tuple[Field, bool]:
-    """And whether it is the page's only one. `box` may be a button that shows it."""
+async def _field_for(attempt: Attempt, page: View, box: Control) -> tuple[Field, str]:
+    """And the words that tell it from the page's others. `box` may be a button that shows it."""
     if box.element.tag != "input":
         await attempt.click(await attempt.reach(box))
     forms = [
@@ -150,7 +191,13 @@ async def _field_for(attempt: Attempt, box: Control) -> tuple[Field, bool]:
         own = [field for field in fields if field.has_focus] or fields
     if not own:
         raise DropError(Dropped.NO_TARGET, "there is no search box")
-    return own[0], len(fields) == 1
+    corner = [side / page.scale for side in box.box[:2]]
+    field = min(own, key=lambda field: math.dist(field.boxes[0][:2], corner))
+    if len(fields) == 1 or not field.words:
+        return field, ""
+    has_twin = sum(other.words == field.words for other in fields) > 1
+    is_lists = has_twin and box.element.tag == "input" and not _is_around(page, box.element)
+    return field, f' in the "{field.words}" box' + " above the list" * is_lists
 
 
 def _results_on(view: View, word: str) -> list[str]:

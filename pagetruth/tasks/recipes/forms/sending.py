@@ -13,7 +13,8 @@ from pagetruth.tasks.environment import Sent
 from pagetruth.tasks.recipes.forms.fields import Button, Form, read_outcome
 from pagetruth.tasks.recipes.forms.wording import Entry
 
-_SENDS = re.compile(r"(?i)(save|create|submit|send|update|post|comment|apply|add \w+)\b")
+_SENDS = re.compile(r"(?i)(save|create|submit|send|publish|update|post|comment|apply|add \w+)\b")
+_VARIANT = re.compile(r"(?i)\b(only|draft|and|as|later|another|without)\b|&")
 _SIDELINE = re.compile(r"(?i)\b(preview|reset|clear|close|back|test|search|upload|browse)\b")
 
 
@@ -30,7 +31,7 @@ def _has(words: str, group: str) -> bool:
 
 
 def send_buttons(form: Form) -> list[Button]:
-    """The likeliest first."""
+    """The main one first: "Publish" comes before "Save draft" and "Save and continue"."""
     buttons = [
         button
         for button in form.buttons
@@ -40,9 +41,12 @@ def send_buttons(form: Form) -> list[Button]:
         and not _has(button.caption, "goingBack")
     ]
     declared = [button for button in buttons if button.submits]
-    return sorted(
-        declared or buttons, key=lambda b: (is_destructive(b.caption), not _SENDS.match(b.caption))
-    )
+    return sorted(declared or buttons, key=_rank)
+
+
+def _rank(button: Button) -> tuple[bool, bool, bool]:
+    words = button.caption
+    return is_destructive(words), not _SENDS.match(words), bool(_VARIANT.search(words))
 
 
 async def send(attempt: Attempt, button: Control, entries: list[Entry]) -> list[Condition]:

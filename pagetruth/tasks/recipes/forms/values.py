@@ -4,15 +4,17 @@ import functools
 import math
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 
 import phonenumbers
 from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
+from pagetruth.tasks.recipes.forms import phrases
 from pagetruth.tasks.recipes.forms.fields import Field
 
+TITLE = re.compile(r"(?i)title|subject|headline")
 _DRAWS, _LONGEST_CODE = 6, 16
 _HOME_LOCALES = {"en": "en_US", "ja": "ja_JP", "zh": "zh_CN", "ko": "ko_KR", "pt": "pt_BR"}
 # The first that matches a field's words decides. Each names a method of `Values` or of Faker.
@@ -25,7 +27,10 @@ _MEANINGS = {
     "last_name": r"(last|family|sur) ?name|\blname|nachname|apellido",
     "user_name": r"user ?name|nick ?name|\bhandle\b",
     "_file_name": r"^file ?name|name (your|the|of the) file",
-    "_slug": r"slug|\b(repo(sitory)?|branch|tag|host|org|team) ?name|branch|identifier",
+    "_version": r"version|\btag ?name",
+    "safe_domain_name": r"\bhost|domain",
+    "_path": r"\bpath\b",
+    "_slug": r"slug|\b(repo(sitory)?|org(ani[sz]ation)?|team) ?name|branch|identifier",
     "company": r"company|organi[sz]ation|employer|business|firma|empresa|société",
     "job": r"job|occupation|profession",
     "postcode": r"\bzip|post(al)? ?code|\bplz\b|postleitzahl|code postal",
@@ -37,19 +42,12 @@ _MEANINGS = {
     "_written_date": r"\bdate\b|birth|bday|deadline|\bdue\b|datum|fecha|yyyy",
     "_digits": r"\b(id|number|no\.?)$",
     "_number": r"amount|price|quantity|\bqty|\bcount\b|number|total|\bage\b|width|height|year",
-    "_version": r"version",
     "_code": r"\bcode\b|\bsku\b|reference|coupon",
     "_sentence": r"descri|comment|message|\bnotes?\b|\bbio|summary|\bbody|content|intro|reason",
-    "word": r"\btags?\b|keyword|topic",
+    "_keyword": r"\btags?\b|keyword|topic",
     "_name": r"\bname\b|\bnom\b|nombre",
 }
 _BY_TYPE = {"email": "safe_email", "tel": "_phone", "url": "_url", "number": "_number"}
-_SENTENCES = [
-    "We plan to {bs} by {month}.",
-    "Please ask {first_name} how to {bs}.",
-    "The team in {city} wants to {bs}.",
-    "This should help us {bs}.",
-]
 _NUMBERS = {
     r"year": (1990, 2025),
     r"\bage\b": (18, 80),
@@ -66,10 +64,13 @@ class Values:
         self._is_about_person = is_about_person
         self._fake = Faker(self._locale)
         self._fake.seed_instance(rng.random())
+        self._is_english = self._locale.startswith("en")
+        self._topic = rng.choice(phrases.TOPICS)
+        """A form's title, name and description are about the same thing."""
 
     def texts_for(self, field: Field) -> list[str]:
         """The best first. The browser knows which of them meet the field's constraints."""
-        meaning = _meaning_of(field)
+        meaning = meaning_of(field) or "_title"
         draw: Callable[[], object] = (
             functools.partial(getattr(self, meaning), field)
             if meaning.startswith("_")
@@ -79,7 +80,7 @@ class Values:
         plainer = [re.sub(r"\W", "", text) for text in texts]
         if meaning in {"_title", "_sentence", "_name"}:
             longer = [" ".join(texts[:count]) for count in range(2, _DRAWS + 1)]
-            texts += [*longer, *(text.split()[-1].rstrip(".") for text in texts)]
+            texts += [*longer, self._keyword(field).capitalize()]
         if meaning == "_digits":
             texts += [texts[0][:length] for length in range(8, 0, -1)]
         if field.pattern:
@@ -136,10 +137,11 @@ class Values:
     def _url(self, field: Field) -> str:
         return f"https://{self._fake.safe_domain_name()}/{self._slug(field)}"
 
+    def _path(self, field: Field) -> str:
+        return f"/{self._slug(field)}"
+
     def _slug(self, _: Field) -> str:
-        english = Faker("en_US")
-        english.seed_instance(self._rng.random())
-        return "-".join(re.findall(r"[a-z]+", english.bs().lower())[-2:])
+        return self._topic.replace(" ", "-")
 
     def _file_name(self, field: Field) -> str:
         return f"{self._slug(field)}.md"
@@ -156,20 +158,29 @@ class Values:
     def _name(self, field: Field) -> str:
         if self._is_about_person or "name" in field.autocomplete:
             return self._fake.name()
-        return " ".join(self._title(field).split()[-2:]).capitalize()
+        return self._written(["{topic}"], 2).rstrip(".。")
 
     def _title(self, _: Field) -> str:
-        if self._locale.startswith("en"):
-            return self._fake.bs().capitalize()
-        return self._fake.sentence(3).rstrip(".。")
+        return self._written(phrases.TITLES, 3).rstrip(".。")
 
     def _sentence(self, _: Field) -> str:
-        if not self._locale.startswith("en"):
-            return self._fake.sentence(8)
+        return self._written(phrases.SENTENCES, 8)
+
+    def _keyword(self, _: Field) -> str:
+        return self._topic.split()[-1] if self._is_english else self._fake.word()
+
+    def _written(self, templates: Sequence[str], length: int) -> str:
+        """Other languages get about `length` random words."""
         fake = self._fake
-        return self._rng.choice(_SENTENCES).format(
-            bs=fake.bs(), month=fake.month_name(), first_name=fake.first_name(), city=fake.city()
+        if not self._is_english:
+            return fake.sentence(length)
+        text = self._rng.choice(templates).format(
+            topic=self._topic,
+            month=fake.month_name(),
+            weekday=fake.day_of_week(),
+            first_name=fake.first_name(),
         )
+        return text[0].upper() + text[1:]
 
     def _regrouped(self, digits: str) -> list[str]:
         area, exchange, line = digits[:3], digits[3:6], digits[6:]
@@ -184,7 +195,8 @@ class Values:
         return [cased for code in codes for cased in (code.upper(), code.lower())]
 
 
-def _meaning_of(field: Field) -> str:
+def meaning_of(field: Field) -> str | None:
+    """None if its words do not say what it takes."""
     if field.type in _BY_TYPE:
         return _BY_TYPE[field.type]
     if field.kind == "editor" or field.type == "textarea":
@@ -194,9 +206,9 @@ def _meaning_of(field: Field) -> str:
     for words in (field.autocomplete.replace("-", " "), field.caption, field.placeholder):
         if meaning := _meaning_in(words):
             return meaning
-        if re.search(r"(?i)title|subject|headline", words):
+        if TITLE.search(words):
             return "_title"
-    return _meaning_in(field.hints.removesuffix(" id")) or "_title"
+    return _meaning_in(field.hints.removesuffix(" id"))
 
 
 def _meaning_in(words: str) -> str | None:

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from pagetruth.records.trajectories import Condition
 
-_CREATES = re.compile(r"(?i)(?:create|add|new)(?: an?)?(?: new)? ([a-z]+(?: [a-z]+){0,2})")
+_CREATES = re.compile(r"(?i)(?:create|add|new):?(?: an?)?(?: new)? ([a-z]+(?: [a-z]+){0,2})")
 _NO_THING = re.compile(r"(?i)\b(to|and|now|more|another|new|one|from|as|all|changes)\b|[^su]s$")
 _NOUN = re.compile(r"[A-Z][a-z]+(?: [A-Za-z][a-z]+)?")
 _NO_NOUN = re.compile(
     r"(?i)(add|choose|enter|has|is|leave|search|select|show|type|write|your|from|to)\b"
-    r"|.*\b(at|by|in|of|on|to|\w+ed|seen|spent)$"
+    r"|.*\b(as|at|by|for|from|in|of|on|to|with|\w+ed|seen|spent)$"
 )
 
 
@@ -38,9 +38,10 @@ def unsent_goal(entries: list[Entry], opener: str, has_button: bool, rng: random
 
 
 def sent_goal(
-    entries: list[Entry], opener: str, button: str, thing: str, rng: random.Random
+    entries: list[Entry], opener: str, buttons: list[str], thing: str, rng: random.Random
 ) -> str:
-    """`thing` is what the form creates, if its only button leaves no doubt about that."""
+    """The first of `buttons` sends it. `thing` is what it creates, if that is beyond doubt."""
+    button, *others = buttons
     if thing:
         article = "an" if re.match("[aeio]|un", thing) else "a"
         start = rng.choice([f"Create {article}", "Create a new", "Add a new", f"Add {article}"])
@@ -56,11 +57,12 @@ def sent_goal(
         details = f" with {_listed([_detail(entry, rng) for entry in rest])}" if rest else ""
         return _ended(f"{start} {thing}{details}")
     posted = re.fullmatch(r"(?i)(?:(?:add|post|send) )?(comment|reply|message)", button)
-    if posted and not opener and [entry.how for entry in entries] == ["typed"]:
+    is_plain = not any(button.lower() in other.lower() for other in others)
+    if posted and is_plain and not opener and [entry.how for entry in entries] == ["typed"]:
         forms = ['Post the {} "{}"', 'Leave a {} that says "{}"', 'Write the {} "{}" and send it.']
         return rng.choice(forms).format(posted[1].lower(), entries[0].value)
     endings = [f'submit it with "{button}"', f'finish with "{button}"']
-    if re.fullmatch(r"(?i)(save|submit|send|apply)( changes)?", button):
+    if not others and re.fullmatch(r"(?i)(save|submit|send|apply)( changes)?", button):
         verb = button.split()[0].lower()
         is_edit = verb in {"save", "apply"} and any(entry.replaces for entry in entries)
         endings = [f"{verb} the {'changes' if is_edit else 'form'}", f"{verb} it"]
