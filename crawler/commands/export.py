@@ -18,8 +18,8 @@ class Command(ProjectCommand):
 
     def short_desc(self) -> str:
         return (
-            "Write a training set: coco, yolo, parquet, webdataset, grounding, chat, tasks "
-            "or design2code; or wacz archives"
+            "Write a training set: coco, yolo, parquet, webdataset, grounding, chat, tasks, "
+            "screenspot, rl or design2code; or wacz archives"
         )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,14 @@ import argparse
 import dataclasses
 from typing import Any
 
-from pagetruth.export.options import FORMATS, ChatOptions, Option, Options, PairOptions
+from pagetruth.export.options import ASKING, FORMATS, ChatOptions, Option, Options, PairOptions
 from pagetruth.records.errors import InputError
 
-_GROUPS = {Options: "export", ChatOptions: "chat and tasks", PairOptions: "design2code"}
+_GROUPS = {
+    Options: "export",
+    ChatOptions: "chat, tasks, screenspot and rl",
+    PairOptions: "design2code",
+}
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +31,10 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
 def export_options(kind: str, opts: argparse.Namespace) -> Options:
     """Checked. An option that the format does not take is refused."""
     own, chat, pairs = (_given(owner, kind, opts) for owner in _GROUPS)
-    if kind == "chat" and own.get("tiles") is False:
-        raise InputError("--no-tiles is not for chat, whose rows are about single screens.")
+    if kind in ASKING and own.get("tiles") is False:
+        raise InputError(f"--no-tiles is not for {kind}, whose rows are about single screens.")
+    if kind == "screenspot":
+        chat["model"] = "pixels"  # each model's harness resizes the images for it
     return Options(
         format=kind,
         chat=ChatOptions(**chat) if "model" in chat else None,

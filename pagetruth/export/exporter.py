@@ -13,6 +13,8 @@ from typing import NamedTuple
 from pagetruth.export.adult import is_adult
 from pagetruth.export.candidates import Candidate
 from pagetruth.export.formats import LaunchOptions, Writer, writer_for
+from pagetruth.export.formats.cards import unfound_rows
+from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.formats.tasks import TaskWriter
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.masker import Masker
@@ -98,8 +100,11 @@ def _carry_out(
     ):
         exporter = _TaskExporter if isinstance(writer, TaskWriter) else _Exporter
         exporter(store, database, plan, report, writer).run()
+        if isinstance(writer, ChatWriter):
+            report.count_missed(kept=writer.questions)
         _refuse_if_empty(summary := report.summary)
-        if passes == 1 or not plan.splits.reassign():
+        # A split with no missed rows stays empty, or held-out rows would be moved to `train`.
+        if passes == 1 or options.missed or not plan.splits.reassign():
             summary.groups = plan.splits.exported_groups()
             if key := INSTRUCTION_KEYS.get(options.format):
                 writer.close()
@@ -339,6 +344,8 @@ class _TaskExporter(_Exporter):
 def _refuse_if_empty(summary: Summary) -> None:
     if any(split.images for split in summary.splits.values()):
         return
+    if summary.missed:
+        raise InputError(f"Nothing to export. {unfound_rows(summary)}")
     if not summary.captures and summary.options["format"] == "tasks":
         raise InputError(
             "Nothing to export: the store has no trajectories. Crawl with -a tasks=5, or record "

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from pagetruth.export.missed import Missed, read_missed
 from pagetruth.records.errors import InputError
 from pagetruth.records.record import Profile
 from pagetruth.records.values import choice, number
@@ -24,8 +25,10 @@ _SHARDED = {"parquet", "webdataset"}
 _CLASSED = _SHARDED | {"coco", "yolo"}
 _BOXED = _CLASSED | {"grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}
-_FOR_MODELS = _CHAT | {"tasks"}
-_DATASETS = _BOXED | _FOR_MODELS | _PAIRS
+ASKING = _CHAT | {"screenspot", "rl"}
+"""The formats that are made of questions about single screens."""
+_FOR_MODELS = _CHAT | {"tasks", "rl"}
+_DATASETS = _BOXED | ASKING | _FOR_MODELS | _PAIRS
 FORMATS = _DATASETS | {"wacz"}
 FEW_SITES, _MANY_SITES = 10, 100
 _CAPTURES_PER_SITE, _ROWS_PER_SITE = 50, 2000
@@ -97,22 +100,30 @@ class ChatOptions:
     turns: int = _option(1, _CHAT, "maximum questions per conversation", _number(int, 1))
     rewrite_with: str | None = _option(
         None,
-        _CHAT,
+        ASKING,
         "URL of an OpenAI-compatible API that paraphrases the instructions",
         lambda _, text: text,
     )
     served_model: str | None = _option(
-        None, _CHAT, "name of the model at --rewrite-with", lambda _, text: text
+        None, ASKING, "name of the model at --rewrite-with", lambda _, text: text
     )
     max_pixels: int | None = _option(
         None, _FOR_MODELS, "largest image area, instead of the model's limit", _number(int, 256**2)
     )
-    rows_per_image: int = _option(64, _CHAT, "maximum rows per image", _number(int, 1))
+    rows_per_image: int = _option(64, ASKING, "maximum rows per image", _number(int, 1))
     rows_per_site: int | None = _option(
         None,
-        _CHAT,
+        ASKING,
         f"maximum rows per site (default {_ROWS_PER_SITE} {_BY_SITES})",
         _number(int, 1),
+    )
+    missed_in: Missed | None = field(
+        default=None,
+        metadata={
+            "option": Option(
+                ASKING, "keep only the rows missed in this report of `evaluate`", read_missed
+            )
+        },
     )
 
 
@@ -148,7 +159,7 @@ class Options:
         },
     )
     tiles: bool | None = _option(
-        None, _BOXED | _CHAT, "cut pages into viewport-sized tiles (default for yolo and chat)"
+        None, _BOXED | ASKING, "cut pages into viewport-sized tiles (default for yolo and chat)"
     )
     viewports: tuple[str, ...] = _option(
         (),
@@ -193,7 +204,7 @@ class Options:
     shard_megabytes: float = _option(
         256, _SHARDED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
     )
-    states: bool = _option(False, _BOXED | _CHAT, "include each page's states (default for chat)")
+    states: bool = _option(False, _BOXED | ASKING, "include each page's states (default for chat)")
     redact: bool | None = _option(
         None,
         _DATASETS,
@@ -201,24 +212,29 @@ class Options:
         "(default, except in coco's and yolo's pictures of public pages)",
     )
     adult_filter: bool | None = _option(
-        None, _DATASETS, "leave out adult pages (default for chat, tasks and design2code)"
+        None,
+        _DATASETS,
+        "leave out adult pages (default for chat, screenspot, rl, tasks and design2code)",
     )
     chat: ChatOptions | None = None
     pairs: PairOptions | None = None
 
     def resolved(self) -> Self:
         """A copy with its format's defaults filled in."""
-        is_chat, is_pairs = self.format == "chat", self.format == "design2code"
+        is_chat, is_pairs = self.format in ASKING, self.format == "design2code"
         # YOLO trainers shrink a long page until its text is gone.
         tiles = self.format == "yolo" if self.tiles is None else self.tiles
         is_wordless = self.format in {"coco", "yolo"}
-        is_filtered = is_pairs or self.format in _FOR_MODELS
+        is_filtered = is_pairs or is_chat or self.format == "tasks"
+        # Whatever has changed since, a missed row stays in the split in which it was scored.
+        scored = self._scored_split
         return dataclasses.replace(
             self,
             tiles=is_chat or (tiles and not is_pairs),
             states=is_chat or (self.states and not is_pairs),
             redact=True if self.redact is None and not is_wordless else self.redact,
-            keep_duplicates=self.keep_duplicates or self.format == "tasks",
+            keep_duplicates=self.keep_duplicates or self.format == "tasks" or bool(scored),
+            shares=tuple(float(split == scored) for split in SPLITS) if scored else self.shares,
             adult_filter=is_filtered if self.adult_filter is None else self.adult_filter,
             pairs=self.pairs or (PairOptions() if is_pairs else None),
         )
@@ -230,14 +246,22 @@ class Options:
             return None if sites < FEW_SITES else max(usual, usual * _MANY_SITES // sites)
 
         chat = self.chat
-        if chat and self.format == "chat" and not chat.rows_per_site:
+        if chat and self.format in ASKING and not (chat.rows_per_site or chat.missed_in):
             chat = dataclasses.replace(chat, rows_per_site=cap(_ROWS_PER_SITE))
         return dataclasses.replace(
             self,
-            per_site=self.per_site or cap(_CAPTURES_PER_SITE),
+            per_site=self.per_site or (None if self._scored_split else cap(_CAPTURES_PER_SITE)),
             split_by=self.split_by or ("page" if sites < FEW_SITES else "site"),
             chat=chat,
         )
+
+    @property
+    def missed(self) -> Missed | None:
+        return self.chat.missed_in if self.chat else None
+
+    @property
+    def _scored_split(self) -> str | None:
+        return self.missed.split if self.missed else None
 
     @property
     def masks_text(self) -> bool:

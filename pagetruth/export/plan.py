@@ -42,6 +42,9 @@ class Plan:
         self._database, self._store = database, store
         if options.format == "tasks":
             pages = (page for page in pages if page.row.trajectories)
+        if options.missed and options.missed.split:
+            named = options.missed.sources()
+            pages = (page for page in pages if page.row.id in named)
         self.candidates = Candidates(database, pages, options.selection())
         self.options = options = options.for_sites(self.candidates.sites)
         self.splits = Splits(database, options)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from pagetruth.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
 from pagetruth.export.masking.masker import Masker
+from pagetruth.export.missed import NOT_ASKED
 from pagetruth.export.options import SPLITS, Options, is_signed_in
 from pagetruth.export.samples import Sample
 from pagetruth.records.version import __version__
@@ -37,6 +38,7 @@ class Filter(StrEnum):
     SAME_STATE = auto()
     NO_LABELS = auto()
     ASKED_BEFORE = auto()
+    NOT_MISSED = auto()
     ROW_CAP = auto()
     NO_ARCHIVE = auto()
     UNRENDERED = auto()
@@ -94,6 +96,8 @@ class Summary(msgspec.Struct, kw_only=True):
     rows: dict[str, int] = {}
     """Of a chat export: by split, task, kind, difficulty and target. Of tasks: by split and
     action, and the trajectories by split and kind."""
+    missed: dict[str, int] = {}
+    """With `--missed-in`: the report's rows that were `kept`, and the others by the reason."""
     training: dict[str, int] = {}
     """The arguments that the format's trainer needs for this data."""
 
@@ -105,6 +109,9 @@ class ExportReport:
         self._sources = (folder / "sources.jsonl").open("wb")
         self._filtered = (folder / "filtered.jsonl").open("wb")
         self._shown: list[Sample] = []
+        self._named = options.missed.sources() if options.missed else set()
+        self._fates: dict[str, str] = {}
+        """Of the images and captures that missed rows name."""
         self.summary = Summary(
             options=dataclasses.asdict(options),
             captures=captures,
@@ -114,6 +121,7 @@ class ExportReport:
     def keep(self, sample: Sample, file: str) -> None:
         source, summary = sample.source, self.summary
         write_line(self._sources, msgspec.structs.asdict(source) | {"file": file})
+        self._note_fate(source.id, NOT_ASKED)
         split = summary.splits[source.split]
         split.images += 1
         summary.signed_in += is_signed_in(source.profile)
@@ -126,6 +134,7 @@ class ExportReport:
         self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
 
     def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:
+        self._note_fate(name, NOT_ASKED if why is Filter.NOT_MISSED else why.value)
         if why is Filter.LOGIN and self._options.login == "exclude":
             url = ""  # the address of a private page may say enough
         if self._options.masks_text:
@@ -135,6 +144,16 @@ class ExportReport:
         self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
         if why is Filter.SITE_CAP:
             self.summary.capped[LIFTED_BY[why]] = self.summary.filtered[why.value]
+
+    def count_missed(self, kept: int) -> None:
+        if missed := self._options.missed:
+            counts = missed.by_fate(self._fates)
+            counts[NOT_ASKED] -= kept
+            self.summary.missed = {"kept": kept} | dict(sorted((+counts).items()))
+
+    def _note_fate(self, name: str, fate: str) -> None:
+        if name in self._named:
+            self._fates[name] = fate
 
     def finish(self, sheet: Image.Image | None = None) -> None:
         sheet = sheet or draw_contact_sheet(self._shown, self._options)

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from pagetruth.export.options import SPLITS
+from pagetruth.export.options import ASKING, SPLITS
 from pagetruth.export.report import write_line
 from pagetruth.records.geometry import centre
 
-INSTRUCTION_KEYS = {"chat": "instruction", "tasks": "instruction", "grounding": "name"}
+INSTRUCTION_KEYS = dict.fromkeys([*ASKING, "tasks"], "instruction") | {"grounding": "name"}
 """The formats whose rows have an instruction, and what it is called there."""
 _NOWHERE = (-1, -1, 0, 0)
 """The place of a control that is not on the screen."""

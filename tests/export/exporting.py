@@ -72,3 +72,10 @@ def contents(folder):
                 yield from (archive.extractfile(member).read() for member in archive)
         else:
             yield path.read_bytes()
+
+
+def asked(dataset, folder, kind="chat", model="pixels", shares=(1, 0, 0), **chosen):
+    """Exports a format that is made of questions, and returns its summary."""
+    chat = ChatOptions(model=model, **chosen)
+    options = Options(format=kind, shares=shares, include_unfit=True, chat=chat)
+    return export(dataset.store, dataset.index, folder, options)

@@ -13,10 +13,11 @@ REFUSED_BY = {
     "--include-unfit": "wacz",
     "--keep-duplicates": "wacz tasks",
     "--tiles": "wacz design2code tasks",
-    "--classes=full": "wacz design2code chat tasks grounding",
-    "--include-hidden": "wacz design2code chat tasks grounding coco yolo",
-    "--shard-size=1": "wacz design2code chat tasks grounding coco yolo",
-    "--turns=2": "wacz design2code tasks grounding coco yolo parquet webdataset",
+    "--classes=full": "wacz design2code chat tasks grounding screenspot rl",
+    "--include-hidden": "wacz design2code chat tasks grounding coco yolo screenspot rl",
+    "--shard-size=1": "wacz design2code chat tasks grounding coco yolo screenspot rl",
+    "--turns=2": "wacz design2code tasks grounding coco yolo parquet webdataset screenspot rl",
+    "--model=pixels": "wacz design2code grounding coco yolo parquet webdataset screenspot",
     "--include-earlier": "",
 }
 

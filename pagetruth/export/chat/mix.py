@@ -66,7 +66,11 @@ class RowSampler:
     ) -> list[Question]:
         """`given` come first. They count as asked only after `note`."""
         self.refusal, room = Filter.NO_LABELS, self._room(sample, rng)
-        offers = self._offers(sample, questions, given, rng)
+        if missed := self._options.missed_in:
+            self.refusal, ids = Filter.NOT_MISSED, missed.by_image.get(sample.source.id, set())
+            offers = self._among(ids, sample, questions, given)
+        else:
+            offers = self._offers(sample, questions, given, rng)
         self._chosen = list(itertools.islice(offers, room))
         if next(offers, None):
             is_full = room == self._options.rows_per_image
@@ -109,6 +113,29 @@ class RowSampler:
             return min(most, left, part)
         # A few full screens cost a trainer less than many with a row or two.
         return full if rng.random() < part / full else 0
+
+    def _among(
+        self, ids: set[str], sample: Sample, questions: Questions, given: list[Question]
+    ) -> Iterator[_Offer]:
+        """Looks through all that can be asked, so it does not matter how the rows were sampled."""
+        assert sample.page
+        wanted, left = self._options.tasks, set(ids)
+        possible = itertools.chain(
+            given,
+            (
+                questions.about(control, task)
+                for task in (*_TASK_WEIGHTS, "name")
+                for control in _usable(questions.screen)
+            ),
+            questions.reading(),
+            questions.listing(),
+            questions.absences(sample.page),
+        )
+        for question in filter(None, itertools.takewhile(lambda _: left, possible) if left else []):
+            if (name := question.id_on(sample.source.id)) in left:
+                left.remove(name)
+                if question.task in wanted:
+                    yield _Offer(question, ())
 
     def _offers(
         self, sample: Sample, questions: Questions, given: list[Question], rng: random.Random
@@ -170,12 +197,7 @@ class RowSampler:
 
     def _ranked(self, source: Source, screen: Screen, rng: random.Random) -> list[_Ranked]:
         """The least asked first. Among those, the kinds of control take turns."""
-        usable = [
-            control
-            for control in screen.controls
-            if control.click and not (control.element.state and control.element.state.disabled)
-        ]
-        ahead, ranked = Counter[str](), []
+        usable, ahead, ranked = _usable(screen), Counter[str](), []
         for control in rng.sample(usable, len(usable)):
             element, is_option = control.element, _is_option(screen, control)
             kind = f"{control.look} {is_option} {element.tag} {element.attributes.get('class')}"
@@ -190,6 +212,14 @@ class RowSampler:
             is_plain_link = control.look is Look.LINK and not is_option
             ranked.append(_Ranked(asked, lot, control, (own, kind), is_plain_link))
         return sorted(ranked, key=lambda each: (each.asked, each.lot))
+
+
+def _usable(screen: Screen) -> list[Control]:
+    return [
+        control
+        for control in screen.controls
+        if control.click and not (control.element.state and control.element.state.disabled)
+    ]
 
 
 def _is_option(screen: Screen, control: Control) -> bool:

@@ -8,6 +8,7 @@ from pagetruth.export.formats.base import LaunchOptions, Writer
 from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.formats.coco import CocoWriter
 from pagetruth.export.formats.grounding import GroundingWriter
+from pagetruth.export.formats.screenspot import ScreenSpotWriter
 from pagetruth.export.formats.tasks import TaskWriter
 from pagetruth.export.formats.webdataset import WebDatasetWriter
 from pagetruth.export.formats.yolo import YoloWriter
@@ -28,20 +29,24 @@ def writer_for(
         "grounding": GroundingWriter,
         "chat": ChatWriter,
         "tasks": TaskWriter,
+        "screenspot": ScreenSpotWriter,
     }
-    if options.format == "parquet":
+    if options.format in {"parquet", "rl"}:
         try:
             from pagetruth.export.formats.parquet import ParquetWriter
+            from pagetruth.export.formats.rl import RlWriter
         except ImportError:
-            raise InputError("The parquet format needs pyarrow: pip install pyarrow") from None
-        return ParquetWriter
+            raise InputError(
+                f"The {options.format} format needs pyarrow: pip install pyarrow"
+            ) from None
+        return RlWriter if options.format == "rl" else ParquetWriter
     if options.format == "design2code":
         from pagetruth.export.formats.design2code.writer import PairWriter  # it imports Playwright
 
         return functools.partial(PairWriter, store=store, launch_options=launch_options)
     if options.format not in writers:
         raise InputError(
-            f"The format must be {', '.join(writers)}, parquet, design2code or wacz, "
+            f"The format must be {', '.join(writers)}, rl, parquet, design2code or wacz, "
             f"not {options.format!r}"
         )
     return writers[options.format]

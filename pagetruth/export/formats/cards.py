@@ -3,7 +3,8 @@
 import html
 from typing import Any, cast
 
-from pagetruth.export.report import Summary
+from pagetruth.export.missed import NOT_ASKED, NOT_IN_STORE
+from pagetruth.export.report import LIFTED_BY, Summary
 
 COLUMNS = {
     "id": ("Text", "The capture, and the number of the tile if it is one"),
@@ -60,6 +61,27 @@ _STEP_COLUMNS = {
     "id": "The trajectory's id, and the step",
     "url": "The page that the screen shows",
 }
+_SCREENSPOT_COLUMNS = {
+    "img_filename": "A path in `images/`",
+    "img_size": "Its [width, height]",
+    "bbox": "The target's [left, top, right, bottom], in the image's pixels",
+    "ui_type": "icon for icons, pictures, checkboxes and the like, and otherwise text",
+    "application": "The site",
+    "platform": "Always web",
+    "group": "The name of the viewport",
+} | {
+    name: _CHAT_COLUMNS[name]
+    for name in ("instruction", "kind", "difficulty", "seen_in_train", "id", "url")
+}
+_RL_COLUMNS = {
+    "prompt": "The question, for TRL",
+    "verl_prompt": "The same with `<image>`, for verl's `data.prompt_key`",
+    "images": "The screen",
+    "data_source": "Always pagetruth",
+    "ability": "Always grounding",
+    "reward_model": "Its `ground_truth` is JSON, with the target's `box` as [x, y, width, height]",
+    "extra_info": "The `id`, `instruction`, `url` and so on, and a right `answer`",
+}
 _PAIR_COLUMNS = {
     "id": "The capture, and the number of the section if it is one",
     "html": "The file of the HTML, whose assets are in `assets/`",
@@ -88,6 +110,14 @@ _ABOUT = (
     "Screenshots of web pages, with labels read from each page's DOM and checked against its "
     "pixels by a program. Boxes are [x, y, width, height] in image pixels."
 )
+_QUESTIONS = (
+    "Questions about screenshots of web pages, made by a program from each page's DOM. A second "
+    "one found exactly one element for each instruction."
+)
+_UNFOUND = {
+    NOT_IN_STORE: "their captures are not in this store",
+    NOT_ASKED: "not asked with this format, --tasks, --model, masking or cap",
+} | {why.value: f"left out as {why}, see {remedy}" for why, remedy in LIFTED_BY.items()}
 _RIGHTS = (
     "The pages belong to their owners and may show personal data. This export grants no licence."
 )
@@ -107,17 +137,26 @@ def dataset_card(summary: Summary) -> str:
 
 
 def chat_card(summary: Summary) -> str:
-    counts = {"Rows": _by_split(summary, "{}")}
-    about = (
-        "Questions about screenshots of web pages, made by a program from each page's DOM. A "
-        f"second one found exactly one element for each instruction. {_how_to_train(summary)}"
-    )
+    counts, about = {"Rows": _by_split(summary, "{}")}, f"{_QUESTIONS} {_how_to_train(summary)}"
     title, columns = "Conversations about web pages", dict(_CHAT_COLUMNS)
     if any(name.startswith("turns ") for name in summary.rows):
         columns["turns"] = "For each question in order, its `id` and the columns that describe it"
     if any(name.startswith("paraphrase ") for name in summary.rows):
         columns["original_instruction"] = "The checked phrase, which a language model reworded"
     return _card(summary, title, about, "image-text-to-text", "{}.jsonl", counts, columns)
+
+
+def screenspot_card(summary: Summary) -> str:
+    about = f"{_QUESTIONS} The files have ScreenSpot-Pro's format, and its `--task` is a split."
+    counts, files = {"Rows": _by_split(summary, "{}")}, "annotations/{}.json"
+    title = "Controls to find on web pages"
+    return _card(summary, title, about, "image-text-to-text", files, counts, _SCREENSPOT_COLUMNS)
+
+
+def rl_card(summary: Summary) -> str:
+    about = f"{_QUESTIONS} The reward, for verl and TRL, is in `pagetruth.rewards`."
+    title, counts = "Controls to click on web pages", {"Rows": _by_split(summary, "{}")}
+    return _card(summary, title, about, "image-text-to-text", "{}.parquet", counts, _RL_COLUMNS)
 
 
 def tasks_card(summary: Summary) -> str:
@@ -196,6 +235,10 @@ def split_notes(summary: Summary) -> list[str]:
     unit = summary.options["split_by"]
     together = "" if unit == "site" else f", with {unit}s that look alike in one group"
     notes = [f"Split by {unit}{together}. Groups: {summary.groups:,}."]
+    if summary.missed:
+        kept, total = summary.missed["kept"], sum(summary.missed.values())
+        notes = [f"Kept {kept:,} of the {total:,} rows that a model missed, in their own splits."]
+        notes += [unfound_rows(summary)] * (kept < total)
     if any(summary.seen_in_train.values()):
         counts = ", ".join(f"{split} {n:,}" for split, n in summary.seen_in_train.items())
         notes.append(f"Marked seen_in_train, as train has their instruction and place: {counts}.")
@@ -205,8 +248,22 @@ def split_notes(summary: Summary) -> list[str]:
     return notes
 
 
+def unfound_rows(summary: Summary) -> str:
+    reasons = (
+        f"{count:,} ({_UNFOUND.get(why, f'left out as {why}')})"
+        for why, count in summary.missed.items()
+        if why != "kept"
+    )
+    return f"Missed rows not found: {'; '.join(reasons)}."
+
+
 def empty_splits(summary: Summary) -> list[str]:
     """Why each split that has a share has no image."""
+    if summary.missed:
+        return [
+            "train is empty: these misses are held out, and training on them would spoil the "
+            "score. For rows to train on, evaluate with --split train."
+        ] * (not summary.splits["train"].images)
     shares, unit = cast(list[float], summary.options["shares"]), summary.options["split_by"]
     wanted = [name for name, share in zip(summary.splits, shares, strict=True) if share]
     groups = "sites" if unit == "site" else f"{unit}s that look different"

@@ -10,7 +10,7 @@ from pagetruth.export.chat.paraphraser import Paraphraser
 from pagetruth.export.chat.paraphrases import reworded
 from pagetruth.export.chat.presets import Notation, tasks_for
 from pagetruth.export.chat.questions import Question, Questions
-from pagetruth.export.chat.rows import Turn, as_command, packed_row, single_row
+from pagetruth.export.chat.rows import Row, Turn, as_command, packed_row, single_row
 from pagetruth.export.chat.sheet import Cell, draw_cells
 from pagetruth.export.chat.turns import conversations
 from pagetruth.export.contact_sheet import PLACES, lot_of
@@ -27,6 +27,7 @@ from pagetruth.screens.visual import components_of
 
 class ChatWriter(ConversationWriter):
     needs_rendered = True
+    _card = staticmethod(chat_card)
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
@@ -44,6 +45,8 @@ class ChatWriter(ConversationWriter):
         self._saved: set[str] = set()
         self._shown: list[Cell] = []
         self._paraphrases = Counter[str]()
+        self.questions = 0
+        """How many have been written."""
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         """Real screens take the place of tiles where the page was scrolled for them."""
@@ -82,6 +85,7 @@ class ChatWriter(ConversationWriter):
             self._counts.update([f"difficulty {question.difficulty}"])
             self._counts.update([f"target {question.target}"] if question.target else [])
         self._mix.note(source)
+        self.questions += len(turns)
         turns = self._worded(turns, self._screens[source.id][0].screen)
         self._write(turns, sample, notation)
         if own := [turn for turn in turns if len(turn.images) == 1] or turns:
@@ -105,7 +109,11 @@ class ChatWriter(ConversationWriter):
             rows = [packed_row(source.id, own, source.url, notation) for own in packed]
             self._counts[f"turns {source.split}"] += len(turns)
         for row in rows:
-            self._write_row(source.split, row, notation)
+            self._write_row(source.split, row | self._about(sample, notation), notation)
+
+    def _about(self, sample: Sample, notation: Notation) -> Row:
+        """More fields for each row of this image."""
+        return {}
 
     def _save(self, sample: Sample, notation: Notation) -> str:
         assert sample.rendered
@@ -126,8 +134,9 @@ class ChatWriter(ConversationWriter):
         summary.capped |= sorted(self._mix.capped.items())
         super().finish(summary)
         summary.rows |= {f"paraphrase {why}": n for why, n in sorted(self._paraphrases.items())}
-        summary.options["chat"] = dataclasses.asdict(self._chat)
-        self.path("README.md").write_text(chat_card(summary), "utf-8")
+        missed = self._chat.missed_in and {"split": self._chat.missed_in.split}
+        summary.options["chat"] = dataclasses.asdict(self._chat) | {"missed_in": missed}
+        self.path("README.md").write_text(self._card(summary), "utf-8")
 
 
 def _paraphraser_for(chat: ChatOptions, is_masked: bool) -> Paraphraser | None:

@@ -48,6 +48,12 @@ class ConversationWriter(Writer):
 
     def finish(self, summary: Summary) -> None:
         summary.rows = dict(sorted(self._counts.items()))
+        self._write_for_trainers(summary)
+
+    def _length_limit(self) -> int:
+        return math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
+
+    def _write_for_trainers(self, summary: Summary) -> None:
         filled = [split for split in SPLITS if self._counts[split]]
         columns = {"columns": {"messages": "messages", "images": "images"}, "tags": _TAGS}
         described = {
@@ -57,8 +63,10 @@ class ConversationWriter(Writer):
         }
         self.path("dataset_info.json").write_text(json.dumps(described, indent=2))
         lines = [f"dataset_dir: {json.dumps(str(final_place(self.folder)))}"]
-        length = math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
-        summary.training = {"image_max_pixels": self._most_pixels, "cutoff_len": length}
+        summary.training = {
+            "image_max_pixels": self._most_pixels,
+            "cutoff_len": self._length_limit(),
+        }
         lines += [
             "dataset: pagetruth_train",
             *(f"{n}: {v}" for n, v in summary.training.items()),
@@ -76,7 +84,43 @@ def closing_notes(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator
         yield f"Rows with `select`, an addition to the model's own actions: {selects:,}."
     if masked := summary.rows.get("masked steps"):
         yield f"Steps with no row, as their text or target is masked: {masked:,}."
-    root, rows = (shlex.quote(str(path.resolve())) for path in (folder, folder / "train.jsonl"))
+    if summary.options["format"] == "screenspot":
+        yield from _how_to_run_screenspot(folder.resolve(), summary)
+    elif "train" in summary.rows and summary.options["format"] == "rl":
+        yield from _how_to_reinforce(folder.resolve(), summary)
+    elif "train" in summary.rows:
+        yield from _how_to_tune(folder.resolve(), summary, chat)
+
+
+def _how_to_run_screenspot(folder: Path, summary: Summary) -> Iterator[str]:
+    images, annotations = (shlex.quote(str(folder / name)) for name in ("images", "annotations"))
+    yield "In ScreenSpot-Pro's repository:"
+    yield (
+        f"  python eval_screenspot_pro.py --model_type MODEL --screenspot_imgs {images} "
+        f"--screenspot_test {annotations} --task {_last_split(summary)} --language en "
+        "--gt_type positive --inst_style instruction --log_path results/pagetruth.json"
+    )
+
+
+def _how_to_reinforce(folder: Path, summary: Summary) -> Iterator[str]:
+    held_out = "val" if "val" in summary.rows else _last_split(summary)
+    data = {
+        "train_files": folder / "train.parquet",
+        "val_files": folder / f"{held_out}.parquet",
+        "prompt_key": "verl_prompt",
+        **summary.training,
+    }
+    words = shlex.join(f"data.{name}={value}" for name, value in data.items())
+    yield "For TRL's GRPOTrainer give reward_funcs=pagetruth.rewards.click_reward. For verl add:"
+    yield f"  {words} custom_reward_function.path=pkg://pagetruth.rewards"
+
+
+def _last_split(summary: Summary) -> str:
+    return next(split for split in reversed(SPLITS) if split in summary.rows)
+
+
+def _how_to_tune(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator[str]:
+    root, rows = (shlex.quote(str(path)) for path in (folder, folder / "train.jsonl"))
     length = summary.training["cutoff_len"]
     if chat.model == "smolvlm":  # neither of the two trainers has it
         yield f"Let your trainer take rows of {length} tokens."
