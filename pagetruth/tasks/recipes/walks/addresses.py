@@ -1,8 +1,9 @@
 """What going from one address to another means."""
 
 import re
-from urllib.parse import SplitResult, parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urljoin, urlsplit
 
+from pagetruth.records.record import Element
 from pagetruth.records.trajectories import TaskKind
 
 _FILTER_KEY = re.compile(
@@ -10,8 +11,20 @@ _FILTER_KEY = re.compile(
     r"|categor|collection|tag|topic|brand|colou?r|price|archived|year"
 )
 _SORT_KEY = re.compile(r"(?i)sort|order")
-_FILE = re.compile(r"(?i)\.(pdf|zip|gz|rss|atom|txt|csv|xlsx?|docx?|png|jpe?g|patch|diff)$|/raw/")
+_FILE = re.compile(
+    r"(?i)\.(pdf|zip|gz|rss|atom|txt|csv|xlsx?|docx?|png|jpe?g|gif|svg|webp|mp[34]|patch|diff"
+    r"|m?js|css|json|xml)$|/raw/"
+)
 _NO_FILTER = {"all", "any", "0", "{}"}
+
+
+def link_of(element: Element, url: str) -> str:
+    """Where it leads from the page at `url`. Nothing, for a place in that page."""
+    href = element.attributes.get("href", "")
+    try:
+        return urljoin(url, href) if re.match(r"(?!javascript:)([^#]|#!?/)", href) else ""
+    except ValueError:
+        return ""
 
 
 def is_same_page(one: str, other: str) -> bool:

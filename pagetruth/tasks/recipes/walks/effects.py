@@ -1,6 +1,7 @@
 """Pressing one control, telling what that brought, and finding a check that means it."""
 
 import random
+import re
 from typing import NamedTuple
 
 from pagetruth.records.labels import Category
@@ -23,6 +24,7 @@ _MARKS = [
     *(("aria-sort", order) for order in _ORDERS),
 ]
 _MENUS = {Look.SELECT, Look.ICON, Look.MENU}
+_LINK = re.compile(r"(?!javascript:|#!?$).")
 _FEW_TEXTS = 3
 _TURNING = 0.4
 """The chance to ask for the order that a second click on a column gives."""
@@ -60,19 +62,23 @@ async def press(attempt: Attempt, choice: Choice, way: list[Move], rng: random.R
     is_new = attempt.session.page is not document
     if attempt.traffic.refused > refused and _is_stale(effect, before, attempt.view, is_new):
         raise DropError(Dropped.REFUSED, f"after {choice.name.words}")
-    if effect in {Effect.MENU, Effect.PAGE}:
+    if effect is Effect.MENU or (effect is Effect.PAGE and url != start):
         check = []
     elif effect is Effect.BRANCH:  # it need not be selected too
         check = [mark for mark in check if mark.attribute == "aria-expanded"]
-    elif effect is Effect.DIALOG or (not check and url == start and choice.use is not Use.ITEM):
-        check = _new_text(before, attempt.view, text) if effect is not Effect.SORT else []
+    elif effect is Effect.DIALOG:
+        check = _new_text(before, attempt.view, text)
+    elif not check and url == start:
+        if effect is Effect.PAGE or choice.use is Use.ITEM:
+            check = await _echo_of(attempt, choice, before)
+        if not check and choice.use is not Use.ITEM and effect is not Effect.SORT:
+            check = _new_text(before, attempt.view, text)
     is_end = effect is not Effect.MENU and (check or url != start)
     if is_end and url != attempt.steps[0].view.record.final_url:
         check = [Condition("url", url), *check]
     if effect is not Effect.MENU and not choice.name.words.startswith('"'):
         check = []  # an icon has no words to ask for it by
-    is_outside = not (addresses.is_below(url, start) or addresses.is_same_page(url, start))
-    return Outcome(Move(choice.name, effect, is_outside, order), check if is_end else [])
+    return Outcome(Move(choice.name, effect, order), check if is_end else [])
 
 
 async def _opens_on_hover(attempt: Attempt, control: Control) -> bool:
@@ -83,6 +89,19 @@ async def _opens_on_hover(attempt: Attempt, control: Control) -> bool:
     if not (opens := len(_new_controls(before, attempt.view)) > 1):
         attempt.take_back_hover()
     return opens
+
+
+async def _echo_of(attempt: Attempt, choice: Choice, before: View) -> list[Condition]:
+    """A heading, a button or a field that has taken on the words of the item that was pressed."""
+    words, screen = choice.name.words.strip('"'), attempt.view.screen
+    old = {(element.tag, element.text) for element in before.record.elements}
+    for element in [*screen.lasting, *(control.element for control in screen.controls)]:
+        is_field = element.tag in {"input", "textarea"}
+        shown = element.state.value if is_field and element.state else element.text
+        if shown == words and (is_field or (element.tag, words) not in old):
+            selector = await attempt.selector_of(element)
+            return [Condition("value" if is_field else "text", words, selector)]
+    return []
 
 
 def _order_of(view: View, marks: list[Condition]) -> str:
@@ -111,19 +130,44 @@ def _effect_of(choice: Choice, before: View, after: View, way: list[Move]) -> Ef
         return Effect.TAB if choice.control.look is Look.TAB else Effect.PAGE
     if _dialogs_on(after) > _dialogs_on(before) and _is_modal(after):
         return Effect.DIALOG
+    is_link = bool(_LINK.match(choice.control.element.attributes.get("href", "")))
     if addresses.identity_of(start) == addresses.identity_of(url) and choice.use is Use.OPENER:
         new = _new_controls(before, after)
+        if role == "treeitem" and is_link and not _has_expanded(before, after):
+            return Effect.PAGE  # only its arrow unfolds it
         if role == "treeitem":
             return Effect.BRANCH
         is_menu = choice.offer.may_hover or choice.control.look in _MENUS
         return Effect.MENU if is_menu or any(c.look is Look.MENU for c in new) else Effect.SECTION
     if choice.use is Use.COLUMN or (is_in_menu and SORT.search(way[-1].name.words)):
         return Effect.SORT
-    if kind := addresses.refinement(start, url):
+    is_navigation = is_link and is_in_menu and _is_among_ways_out(before, choice.control)
+    if (kind := addresses.refinement(start, url)) and not is_navigation:
         return Effect.SORT if kind is TaskKind.SORT else Effect.FILTER
     if choice.use is Use.FACET or before.capture.screenshot == after.capture.screenshot:
         raise DropError(Dropped.NO_EFFECT, choice.name.words)
-    return Effect.CHOICE
+    is_setting = is_in_menu and choice.offer.url and not is_navigation  # such as rows per page
+    if not is_link or is_setting:
+        return Effect.CHOICE
+    return Effect.TAB if choice.control.look is Look.TAB else Effect.PAGE
+
+
+def _is_among_ways_out(view: View, item: Control) -> bool:
+    """Whether most other items of its menu lead to other pages, as those of a filter do not."""
+    url, rendered = view.record.final_url, view.screen.rendered
+    others = [c.element for c in view.controls if not rendered.contains(c.element, item.element)]
+    for holder in view.ancestors(item.element):
+        if links := [addresses.link_of(e, url) for e in others if rendered.contains(holder, e)]:
+            away = [link for link in links if link and not addresses.is_same_page(link, url)]
+            return len(away) * 2 > len(links)
+    return False
+
+
+def _has_expanded(before: View, after: View) -> bool:
+    def count(view: View) -> int:
+        return sum(bool(e.state and e.state.expanded) for e in view.record.elements)
+
+    return count(after) > count(before)
 
 
 def _dialogs_on(view: View) -> int:

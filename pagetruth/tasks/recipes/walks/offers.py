@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from pagetruth.net.login.words import SIGN_IN
 from pagetruth.net.urls.action_urls import is_action_url
+from pagetruth.records.record import Element
 from pagetruth.screens.controls import PRESSED
 from pagetruth.screens.places import Places
 from pagetruth.screens.screen import Control, plain
@@ -24,7 +26,14 @@ _OPENS = re.compile(r"(?i)modal|dialog|accordion|collaps|dropdown|burger|toggler
 _NO_NAME = re.compile(
     r"(?i)^\W*(next|prev(ious)?|first|last|back|here|ok|(close|skip).*|cancel)( page| slide)?\W*$"
     r"|\bago\b|^(now|yesterday|last (week|month|year))$|\b[\da-f]{7,}\b|^[\W\d]*\w?[\W\d]*$"
+    r"|\b(click|read|see) (here|this)\b|^\W*((read|learn|find out) more|this( \w+)?)\W*$"
 )
+# The way into an account, and a list that says that it is empty.
+_POINTLESS = re.compile(
+    rf"{SIGN_IN.pattern}|\b(forgot|sign ?up|register (now|here))\b|^register$|^0 \D", re.IGNORECASE
+)
+_FOOTER = re.compile(r"(?i)(^|\s)((site|page|main)[-_]?)?footer(\s|$)")
+_OWN_FOOTERS = {"article", "aside", "dialog", "main"}
 _OPENING_VERB = re.compile(r"^(toggle|show|open|expand|view) (the )?")
 _CHOICES = {"option", "menuitemradio", "menuitemcheckbox"}
 
@@ -75,6 +84,7 @@ async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choic
     """Those of the present screen that are harmless, and that a name tells from all others."""
     view = attempt.view
     controls = [c for c in controls if words_of(view, c) and not view.is_framed(c.element)]
+    controls = [c for c in controls if not is_pointless(view, c.element, c.label)]
     offers = msgspec.convert(await attempt.ask_about("offersOf", controls), list[Offer | None])
     found = []
     for control, offer in zip(controls, offers, strict=True):
@@ -87,6 +97,19 @@ async def choices_among(attempt: Attempt, controls: list[Control]) -> list[Choic
         if (may_click or offer.may_hover) and (name := _name_of(view, control, offer)):
             found.append(Choice(control, offer, use, name, may_click))
     return found
+
+
+def is_pointless(view: View, element: Element, label: str) -> bool:
+    """Whether nobody would ask for it on this page, like what the site's footer holds."""
+    is_in_footer = False
+    for above in view.ancestors(element):
+        given = above.attributes
+        if above.tag in _OWN_FOOTERS or given.get("role") in _OWN_FOOTERS:
+            is_in_footer = False  # that of a part of the content
+        elif above.tag not in {"body", "html"}:
+            names = f"{above.tag} {given.get('id', '')} {given.get('class', '')}"
+            is_in_footer |= given.get("role") == "contentinfo" or bool(_FOOTER.search(names))
+    return is_in_footer or bool(_POINTLESS.search(label))
 
 
 def _is_safe(view: View, control: Control, offer: Offer) -> bool:
@@ -113,7 +136,7 @@ def use_of(view: View, control: Control, is_link: bool, may_open: bool) -> Use |
         return Use.LINK
     if is_menu or may_open or _OPENS.search(" ".join([*given, given.get("class", "")])):
         return Use.OPENER
-    if control.look is Look.MENU:
+    if control.look is Look.MENU or element.role == "treeitem":
         return Use.ITEM
     names = (e.attributes.get(n, "") for e in above[:6] for n in ("class", "id", "aria-label"))
     is_among_filters = re.search(r"(?i)filter|facet", " ".join(names))
@@ -130,6 +153,8 @@ def words_of(view: View, control: Control) -> str:
     if control.source == "opening":
         return f'"{label}…"' if label else ""
     label = _uncounted(view, control).strip("▾▼›»→ :")
+    if label[:1].islower():  # it may end a sentence
+        label = re.sub(r"(?<=\w)[.,;]$", "", label)
     name = control.element.name or ""
     if label.isupper() and name.upper() == label:  # the capitals are only a style
         label = name
@@ -175,6 +200,8 @@ def _name_of(view: View, control: Control, offer: Offer) -> Name | None:
     rivals = list(filter(is_rival, view.screen.controls))
     if not rivals:
         return None if offer.has_rival and not is_listed else Name(words)
+    if any(above.tag == "p" for above in islice(view.ancestors(control.element), 3)):
+        return None  # running text has no rows
     places, group = Places(view.screen, random.Random(0)), [control, *rivals]
     own = (row for row, members in places.rows(control, group) if members == [control])
     if place := next(own, ""):

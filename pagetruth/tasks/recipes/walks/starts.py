@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from urllib.parse import urljoin
+from urllib.parse import urlsplit
 
 from pagetruth.net.urls.action_urls import level_of
 from pagetruth.records.geometry import bottom, gaps
@@ -15,32 +15,50 @@ from pagetruth.screens.screen import Control, plain
 from pagetruth.screens.visual import Look
 from pagetruth.tasks.environment import Environment
 from pagetruth.tasks.recipes.base import Proposal
-from pagetruth.tasks.recipes.walks.addresses import identity_of, is_file, is_same_page, refinement
-from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Use, use_of, words_of
+from pagetruth.tasks.recipes.walks.addresses import (
+    identity_of,
+    is_file,
+    is_same_page,
+    link_of,
+    refinement,
+)
+from pagetruth.tasks.recipes.walks.ends import Ends
+from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Use, is_pointless, use_of, words_of
 from pagetruth.tasks.recipes.walks.walk import Walk
 from pagetruth.tasks.view import View
 
 _MOST_OF_A_KIND = 24
 _MOST_SCREENS = 7
 _OUT_OF_SIGHT = {Hidden.CLIPPED, Hidden.OFF_PAGE, Hidden.BEYOND_CUT}
+_PRESSED_ROLE = re.compile(r"button|link|tab$|menuitem|option|treeitem")
 _OPENS_FORM = re.compile(r"(?i)\W*(new|add|create|edit)\b")
 """From a form, links seldom lead on."""
 
 
-def walks(page: View, environment: Environment, rng: random.Random) -> Iterator[Proposal]:
-    by_kind: dict[TaskKind, list[tuple[Control | Element, str]]] = defaultdict(list)
-    starts = _Starts(page)
-    for control in page.controls:
-        if (words := words_of(page, control)) and (kind := starts.kind_of(control)):
-            by_kind[kind].append((control, words))
-    by_kind[TaskKind.SCROLL] += [(link, f'"{link.name}"') for link in starts.links_in_panels()]
-    for kind in rng.sample(list(by_kind), len(by_kind)):
-        found = rng.sample(by_kind[kind], len(by_kind[kind]))
-        if kind is TaskKind.SCROLL:  # links are many, and tabs and sections few
-            found.sort(key=lambda each: _is_plain_link(each[0]))
-        by_subject = {re.sub(r"\d+", "", words): first for first, words in found}
-        for subject, first in list(by_subject.items())[:_MOST_OF_A_KIND]:
-            yield Proposal(kind, subject, Walk(first, random.Random(rng.random())).run)
+class Walks:
+    """The recipe. It remembers where its walks have ended, for each viewport."""
+
+    def __init__(self) -> None:
+        self._ends = defaultdict[str, Ends](Ends)
+
+    def __call__(self, page: View, _: Environment, rng: random.Random) -> Iterator[Proposal]:
+        by_kind: dict[TaskKind, list[tuple[Control | Element, str]]] = defaultdict(list)
+        ends = self._ends[page.record.viewport.name]
+        starts = _Starts(page, ends)
+        for control in page.controls:
+            if (words := words_of(page, control)) and (kind := starts.kind_of(control)):
+                by_kind[kind].append((control, words))
+        by_kind[TaskKind.SCROLL] += [(link, f'"{link.name}"') for link in starts.links_in_panels()]
+        for kind in rng.sample(list(by_kind), len(by_kind)):
+            found = rng.sample(by_kind[kind], len(by_kind[kind]))
+            if kind is TaskKind.SCROLL:  # links are many, and tabs and sections few
+                found.sort(key=lambda each: _is_plain_link(each[0]))
+            by_subject = {re.sub(r"\d+", "", words): first for first, words in found}
+            for subject, first in list(by_subject.items())[:_MOST_OF_A_KIND]:
+                yield Proposal(kind, subject, Walk(first, ends, random.Random(rng.random())).run)
+
+
+walks = Walks()
 
 
 def _is_plain_link(first: Control | Element) -> bool:
@@ -50,8 +68,8 @@ def _is_plain_link(first: Control | Element) -> bool:
 class _Starts:
     """A guess from the record, which saves page loads. The live page has the last word."""
 
-    def __init__(self, page: View) -> None:
-        self._page, self._url = page, page.record.final_url
+    def __init__(self, page: View, ends: Ends) -> None:
+        self._page, self._url, self._ends = page, page.record.final_url, ends
         self._fold = page.record.viewport.height * page.scale
         self._uses = Counter(
             name for name, _ in {(plain(c.label), self._link_of(c.element)) for c in page.controls}
@@ -67,6 +85,8 @@ class _Starts:
         is_open = state and (state.expanded or state.selected) and not has_menu
         is_far = control.box[1] > self._fold * _MOST_SCREENS
         if is_open or is_far or level_of(control.label) or self._page.is_framed(element):
+            return None
+        if is_pointless(self._page, element, control.label):
             return None
         link = self._link_of(element)
         declares = element.tag == "summary" or "aria-expanded" in element.attributes
@@ -84,9 +104,9 @@ class _Starts:
             if _OPENS_FORM.match(control.label) and not is_below:
                 return None
             if is_below:
-                return None if link in self._at_hand else TaskKind.SCROLL
+                return TaskKind.SCROLL if self._is_worth_scrolling(link) else None
             return TaskKind.NAVIGATE
-        if use is Use.TAB and not is_below and not self._holds_controls(element):
+        if use in {Use.TAB, Use.OPENER} and not is_below and self._is_dead_end(element, use):
             return None  # one click would be all
         if use in {Use.LINK, Use.OPENER, Use.TAB}:
             is_menu = control.look in {Look.SELECT, Look.ICON}
@@ -102,30 +122,42 @@ class _Starts:
             panel = next(filter(None, (e.visible_box for e in self._page.ancestors(element))), box)
             across, down = gaps(box, panel)
             is_below = across < 0 <= down and box[1] > panel[1] and panel[3] > self._fold / 4
-            is_new = is_below and self._link_of(element) not in self._at_hand
-            if is_new and self._leads_on(element, element.name):
+            is_new = is_below and self._is_worth_scrolling(self._link_of(element))
+            is_wanted = is_new and not is_pointless(self._page, element, element.name)
+            if is_wanted and self._leads_on(element, element.name):
                 yield element
 
     def _link_of(self, element: Element) -> str:
-        href = element.attributes.get("href", "")
-        try:
-            is_link = re.match(r"(?!javascript:)([^#]|#!?/)", href)
-            return urljoin(self._url, href) if is_link else ""
-        except ValueError:
-            return ""
+        return link_of(element, self._url)
+
+    def _is_worth_scrolling(self, link: str) -> bool:
+        return link not in self._at_hand and not self._ends.is_worn(link)
 
     def _leads_on(self, element: Element, label: str) -> bool:
         link = self._link_of(element)
         is_plain = element.attributes.get("target") != "_blank" and self._uses[plain(label)] <= 1
         return bool(link) and is_plain and not is_file(link) and identity_of(link) in self._allowed
 
-    def _holds_controls(self, tab: Element) -> bool:
-        """Whether the panel that it names does."""
-        name, elements = tab.attributes.get("aria-controls"), self._page.record.elements
-        panel = next((e for e in elements if name and e.attributes.get("id") == name), None)
+    def _is_dead_end(self, opener: Element, use: Use) -> bool:
+        """Whether the panel of a tab or a section holds nothing that a walk could take next."""
+        name, elements = opener.attributes.get("aria-controls"), self._page.record.elements
         rendered = self._page.screen.rendered
-        return panel is not None and any(
-            e.tag in {"a", "button", "summary"} and rendered.contains(panel, e) for e in elements
+        panel = next((e for e in elements if name and e.attributes.get("id") == name), None)
+        if opener.tag == "summary":
+            panel = rendered.parent(opener)
+        if panel is None:
+            return use is Use.TAB
+        parts = [e for e in elements if rendered.contains(panel, e)]
+        parts = [e for e in parts if not rendered.contains(opener, e)]
+        is_unfilled = use is Use.OPENER and not any(part.text for part in parts)
+        return not (is_unfilled or any(map(self._may_be_taken, parts)))
+
+    def _may_be_taken(self, element: Element) -> bool:
+        """A hidden link is not among the record's links, so only its site can be judged."""
+        if link := self._link_of(element):
+            return urlsplit(link).netloc == urlsplit(self._url).netloc and not is_file(link)
+        return element.tag in {"a", "button", "summary"} or bool(
+            _PRESSED_ROLE.match(element.attributes.get("role", ""))
         )
 
     def _hidden_links(self, element: Element) -> list[Element]:

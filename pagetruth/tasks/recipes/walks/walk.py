@@ -3,7 +3,6 @@
 import random
 import re
 from collections import defaultdict
-from urllib.parse import urljoin
 
 from pagetruth.records.record import Element
 from pagetruth.records.trajectories import Condition, TaskKind
@@ -14,6 +13,7 @@ from pagetruth.tasks.checks import SCRIPT
 from pagetruth.tasks.recipes.base import Goal
 from pagetruth.tasks.recipes.walks import addresses
 from pagetruth.tasks.recipes.walks.effects import Outcome, press
+from pagetruth.tasks.recipes.walks.ends import Ends
 from pagetruth.tasks.recipes.walks.offers import FILTER, SORT, Choice, Use, choices_among
 from pagetruth.tasks.recipes.walks.wording import Effect, Move, goal_words
 from pagetruth.tasks.view import View
@@ -21,8 +21,10 @@ from pagetruth.tasks.view import View
 _MOST_MOVES, _MOST_PAGES = 5, 3
 _GOING_ON = {Effect.PAGE: 0.35, Effect.FILTER: 0.4, Effect.SORT: 0, Effect.CHOICE: 0}
 """The chance to go on from an end. From a tab, a section or a dialog it is one half."""
-_SCROLLING = 0.25
-_WEIGHTS = {"refine": 5, "inside": 6, Use.TAB: 4, Use.OPENER: 2, Use.ITEM: 1, Use.LINK: 1}
+_SCROLLING, _MOST_SCROLLS = 0.25, 2
+_WEIGHTS = {"refine": 5, "inside": 6, "margin": 0.3}
+_WEIGHTS |= {Use.TAB: 4, Use.OPENER: 2, Use.ITEM: 1, Use.LINK: 1}
+_MARGINS = {"header", "nav", "aside", "banner", "navigation", "complementary"}
 _KINDS = {
     Effect.SORT: TaskKind.SORT,
     Effect.FILTER: TaskKind.FILTER,
@@ -34,11 +36,13 @@ _NO_FILTER = re.compile(r"(?i)\W*(all|any|clear|reset)\b")
 class Walk:
     """Nothing is taken that an earlier screen or page offered too, so no step is a detour."""
 
-    def __init__(self, first: Control | Element, rng: random.Random) -> None:
-        self._first, self._rng = first, rng
+    def __init__(self, first: Control | Element, ends: Ends, rng: random.Random) -> None:
+        self._first, self._ends, self._rng = first, ends, rng
         self._moves: list[Move] = []
         self._linked: set[object] = set()
         """Where the pages that it has left lead, by hidden links too."""
+        self._link = ""
+        """Of its last move."""
         self._since = 0
         """The first step of its present clause: after a filter, the same menus are wanted."""
 
@@ -61,12 +65,15 @@ class Walk:
         attempt, before = self._attempt, self._url
         links = await attempt.session.run(SCRIPT, "allLinks")
         earlier = self._seen_links()
+        is_below = bool(attempt.steps) and attempt.steps[-1].action.type == "scroll"
         outcome = await press(attempt, choice, self._moves, self._rng)
-        if outcome.move.effect is Effect.PAGE and addresses.identity_of(self._url) in earlier:
+        has_left = addresses.identity_of(self._url) != addresses.identity_of(before)
+        is_new_page = has_left and outcome.move.effect is Effect.PAGE
+        if is_new_page and addresses.identity_of(self._url) in earlier:
             raise DropError(Dropped.DETOUR, self._url)
         if self._since and not addresses.filters_of(before) <= addresses.filters_of(self._url):
             raise DropError(Dropped.DETOUR, "the filter was lost")
-        if not addresses.is_same_page(before, self._url):
+        if is_new_page or not addresses.is_same_page(before, self._url):
             self._linked |= {addresses.identity_of(url) for url in [before, *dict(links)]}
         if outcome.move.effect in {Effect.SORT, Effect.FILTER} and choice.use is not Use.COLUMN:
             # The default changes the address, and nothing else.
@@ -75,7 +82,8 @@ class Walk:
                 raise DropError(Dropped.NO_EFFECT, f"{choice.name.words} shows the same")
         if outcome.move.effect is Effect.FILTER:
             self._since = len(attempt.steps)
-        self._moves.append(outcome.move)
+        self._moves.append(outcome.move._replace(is_below=is_below))
+        self._link = choice.offer.url
         return outcome
 
     def _goes_on(self) -> bool:
@@ -90,12 +98,18 @@ class Walk:
         if is_full or last in {Effect.SORT, Effect.CHOICE}:
             return []
         choices = await self._fresh_choices()
-        if may_scroll and last is Effect.PAGE and (not choices or self._rng.random() < _SCROLLING):
+        if not (may_scroll and last is Effect.PAGE):
+            return choices
+        if choices and self._rng.random() < _SCROLLING:
             links, seen = await attempt.session.run(SCRIPT, "allLinks"), self._seen_links()
             below = {addresses.identity_of(url) for url, is_below in links if is_below}
-            if len(below - seen) > 2 and await attempt.scroll_down():
-                return await self._fresh_choices()
-        return choices
+            if len(below - seen) > 2:
+                choices = []
+        for _ in range(_MOST_SCROLLS):
+            if choices or not await attempt.scroll_down():
+                break
+            choices = await self._fresh_choices()
+        return choices or await self._fresh_choices()
 
     async def _fresh_choices(self) -> list[Choice]:
         attempt = self._attempt
@@ -109,7 +123,7 @@ class Walk:
             choices = [c for c in choices if c.use is Use.ITEM or self._stays(c)]
         if len(choices) > 2 and SORT.search(self._moves[-1].name.words):
             del choices[0]  # as a rule it is the default, even if nothing marks it
-        return await self._open(choices)
+        return await self._open([c for c in choices if not self._ends.is_worn(c.offer.url)])
 
     async def _open(self, choices: list[Choice]) -> list[Choice]:
         """Those whose links may be followed, and lead somewhere new."""
@@ -132,13 +146,15 @@ class Walk:
     def _pick(self, choices: list[Choice]) -> Choice:
         """By class first, so that a long list of links does not crowd out a page's tabs."""
         classes = defaultdict(list)
-        for choice in choices:
+        for choice in [c for c in choices if not self._ends.count(c.offer.url)] or choices:
             url = choice.offer.url
             refines = choice.use is Use.FACET or FILTER.search(choice.name.words) or _sorts(choice)
             if refines or (url and addresses.refinement(self._url, url)):
                 classes["refine"].append(choice)
             elif url and addresses.is_below(url, self._url):
                 classes["inside"].append(choice)
+            elif choice.use is Use.LINK and _is_in_margin(self._attempt.view, choice.control):
+                classes["margin"].append(choice)
             else:
                 classes[choice.use].append(choice)
         [name] = self._rng.choices(list(classes), [_WEIGHTS[name] for name in classes])
@@ -147,9 +163,8 @@ class Walk:
     def _seen_links(self) -> set[object]:
         seen = self._linked | {addresses.identity_of(self._url)}
         for view in (step.view for step in self._attempt.steps):
-            hrefs = (control.element.attributes.get("href", "") for control in view.controls)
-            for href in filter(re.compile(r"[^\[\]]+$").match, hrefs):
-                seen.add(addresses.identity_of(urljoin(view.record.final_url, href)))
+            links = (addresses.link_of(c.element, view.record.final_url) for c in view.controls)
+            seen.update(map(addresses.identity_of, filter(None, links)))
         return seen
 
     def _stays(self, choice: Choice) -> bool:
@@ -166,12 +181,18 @@ class Walk:
             kind = TaskKind.SCROLL if has_scrolled else TaskKind.OPEN
         else:
             kind = TaskKind.NAVIGATE if effects.count(Effect.PAGE) > 1 else TaskKind.OPEN
-        words = goal_words(self._moves, has_scrolled, self._rng)
+        self._ends.add(self._link)
+        words = goal_words(self._moves, self._rng)
         return Goal(words, _KINDS.get(effects[-1], kind), check)
 
 
 def _key(control: Control) -> tuple[str, bool]:
     return plain(control.label), control.look is Look.MENU
+
+
+def _is_in_margin(view: View, control: Control) -> bool:
+    lineage = view.ancestors(control.element)
+    return any({e.tag, e.attributes.get("role")} & _MARGINS for e in lineage)
 
 
 def _words_on(view: View) -> list[str]:
