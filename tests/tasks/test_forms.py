@@ -55,6 +55,7 @@ CREDENTIALS = """<!doctype html><title>Your profile</title>
 <form><input placeholder=Email required><input type=password><button>Join</button></form>
 <form><input placeholder=Reason><button>Delete project</button></form>"""
 WEBHOOK = """<!doctype html><style>label{display:block}</style><form method=post action=/hooks>
+<title>Settings</title><div style="height:0;overflow:hidden"><input name=decoy_username></div>
 <label>Target URL <input name=url type=url required></label><label>Title <input name=title></label>
 <label>Authorization header <input name=header></label><label>Icon * <input type=file></label>
 <label>Secret <input name=secret type=password></label><button>Add webhook</button></form>"""

@@ -57,7 +57,8 @@ def plan_for(
         chosen = _with_others([], choices, rng.randint(2, 3), steps, attempt, rng)
         return Plan(form, chosen, []) if chosen else None
     may_send = attempt.environment.is_disposable
-    may_send &= not (is_own and any(map(_is_credential, form.fields)))
+    # One that is empty and has no words is a decoy for the browser's autofill.
+    may_send &= not (is_own and any(_is_credential(f) for f in form.fields if f.words or f.value))
     if may_send and (sent := _sent(attempt, form, fields, opener, rng)):
         return sent
     typed = [field for field in fields if field.kind in _TYPED]

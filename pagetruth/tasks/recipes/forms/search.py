@@ -71,6 +71,7 @@ def search_lists(page: View, environment: Environment, rng: random.Random) -> It
         and control.source == "words"
         and uses[plain(name)] == 1
         and control.box[1] / page.scale < page.record.viewport.height
+        and not any(e.tag == "footer" for e in page.ancestors(control.element))
         and not leads_to_itself(page, control)
     ]
     for link, name in rng.sample(links, min(len(links), _MOST_LISTS)):
