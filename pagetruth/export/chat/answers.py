@@ -128,7 +128,7 @@ def _function(line: str) -> Call | None:
             bare = [ast.literal_eval(each) for each in node.args]
             words = [each for each in bare if isinstance(each, str)]
             call: Call = {"action": line.partition("(")[0].rpartition(".")[2], "position": bare}
-            call |= {"text": "".join(words), "keys": words or next(iter(bare), "")}
+            call |= {"text": "".join(words), "keys": words or (bare and bare[0])}
             if len(bare) == 1:
                 call["pixels"] = bare[0]
             return call | {str(k.arg): ast.literal_eval(k.value) for k in node.keywords}

@@ -17,6 +17,8 @@ from pagetruth.export.options import Options
 from pagetruth.export.report import Summary, write_line
 from pagetruth.export.samples import Sample
 from pagetruth.export.trajectories import Task
+from pagetruth.records.geometry import centre, holds
+from pagetruth.records.trajectories import StepAction
 from pagetruth.store.captures import decode_image
 
 _SHOWN = 4
@@ -46,8 +48,8 @@ class TaskWriter(ConversationWriter):
         """Its screens are added separately, as trajectories share them."""
         steps, split = task.trajectory.steps, task.screens[0].source.split
         earlier: list[Move] = []
-        for number, (step, screen) in enumerate(zip(steps, task.screens, strict=False)):
-            move = self._notation_of(screen).move(step.action, task.viewport.scale)
+        for number, screen in enumerate(task.screens[: len(steps)]):
+            move = self._notation_of(screen).move(self._aimed(task, number), task.viewport.scale)
             if task.is_step_masked(number):
                 self._counts["masked steps"] += 1
             else:
@@ -57,6 +59,18 @@ class TaskWriter(ConversationWriter):
         write_line(self._tasks, line := msgspec.to_builtins(_neutral(task)))
         self._counts.update([f"trajectories {split}", f"kind {task.trajectory.kind}"])
         self._shown = sorted([*self._shown, line], key=lambda each: lot_of(each["id"]))[:_SHOWN]
+
+    def _aimed(self, task: Task, number: int) -> StepAction:
+        """A point that rounding would push over its target's edge goes to the middle."""
+        action, scale = task.trajectory.steps[number].action, task.viewport.scale
+        box = (target := task.target(number)) and target.visible_box
+        if not (box and action.point):
+            return action
+        point, (x, y) = (action.point[0] * scale, action.point[1] * scale), centre(box)
+        is_precise = self._notation_of(task.screens[number]).is_precise_for(box, point)
+        if is_precise or not holds(box, point):
+            return action
+        return msgspec.structs.replace(action, point=(x / scale, y / scale))
 
     def _add_row(self, task: Task, earlier: list[Move], move: Move) -> None:
         number, goal = len(earlier), task.trajectory.goal
@@ -78,7 +92,7 @@ class TaskWriter(ConversationWriter):
         if move.verb != "done":
             if (target := task.target(number)) and target.visible_box:
                 row["box"] = notation.in_image(target.visible_box)
-            if point := task.trajectory.steps[number].action.point:
+            if point := self._aimed(task, number).point:
                 scale = task.viewport.scale
                 row["point"] = notation.in_image((point[0] * scale, point[1] * scale))
         row |= {"trajectory": task.id, "step": number, "id": f"{task.id}-{number}"}

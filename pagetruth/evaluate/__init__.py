@@ -1,0 +1,1 @@
+"""Scoring a served model on a `chat` or `tasks` export."""
