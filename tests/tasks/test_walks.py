@@ -150,3 +150,11 @@ def test_a_branch_that_is_a_link_and_stays_folded_is_opened_as_a_page(workshop, 
         onclick="shelf.textContent = 'Saws'; return false">Saws</a></div>""")
     [task], _ = made(workshop, site)
     assert task.check == [Condition("text", "Saws", "#shelf")]
+
+
+def test_a_tab_needs_no_neighbour_to_tell_it_from_a_link(workshop, site):
+    site["/"] = page("""<p style="height:900px">Boats<p><a href="/orders" target=_blank>Orders</a>
+        <div role=tablist><button role=tab aria-selected=true>Address</button>
+        <button role=tab onclick="ariaSelected = true">Orders</button></div>""")
+    [task], _ = made(workshop, site)
+    assert re.search(r'the "Orders" tab (further down|lower)', task.goal)

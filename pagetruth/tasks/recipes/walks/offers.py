@@ -200,6 +200,8 @@ def _name_of(view: View, control: Control, offer: Offer) -> Name | None:
     rivals = list(filter(is_rival, view.screen.controls))
     if not rivals:
         return None if offer.has_rival and not is_listed else Name(words)
+    if control.element.role == "tab" and all(rival.element.role != "tab" for rival in rivals):
+        return Name(words)  # the goal calls it a tab
     if any(above.tag == "p" for above in islice(view.ancestors(control.element), 3)):
         return None  # running text has no rows
     places, group = Places(view.screen, random.Random(0)), [control, *rivals]
