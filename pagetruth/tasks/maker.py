@@ -18,14 +18,13 @@ from pagetruth.tasks.environment import Environment
 from pagetruth.tasks.recipes.base import Proposal, Recipe
 from pagetruth.tasks.recipes.forms.forms import fill_forms, set_choices
 from pagetruth.tasks.recipes.forms.search import search, search_lists
-from pagetruth.tasks.recipes.walks.starts import walks
+from pagetruth.tasks.recipes.walks.starts import Walks
 from pagetruth.tasks.storing import Finished, with_trajectories
 from pagetruth.tasks.variety import TYPING_KINDS, SiteHistory
 from pagetruth.tasks.view import View
 
 logger = logging.getLogger("pagetruth.tasks")
 
-RECIPES: Sequence[Recipe] = (fill_forms, search, set_choices, walks, search_lists)
 _LOADS_PER_TASK, _TRIES_PER_LOAD = 2, 4
 _MOST_SITES = 200
 
@@ -33,8 +32,8 @@ _MOST_SITES = 200
 class TaskMaker:
     """One for a run."""
 
-    def __init__(self, recipes: Sequence[Recipe] = RECIPES) -> None:
-        self._recipes = recipes
+    def __init__(self, recipes: Sequence[Recipe] = ()) -> None:
+        self._recipes = recipes or (fill_forms, search, set_choices, Walks(), search_lists)
         self._sites = LRUCache[tuple[str, str], SiteHistory](_MOST_SITES)
         self.dropped = Counter[Dropped]()
 

@@ -20,7 +20,7 @@ from pagetruth.net.urls.action_urls import is_action_url
 from pagetruth.records.viewports import viewport_named
 from pagetruth.tasks.attempt import Attempt
 from pagetruth.tasks.environment import Sent
-from pagetruth.tasks.maker import RECIPES, TaskMaker
+from pagetruth.tasks.maker import TaskMaker
 from pagetruth.tasks.view import View
 
 CONFIG = CaptureConfig("png", 85, 8000, 60, True)
@@ -108,7 +108,7 @@ class Workshop:
 
         return self.run(capture())
 
-    def make(self, url, recipes=RECIPES, count=5, maker=None, **options):
+    def make(self, url, recipes=(), count=5, maker=None, **options):
         """The page's capture with its trajectories, and the maker, which knows what it dropped."""
         environment, maker = self.environment(url, **options), maker or TaskMaker(recipes)
         return self.run(maker.add_to(self.capture(environment), environment, count)), maker

@@ -131,6 +131,14 @@ def test_each_kind_of_field_takes_its_own_steps(workshop, site):
     assert done[""][1] == ["click", "type"]
 
 
+def test_a_forms_second_date_follows_its_first(workshop, site):
+    site["/"] = "<label>Start <input type=date></label><label>End <input type=date></label>"
+    [form] = workshop.attempt(site.url(), read_forms)
+    for seed in range(20):
+        start, end = map(Values("en", random.Random(seed)).moment_for, form.fields)
+        assert start.date() < end.date()
+
+
 def test_values_meet_their_constraints_and_belong_to_nobody(workshop, site):
     async def work(attempt):
         [form], values = await read_forms(attempt), Values("en", random.Random(1))

@@ -67,6 +67,7 @@ class Values:
         self._is_english = self._locale.startswith("en")
         self._topic = rng.choice(phrases.TOPICS)
         """A form's title, name and description are about the same thing."""
+        self._days: dict[tuple[int, int], date] = {}
 
     def texts_for(self, field: Field) -> list[str]:
         """The best first. The browser knows which of them meet the field's constraints."""
@@ -108,7 +109,10 @@ class Values:
         is_past = re.search(r"last|seen|since|created|published", words)
         years = (-60, -20) if re.search("birth|bday", words) else (-2, -1) if is_past else (1, 1)
         year = date.today().year + self._rng.randint(*years)
-        return date(year, self._rng.randint(1, 12), self._rng.randint(1, 28))
+        day = date(year, self._rng.randint(1, 9), self._rng.randint(1, 28))
+        # A form asks for a start before its end, so each day follows the last.
+        self._days[years] = self._days.get(years, day) + timedelta(self._rng.randint(2, 14))
+        return self._days[years]
 
     def _written_date(self, field: Field) -> str:
         day, words = self._day(field), f"{field.placeholder} {field.caption} {field.help}".lower()

@@ -58,9 +58,6 @@ class Walks:
                 yield Proposal(kind, subject, Walk(first, ends, random.Random(rng.random())).run)
 
 
-walks = Walks()
-
-
 def _is_plain_link(first: Control | Element) -> bool:
     return (first.element if isinstance(first, Control) else first).role == "link"
 
