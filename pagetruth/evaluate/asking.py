@@ -26,6 +26,8 @@ from pagetruth.store.batch import with_progress
 _KEPT = "replies1.sqlite"
 _RETRIES, _SECONDS = 4, 600
 _FAILURES_IN_A_ROW = 8
+_LOG_EVERY = 100
+"""The rows between two lines of progress, where there is no terminal for a bar."""
 
 
 class Asker:
@@ -65,13 +67,15 @@ class Asker:
         """Gives up when the server seems to be down."""
         if not questions:
             return
-        stop, failures = threading.Event(), 0
+        stop, failures, total = threading.Event(), 0, len(questions)
         # Its threads are daemons, so that a second Ctrl-C need not wait for them.
-        pool = ThreadPool(min(self._options.concurrency, len(questions)))
+        pool = ThreadPool(min(self._options.concurrency, total))
         try:
             results = pool.imap_unordered(lambda q: self._ask_one(q, stop), questions)
-            for is_answered in with_progress(results, "Asking", len(questions)):
+            for done, is_answered in enumerate(with_progress(results, "Asking", total), 1):
                 failures = 0 if is_answered else failures + 1
+                if is_answered and done % _LOG_EVERY == 0 and not sys.stderr.isatty():
+                    print(f"Asked {done:,} of {total:,}.", file=sys.stderr)
                 if failures >= _FAILURES_IN_A_ROW:
                     stop.set()
         except KeyboardInterrupt:

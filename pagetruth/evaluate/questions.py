@@ -104,8 +104,9 @@ class Export:
         is_whole = row.images and len(turns) == len(prompts) == len(answers)
         if not is_whole or any(turn.task not in TASKS for turn in turns):
             raise InputError(f"Row {row.id} of {self.folder} is no known question. Export again.")
-        if not (source := self._sources.get(PurePath(row.images[0]).name)):
-            raise InputError(f"{self.folder}/sources.jsonl lacks {row.images[0]}. Export again.")
+        # The last, as old exports do not list a screen that is only shown before an action.
+        if not (source := self._sources.get(PurePath(row.images[-1]).name)):
+            raise InputError(f"{self.folder}/sources.jsonl lacks {row.images[-1]}. Export again.")
         paths, sizes = zip(*map(self._image, row.images), strict=True)
         prompts[0] = prompts[0].removeprefix("<image>" * len(paths))
         for facts, prompt, answer in zip(turns, prompts, answers, strict=True):

@@ -84,7 +84,7 @@ def test_no_point_is_made_up(reply):
     [
         ("I will submit.\npyautogui.hotkey('Control', 'Enter')", Move("press", [], "ctrl+enter")),
         ("hotkey(key='ctrl c')", Move("press", [], "ctrl+c")),
-        ("type(content='rye')", Move("type", [], "rye")),
+        ("Type the word.\nAction: type(content='rye')", Move("type", [], "rye")),
         ("pyautogui.scroll(-5)", Move("scroll", [], pixels=(0, 1))),
         ("Click at (5, 7).", Move("click", [5, 7])),
         ('{"action": "terminate", "status": "failure"}', Move("failure", [])),

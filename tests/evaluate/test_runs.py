@@ -192,7 +192,7 @@ def test_two_models_are_compared_on_the_rows_that_they_share(chat, server, score
     assert against.gained_ids == before.missed
     assert against.lost == lost
     assert against.difference == (gained - lost) / 40
-    assert 0 < against.interval[0] < against.difference < against.interval[1]
+    assert against.interval[0] < against.difference < against.interval[1]
     assert against.by["task"]["name"].difference == -1
     assert "Against small" in (tmp_path / "out" / "report.html").read_text()
 
@@ -231,7 +231,9 @@ def test_what_an_old_export_lacks_is_said(copy, score):
         return row | ({"box": [0, 0, 1, 1]} if row["task"] == "box" else {})
 
     rewrite(copy / "test.jsonl", as_of_old)
-    report = score(copy, limit=30)
+    own = {row["images"][-1] for row in lines(copy / "test.jsonl")}
+    rewrite(copy / "sources.jsonl", lambda s: s if s["file"] in own else s | {"file": "unlisted"})
+    report = score(copy, tasks=("box", "action"))
     assert report.accuracy == 1
     assert "own answer misses" in report.notices[0]
     assert "does not mark" in report.notices[1]

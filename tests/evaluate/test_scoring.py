@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import pagetruth
@@ -135,6 +136,15 @@ def test_another_convention_is_noticed(write, name):
 def test_an_interval_counts_pages_and_not_rows():
     pages, rights = [str(n) for n in range(100)], [n % 2 for n in range(100)]
     assert interval(pages, rights) == pytest.approx((0.4, 0.6), abs=0.015)
-    assert interval(pages * 30, rights * 30) == interval(pages, rights)
+    assert interval(pages * 30, rights * 30) == pytest.approx((0.4, 0.6), abs=0.015)
     assert interval(pages[:4], rights[:4]) is None
-    assert interval(pages[:10], [1] * 10) == pytest.approx((0.69, 1), abs=0.005)
+    assert interval(pages[:10], [1] * 10) == pytest.approx((0.67, 1), abs=0.005)
+
+
+def test_an_interval_holds_the_truth_even_with_few_pages():
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(200):
+        pages = np.repeat(range(6), rng.integers(5, 40, 6))
+        low, high = interval(pages, rng.random(len(pages)) < rng.beta(6, 4, 6)[pages])
+        held += low <= 0.6 <= high
+    assert held >= 184

@@ -32,7 +32,8 @@ _THOUGHT = re.compile(
 )
 _TAGS = re.compile(r"<\|\w+\|>|</?(?:code|answer)>|<end_of_utterance>|^```\w*$", re.MULTILINE)
 _FUNCTION = re.compile(r"(?:\w+\.)?(\w+\(.*\))")
-_COMMAND = re.compile(r'(?i)(?:step \d+: |action: )?([a-z_]+)\b *(".*")?(.*)')
+_COMMAND = re.compile(r'([A-Za-z_]+)\b *(".*")?(.*)')
+_CAPTION = re.compile(r"^(?:Step \d+|Action): *", re.MULTILINE)
 _WAY = re.compile(r"\b(up|down|left|right)\b", re.IGNORECASE)
 _WAYS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _PLACE_KEYS = ["point_2d", "bbox_2d", "coordinate", "point", "bbox", "box", "start_box", "position"]
@@ -46,7 +47,8 @@ _VERBS = {
         "select": "select",
         "scroll": "scroll hscroll",
         "done": "done terminate final_answer finished",
-        "other": "right_click middle_click double_click triple_click left_click_drag drag wait",
+        "other": "right_click middle_click double_click triple_click left_click_drag drag wait "
+        "swipe long_press",
     }.items()
     for name in names.split()
 }
@@ -89,11 +91,11 @@ def words_in(reply: str) -> str:
 def move_in(reply: str) -> Move | None:
     """Its first action. `pixels` has only the signs of a scroll, and keys are PyAutoGUI's."""
     reply = _THOUGHT.sub("", reply, count=1)
-    lines = (line.strip(" \t\r`*") for line in _TAGS.sub("", reply).split("\n"))
-    calls = [call for call in _objects(reply) if call["action"]]
-    calls = calls or [_function(line) or _command(line) for line in lines]
-    moves = [move for call in calls if (move := _move(call))]
-    if not moves:
+    lines = [line.strip(" \t\r`*") for line in _CAPTION.sub("", _TAGS.sub("", reply)).split("\n")]
+    # The strictest form first, since a sentence before a call may also start with a verb.
+    forms = _objects(reply), map(_function, lines), map(_command, lines)
+    found = ([move for call in calls if call and (move := _move(call))] for calls in forms)
+    if not (moves := next(filter(None, found), None)):
         return None
     # One scroll may be written as a move of the pointer, and a turn of the wheel for each axis.
     turns = moves[moves[0].verb == "hover" :][:2]
@@ -135,9 +137,9 @@ def _function(line: str) -> Call | None:
     return None
 
 
-def _command(line: str) -> Call:
+def _command(line: str) -> Call | None:
     if not (found := _COMMAND.fullmatch(line)):
-        return {}
+        return None
     verb, quoted, rest = found.groups()
     text = quoted[1:-1] if quoted else rest.strip()
     with contextlib.suppress(ValueError):
