@@ -40,7 +40,9 @@ def evaluate(options: Options) -> Report:
         (q, scored_row(q, reply)) for q, reply in zip(questions, replies, strict=True) if reply
     ]
     if not scored:
-        raise PagetruthError(asker.failure)
+        raise PagetruthError(
+            f"No row was answered. Check --served-model and the server's log. {asker.failure}"
+        )
     whole, rows = tally(scored), [row for _, row in scored]
     unscored = {"unanswered": replies.count(None), "unanswerable": len(chosen) - len(questions)}
     report = Report(
