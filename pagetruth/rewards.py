@@ -17,7 +17,7 @@ Completion = str | Sequence[Mapping[str, Any]]
 def compute_score(
     data_source: str, solution_str: str, ground_truth: str, extra_info: object = None, **_: object
 ) -> float:
-    """For verl's `custom_reward_function`."""
+    """For verl's `reward.custom_reward_function`."""
     return float(is_hit(solution_str, ground_truth))
 
 

@@ -112,7 +112,7 @@ def _how_to_reinforce(folder: Path, summary: Summary) -> Iterator[str]:
     }
     words = shlex.join(f"data.{name}={value}" for name, value in data.items())
     yield "For TRL's GRPOTrainer give reward_funcs=pagetruth.rewards.click_reward. For verl add:"
-    yield f"  {words} custom_reward_function.path=pkg://pagetruth.rewards"
+    yield f"  {words} reward.custom_reward_function.path=pkg://pagetruth.rewards"
 
 
 def _last_split(summary: Summary) -> str:
