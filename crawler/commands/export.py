@@ -75,7 +75,8 @@ def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     if summary.signed_in:
         print(privacy_warning(summary))
     if options.chat:
-        print(*closing_notes(target, summary, options.chat), sep="\n")
+        for note in closing_notes(target, summary, options.chat):
+            print(note)
     if options.format == "yolo":
         print(f"To train with Ultralytics:\n  {ultralytics_command(target, summary)}")
     print(f"Wrote {target}. Look at its contact-sheet.png.")
