@@ -21,8 +21,11 @@ def mirror(source: Path, target: Path) -> None:
     _own(target, source)
     wanted = {entry.name: entry for entry in _entries(source)}
     for entry in _entries(target):
-        if entry.name not in wanted:
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        # The server may be removing its own temporary files at this moment.
+        if entry.name not in wanted and entry.is_dir():
+            shutil.rmtree(entry, ignore_errors=True)
+        elif entry.name not in wanted:
+            entry.unlink(missing_ok=True)
     for name, entry in wanted.items():
         copy = target / name
         if entry.is_dir():
