@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 CHECKS := lint-ruff lint-types lint-imports lint-stack lint-js
 SIDE_BY_SIDE := --no-print-directory --keep-going --jobs
 
-.PHONY: crawl test test-fast test-python test-tools test-walker test-detector lint $(CHECKS) setup
+.PHONY: crawl test test-fast test-python test-tools test-walker test-training lint $(CHECKS) setup
 
 # make crawl [CSV=sites.csv] [ARGS="-a depth=1"]
 crawl: setup
@@ -28,15 +28,17 @@ test-fast: test-tools
 test-python: export OMP_WAIT_POLICY = passive
 test-python: export OPENBLAS_NUM_THREADS = 1
 test-python:
-	$(BIN)/pytest -q $(SELECT) --ignore tests/detector $(ARGS)
+	$(BIN)/pytest -q $(SELECT) --ignore tests/detector --ignore tests/finetuning $(ARGS)
 
 test-tools: setup .venv/checks-installed node_modules/.installed $(CONTAINER)/xgboost
 	@command -v redis-server >/dev/null || scripts/apt-install redis-server openssl
 	@command -v ip >/dev/null || scripts/apt-install iproute2
 
-test-detector: .venv/detector-installed
-	$(BIN)/mypy --cache-dir .mypy_cache/detector pagetruth/detector/*.py
+test-training: .venv/training-installed
+	$(BIN)/mypy --cache-dir .mypy_cache/training \
+		pagetruth/detector/*.py examples/finetune.py benchmarks/finetuning/*.py
 	$(BIN)/pytest -q tests/detector
+	$(BIN)/pytest -q tests/finetuning
 
 lint: $(CHECKS)
 
@@ -81,8 +83,8 @@ $(BIN)/pip:
 	@touch $@
 
 # Pinned, so that a CPU build is taken where pip can find one.
-.venv/detector-installed: .venv/checks-installed
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[detector]'
+.venv/training-installed: .venv/checks-installed
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[detector,finetune]'
 	@touch $@
 
 node_modules/.installed: package.json

@@ -1,4 +1,4 @@
-"""A small real training. `make test-detector` installs torch and runs it."""
+"""A small real training. `make test-training` installs torch and runs it."""
 
 import json
 import random
