@@ -3,6 +3,7 @@ from pagetruth.screens.visual.controls import controls_in
 from pagetruth.screens.visual.groups import groups_in
 from pagetruth.screens.visual.page import Component, Look, RenderedPage, box_of
 from pagetruth.screens.visual.pictures import pictures_in
+from pagetruth.screens.visual.tabs import with_tabs
 from pagetruth.screens.visual.words import words_in
 
 _SAME = 0.85
@@ -10,7 +11,7 @@ _SAME = 0.85
 
 def components_of(rendered: RenderedPage) -> list[Component]:
     """The words and icons in a button or a field are part of it, and get no box of their own."""
-    controls = list(controls_in(rendered))
+    controls = with_tabs(rendered, list(controls_in(rendered)))
     links = [component for component in controls if component.look is Look.LINK]
     components: list[Component] = []
     for component in controls:

@@ -18,6 +18,7 @@ from pagetruth.screens.visual.page import (
     role_of,
     rows_of,
 )
+from pagetruth.screens.visual.tabs import is_marked_as_tab, tab_of
 
 # In CSS pixels.
 _BUTTON_HEIGHTS, _LEAST_PADDING = (16, 84), 8
@@ -141,12 +142,10 @@ def _pressed(rendered: RenderedPage, control: Element) -> Component | None:
     if control.tag == "input" and not pictures:  # its words have no boxes
         is_plain = rendered.edges(control) >= 3 or control.attributes.get("type") == "file"
         return Component(Look.BUTTON, box_of(control), control, is_doubtful or not is_plain)
-    is_tab = control.role == "tab" or "tab" in {
-        control.attributes.get(name) for name in ("data-toggle", "data-bs-toggle")
-    }
     frame = _frame(rendered, control, lines, pictures)
-    if is_tab and 0 < len(lines) <= 2:
-        return Component(Look.TAB, frame or union(lines), control, is_doubtful)
+    if is_marked_as_tab(rendered, control) and 0 < len(rows_of(lines)) <= 2:
+        look = Look.BUTTON if frame else Look.LINK
+        return tab_of(rendered, Component(look, frame or union(lines), control, is_doubtful))
     if frame:
         is_select = control.attributes.get("aria-haspopup") == "listbox"
         return Component(Look.SELECT if is_select else Look.BUTTON, frame, control, is_doubtful)

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pagetruth.records.geometry import area, bottom, centre, gaps, joined_lines, share_within, union
+from pagetruth.records.geometry import bottom, centre, gaps, joined_lines, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element
+from pagetruth.screens.visual.dialogs import dialogs_in
 from pagetruth.screens.visual.page import (
     Component,
     Look,
@@ -30,12 +31,11 @@ def groups_in(rendered: RenderedPage, components: list[Component]) -> Iterator[C
     links = {component.element.id for component in components if component.look is Look.LINK}
     outer: Element | None = None
     tables = []
+    yield from dialogs_in(rendered)
     for element in rendered.shown:
-        if panel := _dialog(rendered, element):
-            yield panel
-        elif outer and rendered.contains(outer, element):
+        if outer and rendered.contains(outer, element):
             continue
-        elif (
+        if (
             group := _table(rendered, element)
             or _menu(rendered, element)
             or _run(rendered, element, links)
@@ -45,18 +45,6 @@ def groups_in(rendered: RenderedPage, components: list[Component]) -> Iterator[C
             yield group
     loose = [t for t in components if not any(share_within(t.box, table) > 0.5 for table in tables)]
     yield from _forms(rendered, loose)
-
-
-def _dialog(rendered: RenderedPage, element: Element) -> Component | None:
-    """The role is often on a layer that fills the screen, with the panel inside."""
-    if element.category is not Category.DIALOG:
-        return None
-    lines = rendered.lines_in(element)
-    framed = (
-        box_of(part) for part in rendered.parts(element) if lines and rendered.edges(part) >= 3
-    )
-    panels = [box for box in framed if share_within(union(lines), box) > 0.8]
-    return Component(Look.DIALOG, max(panels, key=area), element) if panels else None
 
 
 def _table(rendered: RenderedPage, element: Element) -> Component | None:

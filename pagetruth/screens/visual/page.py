@@ -16,7 +16,7 @@ from pagetruth.records.record import Box, Element, Record, is_box_doubtful
 LARGEST_ICON = 48
 _PICTURES = {Category.IMAGE, Category.ICON, Category.VIDEO}
 # In levels of 255.
-_FAINTEST_EDGE, _FAINTEST_INK = 6, 24
+FAINTEST_EDGE, FAINTEST_INK = 6, 24
 
 
 class Look(StrEnum):
@@ -111,7 +111,7 @@ class RenderedPage:
 
     def has_ink(self, box: Box) -> bool:
         inside = self.pixels_in(box)
-        return bool(inside.size and np.ptp(inside, axis=(0, 1)).max() >= _FAINTEST_INK)
+        return bool(inside.size and np.ptp(inside, axis=(0, 1)).max() >= FAINTEST_INK)
 
     def edges(self, element: Element) -> int:
         """How many of its four sides stand out from what lies around it."""
@@ -139,7 +139,7 @@ class RenderedPage:
         rows = slice(max(0, round(place) - reach), round(place) + reach)
         strip = pixels[rows, first : first + max(1, round(length / 3)) : 1 + int(length) // 48]
         steps = np.ptp(strip, axis=0).max(axis=1) if strip.size else np.zeros(1)
-        return bool((steps >= _FAINTEST_EDGE).mean() >= 0.7)
+        return bool((steps >= FAINTEST_EDGE).mean() >= 0.7)
 
 
 def box_of(element: Element) -> Box:
