@@ -1,4 +1,4 @@
-"""Train an element detector on a COCO export, evaluate it, or run it on a screenshot."""
+"""Train an element detector on a COCO export, evaluate it, or run it on an image."""
 
 import argparse
 import json
@@ -39,21 +39,28 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from pagetruth.detector.coco import open_image
     from pagetruth.detector.evaluation import LEAST_SCORE
     from pagetruth.detector.network import load
+    from pagetruth.detector.page import Found, page_of
+    from pagetruth.detector.photos import read_input
     from pagetruth.detector.prediction import detect, draw
 
-    image, network = open_image(options.screenshot), load(options.model)[0].placed(options.device)
+    network = load(options.model)[0].placed(options.device)
+    given = read_input(options.image, options.scale, network.names)
     least = LEAST_SCORE if options.least_score is None else options.least_score
-    found = [d for d in detect(network, image, options.scale) if d.score >= least]
-    elements = [{"class": network.names[d.kind], "box": d.box, "score": d.score} for d in found]
-    stem = options.output / f"{options.screenshot.stem}.detected"
+    kept = [d for d in detect(network, given.image, given.scale) if d.score >= least]
+    found = [Found(network.names[d.kind], given.in_original(d.box), d.score) for d in kept]
+    elements = [{"class": name, "box": box, "score": score} for name, box, score in found]
+    stem = options.output / f"{options.image.stem}.detected"
     options.output.mkdir(parents=True, exist_ok=True)
-    content = {"width": image.width, "height": image.height, "elements": elements}
+    content = {"width": given.size[0], "height": given.size[1], "elements": elements}
     Path(f"{stem}.json").write_text(json.dumps(content))
-    draw(image, [d[:2] for d in found], network.names, "Prediction:").save(f"{stem}.png")
+    draw(given.image, [d[:2] for d in kept], network.names, "Prediction:").save(f"{stem}.png")
     print(f"Found {len(found):,} elements. Wrote {stem}.json and {stem}.png")
+    if options.html:
+        page = page_of(found, options.image.stem)
+        Path(f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
+        print(f"Wrote the page {stem}.html")
 
 
 def positive(text: str) -> float:
@@ -87,10 +94,11 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--pictures", type=count, default=12)
     evaluate.add_argument("-o", "--output", type=Path, help="by default MODEL/SPLIT")
 
-    predict = commands.add_parser("predict", help="give JSON and a picture for a screenshot")
-    predict.add_argument("screenshot", type=Path)
+    predict = commands.add_parser("predict", help="give JSON and a picture for an image")
+    predict.add_argument("image", type=Path, help="a screenshot or a photograph")
     predict.add_argument("model", type=Path)
-    predict.add_argument("--scale", type=positive, default=1, help="2 for a high-density screen")
+    predict.add_argument("--scale", type=positive, help="2 for a high-density screen")
+    predict.add_argument("--html", action="store_true", help="also write a page of the detections")
     predict.add_argument("--least-score", type=float, help="0.35")
     predict.add_argument("-o", "--output", type=Path, default=Path(), help="a folder")
 

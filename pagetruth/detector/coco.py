@@ -1,6 +1,8 @@
 """Reading what `pagetruth export coco` wrote."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -84,13 +86,25 @@ def read_split(export: Path, name: str) -> Split:
     return Split(file, [category.name for category in content.categories], list(kinds), pictures)
 
 
-def open_image(path: Path) -> Image.Image:
-    """Open as RGB, with EXIF rotation applied and transparency flattened on white."""
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file)
+            yield file
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise DetectorError(f"Cannot read the image {path}: {error}") from None
+        advice = ". Save it as JPEG first." * (path.suffix.lower() in {".heic", ".heif"})
+        raise DetectorError(f"Cannot read the image {path}: {error}{advice}") from None
+
+
+def open_image(path: Path, longest: int | None = None) -> Image.Image:
+    """Open as RGB, with EXIF rotation applied and transparency flattened on white.
+
+    With `longest`, a JPEG is decoded at no more than a few times that size.
+    """
+    with opened(path) as file:
+        if longest:
+            file.draft(None, (longest, longest))
+        image = ImageOps.exif_transpose(file)
     if image.mode.startswith("I"):  # 16 bits of grey
         image = image.point(lambda value: value / 256)
     if image.has_transparency_data:

@@ -85,7 +85,8 @@ def test_a_model_of_format_1_goes_on_training_and_predicts(export, tmp_path):
     torch.save(about | {"weights": network.state_dict(), "optimizer": {}}, model / "detector.pt")
     assert "8 steps" in detector("train", export, model, "--steps=8", "--batch=2")
     image = export / "images" / "test" / "0.png"
-    assert "Found" in detector("predict", image, model, "-o", tmp_path)
+    assert "Found" in detector("predict", image, model, "-o", tmp_path, "--html")
+    assert "<main" in (tmp_path / "0.detected.html").read_text()
 
 
 def test_classes_share_a_map_unless_they_lie_under_others(tmp_path):
