@@ -139,6 +139,14 @@ def test_a_forms_second_date_follows_its_first(workshop, site):
         assert start.date() < end.date()
 
 
+def test_a_field_of_unknown_meaning_gets_a_value_like_its_own(workshop, site):
+    site["/"] = "<label>Opens <input value=10:00></label><label>Depth <input value=3.5></label>"
+    [form], values = workshop.attempt(site.url(), read_forms), Values("en", random.Random(1))
+    opens, depth = (values.texts_for(field)[0] for field in form.fields)
+    assert re.fullmatch(r"\d\d:\d\d", opens)
+    assert depth.isdigit()
+
+
 def test_values_meet_their_constraints_and_belong_to_nobody(workshop, site):
     async def work(attempt):
         [form], values = await read_forms(attempt), Values("en", random.Random(1))

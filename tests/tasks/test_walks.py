@@ -54,11 +54,24 @@ def test_a_link_that_a_panel_hides_is_scrolled_to(workshop, site):
     assert types_of(task) == ["scroll", "click"]
 
 
+def sortable(rows):
+    return page(f"""<table><thead><tr><th><button onclick="title = className = 'sorted';
+        const way = parentNode.ariaSort ? -1 : 1;
+        parentNode.ariaSort = way < 0 ? 'descending' : 'ascending';
+        goods.append(...[...goods.rows].sort((a, b) => way * (a.innerText[0] - b.innerText[0])))
+        "><b>Weight</b></button><th><button disabled><b>Name</b></button>
+        <tbody id=goods>{rows}</table>""")
+
+
+def test_a_list_is_not_sorted_into_the_order_that_it_had(workshop, site):
+    site["/"] = sortable("<tr><td>4<td>Anchor<tr><td>2<td>Rope")
+    tasks, dropped = made(workshop, site)
+    assert not tasks
+    assert dropped[Dropped.NO_EFFECT]
+
+
 def test_a_column_is_sorted_in_the_order_that_the_goal_names(workshop, site):
-    site["/"] = page("""<table><thead><tr><th><button onclick="title = className = 'sorted';
-        parentNode.ariaSort = parentNode.ariaSort ? 'descending' : 'ascending'"><b>Weight</b>
-        </button><th><button disabled><b>Name</b></button></thead>
-        <tr><td>4<td>Anchor<tr><td>2<td>Rope</table>""")
+    site["/"] = sortable("<tr><td>2<td>Rope<tr><td>4<td>Anchor")
     [task], _ = made(workshop, site)
     assert task.kind is TaskKind.SORT
     assert types_of(task) == ["click", "click"]
@@ -155,6 +168,7 @@ def test_a_branch_that_is_a_link_and_stays_folded_is_opened_as_a_page(workshop, 
 def test_a_tab_needs_no_neighbour_to_tell_it_from_a_link(workshop, site):
     site["/"] = page("""<p style="height:900px">Boats<p><a href="/orders" target=_blank>Orders</a>
         <div role=tablist><button role=tab aria-selected=true>Address</button>
-        <button role=tab onclick="ariaSelected = true">Orders</button></div>""")
+        <button role=tab onclick="ariaSelected = true; panel.innerText = 'None yet'"
+            >Orders</button></div><p id=panel>Quay Street""")
     [task], _ = made(workshop, site)
     assert re.search(r'the "Orders" tab (further down|lower)', task.goal)

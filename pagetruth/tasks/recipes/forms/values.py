@@ -48,6 +48,11 @@ _MEANINGS = {
     "_name": r"\bname\b|\bnom\b|nombre",
 }
 _BY_TYPE = {"email": "safe_email", "tel": "_phone", "url": "_url", "number": "_number"}
+_BY_EXAMPLE = {
+    "_written_time": r"\d\d?:\d\d( ?[AP]M)?",
+    "_written_date": r"\d{4}-\d\d-\d\d",
+    "_number": r"\d{1,4}([.,]\d+)?",
+}
 _NUMBERS = {
     r"year": (1990, 2025),
     r"\bage\b": (18, 80),
@@ -119,6 +124,10 @@ class Values:
         shape = re.search(r"(dd|mm|yyyy)([./-])(dd|mm)\2(dd|yyyy)", words)
         form = shape[0] if shape else "yyyy-mm-dd"
         return day.strftime(form.replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d"))
+
+    def _written_time(self, field: Field) -> str:
+        form = "%I:%M %p" if (field.value or field.placeholder).endswith("M") else "%H:%M"
+        return time(self._rng.randint(8, 18), self._rng.choice([0, 30])).strftime(form)
 
     def _number(self, field: Field) -> str:
         words = f"{field.caption} {field.hints}".lower()
@@ -212,7 +221,9 @@ def meaning_of(field: Field) -> str | None:
             return meaning
         if TITLE.search(words):
             return "_title"
-    return _meaning_in(field.hints.removesuffix(" id"))
+    example = field.value or field.placeholder
+    alike = (meaning for meaning, shape in _BY_EXAMPLE.items() if re.fullmatch(shape, example))
+    return next(alike, None) or _meaning_in(field.hints.removesuffix(" id"))
 
 
 def _meaning_in(words: str) -> str | None:

@@ -62,7 +62,7 @@ class Walk:
                 raise DropError(Dropped.NO_TARGET, f"nothing new after {self._moves[-1].name}")
 
     async def _take(self, choice: Choice) -> Outcome:
-        attempt, before = self._attempt, self._url
+        attempt, before, shown = self._attempt, self._url, self._attempt.view
         links = await attempt.session.run(SCRIPT, "allLinks")
         earlier = self._seen_links()
         is_below = bool(attempt.steps) and attempt.steps[-1].action.type == "scroll"
@@ -75,10 +75,11 @@ class Walk:
             raise DropError(Dropped.DETOUR, "the filter was lost")
         if is_new_page or not addresses.is_same_page(before, self._url):
             self._linked |= {addresses.identity_of(url) for url in [before, *dict(links)]}
-        if outcome.move.effect in {Effect.SORT, Effect.FILTER} and choice.use is not Use.COLUMN:
-            # The default changes the address, and nothing else.
-            is_in_menu = self._moves and self._moves[-1].effect is Effect.MENU
-            if _words_on(attempt.steps[-2 if is_in_menu else -1].view) == _words_on(attempt.view):
+        if outcome.move.effect in {Effect.SORT, Effect.FILTER, Effect.TAB}:
+            # The default changes the address or an attribute, and nothing else.
+            if self._moves and self._moves[-1].effect is Effect.MENU:
+                shown = attempt.steps[-2].view
+            if _words_on(shown) == _words_on(attempt.view):
                 raise DropError(Dropped.NO_EFFECT, f"{choice.name.words} shows the same")
         if outcome.move.effect is Effect.FILTER:
             self._since = len(attempt.steps)
