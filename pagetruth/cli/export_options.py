@@ -4,7 +4,15 @@ import argparse
 import dataclasses
 from typing import Any
 
-from pagetruth.export.options import ASKING, FORMATS, ChatOptions, Option, Options, PairOptions
+from pagetruth.export.options import (
+    ASKING,
+    CLASSES_OF_STYLE,
+    FORMATS,
+    ChatOptions,
+    Option,
+    Options,
+    PairOptions,
+)
 from pagetruth.records.errors import InputError
 
 _GROUPS = {
@@ -35,12 +43,32 @@ def export_options(kind: str, opts: argparse.Namespace) -> Options:
         raise InputError(f"--no-tiles is not for {kind}, whose rows are about single screens.")
     if kind == "screenspot":
         chat["model"] = "pixels"  # each model's harness resizes the images for it
+    _check_drawing(kind, own, pairs)
     return Options(
         format=kind,
         chat=ChatOptions(**chat) if "model" in chat else None,
         pairs=PairOptions(**pairs) if kind == "design2code" else None,
         **own,
     )
+
+
+def _check_drawing(kind: str, own: dict[str, Any], pairs: dict[str, Any]) -> None:
+    """Refuses what has no effect with this style or without one, and fills in its classes."""
+    from pagetruth.export.classes import check_classes, read_classes  # loads numpy
+
+    style = own.get("style")
+    if "variants" in own and style != "sketch":
+        raise InputError("--variants needs --style sketch.")
+    if "sections" in own and not style and kind != "design2code":
+        raise InputError(f"--sections needs --style in {kind}.")
+    if own.get("sections") and own.get("tiles"):
+        raise InputError("--sections and --tiles are two ways to divide a page. Give one of them.")
+    if style:
+        for name in ("include_hidden", "placeholders", "min_likeness"):
+            if name in own | pairs:
+                raise InputError(f"--{name.replace('_', '-')} is for screenshots, not for --style.")
+        own.setdefault("classes", read_classes(CLASSES_OF_STYLE[style]))
+    check_classes(own.get("classes", {}), style)
 
 
 def _declared(owner: Any) -> list[tuple[dataclasses.Field[Any], str, Option]]:

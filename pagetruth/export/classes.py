@@ -19,13 +19,37 @@ FULL: Classes = {category.value: [category.value] for category in Category}
 BY_LOOK = "visual:"
 """Put before a class of `visual`, where a category would stand."""
 VISUAL: Classes = {look.value: [BY_LOOK + look] for look in Look}
+BY_PEN = "sketch:"
+"""Likewise for a class of `sketch`, whose boxes are loose, as people label drawings."""
+PARAGRAPH = "paragraph"
+_SKETCHED = ["text", "heading", PARAGRAPH, "link", "image", "button", "text_input", "select"]
+SKETCH: Classes = {name: [BY_PEN + name] for name in [*_SKETCHED, "checkbox", "radio"]}
+"""The classes of Microsoft's Sketch2Code drawings, in their order."""
+_NEAREST_SKETCHED = {"switch": "checkbox", "tab": "button", "video": "image"}
 _MAX_BYTES = 100_000
 _EXAMPLE = '{"clickable": ["link", "button"], "picture": ["image"]}'
 
 
+def sketch_class(kind: str) -> str | None:
+    """For a class of `visual`, or a paragraph."""
+    return kind if kind in SKETCH else _NEAREST_SKETCHED.get(kind)
+
+
+def check_classes(classes: Classes, style: str | None) -> None:
+    """A drawing has no markup to give it categories, and a screenshot has no ink."""
+    for category in (category for categories in classes.values() for category in categories):
+        if style and not category.startswith((BY_LOOK, BY_PEN)):
+            raise InputError(
+                f"--classes has the category {category}, which a drawing lacks. With --style, "
+                "give sketch, visual, or a file of their classes."
+            )
+        if not style and category.startswith(BY_PEN):
+            raise InputError(f"--classes has {category}, which is only in drawings. Give --style.")
+
+
 def read_classes(given: str) -> Classes:
-    """`basic`, `full`, `visual`, or a JSON file."""
-    if named := {"basic": BASIC, "full": FULL, "visual": VISUAL}.get(given):
+    """`basic`, `full`, `visual`, `sketch`, or a JSON file."""
+    if named := {"basic": BASIC, "full": FULL, "visual": VISUAL, "sketch": SKETCH}.get(given):
         return named
     with open_file(given, "class mapping") as file:
         content = file.read(_MAX_BYTES + 1)
@@ -47,7 +71,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _checked(mapping: object) -> Classes:
     if not (isinstance(mapping, dict) and mapping):
         raise ValueError("it is not an object with classes in it")
-    known, classes = [*FULL, ALL_TEXT, *(BY_LOOK + look for look in Look)], {}
+    known = [*FULL, ALL_TEXT, *(BY_LOOK + look for look in Look), *(BY_PEN + n for n in SKETCH)]
+    classes = {}
     for name, value in mapping.items():
         classes[name] = value if isinstance(value, list) else [value]
         if not (name.strip() and name.isprintable() and classes[name]):

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from pagetruth.export.adult import is_adult
 from pagetruth.export.candidates import Candidate
+from pagetruth.export.drawing.handwriting import require_fonts
+from pagetruth.export.drawings import drawings_of, outlined
 from pagetruth.export.formats import LaunchOptions, Writer, writer_for
 from pagetruth.export.formats.cards import unfound_rows
 from pagetruth.export.formats.chat import ChatWriter
@@ -71,6 +73,8 @@ def export(
 ) -> Summary:
     """Write a training set to `target`."""
     options = options.resolved()
+    if options.style == "sketch":
+        require_fonts()
     kind = writer_for(options, store, launch_options)
     with staged(target) as folder, contextlib.ExitStack() as stack:
         notes = folder / _NOTES
@@ -176,19 +180,25 @@ class _Exporter:
         loaded = self._cleaned(page, loaded, masker)
         samples = list(samples_of(page, split, loaded, options, masker, key, with_rendered))
         whole = picture_signature(loaded.image) if len(samples) > 1 else samples[0].signature
+        samples = outlined(samples, options) if options.style else samples
         for own in state_keys(key, record) if options.states else []:
             state = self._cleaned(page, self._load(own), masker)
-            samples += samples_of(page, split, state, options, masker, own, with_rendered)
+            screens = list(samples_of(page, split, state, options, masker, own, with_rendered))
+            samples += outlined(screens, options) if options.style else screens
         prepared = self.writer.prepare(samples)
         samples = [
             dataclasses.replace(sample, images_left=len(prepared) - number)
             for number, sample in enumerate(prepared)
         ]
+        # Most sections of a state are those of its page, so they are compared as tiles are.
+        states = [sample for sample in samples if sample.source.state and not options.sections]
         return read._replace(
             controls=controls_digest(record),
             signatures=tuple(filter(None, [whole, layout_signature(record)])),
-            samples=tuple(sample for sample in samples if not sample.source.state),
-            states=tuple(sample for sample in samples if sample.source.state),
+            samples=tuple(
+                sample for sample in samples if options.sections or not sample.source.state
+            ),
+            states=tuple(states),
         )
 
     def _load(self, key: str, with_html: bool = False) -> LoadedCapture:
@@ -233,7 +243,8 @@ class _Exporter:
                     self._write_states(read, page, with_screens=False)
                 return
 
-        is_written, is_tile = False, len(read.samples) > 1
+        is_written = False
+        is_tile = len(read.samples) > 1 or bool(self.options.style and self.options.sections)
         for sample in read.samples:
             twin = seen.original(sample.signature, page) if is_tile else None
             if self._add(read, sample, (Filter.SAME_TILE, twin) if twin else None):
@@ -269,9 +280,12 @@ class _Exporter:
     ) -> bool:
         left = self.plan.captures_after(read.candidate.page) + 1
         sample = dataclasses.replace(sample, captures_left=left)
-        refusal = refusal or self._refusal(sample)
-        self._outcomes.append((sample, refusal or self.writer.add(sample)))
-        return not refusal
+        is_drawn, is_written = self.options.style and not refusal, False
+        for image in drawings_of(sample, self.options) if is_drawn else [sample]:
+            why = refusal or self._refusal(image)
+            self._outcomes.append((image, why or self.writer.add(image)))
+            is_written |= not why
+        return is_written
 
     def _report_outcomes(self, read: _PreparedPage) -> None:
         """Only now is it known which screens with no row of their own another's row shows."""

@@ -25,11 +25,14 @@ _SHARDED = {"parquet", "webdataset"}
 _CLASSED = _SHARDED | {"coco", "yolo"}
 _BOXED = _CLASSED | {"grounding"}
 _CHAT, _PAIRS = {"chat"}, {"design2code"}
+_DRAWN = _PAIRS | {"coco", "yolo", "parquet"}
 ASKING = _CHAT | {"screenspot", "rl"}
 """The formats that are made of questions about single screens."""
 _FOR_MODELS = _CHAT | {"tasks", "rl"}
 _DATASETS = _BOXED | ASKING | _FOR_MODELS | _PAIRS
 FORMATS = _DATASETS | {"wacz"}
+CLASSES_OF_STYLE = {"wireframe": "visual", "sketch": "sketch"}
+"""The default class set of each style of drawing."""
 FEW_SITES, _MANY_SITES = 10, 100
 _CAPTURES_PER_SITE, _ROWS_PER_SITE = 50, 2000
 """The default caps among many sites."""
@@ -129,7 +132,6 @@ class ChatOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class PairOptions:
-    sections: bool = _option(False, _PAIRS, "export single sections instead of whole pages")
     placeholders: bool = _option(False, _PAIRS, "replace pictures with grey boxes")
     max_tokens: int | None = _option(
         None, _PAIRS, "leave out HTML with more tokens than this", _number(int, 1)
@@ -154,9 +156,27 @@ class Options:
         default_factory=_classes,
         metadata={
             "option": Option(
-                _CLASSED, "class set: basic (default), full, visual, or a JSON file", _classes
+                _CLASSED,
+                "class set: basic (default), full, visual (default for wireframes), sketch "
+                "(default for sketches), or a JSON file",
+                _classes,
             )
         },
+    )
+    style: str | None = _option(
+        None,
+        _DRAWN,
+        "draw each capture instead of using its screenshot: wireframe or sketch",
+        lambda flag, text: choice(flag, text, tuple(CLASSES_OF_STYLE)),
+    )
+    sections: bool | None = _option(
+        None,
+        _DRAWN,
+        "export single sections instead of whole pages, in design2code or with --style "
+        "(default for sketches)",
+    )
+    variants: int = _option(
+        1, _DRAWN, "different sketches of each page or section", _number(int, 1, 1000)
     )
     tiles: bool | None = _option(
         None, _BOXED | ASKING, "cut pages into viewport-sized tiles (default for yolo and chat)"
@@ -200,7 +220,7 @@ class Options:
     shares: tuple[float, ...] = _option(
         (80, 10, 10), _DATASETS, "shares of train, val and test", _shares, flag="--split"
     )
-    seed: int = _option(0, _DATASETS, "random seed for assigning splits", _seed)
+    seed: int = _option(0, _DATASETS, "random seed for assigning splits, and for drawing", _seed)
     shard_megabytes: float = _option(
         256, _SHARDED, "megabytes of images per shard", _number(float, 0.001), flag="--shard-size"
     )
@@ -209,7 +229,7 @@ class Options:
         None,
         _DATASETS,
         "mask e-mail addresses, phone and card numbers, and keys "
-        "(default, except in coco's and yolo's pictures of public pages)",
+        "(default, except in coco's and yolo's screenshots of public pages)",
     )
     adult_filter: bool | None = _option(
         None,
@@ -224,13 +244,16 @@ class Options:
         is_chat, is_pairs = self.format in ASKING, self.format == "design2code"
         # YOLO trainers shrink a long page until its text is gone.
         tiles = self.format == "yolo" if self.tiles is None else self.tiles
-        is_wordless = self.format in {"coco", "yolo"}
+        is_wordless = self.format in {"coco", "yolo"} and not self.style
+        is_sheet = self.style == "sketch" and self.tiles is None
+        sections = is_sheet if self.sections is None else self.sections
         is_filtered = is_pairs or is_chat or self.format == "tasks"
         # Whatever has changed since, a missed row stays in the split in which it was scored.
         scored = self._scored_split
         return dataclasses.replace(
             self,
-            tiles=is_chat or (tiles and not is_pairs),
+            tiles=is_chat or (tiles and not (is_pairs or sections)),
+            sections=sections,
             states=is_chat or (self.states and not is_pairs),
             redact=True if self.redact is None and not is_wordless else self.redact,
             keep_duplicates=self.keep_duplicates or self.format == "tasks" or bool(scored),

@@ -3,13 +3,14 @@
 import io
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
+from pagetruth.export.drawing.parts import Part
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.markup import masked_attributes
 from pagetruth.export.masking.masker import Masker
@@ -72,6 +73,8 @@ class Sample:
     bars: tuple[Box, ...] = ()
     """Where the whole screenshot is masked."""
     masker: Masker | None = None
+    parts: list[Part] = field(default_factory=list)
+    """What is to be drawn of it, in an export with a style."""
     captures_left: int = 1
     """Of its site that are still to be written, counting its own."""
     images_left: int = 1
@@ -124,12 +127,11 @@ def samples_of(
 ) -> Iterator[Sample]:
     """`key` is that of the capture's record, if it is one of the page's states."""
     record, image, row = loaded.record, loaded.image, page.row
-    targets = targets_of(record.elements, options.classes)
-    rendered = RenderedPage(record, image) if with_rendered else None
-    if any(s.startswith(BY_LOOK) for sources in options.classes.values() for s in sources):
-        targets += targets_by_look(
-            components_of(rendered or RenderedPage(record, image)), options.classes
-        )
+    classes = {} if options.style else options.classes  # a drawing has boxes of its own
+    targets = targets_of(record.elements, classes)
+    rendered = RenderedPage(record, image) if with_rendered or options.style else None
+    if any(s.startswith(BY_LOOK) for sources in classes.values() for s in sources):
+        targets += targets_by_look(components_of(rendered or RenderedPage(record, image)), classes)
     if loaded.bars:
         targets = [
             t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
@@ -147,7 +149,8 @@ def samples_of(
         part, content, ending = image, loaded.file, record.screenshot.file.rpartition(".")[2]
         if height != image.height or content is None:
             part, file = image.crop((0, top, image.width, top + height)), io.BytesIO()
-            part.save(file, ending, compress_level=2, quality=95)
+            if not options.style:
+                part.save(file, ending, compress_level=2, quality=95)
             content = file.getvalue()
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,

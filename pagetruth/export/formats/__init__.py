@@ -7,6 +7,7 @@ from pathlib import Path
 from pagetruth.export.formats.base import LaunchOptions, Writer
 from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.formats.coco import CocoWriter
+from pagetruth.export.formats.design2code.drawn import DrawnPairWriter
 from pagetruth.export.formats.grounding import GroundingWriter
 from pagetruth.export.formats.screenspot import ScreenSpotWriter
 from pagetruth.export.formats.tasks import TaskWriter
@@ -40,6 +41,8 @@ def writer_for(
                 f"The {options.format} format needs pyarrow: pip install pyarrow"
             ) from None
         return RlWriter if options.format == "rl" else ParquetWriter
+    if options.format == "design2code" and options.style:
+        return DrawnPairWriter
     if options.format == "design2code":
         from pagetruth.export.formats.design2code.writer import PairWriter  # it imports Playwright
 

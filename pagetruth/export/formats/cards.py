@@ -93,6 +93,18 @@ _PAIR_COLUMNS = {
     "viewport": "What to render it at",
     "url": "The page",
 }
+_DRAWN_PAIR_COLUMNS = {
+    "id": "The capture, and the numbers of the section and the variant",
+    "html": "The file of the HTML",
+    "image": "The file of the drawing",
+    "picture": "`wireframe` or `sketch`",
+    "objects": _NESTED["objects"],
+} | {name: _PAIR_COLUMNS[name] for name in ("tokens", "tokenizer", "url")}
+_DRAWN_COLUMNS = {
+    "image": "The drawing",
+    "html": "Plain HTML of what was drawn",
+    "elements": "Empty, since a drawing has only `objects`",
+}
 _FILTERS = {
     "redact": (
         "E-mail addresses, phone numbers, card numbers, keys and tokens were masked in text, HTML, "
@@ -109,6 +121,10 @@ _FILTERS = {
 _ABOUT = (
     "Screenshots of web pages, with labels read from each page's DOM and checked against its "
     "pixels by a program. Boxes are [x, y, width, height] in image pixels."
+)
+_ABOUT_DRAWINGS = (
+    "Web pages drawn by a program from their DOM, in the style `{}`. No person drew or labelled "
+    "them. Boxes are [x, y, width, height] in image pixels."
 )
 _QUESTIONS = (
     "Questions about screenshots of web pages, made by a program from each page's DOM. A second "
@@ -131,9 +147,19 @@ def dataset_card(summary: Summary) -> str:
         f"Boxes of {name}": [split.classes[name] for split in splits]
         for name in summary.splits["train"].classes
     }
+    title, files = "Web pages with element labels", "data/{}-*.parquet"
+    return _card(
+        summary, title, _about(summary), "object-detection", files, counts, _meanings(summary)
+    )
+
+
+def _about(summary: Summary) -> str:
+    return _ABOUT_DRAWINGS.format(style) if (style := summary.options.get("style")) else _ABOUT
+
+
+def _meanings(summary: Summary) -> dict[str, str]:
     meanings = {name: meaning for name, (_, meaning) in COLUMNS.items()} | _NESTED
-    title = "Web pages with element labels"
-    return _card(summary, title, _ABOUT, "object-detection", "data/{}-*.parquet", counts, meanings)
+    return meanings | (_DRAWN_COLUMNS if summary.options.get("style") else {})
 
 
 def chat_card(summary: Summary) -> str:
@@ -191,6 +217,12 @@ def pairs_card(summary: Summary) -> str:
     about = "Pictures of web pages, each beside HTML that stands alone and was rendered again."
     title = "Web pages and their code"
     return _card(summary, title, about, "image-to-text", "{}.jsonl", {}, _PAIR_COLUMNS)
+
+
+def drawn_pairs_card(summary: Summary) -> str:
+    about = f"{_about(summary)} Each is beside plain HTML of what was drawn."
+    title = "Drawings of web pages and their code"
+    return _card(summary, title, about, "image-to-text", "{}.jsonl", {}, _DRAWN_PAIR_COLUMNS)
 
 
 def _card(
@@ -303,8 +335,9 @@ def croissant(summary: Summary) -> dict[str, Any]:
             "source": source | ({"transform": {"jsonPath": path}} if path else {}),
         }
 
-    fields = [field(name, *described) for name, described in COLUMNS.items()]
-    fields.append(field("image", "ImageObject", _NESTED["image"], "bytes"))
+    meanings = _meanings(summary)
+    fields = [field(name, kind, meanings[name]) for name, (kind, _) in COLUMNS.items()]
+    fields.append(field("image", "ImageObject", meanings["image"], "bytes"))
     return {
         "@context": {
             "@language": "en",
@@ -318,7 +351,7 @@ def croissant(summary: Summary) -> dict[str, Any]:
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": "web-pages-with-element-labels",
-        "description": f"{_ABOUT} {_RIGHTS}"
+        "description": f"{_about(summary)} {_RIGHTS}"
         + f" {privacy_warning(summary)}" * bool(summary.signed_in),
         "datePublished": summary.last_capture[:10],
         "version": "1.0.0",

@@ -34,7 +34,7 @@ class ShardedWriter(Writer):
         return bool(sample.unreadable)
 
     def has_labels(self, sample: Sample) -> bool:
-        return bool(sample.elements)
+        return bool(sample.elements or sample.targets)
 
     def add(self, sample: Sample) -> str:
         split = sample.source.split

@@ -66,7 +66,7 @@ class PairWriter(Writer):
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         page = samples[0]
         assert page.rendered
-        is_divided = self._wanted.sections and page.rendered.record.archive
+        is_divided = self.options.sections and page.rendered.record.archive
         return (sections_of(page) if is_divided else []) or [page]
 
     def would_teach_missing_glyphs(self, sample: Sample) -> bool:

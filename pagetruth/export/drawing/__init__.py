@@ -1,0 +1,1 @@
+"""Captures drawn again from their records, as wireframes or as pen sketches."""

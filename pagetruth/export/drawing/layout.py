@@ -1,0 +1,183 @@
+"""Where each part is drawn, how large, and with how many of its words."""
+
+import textwrap
+from collections.abc import Callable
+from random import Random
+
+from pagetruth.export.classes import PARAGRAPH
+from pagetruth.export.drawing.parts import PICTURES, TOGGLES, WORDS, Part
+from pagetruth.export.drawing.pen import Pen
+from pagetruth.export.drawing.shapes import LINE_HEIGHT, room_beside_words
+from pagetruth.records.geometry import gaps
+from pagetruth.screens.visual import Look
+
+SECTION_SIZE = 14
+"""The height of a capital in a section."""
+_SMALLEST = 0.75
+"""How far words shrink to fit their place on a page, before the last ones are left out."""
+# In CSS pixels.
+_ALIGNED, _ROW_HEIGHT, _TALLEST_FIELD = 8, 44, 64
+
+
+def in_place(part: Part, pen: Pen) -> Part | None:
+    """The part in its own box, with the words that fit there. None if nothing of it does."""
+    if part.kind == PARAGRAPH:
+        return part._replace(words="")
+    part = part._replace(size=min(part.size, part.box[3] / part.rows * 0.7))
+    room = part.box[2] - room_beside_words(part)
+    lines = textwrap.wrap(
+        part.words, 3 + len(part.words) // part.rows, max_lines=part.rows, placeholder=""
+    )
+    lines = [part.words] if part.rows == 1 or not all(lines) else lines
+    widest = max((pen.width_of(line, part.size) for line in lines), default=0)
+    size = part.size * min(1, max(_SMALLEST, room / (widest or 1)))
+    lines = [
+        _cut(line, lambda words: pen.width_of(words, size) <= room + size / 2) for line in lines
+    ]
+    words = "\n".join(filter(None, lines))
+    return part._replace(size=size, words=words) if words or part.kind not in WORDS else None
+
+
+def at_low_detail(parts: list[Part], scale: float, pen: Pen, random: Random) -> list[Part]:
+    """A few large words for each part. Parts keep their order and alignment, but close up."""
+    sizer = _Sizer(scale, pen, random, parts)
+    sized = [sizer.sized(part) for part in parts]
+    old, new = [part.box for part in parts], [part.box for part in sized]
+    gap = random.uniform(0.6, 1.5) * SECTION_SIZE
+
+    # Parts of one row share its middle, and a tall part starts with the row.
+    leads = [min(box[3], 2.4 * SECTION_SIZE) / 2 for box in new]
+    tops = _spaced(
+        [(box[1] + min(box[3], _ROW_HEIGHT * scale) / 2) / scale for box in old],
+        [(lead, box[3] - lead + gap) for lead, box in zip(leads, new, strict=True)],
+        lambda a, b: gaps(old[a], old[b])[0] < 0 or gaps(old[a], old[b])[1] > -2 * scale,
+        sizer.shrink,
+        2 * SECTION_SIZE,
+    )
+    new = [(0, top, *box[2:]) for top, box in zip(tops, new, strict=True)]
+    lefts = _spaced(
+        [box[0] / scale for box in old],
+        [(0, box[2] + gap + 0.6 * SECTION_SIZE) for box in new],
+        lambda a, b: gaps(new[a], new[b])[1] < gap / 2,
+        sizer.shrink,
+        5 * SECTION_SIZE,
+    )
+    astray = 0.15 * SECTION_SIZE * pen.prefers("untidy", 0.5)
+    return [
+        part._replace(
+            box=(
+                left + random.gauss(0, 2 * astray),
+                box[1] + random.uniform(-astray, astray),
+                *box[2:],
+            )
+        )
+        for part, left, box in zip(sized, lefts, new, strict=True)
+    ]
+
+
+def _spaced(
+    anchors: list[float],
+    reaches: list[tuple[float, float]],
+    collide: Callable[[int, int], bool],
+    shrink: float,
+    longest_step: float,
+) -> list[float]:
+    """New starts along one axis. Each part reaches some way before and after its anchor."""
+    aligned: list[list[int]] = []
+    for number in sorted(range(len(anchors)), key=anchors.__getitem__):
+        if aligned and anchors[number] - anchors[aligned[-1][0]] <= _ALIGNED:
+            aligned[-1].append(number)
+        else:
+            aligned.append([number])
+    placed: dict[int, float] = {}
+
+    def earliest(number: int, least: float) -> float:
+        ends = (at + reaches[other][1] for other, at in placed.items() if collide(other, number))
+        return max([least, *(end + reaches[number][0] for end in ends)])
+
+    place, last = 0.0, min(anchors)
+    for numbers in aligned:
+        place += min((anchors[numbers[0]] - last) * shrink, longest_step)
+        place, last = max(earliest(number, place) for number in numbers), anchors[numbers[0]]
+        for number in numbers:
+            placed[number] = earliest(number, place)
+    return [placed[number] - reach[0] for number, reach in enumerate(reaches)]
+
+
+class _Sizer:
+    """One drawing's proportions. Its lengths are in heights of a capital."""
+
+    def __init__(self, scale: float, pen: Pen, random: Random, parts: list[Part]) -> None:
+        self._scale, self._pen, self._random = scale, pen, random
+        self.shrink = random.uniform(0.3, 0.7)
+        self._letters = random.randint(10, 16) if len(parts) > 14 else random.randint(12, 24)
+        self._control_height = random.uniform(1.8, 2.6)
+        self._widest = random.uniform(9, 18)
+        self._picture = random.uniform(4, 6), random.uniform(6, 10)
+        self._heading = random.uniform(1.1, 1.7)
+        self._padding = random.uniform(0.3, 2.5)
+        self._rows = random.randint(3, 5)
+
+    def sized(self, part: Part) -> Part:
+        """With a box of its new size."""
+        pen, kind, size = self._pen, part.kind, float(SECTION_SIZE)
+        width, height = (side / self._scale * self.shrink / size for side in part.box[2:])
+        if kind in PICTURES:
+            longest = min(max(width, height, self._picture[0]), self._picture[1])
+            shape = min(max(width / height, 0.75), 1.15 if pen.prefers("squares", 0.5) else 2)
+            return _resized(part, size, longest * min(1, shape), longest / max(1, shape))
+        if kind == PARAGRAPH:
+            return self._paragraph(part, min(max(width, 5.5), 1.3 * self._widest))
+        if kind == Look.HEADING:
+            size *= self._heading if part.size >= 14 * self._scale else 1 + (self._heading - 1) / 3
+        is_capitals = pen.prefers("capitals", 0.15) or (
+            kind in {Look.HEADING, Look.BUTTON, Look.LINK} and pen.prefers(f"{kind} capitals", 0.25)
+        )
+        letters = self._letters + 8 * (kind == Look.HEADING)
+        words = _cut(part.words, lambda words: len(words) <= letters)
+        if kind in {Look.TEXT_INPUT, Look.SELECT} and pen.prefers(
+            f"empty {kind}", 0.7 if kind == Look.TEXT_INPUT else 0.4
+        ):
+            words = ""
+        part = part._replace(words=words.upper() if is_capitals else words, size=size, rows=1)
+        needed = (pen.width_of(part.words, size) + room_beside_words(part)) / size
+        if kind in WORDS:
+            return _resized(part, size, needed, 1.7 if kind == Look.LINK else 1.4)
+        if kind in TOGGLES:
+            is_first = part.is_caption_first or (
+                kind != Look.RADIO and pen.prefers("caption first", 0.12)
+            )
+            return _resized(part._replace(is_caption_first=is_first), size, needed, 1.5)
+        if kind in {Look.BUTTON, Look.TAB}:
+            wanted = max(needed + self._padding, min(width, self._widest)) if words else 2
+            return _resized(part, size, wanted, self._control_height)
+        is_tall = kind == Look.TEXT_INPUT and part.box[3] > _TALLEST_FIELD * self._scale
+        height = (
+            self._control_height * (2 if is_tall else 1)
+            if kind in {Look.TEXT_INPUT, Look.SELECT}
+            else 1
+        )
+        return _resized(part, size, max(needed, min(max(width * 1.3, 7), self._widest)), height)
+
+    def _paragraph(self, part: Part, width: float) -> Part:
+        size, pen = SECTION_SIZE, self._pen
+        if width < 9 or not pen.prefers("paragraphs in words", 0.2):
+            rows = min(part.rows + self._random.randint(0, 1) + (part.rows < 3), self._rows)
+            return _resized(part._replace(words="", rows=rows), size, width, rows * 0.85)
+        lines = textwrap.wrap(part.words, round(1.5 * width))[: self._rows - 1]
+        width = max(pen.width_of(line, 1) for line in lines)
+        part = part._replace(words="\n".join(lines), rows=len(lines))
+        return _resized(part, size, width, len(lines) * LINE_HEIGHT)
+
+
+def _resized(part: Part, size: float, width: float, height: float) -> Part:
+    return part._replace(size=size, box=(0, 0, width * size, height * size))
+
+
+def _cut(words: str, fits: Callable[[str], bool]) -> str:
+    """The longest start that fits: of whole words, unless even the first is too long."""
+    end = len(words := words[:200])
+    while end and not fits(words[:end]):
+        space = words.rfind(" ", 0, end)
+        end = space if space > 0 else end - 1
+    return words[:end].strip()

@@ -1,0 +1,44 @@
+"""Pairs of a drawing and the HTML of what was drawn. They need no browser and no archive."""
+
+import math
+from pathlib import Path
+
+from pagetruth.export.formats.base import Writer
+from pagetruth.export.formats.cards import drawn_pairs_card
+from pagetruth.export.formats.design2code.measures import ESTIMATE, token_counter
+from pagetruth.export.options import SPLITS, Options, PairOptions
+from pagetruth.export.report import Filter, Summary, write_line
+from pagetruth.export.samples import Sample
+
+
+class DrawnPairWriter(Writer):
+    def __init__(self, folder: Path, options: Options) -> None:
+        super().__init__(folder, options)
+        self._wanted = options.pairs or PairOptions()
+        self._count_tokens = token_counter(self._wanted.tokenizer)
+        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+
+    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+        if (tokens := self._count_tokens(sample.html)) > (self._wanted.max_tokens or math.inf):
+            return Filter.TOO_LONG, f"{tokens} tokens"
+        return super().refusal(sample)
+
+    def add(self, sample: Sample) -> str:
+        source = sample.source
+        self.path(sample.file_name).write_bytes(sample.image)
+        self.path(f"{source.id}.html").write_text(sample.html, "utf-8", newline="")
+        row = {
+            "id": source.id,
+            "html": f"{source.id}.html",
+            "image": sample.file_name,
+            "picture": self.options.style,
+            "objects": sample.objects(),
+            "tokens": self._count_tokens(sample.html),
+            "tokenizer": self._wanted.tokenizer or ESTIMATE,
+            "url": source.url,
+        }
+        write_line(self._files[source.split], row | sample.provenance())
+        return sample.file_name
+
+    def finish(self, summary: Summary) -> None:
+        self.path("README.md").write_text(drawn_pairs_card(summary), "utf-8")
