@@ -31,8 +31,8 @@ from pagetruth.screens.visual import Look
 
 _LEAST_SHOWN = 0.5
 """Of the height of words or a control at the edge of a tile."""
-_LOOSENESS = (0.3, 0.65)
-"""How far people's boxes stand off the ink, in heights of a capital."""
+_LOOSENESS = (0.25, 0.65)
+"""How far people's boxes stand off the ink sideways, in heights of a capital."""
 
 
 def outlined(samples: list[Sample], options: Options) -> list[Sample]:
@@ -94,7 +94,7 @@ def _drawing(sample: Sample, name: str, options: Options, random: Random) -> Sam
         parts = sample.parts and at_low_detail(sample.parts, source.scale, pen, random)
     blank = dataclasses.replace(sample, targets=[], elements=[], parts=[], unreadable=(), bars=())
     if not parts:
-        return blank
+        return dataclasses.replace(blank, source=replace(source, id=name))
     drawn = [draw(part, pen, random, 0 if is_page else _free_until(part, parts)) for part in parts]
     groups = _groups(parts, drawn, pen, size)
     if not is_page and pen.prefers("dividers", 0.15):
@@ -125,7 +125,7 @@ def _free_until(part: Part, parts: list[Part]) -> float:
 
 
 def _groups(parts: list[Part], drawn: list[Drawn], pen: Pen, size: float) -> list[tuple[Look, Ink]]:
-    """The ink of each form, list and so on. A dialog, menu or table gets a frame."""
+    """The ink of each form, list and so on. A dialog or menu gets a frame."""
     members = defaultdict(list)
     for part, each in zip(parts, drawn, strict=True):
         for group in part.groups:
@@ -134,10 +134,7 @@ def _groups(parts: list[Part], drawn: list[Drawn], pen: Pen, size: float) -> lis
     for (look, _), inks in members.items():
         if len(inks) > 1:
             ink = np.concatenate(inks)
-            is_framed = look in PANELS and (
-                look != Look.TABLE or pen.prefers("framed tables", 0.55)
-            )
-            groups.append((look, pen.frame(box_around(ink, 0.5 * size)) if is_framed else ink))
+            groups.append((look, pen.frame(box_around(ink, 0.5 * size)) if look in PANELS else ink))
     return groups
 
 
@@ -155,7 +152,7 @@ def _loosener(size: float, random: Random) -> Callable[[Ink], Ink]:
     usual = random.uniform(*_LOOSENESS) * size
 
     def loosened(ink: Ink) -> Ink:
-        ways = np.array([(-1, 0), (0, -1), (1, 0), (0, 1)]) * usual
+        ways = np.array([(-1, 0), (0, -0.7), (1, 0), (0, 0.7)]) * usual
         return np.concatenate([ink + way * random.uniform(0.7, 1.3) for way in ways])
 
     return loosened

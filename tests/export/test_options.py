@@ -18,6 +18,7 @@ REFUSED_BY = {
     "--shard-size=1": "wacz design2code chat tasks grounding coco yolo screenspot rl",
     "--turns=2": "wacz design2code tasks grounding coco yolo parquet webdataset screenspot rl",
     "--model=pixels": "wacz design2code grounding coco yolo parquet webdataset screenspot",
+    "--style=sketch": "wacz chat tasks grounding webdataset screenspot rl",
     "--include-earlier": "",
 }
 
@@ -31,3 +32,23 @@ def test_an_option_is_refused_by_the_formats_that_it_would_not_change(word):
     for kind in refusing:
         with pytest.raises(InputError, match=f"{word.partition('=')[0]} is not for {kind}"):
             export_options(kind, given)
+
+
+@pytest.mark.parametrize(
+    ("command", "error"),
+    [
+        ("coco --style=oil", "--style must be"),
+        ("coco --sections", "--sections needs --style"),
+        ("coco --style=wireframe --variants=2", "--variants needs --style sketch"),
+        ("coco --classes=sketch", "only in drawings"),
+        ("coco --style=sketch --classes=basic", "which a drawing lacks"),
+        ("yolo --style=sketch --sections --tiles", "Give one of them"),
+        ("parquet --style=sketch --include-hidden", "--include-hidden is for screenshots"),
+        ("design2code --style=sketch --min-likeness=0", "--min-likeness is for screenshots"),
+    ],
+)
+def test_an_option_that_does_not_go_with_the_style_is_refused(command, error):
+    add_export_options(parser := argparse.ArgumentParser())
+    kind, *words = command.split()
+    with pytest.raises(InputError, match=error):
+        export_options(kind, parser.parse_args(words))

@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from pagetruth.export.classes import VISUAL
 from pagetruth.store.dataset import Dataset
 from pagetruth.store.index import open_index
 from tests.export.exporting import KEYS, contents, exported, lines
@@ -86,6 +87,16 @@ def test_nothing_private_is_in_any_byte_or_pixel(export_of, kind):
     assert summary["signed_in"] == summary["splits"]["train"]["images"]
     if kind in {"parquet", "chat", "design2code"}:
         assert f"Private pages: {summary['signed_in']} of" in (folder / "README.md").read_text()
+
+
+@pytest.mark.parametrize("sections", [False, True])
+def test_nothing_private_is_among_a_drawings_words(account, tmp_path, sections):
+    chosen = {"style": "wireframe", "classes": VISUAL, "sections": sections}
+    assert leaks(exported(account, tmp_path / "masked", "parquet", **chosen))[0] == set()
+    assert (
+        "13800138000"
+        in leaks(exported(account, tmp_path / "plain", "parquet", redact=False, **chosen))[0]
+    )
 
 
 def test_without_masking_all_of_it_is_there(account, tmp_path):

@@ -3,7 +3,7 @@
 from html import escape
 
 from pagetruth.export.classes import PARAGRAPH
-from pagetruth.export.drawing.parts import PLACEHOLDER, TOGGLES, Part
+from pagetruth.export.drawing.parts import FIELDS, PLACEHOLDER, TOGGLES, Part
 from pagetruth.export.drawing.sections import bounds, branches
 from pagetruth.records.geometry import centre
 from pagetruth.screens.visual import Look
@@ -17,26 +17,27 @@ body { font-family: sans-serif; margin: 24px }
 .row, .column { display: flex; gap: 12px; align-items: start; max-width: 100% }
 .row { flex-wrap: wrap; column-gap: 24px }
 .column { flex-direction: column }
+.centred { align-items: center }
 .panel { border: 1px solid #888; padding: 12px }
-h2, p { margin: 0; max-width: 40em }
+h2, p { margin: 0; max-width: 100% }
 img, video, input, textarea { max-width: 100% }
 img, video { background: #ddd; height: auto }
 </style>
 """
 _BLANK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E"
 _WRAPPERS = {
-    Look.FORM: ("form", ""),
     Look.NAVIGATION: ("nav", ""),
     Look.DIALOG: ("section", ' class="panel"'),
     Look.MENU: ("section", ' class="panel"'),
-    Look.TABLE: ("section", ' class="panel"'),
 }
 _TALLEST_LINE = 3.5
 """Of a field with one line, in heights of a capital."""
 
 
 def html_of(parts: list[Part], scale: float) -> str:
-    return _HEAD + "\n".join(_nested(parts, scale, frozenset())) + "\n"
+    lines = _nested(parts, scale, frozenset())
+    has_fields = any(part.kind in FIELDS | TOGGLES for part in parts)
+    return _HEAD + "\n".join(_wrapped("form", "", lines) if has_fields else lines) + "\n"
 
 
 def _nested(parts: list[Part], scale: float, opened: frozenset[tuple[Look, int]]) -> list[str]:
@@ -51,8 +52,9 @@ def _nested(parts: list[Part], scale: float, opened: frozenset[tuple[Look, int]]
     for pieces in (children, [[part] for part in parts]):
         for name, axis in [("column", 1), ("row", 0)]:
             if len(bands := _bands(pieces, axis)) > 1:
+                is_centred = name == "column" and _are_centred(bands, parts[0].size)
                 inner = [line for band in bands for line in _nested(band, scale, opened)]
-                return _wrapped("div", f' class="{name}"', inner)
+                return _wrapped("div", f' class="{name}{" centred" * is_centred}"', inner)
     inner = [line for child in children for line in _nested(child, scale, opened)]
     return _wrapped("div", ' class="column"', inner)
 
@@ -63,12 +65,17 @@ def _bands(pieces: list[list[Part]], axis: int) -> list[list[Part]]:
     end = 0.0
     for piece in sorted(pieces, key=lambda piece: bounds(piece)[axis]):
         box = bounds(piece)
-        if not bands or min(centre(part.box)[axis] for part in piece) > end:
+        if not bands or box[axis] > end - min(piece[0].size, box[axis + 2]) / 2:
             bands.append([])
             end = box[axis]
         bands[-1] += piece
         end = max(end, box[axis] + box[axis + 2])
     return [sorted(band, key=lambda part: part.path) for band in bands]
+
+
+def _are_centred(rows: list[list[Part]], tolerance: float) -> bool:
+    lefts, middles = zip(*((box[0], centre(box)[0]) for box in map(bounds, rows)), strict=True)
+    return bool(max(middles) - min(middles) < tolerance < max(lefts) - min(lefts))
 
 
 def _wrapped(tag: str, attributes: str, lines: list[str]) -> list[str]:
@@ -90,7 +97,7 @@ def _element(part: Part, scale: float) -> str:
     elements: dict[str, str] = {
         Look.TEXT: f"<span>{words}</span>",
         Look.HEADING: f"<h2>{words}</h2>",
-        PARAGRAPH: f"<p>{words or PLACEHOLDER}</p>",
+        PARAGRAPH: f'<p style="width: {width}px">{words or PLACEHOLDER}</p>',
         Look.LINK: f'<a href="/">{words}</a>',
         Look.BUTTON: f"<button>{words or '+'}</button>",
         Look.TAB: f'<button role="tab">{words or "+"}</button>',

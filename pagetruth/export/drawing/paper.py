@@ -16,7 +16,7 @@ _INKS = [(15, 15, 20), (15, 15, 20), (40, 40, 48), (25, 35, 125), (55, 55, 160),
 _LONG_SIDES = (800, 1200)
 _LEAST_SPAN = 20
 """The least length of a sheet, in heights of a capital."""
-_LIGHT_CELLS = 48
+_LIGHT_CELLS, _DARKEST = 48, 0.3
 
 
 def photograph(
@@ -70,7 +70,7 @@ def _inked(
     strokes: list[Ink], sheet: tuple[int, int], size: float, is_scan: bool, random: Random
 ) -> Image.Image:
     """How much ink covers each pixel, from a faint ballpoint to a felt pen."""
-    thickness = max(1.3, size * 0.055 * 2.8 ** random.random()) * _FINENESS
+    thickness = max(1.3, size * 0.05 * 2.6 ** random.random()) * _FINENESS
     strength = random.uniform(0.85 if is_scan else 0.75, 1)
     mask = Image.new("L", (sheet[0] * _FINENESS, sheet[1] * _FINENESS))
     on = ImageDraw.Draw(mask)
@@ -125,7 +125,7 @@ def _lit(image: Image.Image, random: Random) -> Image.Image:
         distance = np.hypot(x - 1.5 * math.cos(angle), y - 1.5 * math.sin(angle))
         depth = (random.uniform(0.7, 1.4) - distance) / random.uniform(0.05, 0.4)
         light *= 1 - random.uniform(0.1, 0.5) * (1 + np.tanh(depth)) / 2
-    light *= random.uniform(0.5, 0.97) / light.max()
+    light *= max(random.uniform(0.52, 0.97) / light.max(), _DARKEST / light.min())
     warmth, green = random.gauss(0.02, 0.035), random.gauss(-0.005, 0.015)
     tinted = light[..., None] * (1 + warmth, 1 + green, 1 - warmth)
     grain = Image.new("RGB", image.size)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagetruth.export.classes import PARAGRAPH
-from pagetruth.records.geometry import area, bottom, centre, gaps, holds, right, union
+from pagetruth.records.geometry import area, bottom, centre, gaps, holds, right, share_within, union
 from pagetruth.records.labels import MASK
 from pagetruth.records.record import Box, Element
 from pagetruth.screens.visual import Component, Look, RenderedPage, components_of
@@ -17,9 +17,10 @@ from pagetruth.screens.visual.page import font_size, has_words, rows_of
 
 WORDS = {Look.TEXT, Look.HEADING, Look.LINK}
 TOGGLES = {Look.CHECKBOX, Look.RADIO, Look.SWITCH}
+FIELDS = {Look.TEXT_INPUT, Look.SELECT}
 PICTURES = {Look.IMAGE, Look.VIDEO}
-PANELS = {Look.DIALOG, Look.MENU, Look.TABLE}
-_GROUPS = PANELS | {Look.LIST, Look.NAVIGATION, Look.FORM}
+PANELS = {Look.DIALOG, Look.MENU}
+_GROUPS = PANELS | {Look.TABLE, Look.LIST, Look.NAVIGATION, Look.FORM}
 PLACEHOLDER = "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor."
 _CAPITAL_HEIGHT = 0.7
 """Of the font size."""
@@ -27,6 +28,7 @@ _FEWEST_PARAGRAPH_WORDS = 8
 _CAPTION_REACH = 40
 _MOST_OVERLAP = 0.3
 _UNWRITABLE = re.compile(f"[^ -~{MASK}]")
+_SPACE_BEFORE_STOP = re.compile(r" (?=[.,:;!?)])")
 _PLAIN_FORMS = str.maketrans("‘’“”–—−×•·›‹øØłŁıđ€£¥", "''\"\"---x--><oOlLid$$$") | {ord("ß"): "ss"}
 
 
@@ -61,7 +63,8 @@ def parts_of(rendered: RenderedPage) -> list[Part]:
     controls = [part.box for part in parts if part.kind not in WORDS | {Look.ICON}]
     for lines in blocks.values():
         parts += _text_of(lines, reader, controls)
-    parts = _uncovered([part for part in parts if part.words or part.kind not in WORDS])
+    parts = [part for part in parts if part.words or part.kind not in WORDS]
+    parts = _uncovered(_with_labels_lifted(parts))
     groups = [component for component in components if component.look in _GROUPS]
 
     def grouped(part: Part) -> Part:
@@ -97,7 +100,9 @@ class _Reader:
     def part(self, component: Component) -> Part:
         look, box, element, _ = component
         is_wordless = look in TOGGLES | PICTURES | {Look.ICON, Look.SLIDER, Look.PROGRESS_BAR}
-        words, writer = ("", element) if is_wordless else self._words_in(box, element)
+        runs = [] if is_wordless else self._runs_in(box, element)
+        words = _SPACE_BEFORE_STOP.sub("", " ".join(text for _, text, _ in runs))
+        writer = runs[0][2] if runs else element
         if not (words or is_wordless):
             words = _shown_in_field(element)
         # A line of text belongs to a block that may hold much else.
@@ -108,22 +113,18 @@ class _Reader:
             (*(e.id for e in reversed(list(self._rendered.ancestors(own)))), own.id),
             max(font_size(writer), 10) * _CAPITAL_HEIGHT * self._rendered.scale,
             writable(words),
-            max(1, len(rows_of(self._rendered.lines_in(element)))) if look is Look.HEADING else 1,
+            max(1, len(rows_of(line for line, _, _ in runs))) if look in WORDS else 1,
             bool(element.state and element.state.checked),
         )
 
-    def _words_in(self, box: Box, owner: Element) -> tuple[str, Element]:
-        """Also returns the element that has the first of them."""
+    def _runs_in(self, box: Box, owner: Element) -> list[tuple[Box, str, Element]]:
+        """In reading order."""
         inside = (self._centres >= box[:2]) & (self._centres <= (right(box), bottom(box)))
         runs = [self._runs[n] for n in np.flatnonzero(inside.all(axis=1))]
         runs = [run for run in runs if self._rendered.contains(owner, run[2])]
         rows = rows_of(line for line, _, _ in runs)
         runs.sort(key=lambda run: (sum(bottom(r) < centre(run[0])[1] for r in rows), run[0][0]))
-        words, last = "", None
-        for line, text, _ in runs:
-            words += text if last and abs(line[0] - right(last)) < 1 else f" {text}"
-            last = line
-        return words, runs[0][2] if runs else owner
+        return runs
 
 
 def _shown_in_field(field: Element) -> str:
@@ -151,6 +152,23 @@ def _text_of(lines: list[Component], reader: _Reader, controls: list[Box]) -> It
                 yield whole._replace(kind=PARAGRAPH, rows=len(chain))
                 continue
         yield from (reader.part(line) for line in lines if holds(box, centre(line.box)))
+
+
+def _with_labels_lifted(parts: list[Part]) -> list[Part]:
+    """A label that floats in its field goes above it, or becomes its words if there is no room."""
+    parts, texts = list(parts), [n for n, part in enumerate(parts) if part.kind == Look.TEXT]
+    for n, field in enumerate(parts):
+        over = (m for m in texts if share_within(parts[m].box, field.box) > _MOST_OVERLAP)
+        if field.kind not in FIELDS or (m := next(over, None)) is None:
+            continue
+        (x, y, width, height), label = field.box, parts[m]
+        if height < 2 * (line := label.box[3]):
+            parts[n] = field._replace(words=field.words or label.words)
+        else:
+            top = min(y, label.box[1])
+            parts[m] = label._replace(box=(x, top, label.box[2], line))
+            parts[n] = field._replace(box=(x, top + line, width, y + height - top - line))
+    return parts
 
 
 def _uncovered(parts: list[Part]) -> list[Part]:

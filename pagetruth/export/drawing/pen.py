@@ -35,7 +35,9 @@ class Pen(ABC):
     def width_of(self, words: str, size: float) -> float: ...
 
     @abstractmethod
-    def write(self, words: str, x: float, baseline: float, size: float) -> Ink: ...
+    def write(
+        self, words: str, x: float, baseline: float, size: float, is_link: bool = False
+    ) -> Ink: ...
 
     @abstractmethod
     def filler(self, x: float, y: float, width: float, size: float) -> Ink:

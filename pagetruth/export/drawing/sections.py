@@ -4,12 +4,14 @@ from collections import Counter
 from itertools import groupby
 
 from pagetruth.export.classes import PARAGRAPH
-from pagetruth.export.drawing.parts import Part
+from pagetruth.export.drawing.parts import FIELDS, Part
 from pagetruth.records.geometry import bottom, centre, gaps, union
+from pagetruth.records.record import Box
 from pagetruth.screens.visual import Look
 
 _MOST_SECTIONS = 8
 _FEWEST_PARTS, _MOST_PARTS, _MOST_ROWS, _MOST_ACROSS = 3, 26, 12, 7
+_ROWS_TAKEN = {PARAGRAPH: 2, Look.IMAGE: 3, Look.VIDEO: 3}
 _MOST_ALIKE, _MOST_ALIKE_PARTS = 3, 5
 """How many of a run of like groups are drawn, and of like single parts."""
 _LONGEST_LINE = 9
@@ -46,7 +48,7 @@ def branches(parts: list[Part]) -> list[list[Part]]:
     return sorted(own + children, key=lambda child: child[0].box[1]) if own else children
 
 
-def bounds(parts: list[Part]) -> tuple[float, float, float, float]:
+def bounds(parts: list[Part]) -> Box:
     return union(part.box for part in parts)
 
 
@@ -79,7 +81,7 @@ def _thinned(parts: list[Part]) -> list[Part]:
     kept = []
     for kinds, alike in groupby(map(_thinned, branches(parts)), _distinct):
         children = list(alike)
-        is_form = bool({Look.TEXT_INPUT, Look.SELECT}.intersection(kinds))
+        is_form = bool(FIELDS.intersection(kinds))
         most = _MOST_ALIKE if len(children[0]) > 1 else _MOST_ALIKE_PARTS
         kept += [part for child in children[: None if is_form else most] for part in child]
     return _in_order(kept)
@@ -112,9 +114,14 @@ def _has_gap(parts: list[Part], scale: float) -> bool:
 def _fits(parts: list[Part]) -> bool:
     if len(parts) > _MOST_PARTS:
         return False
-    boxes, rows, end = sorted((part.box for part in parts), key=bottom), 0, -1.0
-    for box in boxes:
-        if centre(box)[1] > end:
-            rows, end = rows + 1, bottom(box)
-    across = max(sum(b[1] <= centre(box)[1] <= bottom(b) for b in boxes) for box in boxes)
-    return rows <= _MOST_ROWS and across <= _MOST_ACROSS
+    rows, end = 0, -1.0
+    for part in sorted(parts, key=lambda part: bottom(part.box)):
+        if centre(part.box)[1] > end:
+            rows, end = rows + _ROWS_TAKEN.get(part.kind, 1), bottom(part.box)
+    return rows <= _MOST_ROWS and most_across(parts) <= _MOST_ACROSS
+
+
+def most_across(parts: list[Part]) -> int:
+    """How many parts the fullest row has."""
+    levels = [centre(part.box)[1] for part in parts]
+    return max(sum(p.box[1] <= level <= bottom(p.box) for p in parts) for level in levels)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagetruth.export.classes import PARAGRAPH
-from pagetruth.export.drawing.parts import PICTURES, TOGGLES, WORDS, Part
+from pagetruth.export.drawing.parts import FIELDS, PICTURES, TOGGLES, WORDS, Part
 from pagetruth.export.drawing.pen import Ink, Pen, Points, Tone, box_around
 from pagetruth.records.geometry import bottom, centre, right
 from pagetruth.records.record import Box
@@ -51,9 +51,7 @@ def draw(part: Part, pen: Pen, random: Random, free_until: float) -> Drawn:
         return Drawn([_star(part.box, pen)], [])
     if part.kind in {Look.SLIDER, Look.PROGRESS_BAR}:
         return Drawn(_track(part, pen), [])
-    return Drawn(
-        _field(part, pen) if part.kind in {Look.TEXT_INPUT, Look.SELECT} else _button(part, pen), []
-    )
+    return Drawn(_field(part, pen) if part.kind in FIELDS else _button(part, pen), [])
 
 
 def _within(box: Box, *shares: tuple[float, float]) -> Points:
@@ -67,8 +65,9 @@ def _square(middle: tuple[float, float], side: float) -> Box:
 def _lines(part: Part, pen: Pen, x: float) -> list[Ink]:
     lines = part.words.splitlines()
     step = part.box[3] / max(1, len(lines))
+    first = part.box[1] + step / 2 + 0.45 * part.size
     return [
-        pen.write(line, x, part.box[1] + (number + 0.5) * step + part.size * 0.45, part.size)
+        pen.write(line, x, first + number * step, part.size, part.kind == Look.LINK)
         for number, line in enumerate(lines)
     ]
 
@@ -86,9 +85,6 @@ def _filler(part: Part, pen: Pen, random: Random) -> list[Ink]:
 def _words(part: Part, pen: Pen, random: Random, free_until: float) -> list[Ink]:
     inks = _lines(part, pen, part.box[0])
     last, base = box_around(inks[-1]), bottom(part.box) - part.box[3] / len(inks) / 2
-    if part.kind == Look.LINK:
-        y = base + part.size * (0.85 if pen.prefers("low underline", 0.5) else 0.68)
-        inks.append(pen.line([(last[0], y), (right(last), y)]))
     # A rule goes well beyond its heading, or that would be a link.
     has_room = part.kind == Look.HEADING and free_until > right(last) + 4 * part.size
     if has_room and pen.prefers("ruled headings", 0.3):

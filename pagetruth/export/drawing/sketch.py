@@ -43,7 +43,9 @@ class SketchPen(Pen):
     def width_of(self, words: str, size: float) -> float:
         return sum(map(self._advance, words)) * size
 
-    def write(self, words: str, x: float, baseline: float, size: float) -> Ink:
+    def write(
+        self, words: str, x: float, baseline: float, size: float, is_link: bool = False
+    ) -> Ink:
         gauss, shake, strokes, along, drift = self._random.gauss, self._shake, [], 0.0, 0.0
         slope = (self._tilt + gauss(0, 0.012 * shake)) * min(1, 10 / len(words))
         for character in words:
@@ -60,6 +62,10 @@ class SketchPen(Pen):
                 strokes.append((bent @ shape + start) * size + (x, baseline))
             along += self._advance(character)
         self._strokes += strokes
+        if is_link:
+            y, width = baseline + self._random.uniform(0.22, 0.48) * size, along * size
+            ends = np.array([(x, y), (x + width, y + slope * width)])
+            strokes.append(self._through(self._overshot(ends, width)))
         # As high as a line of text, even if it is only a dash.
         return np.concatenate([*strokes, [(x, baseline), (x, baseline - 0.8 * size)]])
 
@@ -71,7 +77,8 @@ class SketchPen(Pen):
     def filler(self, x: float, y: float, width: float, size: float) -> Ink:
         x += self._random.gauss(0, 0.15 * size * self._shake)
         if not self.prefers("wavy filler", 0.15):
-            return self.line([(x, y), (x + width, y)])
+            ends = np.array([(x, y), (x + width, y + self._tilt * width)])
+            return self._through(self._missed(ends, 1.5 * size))
         along = np.linspace(0, width, 2 + round(5 * width / size))
         phase = np.cumsum([self._random.uniform(0.6, 1.5) for _ in along])
         return self._stroke(np.column_stack([x + along, y + 0.18 * size * np.sin(phase)]))
@@ -81,6 +88,11 @@ class SketchPen(Pen):
         return self._through(self._missed(exact, math.hypot(*np.ptp(exact, axis=0))))
 
     def frame(self, box: Box, tone: Tone | None = None, radius: float = 0) -> Ink:
+        if tone is Tone.SOLID:  # hatched
+            along = np.linspace(0, box[2], 2 + round(5 * box[2] / self._size))
+            return self._stroke(
+                np.column_stack([along, np.arange(len(along)) % 2 * box[3]]) + box[:2]
+            )
         ends = self._missed(corners(box), min(box[2:]) * 1.5)
         ends[:, 1] += self._tilt * (ends[:, 0] - ends[:, 0].mean()) * min(1, 6 * box[3] / box[2])
         ring = np.concatenate([ends, ends[:1]])

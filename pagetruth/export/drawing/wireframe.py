@@ -44,8 +44,11 @@ class WireframePen(Pen):
         masks = words.count(MASK) * _MASK_WIDTH * size
         return masks + _font_for(size).getlength(words.replace(MASK, "")) / _FINENESS
 
-    def write(self, words: str, x: float, baseline: float, size: float) -> Ink:
-        inks = []
+    def write(
+        self, words: str, x: float, baseline: float, size: float, is_link: bool = False
+    ) -> Ink:
+        y = baseline + 0.25 * size
+        inks = [self.line([(x, y), (x + self.width_of(words, size), y)])] if is_link else []
         for run in _RUNS.findall(words):
             width = self.width_of(run, size)
             if MASK in run:
@@ -65,7 +68,7 @@ class WireframePen(Pen):
         return self._mark(np.concatenate([ink, start, start - (0, size)]), lambda *_: None)
 
     def filler(self, x: float, y: float, width: float, size: float) -> Ink:
-        ink = corners((x, y - size * 0.35, width, size * 0.7))[::2]
+        ink = corners((x, y - size * 0.25, width, size * 0.5))[::2]
         return self._mark(ink, lambda on, xy: on.rounded_rectangle(xy, size, _FILLER))
 
     def line(self, points: Points) -> Ink:
