@@ -16,7 +16,7 @@ from pagetruth.export.boxes import Target, cut_box
 from pagetruth.export.classes import BY_LOOK, BY_PEN, sketch_class
 from pagetruth.export.drawing.layout import SECTION_SIZE, at_low_detail, in_place
 from pagetruth.export.drawing.markup import html_of
-from pagetruth.export.drawing.parts import PANELS, Part, parts_of
+from pagetruth.export.drawing.parts import PANELS, WORDS, Part, parts_of
 from pagetruth.export.drawing.pen import Ink, Pen, box_around
 from pagetruth.export.drawing.sections import bounds, sections_in
 from pagetruth.export.drawing.shapes import Drawn, draw
@@ -164,12 +164,12 @@ def _labels(
     groups: list[tuple[Look, Ink]],
     loosened: Callable[[Ink], Ink],
 ) -> Iterator[tuple[str, Ink, bool]]:
-    """Every category that a class set may name, with its ink and whether that is mostly a mask."""
+    """Every category that a class set may name, with its ink and whether that is only a mask."""
     for part, each in zip(parts, drawn, strict=True):
         is_masked = part.words.count(MASK) > len(part.words) / 2
         if name := sketch_class(part.kind):
-            yield BY_PEN + name, loosened(each.ink()), is_masked
+            yield BY_PEN + name, loosened(each.ink()), is_masked and part.kind in WORDS
         if each.shape:
-            yield BY_LOOK + part.kind, np.concatenate(each.shape), is_masked and not each.lines
+            yield BY_LOOK + part.kind, np.concatenate(each.shape), is_masked and part.kind in WORDS
         yield from ((BY_LOOK + Look.TEXT, line, is_masked) for line in each.lines)
     yield from ((BY_LOOK + look, ink, False) for look, ink in groups)

@@ -99,6 +99,12 @@ def test_nothing_private_is_among_a_drawings_words(account, tmp_path, sections):
     )
 
 
+def test_a_drawn_field_with_a_masked_value_is_still_a_field(account, tmp_path):
+    exported(account, tmp_path, "design2code", style="wireframe", classes=VISUAL)
+    (row,) = lines(tmp_path / "train.jsonl")
+    assert {each["class"] for each in row["objects"] if each["ignore"]} == {"text", "link"}
+
+
 def test_without_masking_all_of_it_is_there(account, tmp_path):
     found, red = leaks(exported(account, tmp_path, "webdataset", redact=False))
     assert set(SECRETS) - found == {"badged", "photographer"}
