@@ -15,6 +15,10 @@ DIALOGS = {
     "in its backdrop": f'{PAGE}<div style="{DIM}"><div id=it style="{PANEL}{MIDDLE}">{WORDS}',
     "beside its backdrop": f"""{PAGE}<div style="{DIM};background:#000;opacity:.5"></div>
         <div id=it style="{PANEL}position:absolute;left:440px;top:30px">{WORDS}""",
+    "painted by its parts": f"""{PAGE}<div style="{DIM};background:none">
+        <div style="{DIM};position:absolute"></div>
+        <div id=it style="{PANEL}{MIDDLE};border:0;background:none">
+        <div style="display:flow-root;height:100%;background:#fff">{WORDS}""",
     "without a backdrop": f'{PAGE}<div id=it style="{PANEL}{MIDDLE}">{WORDS}',
     "with a role on an empty box": f"""{PAGE}<div role=dialog>
         <div id=it style="{PANEL}left:40px;top:300px">{WORDS}""",
@@ -70,3 +74,33 @@ def test_a_dialog_has_one_box_on_its_panel(looks, name):
 @pytest.mark.parametrize("name", NO_DIALOGS)
 def test_other_panels_are_no_dialogs(looks, name):
     assert "dialog" not in {c.look for c in looks(NO_DIALOGS[name])["page"][1]}
+
+
+def test_a_field_that_shows_on_both_sides_of_a_dialog_is_ignored(looks):
+    fields = """<input id=across style="position:absolute;left:300px;top:380px;width:700px">
+        <input id=clear style="position:absolute;left:300px;top:600px;width:700px">"""
+    found = looks(fields + DIALOGS["in its backdrop"])
+    assert [c.is_doubtful for c in found["across"][1]] == [True]
+    assert [c.is_doubtful for c in found["clear"][1]] == [False]
+    assert not any(c.is_doubtful for c in found["it"][1])
+
+
+def test_controls_that_a_page_builds_itself(looks):
+    found = looks("""
+        <button id=select aria-haspopup=listbox style="width:300px;height:36px;text-align:left;
+          border:solid #888;border-width:0 0 1px;background:none">Rye</button>
+        <div id=row style="display:flex;height:20px;margin:20px"><span>Volume</span>
+          <div id=track style="width:300px;background:#ccc">
+          <div role=slider tabindex=0 style="width:20px;height:20px;background:#06c"></div>
+        </div></div>
+        <details open><summary>More</summary><ul id=menu style="position:absolute;border:1px solid">
+          <li><a href=/a>Copy</a><li><a href=/b>Move</a></ul></details>""")
+    assert [(c.look, c.box) for c in found["select"][1]] == [("select", found["select"][0].box)]
+    assert [c.box for c in found["row"][1] if c.look == "slider"] == [found["track"][0].box]
+    assert [c.box for c in found["menu"][1] if c.look == "menu"] == [found["menu"][0].box]
+
+
+def test_checkboxes_that_touch_are_all_found(looks):
+    box = """<div role=checkbox tabindex=0 style="display:flex">
+        <i style="width:20px;height:20px;margin-right:8px;border:2px solid"></i>Rye</div>"""
+    assert sum(c.look == "checkbox" for c in looks(box * 3)["page"][1]) == 3

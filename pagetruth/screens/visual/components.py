@@ -1,5 +1,6 @@
 from pagetruth.records.geometry import centre, holds, share_within
 from pagetruth.screens.visual.controls import controls_in
+from pagetruth.screens.visual.dialogs import is_behind
 from pagetruth.screens.visual.groups import groups_in
 from pagetruth.screens.visual.page import Component, Look, RenderedPage, box_of
 from pagetruth.screens.visual.pictures import pictures_in
@@ -35,4 +36,9 @@ def components_of(rendered: RenderedPage) -> list[Component]:
             if all(holds(component.box, centre(box)) for box in part.lines or [box_of(part)]):
                 taken.add(part.id)
     components += [*words_in(rendered, links, taken), *pictures_in(rendered, taken)]
-    return components + list(groups_in(rendered, components))
+    components += list(groups_in(rendered, components))
+    dialogs = [component for component in components if component.look is Look.DIALOG]
+    return [
+        c._replace(is_doubtful=True) if any(is_behind(rendered, c, d) for d in dialogs) else c
+        for c in components
+    ]

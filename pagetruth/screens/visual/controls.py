@@ -94,7 +94,8 @@ def _toggle(rendered: RenderedPage, toggle: Element) -> Component | None:
     marks = []
     for part in rendered.parts(toggle):
         width, height = rendered.size(box_of(part))
-        is_drawn = part.tag == "input" or is_picture(part) or rendered.edges(part) >= 3
+        # A mark that touches those above and below it has two edges.
+        is_drawn = part.tag == "input" or is_picture(part) or rendered.edges(part) >= 2
         is_small = least <= height <= most and 0.7 <= width / height <= 3
         if is_drawn and is_small and not rendered.lines_in(part):
             marks.append(box_of(part))
@@ -125,7 +126,10 @@ def _on_track(rendered: RenderedPage, element: Element, look: Look) -> Component
     if element.tag not in {"input", "progress", "meter"}:
         for above in islice(rendered.ancestors(element), 3 if look is Look.SLIDER else 1):
             outer = above.visible_box
-            if outer and outer[3] <= box[3] + 2 * rendered.scale and not has_words(above):
+            if not outer or outer[3] > box[3] + 2 * rendered.scale:
+                continue
+            words = set(rendered.lines_in(above)) - set(rendered.lines_in(element))
+            if not any(share_within(line, outer) > 0.5 for line in words):  # its caption
                 box = union([box, outer]) if look is Look.SLIDER or rendered.edges(above) else box
     width, height = rendered.size(box)
     is_bar = height <= _TALLEST_TRACK and width >= 3 * height
@@ -146,9 +150,11 @@ def _pressed(rendered: RenderedPage, control: Element) -> Component | None:
     if is_marked_as_tab(rendered, control) and 0 < len(rows_of(lines)) <= 2:
         look = Look.BUTTON if frame else Look.LINK
         return tab_of(rendered, Component(look, frame or union(lines), control, is_doubtful))
+    is_select = control.attributes.get("aria-haspopup") == "listbox"
     if frame:
-        is_select = control.attributes.get("aria-haspopup") == "listbox"
         return Component(Look.SELECT if is_select else Look.BUTTON, frame, control, is_doubtful)
+    if is_select and lines and rendered.edges(control):  # its words are at one side
+        return _field(rendered, control, Look.SELECT)
     if lines:
         fonts = {part.style.font_size for part in rendered.parts(control) if has_words(part)}
         is_card = len(lines) > 4 or (len(rows_of(lines)) > 1 and len(fonts) > 1)

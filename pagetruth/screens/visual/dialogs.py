@@ -9,6 +9,7 @@ from pagetruth.records.record import Box, Element
 from pagetruth.screens.visual.page import Component, Look, RenderedPage, box_of, has_words, role_of
 
 _ALPHA = re.compile(r"(?:rgba\(.*,|/) ([\d.]+)\)")
+_MOST_HIDDEN = 0.25
 # In CSS pixels.
 _LEAST_WIDTH, _LEAST_HEIGHT = 160, 80
 # As shares of the screen's width and height.
@@ -29,19 +30,28 @@ def dialogs_in(rendered: RenderedPage) -> list[Component]:
     return found
 
 
+def is_behind(rendered: RenderedPage, component: Component, dialog: Component) -> bool:
+    """What shows on both sides of a dialog has a box right across it."""
+    element = component.element
+    is_own = rendered.contains(dialog.element, element) or component is dialog
+    is_covered = element.visible_fraction < 1 and not is_own
+    return is_covered and share_within(component.box, dialog.box) > _MOST_HIDDEN
+
+
 def _marked(rendered: RenderedPage) -> Iterator[Component]:
     """The role is often on a layer that fills the screen, or has no size, with the panel inside."""
     for element in rendered.record.elements:
         if element.category is Category.DIALOG and (lines := rendered.lines_in(element)):
-            framed = (box_of(part) for part in rendered.parts(element) if rendered.edges(part) >= 3)
-            if panels := [box for box in framed if share_within(union(lines), box) > 0.8]:
+            words, boxes = union(lines), map(box_of, rendered.parts(element))
+            around = (box for box in boxes if share_within(words, box) > 0.8)
+            if panels := [box for box in around if rendered.edges_around(box) >= 3]:
                 yield Component(Look.DIALOG, max(panels, key=area), element)
 
 
 def _unmarked(rendered: RenderedPage) -> Iterator[Component]:
     viewport = rendered.record.viewport
     screen = (0, 0, viewport.width * rendered.scale, viewport.height * rendered.scale)
-    is_dimmed = any(_is_backdrop(element, screen) for element in rendered.shown)
+    is_dimmed = any(_is_backdrop(rendered, element, screen) for element in rendered.shown)
     places = {"fixed", "absolute"} if is_dimmed else {"fixed"}
     for panel in rendered.shown:
         box = box_of(panel)
@@ -52,7 +62,7 @@ def _unmarked(rendered: RenderedPage) -> Iterator[Component]:
         is_placed = 0 < box[1] < bottom(screen) and (is_dimmed or down <= _OFF_CENTRE[1])
         lineage = [panel, *rendered.ancestors(panel)]
         layer = next((e for e in lineage if e.style.position in places), None)
-        if not (is_placed and layer and rendered.edges(panel) >= 3):
+        if not (is_placed and layer and rendered.edges_around(box) >= 3):
             continue
         # What lies behind a backdrop cannot be clicked.
         is_usable = any(part.click for part in rendered.parts(panel))
@@ -61,10 +71,12 @@ def _unmarked(rendered: RenderedPage) -> Iterator[Component]:
             yield Component(Look.DIALOG, box, panel)
 
 
-def _is_backdrop(element: Element, screen: Box) -> bool:
+def _is_backdrop(rendered: RenderedPage, element: Element, screen: Box) -> bool:
     style = element.style
-    if style.position != "fixed" or share_within(screen, box_of(element)) < 0.9:
+    if style.position not in {"fixed", "absolute"} or share_within(screen, box_of(element)) < 0.9:
         return False
+    if not any(e.style.position == "fixed" for e in [element, *rendered.ancestors(element)]):
+        return False  # a tint over a picture
     alpha = _ALPHA.search(style.background_color)
     return 0.05 <= float(alpha[1] if alpha else 1) * float(style.opacity) < 1
 

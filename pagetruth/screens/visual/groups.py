@@ -65,7 +65,9 @@ def _table(rendered: RenderedPage, element: Element) -> Component | None:
 def _menu(rendered: RenderedPage, element: Element) -> Component | None:
     """A panel of choices that floats over the page."""
     is_marked = role_of(element) in {"menu", "listbox"} and element.tag != "select"
-    if not (is_marked or _POPUP.search(element.attributes.get("class", ""))):
+    # The panel itself, or the holder of both it and its button, may have the name.
+    named = [element, rendered.parent(element) if element.style.position == "absolute" else None]
+    if not (is_marked or any(e and _is_popup(e) for e in named)):
         return None
     lineage = [element, *rendered.ancestors(element)][: 4 if is_marked else 2]
     places = {"absolute", "fixed"} if is_marked else {"absolute"}
@@ -81,6 +83,10 @@ def _menu(rendered: RenderedPage, element: Element) -> Component | None:
         if is_around and rendered.edges(panel) >= 3:
             return Component(Look.MENU, box_of(panel), element)
     return None
+
+
+def _is_popup(element: Element) -> bool:
+    return element.tag == "details" or bool(_POPUP.search(element.attributes.get("class", "")))
 
 
 def _run(rendered: RenderedPage, element: Element, links: set[int]) -> Component | None:

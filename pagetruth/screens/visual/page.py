@@ -121,8 +121,10 @@ class RenderedPage:
             or {style.background_image, style.border_style, style.box_shadow} != {"none"}
             or element.tag in {"input", "select", "textarea", "progress", "meter"}
         )
-        if not (box and paints):
-            return 0
+        return self.edges_around(box) if box and paints else 0
+
+    def edges_around(self, box: Box) -> int:
+        """The same for any box, whichever elements paint it."""
         turned = self._pixels.swapaxes(0, 1)
         return sum(
             self._is_edge(pixels, place, start, length)
