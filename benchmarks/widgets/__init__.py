@@ -1,0 +1,1 @@
+"""Generated forms and widget pages, for the visual classes that are rare on the web."""
