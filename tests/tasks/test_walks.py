@@ -54,6 +54,15 @@ def test_a_link_that_a_panel_hides_is_scrolled_to(workshop, site):
     assert types_of(task) == ["scroll", "click"]
 
 
+@pytest.mark.parametrize(("name", "count"), [("Branches", 1), ("Load branches of this commit", 0)])
+def test_an_icon_is_not_called_by_a_name_that_no_picture_shows(workshop, site, name, count):
+    site["/"] = page(f"""<button aria-label="{name}" aria-expanded=false onclick="list.hidden=false"
+        ><svg width=20 height=20><circle cx=10 cy=10 r=8 /></svg></button>
+        <div id=list hidden><a href="/main">Mainline</a></div>""")
+    site["/main"] = page("The mainline")
+    assert len(made(workshop, site)[0]) == count
+
+
 def sortable(rows):
     return page(f"""<table><thead><tr><th><button onclick="title = className = 'sorted';
         const way = parentNode.ariaSort ? -1 : 1;

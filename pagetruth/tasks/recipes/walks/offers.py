@@ -35,6 +35,8 @@ _POINTLESS = re.compile(
 _FOOTER = re.compile(r"(?i)(^|\s)((site|page|main)[-_]?)?footer(\s|$)")
 _OWN_FOOTERS = {"article", "aside", "dialog", "main"}
 _OPENING_VERB = re.compile(r"^(toggle|show|open|expand|view) (the )?")
+_MOST_HIDDEN_WORDS = 3
+"""An icon's longer name says more than its picture can."""
 _CHOICES = {"option", "menuitemradio", "menuitemcheckbox"}
 
 
@@ -149,7 +151,8 @@ def words_of(view: View, control: Control) -> str:
     if control.source in {"icon", "intent"}:
         if "href" in control.element.attributes or _NO_NAME.search(label):
             return ""
-        return control.picture or _OPENING_VERB.sub("", label.lower())
+        purpose = _OPENING_VERB.sub("", label.lower())
+        return control.picture or (purpose if len(purpose.split()) <= _MOST_HIDDEN_WORDS else "")
     if control.source == "opening":
         return f'"{label}…"' if label else ""
     label = _uncounted(view, control).strip("▾▼›»→ :")
