@@ -48,6 +48,7 @@ def tuned(chat: Path, run: Path, given: argparse.Namespace) -> str:
             "feature_cache": given.folder / "features",
             "num_train_epochs": given.epochs,
             "learning_rate": given.learning_rate,
+            "pad_to_multiple_of": 16,  # the CPU's kernels are prepared once for each shape
             "logging_steps": 50,
         }
         words = [f"--{name}={value}" for name, value in options.items()]

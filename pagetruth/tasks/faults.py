@@ -11,6 +11,8 @@ from pagetruth.tasks.view import View
 _ERROR = re.compile(
     r"(?i)\W*(error\W*)?([45]\d\d\W*)?((page|file|element) )?(not found|does not exist|forbidden"
     r"|access denied|permission denied|(internal )?server error|something went wrong)\W*"
+    r"|\W*((oops|sorry)\W*)?((an? )?(unexpected |unknown )?error (has )?occurr?ed|application error"
+    r"|(failed|unable) to (load|fetch)|could(n['’]t| not) load)\b.*"
 )
 _WAITING = re.compile(r"(?i)spinner|skeleton|\b(is-)?loading\b")
 

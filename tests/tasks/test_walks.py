@@ -88,10 +88,11 @@ def test_a_column_is_sorted_in_the_order_that_the_goal_names(workshop, site):
     assert [(c.attribute, c.value) for c in task.check] == [("aria-sort", "descending")]
 
 
-def test_a_walk_that_ends_on_an_error_or_lacks_content_is_dropped(workshop, site):
+@pytest.mark.parametrize("error", ["Page not found", "An error has occurred: no JSON. Retry?"])
+def test_a_walk_that_ends_on_an_error_or_lacks_content_is_dropped(workshop, site, error):
     site["/"] = page("""<a href="/gone">Boats</a> <button aria-expanded=false onclick="
         fetch('/menu', {method: 'POST'}).catch(() => after('Failed to fetch'))">Stock</button>""")
-    site["/gone"] = page("<h2>Page not found</h2><a href=/help>Help desk</a>")
+    site["/gone"] = page(f"<h2>{error}</h2><a href=/help>Help desk</a>")
     tasks, dropped = made(workshop, site)
     assert not tasks
     assert dropped == {Dropped.PAGE_ERROR: 1, Dropped.REFUSED: 1}
