@@ -76,10 +76,18 @@ def cache_features(encoder: Any, folder: Path) -> None:
     encoder.forward = cached
 
 
+def has_bfloat16() -> bool:
+    """Where it is emulated, it is several times slower than float32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def main() -> None:
     parser = HfArgumentParser([Recipe, SFTConfig])  # type: ignore[list-item]
     parser.set_defaults(
         assistant_only_loss=True,
+        bf16=has_bfloat16(),
         max_length=None,  # a cut row would lose answers or part of its image
         learning_rate=2e-4,
         warmup_steps=0.03,
@@ -112,7 +120,8 @@ def main() -> None:
         peft_config=LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=layers),
     )
     trainer.train(resume_from_checkpoint=get_last_checkpoint(config.output_dir))
-    for part in (trainer.model.merge_and_unload(), processor):
+    tuned: Any = trainer.model
+    for part in (tuned.merge_and_unload(), processor):
         part.save_pretrained(Path(config.output_dir, "model"))
 
 

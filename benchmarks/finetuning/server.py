@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 import flask
-from waitress import create_server
+from waitress.server import create_server
 
 BATCH = 32
 _PATIENCE = 0.2

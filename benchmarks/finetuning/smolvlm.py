@@ -15,6 +15,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from transformers.modeling_outputs import BaseModelOutput
 
 from benchmarks.finetuning.server import Answerer, Question
+from examples.finetune import has_bfloat16
 
 _MOST_TOKENS = 24
 _MOST_TILES = 2000
@@ -23,7 +24,8 @@ _MOST_TILES = 2000
 def smolvlm(name: str, longest_edge: int) -> Answerer:
     size = {"longest_edge": longest_edge}
     processor = AutoProcessor.from_pretrained(name, size=size, padding_side="left")
-    model = AutoModelForImageTextToText.from_pretrained(name, dtype=torch.bfloat16)
+    dtype = torch.bfloat16 if has_bfloat16() else torch.float32
+    model = AutoModelForImageTextToText.from_pretrained(name, dtype=dtype)
     encoder = model.get_encoder("image")
     encode = encoder.forward
 
