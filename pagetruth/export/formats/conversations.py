@@ -123,7 +123,7 @@ def _how_to_tune(folder: Path, summary: Summary, chat: ChatOptions) -> Iterator[
     root, rows = (shlex.quote(str(path)) for path in (folder, folder / "train.jsonl"))
     length = summary.training["cutoff_len"]
     if chat.model == "smolvlm":  # neither of the two trainers has it
-        yield f"Let your trainer take rows of {length} tokens."
+        yield f"Rows take up to {length} tokens. To train on them, see examples/finetune.py."
         return
     yield "For LLaMA-Factory add the lines of llamafactory.yaml. For ms-swift:"
     yield f"  ROOT_IMAGE_DIR={root} swift sft --dataset {rows} --max_length {length} --model MODEL"
