@@ -79,7 +79,7 @@ def cache_features(encoder: Any, folder: Path) -> None:
 def has_bfloat16() -> bool:
     """Where it is emulated, it is several times slower than float32."""
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
