@@ -20,7 +20,8 @@ COMPONENTS = {
 
 
 def use_module(project, source):
-    (project.folder / "my_settings.py").write_text(source)
+    finding_tests = f"import sys\nsys.path.insert(0, {str(forking.ROOT)!r})\n"
+    (project.folder / "my_settings.py").write_text(finding_tests + source)
     (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = my_settings")
 
 
@@ -70,10 +71,7 @@ def test_they_run_and_so_do_ours(project, site, way):
 
 
 def test_helpers_run_the_subclass_with_its_arguments_and_settings(project, site):
-    finding_tests = f"import sys\nsys.path.insert(0, {str(forking.ROOT)!r})\n"
-    use_module(
-        project, finding_tests + "from pagetruth.settings import *\nMINE = 'from the module'"
-    )
+    use_module(project, "from pagetruth.settings import *\nMINE = 'from the module'")
     site.answers |= dict.fromkeys([f"/{n}" for n in range(5)], meeting(rich_page("/next")))
     urls = [site.url(f"/{n}") for n in range(5)]
     crawl_in(
