@@ -67,8 +67,8 @@ def score(answer: Answerer, chat: Path, split: str, output: Path, against: Path 
             words = [f"--{name}={value}" for name, value in options.items() if value]
             subprocess.run(["scrapy", "evaluate", chat, *words], check=True)
     report = json.loads((output / "report.json").read_bytes())
-    low, high = report["interval"]
-    return f"{report['accuracy']:.1%} ({low:.1%} to {high:.1%})"
+    interval = " to ".join(f"{end:.1%}" for end in report["interval"] or ())
+    return f"{report['accuracy']:.1%} ({interval or 'too few pages for an interval'})"
 
 
 def main() -> None:
