@@ -235,3 +235,9 @@ def test_a_list_is_filtered_by_one_of_its_own_words(workshop, site):
 )
 def test_what_a_button_creates(label, thing):
     assert thing_created(label) == thing
+
+
+def test_a_link_that_is_no_url_costs_a_page_none_of_its_forms(workshop, site):
+    site["/"] = '<!doctype html><a href="http://[host]/new">New note</a><form><label>Title <input>'
+    page, _ = workshop.make(site.url(), [fill_forms], count=2)
+    assert len(page.record.trajectories) == 1

@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from typing import Any, Literal
-from urllib.parse import urljoin
 
 import msgspec
 
@@ -14,6 +13,7 @@ from pagetruth.screens.text import quotable
 from pagetruth.screens.visual import Look
 from pagetruth.screens.visual.page import box_of
 from pagetruth.tasks.attempt import Attempt, DropError, Dropped
+from pagetruth.tasks.recipes.walks.addresses import link_of
 from pagetruth.tasks.view import View
 
 SEARCH = re.compile(
@@ -174,7 +174,7 @@ def controls_of(view: View) -> list[Control]:
 def leads_to_itself(page: View, control: Control) -> bool:
     """As the last part of a breadcrumb trail does."""
     link, here = control.element.attributes.get("href", ""), page.record.final_url
-    return "/" in link and urljoin(here, link) == here
+    return "/" in link and link_of(control.element, here) == here
 
 
 def shows(view: View, words: str) -> bool:
