@@ -17,6 +17,7 @@ from benchmarks.applications import crawl
 from benchmarks.finetuning.controls import commonest_place, with_wrong_screens
 from benchmarks.finetuning.server import BATCH, Answerer, serving
 from benchmarks.finetuning.smolvlm import smolvlm
+from pagetruth.evaluate.wording import percent, span
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 # The pages and the port of each. A page's split depends on its URL, so the ports are fixed.
@@ -67,8 +68,8 @@ def score(answer: Answerer, chat: Path, split: str, output: Path, against: Path 
             words = [f"--{name}={value}" for name, value in options.items() if value]
             subprocess.run(["scrapy", "evaluate", chat, *words], check=True)
     report = json.loads((output / "report.json").read_bytes())
-    interval = " to ".join(f"{end:.1%}" for end in report["interval"] or ())
-    return f"{report['accuracy']:.1%} ({interval or 'too few pages for an interval'})"
+    interval = span(report["interval"]) or "too few pages for an interval"
+    return f"{percent(report['accuracy'])} ({interval})"
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pagetruth.evaluate.options import MOST_LIST_TOKENS, MOST_TOKENS, Options
-from pagetruth.evaluate.questions import Question, lot
+from pagetruth.evaluate.questions import Question
 from pagetruth.export.chat.server import (
     KeptReplies,
     ModelServer,
@@ -20,6 +20,7 @@ from pagetruth.export.chat.server import (
     Reply,
     ServerError,
 )
+from pagetruth.export.contact_sheet import lot_of
 from pagetruth.records.errors import InputError, PagetruthError
 from pagetruth.store.batch import with_progress
 
@@ -44,15 +45,15 @@ class Asker:
     def ask(self, questions: list[Question]) -> list[Reply | None]:
         """None where the server failed."""
         missing = self._missing(questions)
-        if kept := sum(self._recall(question) is not None for question in questions):
+        if kept := len(questions) - len(missing):
             print(
                 f"{kept:,} of {len(questions):,} replies are kept from an earlier run. If "
                 f"{self.server.model} has changed since, give a new --output.",
                 file=sys.stderr,
             )
-        self._ask_all(missing)
+        self._ask_all(missing := self._distinct(missing))
         # A second try, shuffled, so that a few screens that always fail do not hold up the rest.
-        self._ask_all(sorted(self._missing(missing), key=lambda question: lot(question.facts.id)))
+        self._ask_all(sorted(self._missing(missing), key=lambda q: lot_of(q.facts.id)))
         return [self._recall(question) for question in questions]
 
     def close(self) -> None:
@@ -60,8 +61,11 @@ class Asker:
         self._kept.close()
 
     def _missing(self, questions: list[Question]) -> list[Question]:
+        return [question for question in questions if self._recall(question) is None]
+
+    def _distinct(self, questions: list[Question]) -> list[Question]:
         """Equal requests are sent once."""
-        return list({self._key(q): q for q in questions if self._recall(q) is None}.values())
+        return list({self._key(question): question for question in questions}.values())
 
     def _ask_all(self, questions: list[Question]) -> None:
         """Gives up when the server seems to be down."""

@@ -12,7 +12,6 @@ from pagetruth.evaluate.options import Options
 from pagetruth.evaluate.page import render
 from pagetruth.evaluate.questions import Export, Question
 from pagetruth.evaluate.report import (
-    REPORT,
     Report,
     grouped,
     outcomes,
@@ -22,6 +21,7 @@ from pagetruth.evaluate.report import (
 )
 from pagetruth.evaluate.scoring import Outcome, is_answerable
 from pagetruth.evaluate.wording import notices
+from pagetruth.export.missed import REPORT
 from pagetruth.records.errors import InputError, PagetruthError, StorageError
 
 PAGE = "report.html"

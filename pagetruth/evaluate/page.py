@@ -11,11 +11,12 @@ import jinja2
 from PIL import Image
 
 from pagetruth.evaluate import wording
-from pagetruth.evaluate.questions import Question, lot
+from pagetruth.evaluate.questions import Question
 from pagetruth.evaluate.report import Report, Row, Scored
 from pagetruth.evaluate.scoring import target_of
 from pagetruth.export.chat.answers import places_in
 from pagetruth.export.chat.presets import Point, box_between
+from pagetruth.export.contact_sheet import lot_of
 from pagetruth.records.geometry import centre
 from pagetruth.records.record import Box
 
@@ -49,7 +50,7 @@ def render(report: Report, scored: Scored) -> str:
 def _sample_of_misses(scored: Scored) -> Scored:
     """The tasks take turns, so that a rare one is shown too."""
     tasks: dict[str, Scored] = {}
-    for question, row in sorted(scored, key=lambda each: lot(each[1].id)):
+    for question, row in sorted(scored, key=lambda each: lot_of(each[1].id)):
         if not row.is_right:
             tasks.setdefault(row.task, []).append((question, row))
     turns = itertools.chain.from_iterable(itertools.zip_longest(*tasks.values()))

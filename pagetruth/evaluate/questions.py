@@ -1,7 +1,6 @@
 """Reading an export's rows as single questions."""
 
 import functools
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -12,6 +11,7 @@ from PIL import Image
 
 from pagetruth.evaluate.options import TASKS
 from pagetruth.export.chat.presets import PRESETS, Point, Preset, Size
+from pagetruth.export.contact_sheet import lot_of
 from pagetruth.export.report import EXPORT_FORMAT, SUMMARY
 from pagetruth.records.errors import InputError
 from pagetruth.records.record import Box
@@ -71,11 +71,6 @@ class Question:
         return self.size[0] / self.source.width * self.source.scale
 
 
-def lot(name: str) -> bytes:
-    """A random order that is the same in every run, and stays as an export grows."""
-    return hashlib.sha256(name.encode()).digest()
-
-
 class Export:
     def __init__(self, folder: Path) -> None:
         self.folder, self.model = folder, _model_of(folder)
@@ -92,7 +87,7 @@ class Export:
         if not (chosen := [q for q in every if not tasks or q.facts.task in tasks]):
             present = ",".join(sorted({q.facts.task for q in every}))
             raise InputError(f"The {split} split has no such rows. Choose --tasks from {present}.")
-        sample = set(sorted((q.facts.id for q in chosen), key=lot)[:limit])
+        sample = set(sorted((q.facts.id for q in chosen), key=lot_of)[:limit])
         return [q for q in chosen if q.facts.id in sample]
 
     def _questions_in(self, row: _Row) -> Iterator[Question]:

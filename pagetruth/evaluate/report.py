@@ -11,11 +11,10 @@ from pagetruth.evaluate.intervals import Interval, interval
 from pagetruth.evaluate.questions import Question
 from pagetruth.evaluate.scoring import Outcome, judge
 from pagetruth.export.chat.server import Reply
+from pagetruth.export.missed import REPORT_FORMAT
 from pagetruth.records.errors import InputError
 from pagetruth.records.version import __version__
 
-REPORT_FORMAT = 1
-REPORT = "report.json"
 _SIZES = {16: "under 16 px", 32: "16 to 31 px", 64: "32 to 63 px", float("inf"): "64 px or more"}
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from pagetruth.evaluate.questions import Question
 from pagetruth.export.chat.answers import middle, move_in, places_in, point_in, words_in
 from pagetruth.export.chat.forms import Numbers
-from pagetruth.export.chat.presets import LEAST_IOU, Point, box_between, iou
+from pagetruth.export.chat.presets import LEAST_IOU, Point, box_between
 from pagetruth.export.chat.rows import spaced
 from pagetruth.export.chat.server import Reply
-from pagetruth.records.geometry import holds
+from pagetruth.records.geometry import holds, iou
 from pagetruth.records.record import Box
 
 _LEAST_LIKENESS, _LEAST_F1 = 0.9, 0.8

@@ -20,7 +20,7 @@ _MORE_COLOURS = ["#c2185b", "#3949ab", "#00838f", "#827717", "#000000"]
 
 
 def lot_of(name: str) -> bytes:
-    """A repeatable random rank. The images with the lowest are shown."""
+    """A random rank that is the same in every run, and stays as a set grows."""
     return hashlib.sha256(name.encode()).digest()
 
 

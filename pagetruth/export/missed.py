@@ -12,7 +12,7 @@ import msgspec
 from pagetruth.records.errors import InputError
 
 NOT_IN_STORE, NOT_ASKED = "not_in_store", "not_asked"
-_REPORT_FORMAT = 1
+REPORT, REPORT_FORMAT = "report.json", 1
 _ROW_ID = re.compile(r".+-[0-9a-f]{12}")
 
 
@@ -45,13 +45,13 @@ class Missed:
 
 
 def read_missed(flag: str, name: str) -> Missed:
-    path = Path(name, "report.json") if Path(name).is_dir() else Path(name)
+    path = Path(name, REPORT) if Path(name).is_dir() else Path(name)
     try:
         content = path.read_bytes()
-        if (version := msgspec.json.decode(content, type=_Version).format) > _REPORT_FORMAT:
+        if (version := msgspec.json.decode(content, type=_Version).format) > REPORT_FORMAT:
             raise InputError(
                 f"{flag}: {path} has format {version}, and this Pagetruth reads up to "
-                f"{_REPORT_FORMAT}. Upgrade it."
+                f"{REPORT_FORMAT}. Upgrade it."
             )
         report = msgspec.json.decode(content, type=_Report)
     except OSError as error:

@@ -43,6 +43,11 @@ def share_within(inner: Box, outer: Box) -> float:
     return across * down / area(inner) if max(across, down) < 0 else 0
 
 
+def iou(one: Box, other: Box) -> float:
+    shared = area(one) and share_within(one, other) * area(one)
+    return shared and shared / (area(one) + area(other) - shared)
+
+
 def holds(box: Box, point: tuple[float, float]) -> bool:
     return box[0] <= point[0] <= right(box) and box[1] <= point[1] <= bottom(box)
 

@@ -77,6 +77,10 @@ def _zoom(detections: Sequence[Found]) -> float:
     return median(zooms) if zooms else 1
 
 
+def _numbered(part: Part) -> str:
+    return "" if part.number is None else f' data-detection="{part.number}"'
+
+
 def _tag(name: str, attributes: str, content: Sequence[str]) -> str:
     return "\n".join([f"<{name}{attributes}>", *(indent(c, "  ") for c in content), f"</{name}>"])
 
@@ -90,7 +94,7 @@ class _Writer:
         """For each text, the field to its right."""
 
     def html(self, part: Part) -> str:
-        own = "" if part.number is None else f' data-detection="{part.number}"'
+        own = _numbered(part)
         if part.is_group("row", "column"):
             return self._flow(part)
         if part.is_group("label"):
@@ -154,7 +158,7 @@ class _Writer:
         return _tag("label", "", [words, self._leaf(control)])
 
     def _leaf(self, part: Part, attributes: str = "") -> str:
-        own = attributes + ("" if part.number is None else f' data-detection="{part.number}"')
+        own = attributes + _numbered(part)
         width, height = (part.size(axis) * self._zoom for axis in (X, Y))
         if part.name == "radio":
             return f'<input type="radio" name="choice-{self._radio_group}"{own}>'

@@ -8,7 +8,7 @@ from pagetruth.export.chat.computer_use import THOUSANDTHS, ComputerUse
 from pagetruth.export.chat.forms import BoxTokens, FencedJson, Move, Numbers, Plain, PythonCalls
 from pagetruth.export.options import TASKS
 from pagetruth.records.errors import InputError
-from pagetruth.records.geometry import area, bottom, holds, right, share_within
+from pagetruth.records.geometry import bottom, holds, iou, right
 from pagetruth.records.record import Box
 from pagetruth.records.trajectories import StepAction
 
@@ -100,11 +100,6 @@ def tasks_for(model: str, asked: tuple[str, ...]) -> tuple[str, ...]:
 def box_between(corners: Numbers) -> Box:
     (left, far), (top, low) = sorted(corners[::2]), sorted(corners[1::2])
     return left, top, far - left, low - top
-
-
-def iou(one: Box, other: Box) -> float:
-    shared = area(one) and share_within(one, other) * area(one)
-    return shared and shared / (area(one) + area(other) - shared)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Pairs of a drawing and the HTML of what was drawn. They need no browser and no archive."""
 
-import math
 from pathlib import Path
 
 from pagetruth.export.formats.base import Writer
@@ -19,7 +18,8 @@ class DrawnPairWriter(Writer):
         self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
 
     def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
-        if (tokens := self._count_tokens(sample.html)) > (self._wanted.max_tokens or math.inf):
+        most = self._wanted.max_tokens
+        if most and (tokens := self._count_tokens(sample.html)) > most:
             return Filter.TOO_LONG, f"{tokens} tokens"
         return super().refusal(sample)
 
