@@ -56,9 +56,9 @@ def _write_archives(settings: Settings, options: Options, target: Path) -> None:
 def _write_dataset(settings: Settings, options: Options, target: Path) -> None:
     from crawler.config.places import open_dataset
     from pagetruth.export.exporter import export
-    from pagetruth.export.formats.cards import empty_splits, privacy_warning, split_notes
     from pagetruth.export.formats.conversations import closing_notes
     from pagetruth.export.formats.yolo import ultralytics_command
+    from pagetruth.export.notes import empty_splits, privacy_warning, split_notes
 
     summary = export(*open_dataset(settings), target, options, lambda: _launch_options(settings))
     for name, split in summary.splits.items():

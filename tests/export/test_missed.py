@@ -5,8 +5,8 @@ import json
 import pytest
 
 from pagetruth.export.exporter import export
-from pagetruth.export.formats.cards import empty_splits, split_notes
 from pagetruth.export.missed import read_missed
+from pagetruth.export.notes import empty_splits, split_notes
 from pagetruth.export.options import ChatOptions, Options
 from pagetruth.records.errors import InputError
 from tests.export.exporting import asked, lines

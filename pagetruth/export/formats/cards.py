@@ -1,10 +1,10 @@
 """What describes an export: a card for people and Hugging Face, and Croissant metadata."""
 
 import html
-from typing import Any, cast
+from typing import Any
 
-from pagetruth.export.missed import NOT_ASKED, NOT_IN_STORE
-from pagetruth.export.report import LIFTED_BY, Summary
+from pagetruth.export.notes import empty_splits, privacy_warning, split_notes
+from pagetruth.export.report import Summary
 
 COLUMNS = {
     "id": ("Text", "The capture, and the number of the tile if it is one"),
@@ -130,10 +130,6 @@ _QUESTIONS = (
     "Questions about screenshots of web pages, made by a program from each page's DOM. A second "
     "one found exactly one element for each instruction."
 )
-_UNFOUND = {
-    NOT_IN_STORE: "their captures are not in this store",
-    NOT_ASKED: "not asked with this format, --tasks, --model, masking or cap",
-} | {why.value: f"left out as {why}, see {remedy}" for why, remedy in LIFTED_BY.items()}
 _RIGHTS = (
     "The pages belong to their owners and may show personal data. This export grants no licence."
 )
@@ -260,61 +256,6 @@ def _card(
     lines += _table(["Left out as", "Count"], {why: [n] for why, n in summary.filtered.items()})
     lines += ["", "`sources.jsonl` and `filtered.jsonl` account for each capture.", ""]
     return "\n".join(lines)
-
-
-def split_notes(summary: Summary) -> list[str]:
-    """How it was split, and what the caps took."""
-    unit = summary.options["split_by"]
-    together = "" if unit == "site" else f", with {unit}s that look alike in one group"
-    notes = [f"Split by {unit}{together}. Groups: {summary.groups:,}."]
-    if summary.missed:
-        kept, total = summary.missed["kept"], sum(summary.missed.values())
-        notes = [f"Kept {kept:,} of the {total:,} rows that a model missed, in their own splits."]
-        notes += [unfound_rows(summary)] * (kept < total)
-    if any(summary.seen_in_train.values()):
-        counts = ", ".join(f"{split} {n:,}" for split, n in summary.seen_in_train.items())
-        notes.append(f"Marked seen_in_train, as train has their instruction and place: {counts}.")
-    for option, count in summary.capped.items():
-        loss = "captures left out" if option == "--per-site" else "images that lost rows"
-        notes.append(f"Capped by {option}: {count:,} {loss}.")
-    return notes
-
-
-def unfound_rows(summary: Summary) -> str:
-    reasons = (
-        f"{count:,} ({_UNFOUND.get(why, f'left out as {why}')})"
-        for why, count in summary.missed.items()
-        if why != "kept"
-    )
-    return f"Missed rows not found: {'; '.join(reasons)}."
-
-
-def empty_splits(summary: Summary) -> list[str]:
-    """Why each split that has a share has no image."""
-    if summary.missed:
-        return [
-            "train is empty: these misses are held out, and training on them would spoil the "
-            "score. For rows to train on, evaluate with --split train."
-        ] * (not summary.splits["train"].images)
-    shares, unit = cast(list[float], summary.options["shares"]), summary.options["split_by"]
-    wanted = [name for name, share in zip(summary.splits, shares, strict=True) if share]
-    groups = "sites" if unit == "site" else f"{unit}s that look different"
-    remedy = "Crawl more pages." if unit == "page" else "Crawl more, or give --split-by page."
-    return [
-        f"{name} is empty: {len(wanted)} splits need {len(wanted)} {groups}, and only "
-        f"{summary.groups:,} gave images. {remedy}"
-        for name in wanted
-        if not summary.splits[name].images
-    ]
-
-
-def privacy_warning(summary: Summary) -> str:
-    images = sum(split.images for split in summary.splits.values())
-    other_way = ", or export again with --login exclude" if summary.signed_in < images else ""
-    return (
-        f"Private pages: {summary.signed_in:,} of {images:,} images were captured while signed in. "
-        f"Check them before sharing this set{other_way}."
-    )
 
 
 def _table(header: list[str], rows: dict[str, list[object]]) -> list[str]:
