@@ -1,6 +1,5 @@
 import functools
 import tarfile
-import threading
 
 import pytest
 
@@ -36,9 +35,7 @@ def chat(tmp_path_factory):
 @pytest.fixture
 def server():
     with StandIn() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

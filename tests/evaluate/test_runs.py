@@ -13,9 +13,9 @@ from PIL import Image
 from pagetruth.evaluate import asking
 from pagetruth.evaluate.page import MOST_MISSES
 from pagetruth.records.errors import InputError, PagetruthError
-from tests.evaluate.standin import completion
 from tests.export.exporting import contents, lines
 from tests.support import forking
+from tests.support.model_server import completion
 from tests.support.waiting import free_port, wait_until
 
 KEY = "a-key-of-the-users"

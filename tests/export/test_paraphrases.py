@@ -1,9 +1,7 @@
 """Paraphrased instructions, against a stand-in for an OpenAI-compatible server."""
 
-import json
 import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -16,45 +14,17 @@ from pagetruth.export.exporter import export
 from pagetruth.export.options import ChatOptions, Options
 from pagetruth.records.errors import InputError, PagetruthError
 from tests.export.exporting import contents, lines
+from tests.support.model_server import ChatServer, completion
 
 KEY = "a-key-of-the-users"
-
-
-def completion(text):
-    return 200, {"choices": [{"finish_reason": "stop", "message": {"content": text}}]}
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.asked.append(text := request["messages"][-1]["content"])
-        self.server.sent.add((self.path, request["model"], self.headers["Authorization"]))
-        status, body = self.server.answer(text)
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 64
 
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with Server(("127.0.0.1", 0), Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.asked, server.sent = [], set()
-        server.answer = lambda text: completion(f"{text} here")
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    with ChatServer(lambda text: f"{text} here") as server:
         yield server
-        server.shutdown()
 
 
 def replies(server, *instructions):
