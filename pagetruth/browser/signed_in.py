@@ -52,6 +52,10 @@ class Result:
     def is_in_order(self) -> bool:
         return isinstance(self.outcome, Captured) and not self.hint
 
+    @property
+    def is_refused(self) -> bool:
+        return bool(self.demand) or self.hint in {Hint.FORBIDDEN, Hint.SCRIPT_REFUSED}
+
     def captured(self) -> Captured:
         if isinstance(self.outcome, PageError):
             raise self.outcome
@@ -91,12 +95,17 @@ class SignedInVisits:
                 result = await self._load(visit, check)
             finally:
                 changes = check.watch.changes
-                is_doubtful = bool(result and not result.is_in_order)
-                # What a refused page was sent must not replace what another page is about to keep.
-                if not (is_doubtful and changes.rotates):
-                    kept.add(changes if result else changes.without_removals(), start)
-        is_refused = result.demand or result.hint in {Hint.FORBIDDEN, Hint.SCRIPT_REFUSED}
-        if not (is_doubtful and (is_refused or changes.rotates or kept.read().rotates)):
+                # A page with a stale cookie may be sent a guest's. So a good page's new secret
+                # outranks an error page's, and a refused page's waits until the others are done.
+                if result is None:
+                    kept.add(changes.without_removals(), start)
+                elif not changes.rotates:
+                    kept.add(changes, start)
+                elif result.is_in_order:
+                    kept.add(changes)
+                elif not result.is_refused:
+                    kept.add(changes.without_removals(), start)
+        if result.is_in_order or not (result.is_refused or kept.read().rotates):
             return result
         async with kept.turn(alone=True):
             was_overtaken = kept.read().rotates

@@ -134,6 +134,44 @@ def test_a_cookie_that_rotates_during_the_states_is_passed_on(capturer):
         assert words(capturer.capture(site.url("/next"), storage_state=state)) == "Private /next"
 
 
+GUEST = {"Set-Cookie": "sid=gu3st-1; Path=/; HttpOnly"}
+
+
+@pytest.mark.parametrize(
+    ("status", "refusal"),
+    [
+        (404, Answer(SIGN_IN)),
+        (404, Answer(SIGN_IN, headers=GUEST)),
+        (200, Answer(SIGN_IN, headers=GUEST)),
+        (200, Answer("Not found", 404, headers=GUEST)),
+    ],
+)
+def test_a_page_refused_while_another_gets_the_new_cookie_loads_again(capturer, status, refusal):
+    has_rotated, has_refused = threading.Event(), threading.Event()
+
+    def rotate_slowly():
+        answer = site.answers["/slow"]()
+        has_rotated.set()
+        has_refused.wait(30)
+        return answer
+
+    def refuse():
+        answer = site.answers["/private"]()
+        has_refused.set()
+        return answer
+
+    with Product(refusal=refusal, rotates_every=2) as site, ThreadPoolExecutor(1) as threads:
+        site.private("/private")
+        site.private("/slow", Answer("Slow", status, delay=1))
+        site["/rotating"], site["/overtaken"] = rotate_slowly, refuse
+        capture = functools.partial(capturer.capture, storage_state={"cookies": [site.sign_in()]})
+        capture(site.url("/private"))
+        threads.submit(capture, site.url("/rotating"))
+        has_rotated.wait(30)
+        assert words(capture(site.url("/overtaken"))) == "Private /private"
+    assert site.refused == 1
+
+
 def test_a_site_that_does_not_rotate_has_several_pages_open_at_once(capturer, site):
     together, times = threading.Barrier(3, timeout=30), itertools.count(10**9)
 
