@@ -1,5 +1,7 @@
 """A page of widgets for each seed. `data-look` marks the class that each is meant to have."""
 
+import base64
+import io
 import random
 import tomllib
 from collections.abc import Sequence
@@ -10,11 +12,13 @@ from typing import Any, NamedTuple
 from faker import Faker
 from jinja2 import Environment, Template
 from markupsafe import Markup
+from PIL import Image
 
 HERE = Path(__file__).parent
 KITS = tomllib.loads((HERE / "kits.toml").read_text())
 RARE = ["switch", "radio", "checkbox", "select", "slider", "tab", "dialog", "menu"]
-RARE += ["progress_bar", "table", "text_input"]
+RARE += ["progress_bar", "table", "text_input", "video"]
+_IN_EVERY_DESIGN = {"words", "card", "video"}
 _OWN_SHARE, _OWN_SITES, _DIALOG_SHARE = 0.6, 30, 0.5
 _IN_DIALOGS = ["text_input", "text_input", "select", "checkbox", "radio", "switch", "slider"]
 _FONTS = ["Liberation Sans", "Noto Sans", "DejaVu Sans", "DejaVu Sans Condensed", "Noto Serif"]
@@ -83,7 +87,7 @@ class _Writer:
         return f'{bar}<h1 style="margin:12px 16px;font-size:1.7em">{self.words(4)}</h1>'
 
     def column(self, count: int) -> str:
-        kinds = [name for name in [*RARE, "text_input", "words"] if name != "dialog"]
+        kinds = [name for name in [*RARE, "text_input", "words", "card"] if name != "dialog"]
         return self._groups(self._rng.sample(kinds, count)) + self._buttons()
 
     def dialog(self) -> str:
@@ -91,13 +95,19 @@ class _Writer:
         return self._widget("dialog", body=self._groups(["words", *kinds]) + self._buttons())
 
     def _groups(self, kinds: Sequence[str]) -> str:
-        known = (kind for kind in kinds if kind in self._widgets or kind == "words")
+        known = (kind for kind in kinds if kind in self._widgets or kind in _IN_EVERY_DESIGN)
         return "".join(f'<div class="page-part">{self._group(kind)}</div>' for kind in known)
 
     def _group(self, kind: str) -> str:
         rng = self._rng
         if kind == "words":
             return f"<p>{self._fake.paragraph(rng.randint(1, 3))}</p>"
+        if kind == "card":
+            return self._card()
+        if kind == "video":
+            size = f"width:{rng.randint(65, 100)}%;aspect-ratio:16/9"
+            video = f'<video controls poster="{self._picture(16, 9)}" style="{size}"></video>'
+            return f'<div data-look="video" data-count="1">{video}</div>'
         if kind == "table":
             return self._widget(kind, body=self._table())
         if kind == "menu":  # with room below, so that it covers no other widget
@@ -111,6 +121,25 @@ class _Writer:
             return f'{self.words(3)}<div class="{rng.choice(["page-row", ""])}">{marks}</div>'
         count = 1 if kind == "tab" else rng.randint(1, 2)
         return "".join(f'<div class="page-part">{self._widget(kind)}</div>' for _ in range(count))
+
+    def _card(self) -> str:
+        rng = self._rng
+        picture = f'<img src="{self._picture(rng.randint(3, 5), 3)}" width={rng.randint(70, 130)}>'
+        title = f'<h3 style="margin:0;font-size:1.4em;font-weight:700">{self.words(3)}</h3>'
+        link = f'<a href="/more" style="color:#37c">{self.words(2)}</a>'
+        words = title + self._group("words") + rng.choice([link, ""])
+        way = rng.choice(["row", "row", "row-reverse", "column"])
+        style = f"display:flex;flex-direction:{way};align-items:start;gap:12px"
+        return f'<div style="{style}">{picture}<div style="flex:1">{words}</div></div>'
+
+    def _picture(self, width: int, height: int) -> str:
+        """Blurred patches of colour, as a data URL."""
+        cells = self._rng.randint(1, 3)
+        size, file = (width * cells, height * cells), io.BytesIO()
+        patches = Image.frombytes("RGB", size, self._rng.randbytes(3 * size[0] * size[1]))
+        tinted = Image.blend(patches, Image.new("RGB", size, self._fake.hex_color()), 0.6)
+        tinted.resize((width * 40, height * 40)).save(file, "jpeg")
+        return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
     def _buttons(self) -> str:
         buttons = "".join(self._widget("button") for _ in range(self._rng.randint(1, 2)))
