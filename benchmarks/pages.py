@@ -9,7 +9,10 @@ import tempfile
 import urllib.request
 from pathlib import Path
 
-_PACKAGES: dict[tuple[str, str, str], str] = {
+Packages = dict[tuple[str, str, str], str]
+"""Name, version and the site's folder, with the start of the archive's SHA-256."""
+
+_PACKAGES: Packages = {
     ("startbootstrap-agency", "7.0.12", "dist"): "bc49d5677d6fd30ee77c",
     ("startbootstrap-clean-blog", "6.0.9", "dist"): "5c65d4e2d5705e29c6a1",
     ("startbootstrap-creative", "7.0.7", "dist"): "746c2e46c5292e797358",
@@ -20,14 +23,13 @@ _PACKAGES: dict[tuple[str, str, str], str] = {
     ("sneat-bootstrap-html-admin-template-free", "1.0.0", "."): "93c4f08f8c618dc956ac",
     ("tabler-ui", "0.0.34", "dist"): "04167737bbd743dc4f50",
 }
-"""Name, version and the site's folder, with the start of the archive's SHA-256."""
 
 
-def fetch_sites(folder: Path) -> Path:
+def fetch_sites(folder: Path, packages: Packages = _PACKAGES) -> Path:
     """Unpacks those that the folder lacks."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     registry = os.environ.get("NPM_CONFIG_REGISTRY", "https://registry.npmjs.org").rstrip("/")
-    for (name, version, root), digest in _PACKAGES.items():
+    for (name, version, root), digest in packages.items():
         site = folder / name.rpartition("/")[2]
         if site.exists():
             continue

@@ -1,0 +1,1 @@
+"""The data and the training of the detectors that ship with Pagetruth."""
