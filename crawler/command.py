@@ -52,7 +52,9 @@ def option_listing(title: str, options: dict[str, Option]) -> str:
 
 
 class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
-    pass
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        """Scrapy takes any line that ends with a colon for a heading."""
+        return [line + " " * line.endswith(":") for line in super()._split_lines(text, width)]
 
 
 class OwnCommand(ScrapyCommand):

@@ -203,3 +203,9 @@ def _confinement(process):
         status["Seccomp"].strip() == "2",
         len(status["NSpid"].split()) > len(ours.split()),
     )
+
+
+def test_help_that_wraps_after_a_colon_is_not_made_a_heading(tmp_path):
+    command = [sys.executable, "-m", "pagetruth", "export", "--help"]
+    text = forking.run(command, os.environ | {"COLUMNS": "80"}, str(tmp_path)).stdout
+    assert "draw each capture instead of using its screenshot" in " ".join(text.split())
