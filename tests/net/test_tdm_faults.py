@@ -1,6 +1,7 @@
 """A tdmrep.json that cannot be read."""
 
 import asyncio
+import time
 from collections import Counter
 
 import pytest
@@ -44,9 +45,9 @@ class Host:
             raise answer
         return answer
 
-    def verdict(self):
+    def verdict(self, stale_before=0):
         try:
-            asyncio.run(self.robots.check(None, parse_url("https://a.test/")))
+            asyncio.run(self.robots.check(None, parse_url("https://a.test/"), stale_before))
         except DeferPage:
             return "deferred"
         except PageError as error:
@@ -96,3 +97,24 @@ def test_such_a_site_costs_little_for_each_further_page(fault, requests):
 
 def test_throttling_is_no_sign_that_the_file_is_absent():
     assert Host(THROTTLED, unknown=THROTTLED).verdict() == "deferred"
+
+
+@pytest.mark.parametrize("file", ["/robots.txt", TDM])
+def test_a_requeued_page_has_a_failed_file_fetched_again(file):
+    host = Host(ABSENT)
+    host.answers[file] = in_turn(FAULTS["503"])
+    assert [host.verdict() for _ in range(3)][-1] == "robots_unavailable"
+    failed_at, hits = time.time(), host.hits[file]
+    assert [host.verdict(failed_at) for _ in range(2)] == ["robots_unavailable"] * 2
+    assert host.hits[file] == hits + 1, "once for all the pages that failed before"
+    host.answers[file] = in_turn(ABSENT)
+    assert host.verdict() == "robots_unavailable"
+    assert host.verdict(time.time()) == "allowed"
+
+
+def test_a_requeued_page_waits_as_long_as_the_host_has_asked():
+    host, resting = Host(ABSENT), HttpResponse(503, [("retry-after", "600")], b"")
+    host.answers["/robots.txt"] = in_turn(FAULTS["503"], FAULTS["503"], resting)
+    assert [host.verdict() for _ in range(3)][-1] == "robots_unavailable"
+    assert host.verdict(time.time()) == "deferred"
+    assert host.hits["/robots.txt"] == 3

@@ -49,6 +49,10 @@ class _File:
     expires_at: float = 0
     outages: int = 0
     outage: str = ""
+    fetched_at: float = 0
+    """By the wall clock, to be compared with other processes' times."""
+    asked_until: float = 0
+    """The end of the pause that the host asked for."""
 
     @property
     def is_due(self) -> bool:
@@ -56,11 +60,19 @@ class _File:
 
     def keep(self, seconds: float) -> None:
         self.outages, self.expires_at = 0, time.monotonic() + seconds
+        self.fetched_at, self.asked_until = time.time(), 0
 
     def failed(self, outage: str, asked_pause: float) -> None:
         pause = [*DEFERRALS, _UNAVAILABLE_AGE][min(self.outages, len(DEFERRALS))]
         self.outages, self.outage = self.outages + 1, outage
         self.expires_at = time.monotonic() + max(pause, asked_pause)
+        self.fetched_at, self.asked_until = time.time(), time.monotonic() + asked_pause
+
+    def expire_if_older(self, than: float) -> None:
+        """It is fetched again as soon as the host allows, and one more failure is final."""
+        is_being_retried = 0 < self.outages <= len(DEFERRALS)
+        if self.fetched_at < than and not is_being_retried:
+            self.outages, self.expires_at = min(self.outages, len(DEFERRALS)), self.asked_until
 
     def check(self) -> None:
         if self.outages > len(DEFERRALS):
@@ -101,12 +113,17 @@ class Robots:
         self._respects_opt_out = respects_opt_out
         self._origins = LRUCache[str, _Origin](_MAX_ORIGINS)
 
-    async def check(self, policy: Policy, address: PageUrl) -> float:
-        """Return the Crawl-delay. Raises PageError, or DeferPage while a file is down."""
+    async def check(self, policy: Policy, address: PageUrl, stale_before: float = 0) -> float:
+        """Return the Crawl-delay. Raises PageError, or DeferPage while a file is down.
+
+        A file that was fetched before `stale_before` is fetched again.
+        """
         origin, asked_at = self._origins.setdefault(address.origin, _Origin()), time.monotonic()
         async with origin.lock:
             if origin.failure and origin.failure[0] > asked_at:  # while this page was waiting
                 raise origin.failure[1]
+            for file in (origin.robots_file, origin.tdm_file):
+                file.expire_if_older(stale_before)
             if origin.robots_file.is_due:
                 await self._refresh(origin, address, policy)
             delay = self._check_robots(origin, address)
