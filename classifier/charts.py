@@ -67,10 +67,9 @@ def bar_chart(title: str, values: Mapping[str, float]) -> str:
     largest, marks = max(values.values(), default=0) or 1, []
     for n, (name, value) in enumerate(values.items()):
         top, length = _TOP + 4 + n * step, (_WIDTH - start - 56) * value / largest
-        shown = f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
         marks += [_text(start - 8, top + step / 2 + 2, name, "end")]
         marks += [_bar(start, top, length, step - 5, BLUE)]
-        marks += [_text(start + length + 5, top + step / 2 + 2, shown, "start")]
+        marks += [_text(start + length + 5, top + step / 2 + 2, f"{value:.2f}", "start")]
     return _chart(title, marks)
 
 

@@ -39,9 +39,9 @@ class Command(ProjectCommand):
             return
         if opts.by:
             raise InputError("--by is for import. An export has everyone's labels.")
-        lines = list(export_labels(search_index.labelled(), search_index.label_history))
+        content, count = export_labels(search_index)
         try:
-            Path(opts.file).write_bytes("".join(lines).encode("utf-8"))
+            Path(opts.file).write_bytes(content)
         except OSError as error:
             raise InputError(f"Cannot write {opts.file}: {error.strerror}") from error
-        print(f"Exported {len(lines) - 1:,} labels to {printable(opts.file)}")
+        print(f"Exported {count:,} labels to {printable(opts.file)}")

@@ -1,16 +1,14 @@
 import argparse
+import sys
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
-from crawler.command import ProjectCommand, program
+from crawler.command import ProjectCommand
 from pagetruth.records.errors import StorageError
-from pagetruth.records.ids import CaptureId
+from pagetruth.records.printable import printable
 from pagetruth.store.uris import scheme_of
-
-if TYPE_CHECKING:
-    from pagetruth.store.files import FileStore
 
 
 class Command(ProjectCommand):
@@ -20,34 +18,46 @@ class Command(ProjectCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--json", action="store_true", help="as one JSON object")
+        parser.add_argument(
+            "--frontier-only",
+            action="store_true",
+            help="do not read the index, and count the outcomes of finished URLs only",
+        )
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         import msgspec
 
         from crawler.config.places import frontier_of, frontier_uri
-        from pagetruth.frontier.status import read_status
+        from pagetruth.frontier.status import NOTES, read_status
         from pagetruth.store.files import open_store
 
         store = open_store(str(settings["STORE_URI"]))
         uri = frontier_uri(settings, store)
-        # A shared frontier is read without the right to list the store.
-        is_uncrawled = not scheme_of(uri) and _has_only_added_shots(store)
-        if not (scheme_of(uri) or is_uncrawled or Path(uri).expanduser().exists()):
+        has_frontier = scheme_of(uri) or Path(uri).expanduser().exists()
+        frontier = frontier_of(settings, store)
+        try:
+            results = frontier.results() if opts.frontier_only else _results_in_index(settings)
+        except StorageError as error:  # a shared frontier can be watched without the store
+            results = frontier.results()
+            if has_frontier:
+                print(printable(f"Only finished URLs are counted. {error}"), file=sys.stderr)
+        if not (has_frontier or results):
             raise StorageError(
                 f"There is no frontier at {uri}. Crawl first, or give the crawl's STORE_URI."
             )
-        status = read_status(frontier_of(settings, store))
+        status = read_status(frontier, results)
         if opts.json:
             print(msgspec.json.encode(status).decode())
             return
-        parts = {"Failed": status.failed, "Skipped": status.skipped}
-        for name, figure in status.figures().items():
-            reasons = ", ".join(f"{reason} {n:,}" for reason, n in parts.get(name, {}).items())
-            print(f"{name:<16} {figure:>10}  {reasons}".rstrip())
-        if is_uncrawled:
-            print(f"Added shots are not counted here. `{program()} pages` lists them.")
+        notes = NOTES | {
+            name: ", ".join(f"{reason} {count:,}" for reason, count in counts.items())
+            for name, counts in [("Failed", status.failed), ("Skipped", status.skipped)]
+        }
+        for name, figure in (status.figures() | status.queue_figures()).items():
+            print(f"{name:<16} {figure:>10}  {notes.get(name, '')}".rstrip())
 
 
-def _has_only_added_shots(store: "FileStore") -> bool:
-    are_added = (bool(CaptureId.of_file(key).added) for key in store.keys("data/"))
-    return next(are_added, False) and all(are_added)
+def _results_in_index(settings: Settings) -> Counter[str]:
+    from crawler.config.places import open_dataset, open_search_index
+
+    return open_search_index(*open_dataset(settings), only_reads=True).results()

@@ -57,7 +57,7 @@ class PolitenessMiddleware(Component):
             await self._check_link(lease, page)
         while True:
             try:
-                return await self._robots.check(policy, page)
+                return await self._robots.check(policy, page, lease.refused_by if lease else 0)
             except DeferPage as deferral:
                 if lease:
                     raise

@@ -13,6 +13,7 @@ import msgspec
 from pagetruth.net.urls import PageUrl, columns_of, parse_url
 from pagetruth.net.urls.scope import Scope
 from pagetruth.records.ids import CaptureId
+from pagetruth.records.outcomes import Reason
 from pagetruth.records.record import Profile
 from pagetruth.records.states import StatePlan
 
@@ -23,6 +24,7 @@ LISTED_PRIORITY = 1.0
 """The priority of a seed. A link's priority is its parent's score, so never higher."""
 URGENT_PRIORITY = 1e12
 _LOCAL = "local:"
+_REFUSALS = {Reason.ROBOTS_UNAVAILABLE, Reason.ROBOTS_DISALLOWED, Reason.OPTED_OUT}
 
 
 class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -123,6 +125,8 @@ class Lease:
     """A stored capture from before this time must be captured again."""
     writer: str | None = None
     """The lease token of the attempt that wrote `leftover`."""
+    refused_by: float = 0
+    """If robots.txt or an opt-out ended it before it was queued again, a time just after that."""
 
     @property
     def proof(self) -> tuple[str, str]:
@@ -149,14 +153,13 @@ class Lease:
             fields["action"],
         )
         own = ("token", "failures", "crashes", "leftover", "stale_before", "writer")
-        return cls(entry, **{name: fields[name] for name in own})
+        # Redis keeps whole seconds.
+        refused_by = int(fields["dated"]) + 1 if fields["result"] in _REFUSALS else 0
+        return cls(entry, refused_by=refused_by, **{name: fields[name] for name in own})
 
     @property
     def is_local(self) -> bool:
         return self.token.startswith(_LOCAL)
-
-
-CAPTURED_RESULTS = ("fit", "unfit", "unscored")
 
 
 class PageResult(NamedTuple):

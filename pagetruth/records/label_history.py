@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label
@@ -13,6 +14,16 @@ from pagetruth.records.rows import Label
 MAX_ENTRIES = 500
 """The history is stored in the capture's row, and a DynamoDB row holds 400 kB."""
 EVERYONE = ""
+
+
+class Import(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where an imported entry came from."""
+
+    by: str
+    file: str
+    """A digest of the file's content."""
+    edits: str | None = None
+    """The id of the entry whose exported row was edited."""
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -24,6 +35,11 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     time: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
     label: Label | None = None
     undoes: str | None = None
+    settles: bool = False
+    """Its label overrules the earlier ones, which no longer make a dispute."""
+    imported: Import | None = None
+    formerly: str | None = None
+    """The name under which it was made, if its author has given another since."""
 
 
 class LabelHistory(msgspec.Struct, frozen=True):
@@ -47,27 +63,44 @@ class LabelHistory(msgspec.Struct, frozen=True):
         return msgspec.json.encode(self.entries).decode() if self.entries else None
 
     @property
-    def labels(self) -> dict[str, Label]:
-        """Each reviewer's current label, the most recent last."""
-        undone, labels = {entry.undoes for entry in self.entries}, dict[str, Label]()
-        for entry in self.entries:
-            if entry.undoes or entry.id in undone:
-                continue
-            labels.pop(entry.by, None)
+    def standing(self) -> list[Entry]:
+        """The entries that set or remove a label, and have not been undone."""
+        undone = {entry.undoes for entry in self.entries}
+        return [entry for entry in self.entries if not (entry.undoes or entry.id in undone)]
+
+    @property
+    def since_cleared(self) -> tuple[Entry, ...]:
+        """The entries that follow the last removal of everyone's labels."""
+        places = [self.entries.index(e) + 1 for e in self.standing if e.by == EVERYONE]
+        return self.entries[max(places, default=0) :]
+
+    @property
+    def current(self) -> dict[str, Entry]:
+        """The entry of each reviewer's current label, the most recent last."""
+        current = dict[str, Entry]()
+        for entry in self.standing:
+            current.pop(entry.by, None)
             if entry.label:
-                labels[entry.by] = entry.label
+                current[entry.by] = entry
             elif entry.by == EVERYONE:
-                labels.clear()
-        return labels
+                current.clear()
+        return current
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        return {by: entry.label for by, entry in self.current.items() if entry.label}
 
     @property
     def label(self) -> Label | None:
-        """The label in effect: the most recent, so a later review settles a disagreement."""
+        """The label in effect: the most recent."""
         return next(reversed(self.labels.values()), None)
 
     @property
     def is_disputed(self) -> bool:
-        return len({label.fit for label in self.labels.values()}) > 1
+        """Whether the labels disagree, from the last that settled a dispute onwards."""
+        entries = list(self.current.values())
+        start = max((n for n, entry in enumerate(entries) if entry.settles), default=0)
+        return len({entry.label.fit for entry in entries[start:] if entry.label}) > 1
 
     @property
     def is_held_out(self) -> bool:
@@ -76,7 +109,10 @@ class LabelHistory(msgspec.Struct, frozen=True):
         return bool(given and given.held_out)
 
     def with_entry(self, entry: Entry, in_time: bool = False) -> Self:
-        """Append an entry, or with `in_time` insert it by its time. Duplicates are ignored."""
+        """Append an entry, or with `in_time` insert it by its time. Duplicates are ignored.
+
+        An undo may arrive before the change that it undoes, which then has no effect.
+        """
         entries = self.entries
         if any(known.id == entry.id for known in entries):
             return self
@@ -84,9 +120,23 @@ class LabelHistory(msgspec.Struct, frozen=True):
             raise InputError(
                 f"This capture's labels have been changed {MAX_ENTRIES} times, the limit."
             )
-        if entry.undoes and not any((e.id, e.by) == (entry.undoes, entry.by) for e in entries):
-            raise InputError(f"{entry.by} has made no such change, and cannot undo another's.")
-        place = (
-            bisect.bisect(entries, entry.time, key=lambda e: e.time) if in_time else len(entries)
-        )
+        if undone := next((known for known in entries if known.id == entry.undoes), None):
+            if entry.by not in (undone.by, undone.formerly):
+                raise InputError(f"{entry.by} did not make that change, and cannot undo another's.")
+            entry = replace(entry, by=undone.by)
+        place = len(entries)
+        if in_time:
+            start = len(entries) - len(self.since_cleared)
+            place = bisect.bisect(entries, entry.time, start, key=lambda e: e.time)
         return type(self)((*entries[:place], entry, *entries[place:]))
+
+    def renamed(self, old: str, new: str) -> Self:
+        def under_new_name(entry: Entry) -> Entry:
+            if entry.imported and entry.imported.by == old:
+                entry = replace(entry, imported=replace(entry.imported, by=new))
+            if entry.by != old:
+                return entry
+            label = entry.label and replace(entry.label, by=new)
+            return replace(entry, by=new, label=label, formerly=old)
+
+        return type(self)(tuple(map(under_new_name, self.entries)))

@@ -195,11 +195,9 @@ class StateRecord(Record, kw_only=True):
 
 
 class Outline(msgspec.Struct):
-    """The few fields of a record that can be decoded without building its elements."""
+    """A record's flags, which can be decoded without building its elements."""
 
     flags: list[str]
-    screenshot: Screenshot
-    state: ScreenState | None = None
 
 
 class _Versioned(msgspec.Struct):

@@ -10,6 +10,9 @@ from pagetruth.records.outcomes import Outcome, Reason
 from pagetruth.records.record import Profile
 from pagetruth.records.states import StatePlan
 
+CAPTURED_RESULTS = ("fit", "unfit", "unscored")
+"""How a capture is counted, by its score."""
+
 
 class Score(msgspec.Struct, frozen=True):
     value: float

@@ -2,7 +2,8 @@
 
 import hashlib
 import hmac
-from urllib.parse import urlsplit
+import re
+from urllib.parse import quote, urlsplit
 
 from flask import Flask, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
@@ -12,6 +13,9 @@ from pagetruth.records.errors import InputError
 
 LEAST_TOKEN_LENGTH = 16
 _COOKIE = "pagetruth"
+_OPEN_ENDPOINTS = {"static", "sign_in", "sign_out"}
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+"""A browser reads `//` and `/\\` as the start of another host's name."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -40,6 +44,10 @@ class Access:
         app.before_request(self._check)
         app.after_request(_protect)
         app.add_url_rule("/sign-in", "sign_in", self._sign_in, methods=["POST"])
+        app.add_url_rule("/sign-out", "sign_out", _sign_out, methods=["POST"])
+        app.context_processor(
+            lambda: {"is_signed_in": self._token and self._is_known(), "asked_for": _asked_for}
+        )
 
     def _check(self) -> None:
         _refuse_other_sites()
@@ -47,7 +55,7 @@ class Access:
             # A site can point a name of its own at this machine, and so become our origin.
             if not is_loopback_name(urlsplit(f"//{request.host}").hostname):
                 abort(403, "Without a token, the app answers only to a loopback address.")
-        elif request.endpoint not in {"static", "sign_in"} and not self._is_known():
+        elif request.endpoint not in _OPEN_ENDPOINTS and not self._is_known():
             abort(401, "Give the token that the app was started with.")
 
     def _is_known(self) -> bool:
@@ -57,9 +65,27 @@ class Access:
     def _sign_in(self) -> ResponseReturnValue:
         if not _same(request.form.get("token", ""), self._token):
             abort(401, "That is not the token.")
-        response = redirect("/", 303)
-        response.set_cookie(_COOKIE, self._pass, httponly=True, samesite="Strict")
+        response = redirect(_asked_for(), 303)
+        response.set_cookie(
+            _COOKIE, self._pass, httponly=True, samesite="Strict", secure=request.is_secure
+        )
         return response
+
+
+def _sign_out() -> ResponseReturnValue:
+    response = redirect("/", 303)
+    response.delete_cookie(_COOKIE)
+    return response
+
+
+def _asked_for() -> str:
+    """Where to go after signing in, which is never another site."""
+    if request.endpoint == "sign_in":
+        path = request.form.get("next", "")
+    else:
+        query = request.query_string.decode("latin-1")
+        path = quote(request.path) + (query and f"?{query}")
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 def _same(given: str, wanted: str) -> bool:

@@ -1,12 +1,10 @@
 """Asking for captures over HTTP."""
 
-import shutil
-import tempfile
+import io
 import threading
 import time
-from pathlib import Path
 
-from flask import Blueprint, Response, abort, request, url_for
+from flask import Blueprint, Response, abort, url_for
 from werkzeug.exceptions import TooManyRequests
 
 from pagetruth.frontier.rows import is_current
@@ -19,8 +17,9 @@ from pagetruth.records.values import duration, number
 from pagetruth.records.viewports import viewport_named
 from pagetruth.seeds import SeedList
 from pagetruth.store.files import MissingFileError
-from pagetruth.store.versions import newest_version
+from pagetruth.store.versions import latest_capture, newest_version
 from pagetruth.web.answers import Job, Upload, json_answer
+from pagetruth.web.api_input import parameters, query_parameters, seed_list
 from pagetruth.web.dataset import dataset
 from pagetruth.web.jobs import job_service
 
@@ -40,21 +39,20 @@ _waiters = threading.Semaphore(MAX_WAITERS)
 
 @routes.post("/capture")
 def capture() -> Response:
-    if unknown := sorted(set(request.args).difference(CAPTURE_PARAMETERS)):
-        abort(400, f"There is no parameter {unknown[0][:40]!r}. Percent-encode any & in the URL.")
+    given = parameters(CAPTURE_PARAMETERS)
     try:
-        address = parse_url(request.args.get("url", "").strip() or abort(400, "Give ?url=."))
+        address = parse_url(given.get("url", "").strip() or abort(400, "Give ?url=."))
     except BadUrlError as error:
         abort(400, f"The address {error}.")
     if refusal := refuse_loopback(address.hostname, job_service().config.allowed_networks):
         abort(403, refusal)
-    viewport = viewport_named(request.args.get("viewport", "desktop").lower(), "viewport").name
-    wait, refresh = _wait(DEFAULT_WAIT), request.args.get("refresh")
+    viewport = viewport_named(given.get("viewport", "desktop").lower(), "viewport").name
+    wait, refresh = _wait(given, DEFAULT_WAIT), given.get("refresh")
     stale_before = time.time() - duration("refresh", refresh) if refresh else 0
-    states = state_plan(request.args.to_dict())
+    states = state_plan(given)
 
     frontier, job_id = job_service().frontier, CaptureId.of(address.key, viewport).page
-    page = newest_version(job_service().index, job_id)
+    page = latest_capture(job_service().index, job_id)
     if page and page.score and is_current(page.row, stale_before, states):
         return _ended(job_id, page)
     if frontier.urgent() >= MAX_BACKLOG:
@@ -67,19 +65,13 @@ def capture() -> Response:
 
 @routes.get("/jobs/<job_id>")
 def job(job_id: str) -> Response:
-    return _awaited(job_id, _wait(0))
+    return _awaited(job_id, _wait(query_parameters(["wait"]), 0))
 
 
 @routes.post("/lists")
 def upload_list() -> Response:
-    is_form = request.mimetype == "multipart/form-data"
-    file = next(iter(request.files.values()), None) if is_form else None
-    with tempfile.NamedTemporaryFile() as copy:
-        shutil.copyfileobj(file.stream if file else request.stream, copy)
-        copy.flush()
-        with Path(copy.name).open("rb") as sent:
-            SeedList("that was sent", file=sent)  # refuses what no worker could read
-        content = Path(copy.name).read_bytes()
+    content = seed_list()
+    SeedList("that was sent", file=io.BytesIO(content))  # refuses what no worker could read
     folder = job_service().drop_folder
     if len(folder.pending()) >= MAX_WAITING_LISTS:
         raise TooManyRequests(
@@ -99,8 +91,8 @@ def list_report(name: str) -> Response:
     return _accepted(Upload(name, "waiting", {"report": link}), link)
 
 
-def _wait(default: float) -> float:
-    return number("wait", request.args.get("wait", default), float, 0, LONGEST_WAIT)
+def _wait(given: dict[str, str], default: float) -> float:
+    return number("wait", given.get("wait", default), float, 0, LONGEST_WAIT)
 
 
 def _awaited(job_id: str, wait: float) -> Response:

@@ -8,12 +8,13 @@ import posixpath
 import msgspec
 from flask import Blueprint, Response, abort
 
-from pagetruth.records.record import decode_outline, decode_record, encode_record
+from pagetruth.records.record import decode_record, encode_record
 from pagetruth.records.states import state_name
 from pagetruth.records.trajectories import screen_name
-from pagetruth.store.batch import in_threads
 from pagetruth.store.captures import decode_image, key_beside, load_html
+from pagetruth.web.answers import json_answer
 from pagetruth.web.dataset import dataset
+from pagetruth.web.states import summarise_states
 
 routes = Blueprint("captures", __name__, url_prefix="/pages/<page_id>")
 
@@ -32,11 +33,9 @@ def screenshot(page_id: str, state: int | None = None, screen: int | None = None
 
 @routes.get("/states")
 def states(page_id: str) -> Response:
-    """How each was reached, and the size of its picture."""
     row = dataset().capture(page_id).row
     keys = [_key_of(row.record, page_id, number + 1) for number in range(row.states or 0)]
-    found = list(in_threads(decode_outline, in_threads(dataset().store.get, keys)))
-    return Response(msgspec.json.encode(found), mimetype="application/json", headers=_UNCHANGING)
+    return json_answer(summarise_states(dataset().store, keys))
 
 
 @routes.get("/trajectories")
@@ -64,9 +63,12 @@ def record(page_id: str, state: int | None = None, screen: int | None = None) ->
 
 
 @routes.get("/html")
-def html(page_id: str) -> Response:
+@routes.get("/states/<int:state>/html")
+@routes.get("/screens/<int:screen>/html")
+def html(page_id: str, state: int | None = None, screen: int | None = None) -> Response:
     """As text. Served as HTML, a stranger's page would run with the app's rights."""
-    store, key = dataset().store, dataset().capture(page_id).row.record or ""
+    store = dataset().store
+    key = _key_of(dataset().capture(page_id).row.record, page_id, state, screen)
     return Response(load_html(store, key, decode_record(store.get(key))), mimetype="text/plain")
 
 

@@ -1,13 +1,14 @@
 """The store and the search index that the app shows."""
 
 import logging
+import shlex
 import threading
 import time
+from collections.abc import Mapping
 from typing import Self
 
 from flask import abort, current_app
 
-from classifier import charts
 from pagetruth.records.errors import DamagedCaptureError, PagetruthError
 from pagetruth.records.record import decode_outline
 from pagetruth.records.rows import IndexedPage
@@ -18,26 +19,20 @@ from pagetruth.store.index.totals import Totals
 logger = logging.getLogger("pagetruth.serve")
 
 _REFRESH_SECONDS = 10
-_QUICK_SECONDS = 0.05
+_FEW_ROWS = 10_000
 _MOST_BUSY_SHARE = 0.05
 _FLAGS_AT_ONCE = 50
 
 
-class Overview:
-    def __init__(self, totals: Totals) -> None:
-        self.totals = totals
-        self.charts = [
-            charts.score_distribution({"": totals.scores}, totals.sampled_every),
-            charts.score_by_element_count(totals.scores, totals.elements),
-            charts.bar_chart("Why captures are unfit", dict(totals.reasons.most_common())),
-            charts.bar_chart("Captures by viewport", dict(totals.viewports.most_common(10))),
-        ]
-
-
 class ServedDataset:
-    def __init__(self, store: FileStore, search_index: SearchIndex) -> None:
+    """`places` are the settings, beside STORE_URI, that a command needs to find the dataset."""
+
+    def __init__(
+        self, store: FileStore, search_index: SearchIndex, places: Mapping[str, str] | None = None
+    ) -> None:
         self.store = store
         self.search_index = search_index
+        self._places = places or {}
         self._count()
 
     def kept_fresh(self) -> Self:
@@ -45,11 +40,17 @@ class ServedDataset:
         threading.Thread(target=self._read_flags_for_ever, daemon=True).start()
         return self
 
-    def overview(self) -> Overview:
-        """Current totals if counting is quick, and otherwise the last ones counted."""
-        if self._counting_seconds < _QUICK_SECONDS:
+    def totals(self) -> Totals:
+        """Current if the index is small, and otherwise the last ones counted."""
+        if self._totals.captures + self._totals.results.total() < _FEW_ROWS:
             self._count()
-        return self._overview
+        return self._totals
+
+    def command(self, words: str) -> str:
+        """The command line that runs this command on the dataset."""
+        places = {"STORE_URI": self.store.location, **self._places}
+        options = (f"-s {name}={shlex.quote(value)}" for name, value in places.items())
+        return " ".join(["pagetruth", words, *options])
 
     def capture(self, page_id: str) -> IndexedPage:
         page = self.search_index.get(page_id)
@@ -57,7 +58,7 @@ class ServedDataset:
 
     def _count(self) -> None:
         started = time.monotonic()
-        self._overview = Overview(self.search_index.totals())
+        self._totals = self.search_index.totals()
         self._counting_seconds = time.monotonic() - started
 
     def _refresh_for_ever(self) -> None:

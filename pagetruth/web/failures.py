@@ -1,6 +1,8 @@
-"""The URLs that have no capture, and queueing them again."""
+"""The URLs whose last attempt failed or was skipped, and queueing them again."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from http import HTTPStatus
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -9,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.outcomes import Outcome, Reason
 from pagetruth.records.rows import IndexedPage
+from pagetruth.store.index.outcomes import FailureSearch
 from pagetruth.web.dataset import dataset
 from pagetruth.web.jobs import job_service
 from pagetruth.web.query import QueryArgs
@@ -24,20 +27,31 @@ _GROUPS = {
     **{reason.value: [reason.value] for reason in Reason},
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_NOT_REQUEUED = {
+    "open": "already in the queue",
+    "postponed": "set aside until a login is renewed or the scorer answers",
+    "unknown": "not in this frontier; only a seed list can add them",
+}
 
 
 @routes.get("/failures")
 def page() -> str:
-    filters = QueryArgs()
-    found = dataset().search_index.failures(*_chosen(filters), filters.before, _PAGE_SIZE + 1)
+    filters, search_index = QueryArgs(), dataset().search_index
+    search = _search(filters)
+    found = search_index.failures(search, filters.before, _PAGE_SIZE + 1)
     pages = list(found.values())[:_PAGE_SIZE]
+    others = replace(search, has_capture=not search.has_capture)
     return render_template(
         "failures.html",
         pages=pages,
+        search=search,
+        count=search_index.count_failures(search),
+        others=search_index.count_failures(others),
         queued=_queued_among(pages),
         requeued=filters.number("requeued"),
+        not_requeued={why: filters.number(name) for name, why in _NOT_REQUEUED.items()},
         given=filters.given,
-        counts=dataset().overview().totals.failures,
+        counts=dataset().totals().results,
         phrases=_PHRASES,
         paging=filters.paging(list(found), _PAGE_SIZE),
     )
@@ -46,29 +60,38 @@ def page() -> str:
 @routes.post("/failures")
 def requeue() -> ResponseReturnValue:
     """Requeue the failure in `id`, or all that match the query's filters."""
-    filters, frontier, search_index = QueryArgs(), job_service().frontier, dataset().search_index
+    filters = QueryArgs()
     if "id" in request.form:
-        failed = search_index.get(request.form["id"])
+        failed = dataset().search_index.get(request.form["id"])
         if not (failed and failed.row.reason):
             abort(404, "That URL has no failure now. It may have been captured since.")
-        count = frontier.requeue([failed.row.capture_id.page])
+        counts = _requeue([failed])
     else:
-        count = sum(
-            frontier.requeue(p.row.capture_id.page for p in batch) for batch in _all(filters)
-        )
-    kept = {name: filters.given.get(name) for name in ("reason", "site", "before")}
-    return redirect(url_for(".page", requeued=count, **kept), 303)  # type: ignore[arg-type]
+        counts = sum(map(_requeue, _all(_search(filters))), Counter[str]())
+    kept = {name: filters.given.get(name) for name in ("reason", "site", "captured", "before")}
+    return redirect(url_for(".page", **{"requeued": 0, **counts, **kept}), 303)  # type: ignore[arg-type]
 
 
-def _chosen(filters: QueryArgs) -> tuple[list[str], str]:
-    return _GROUPS[filters.choice("reason", _GROUPS, "failed")], filters.site()
+def _search(filters: QueryArgs) -> FailureSearch:
+    reasons = _GROUPS[filters.choice("reason", _GROUPS, "failed")]
+    place, _ = filters.place(dataset().search_index)
+    return FailureSearch(reasons, place, has_capture=bool(filters.switch("captured")))
 
 
-def _all(filters: QueryArgs) -> Iterator[list[IndexedPage]]:
+def _all(search: FailureSearch) -> Iterator[list[IndexedPage]]:
     before = None
-    while batch := dataset().search_index.failures(*_chosen(filters), before, _BATCH):
+    while batch := dataset().search_index.failures(search, before, _BATCH):
         yield list(batch.values())
         before = min(batch)
+
+
+def _requeue(pages: list[IndexedPage]) -> Counter[str]:
+    """How many were requeued, and how many not for each of _NOT_REQUEUED."""
+    frontier, ids = job_service().frontier, [page.row.capture_id.page for page in pages]
+    requeued = frontier.requeue(ids)
+    states = Counter(map(frontier.state_of, ids if requeued < len(ids) else ()))
+    counts = Counter(requeued=requeued, postponed=states["postponed"], unknown=states[None])
+    return counts + Counter(open=len(ids) - counts.total())
 
 
 def _queued_among(pages: list[IndexedPage]) -> set[str]:

@@ -2,64 +2,67 @@
 
 import contextlib
 import csv
+import hashlib
 import io
 import itertools
-import re
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import IO
+from typing import IO, cast
 
 import msgspec
 
 from pagetruth.net.urls import BadUrlError, parse_url
 from pagetruth.records.errors import InputError
 from pagetruth.records.ids import CaptureId
-from pagetruth.records.label_history import LabelHistory
+from pagetruth.records.label_history import Import, LabelHistory
 from pagetruth.records.outcomes import Reason
 from pagetruth.records.printable import printable
-from pagetruth.records.rows import IndexedPage, Unfit
+from pagetruth.records.rows import IndexedPage
 from pagetruth.seeds import SeedOptions
 from pagetruth.seeds.containers import DAMAGE, Sheet, Text, unpack
 from pagetruth.seeds.formulas import as_text, without_marks
 from pagetruth.seeds.limits import too_much
 from pagetruth.seeds.rows import Row, number_rows, split_lines, within_width
 from pagetruth.store.index.search_index import SearchIndex
-from pagetruth.web.label_merging import MAX_NAME_LENGTH, Effect, ImportedRow, checked_time, merged
+from pagetruth.web.label_merging import Effect, Merge
+from pagetruth.web.label_rows import MAX_NAME_LENGTH, ImportedRow, as_name, read_row
 
-COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out"]
+COLUMNS = ["id", "url", "viewport", "label", "reason", "by", "time", "held_out", "settles"]
 MAX_LINES, MAX_PROBLEMS = 2_000_000, 100_000
-_TRUE = {"fit", "true", "yes", "y"}
-_FALSE = {"unfit", "false", "no", "n"}
 _HEADER_WITHIN = 20
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
-def export_labels(
-    pages: Iterable[IndexedPage], history_of: Callable[[str], LabelHistory] | None = None
-) -> Iterator[str]:
-    """With `history_of`, a line for each person's label, and otherwise for the one that counts."""
-    yield ",".join(COLUMNS) + "\r\n"
-    for page in pages:
-        row = page.row
-        for label in (
-            history_of(row.id).labels.values() if history_of else filter(None, [page.label])
-        ):
-            verdict, line = "fit" if label.fit else "unfit", io.StringIO()
+def export_labels(search_index: SearchIndex) -> tuple[bytes, int]:
+    """The file, and its number of rows: one for each person's label."""
+    file, count = io.StringIO(), 0
+    writer = csv.writer(file)
+    writer.writerow(COLUMNS)
+    for row in (page.row for page in search_index.labelled()):
+        history = search_index.label_history(row.id)
+        for label, entry in zip(history.labels.values(), history.current.values(), strict=True):
+            verdict = "fit" if label.fit else "unfit"
             about = [row.id, row.url, row.viewport, verdict, label.reason or "", label.by]
-            when = label.time.isoformat()
-            csv.writer(line).writerow([*map(as_text, about), when, int(label.held_out)])
-            yield line.getvalue()
+            switches = int(label.held_out), int(entry.settles)
+            writer.writerow([*map(as_text, about), label.time.isoformat(), *switches])
+            count += 1
+    text = file.getvalue()
+    # Excel reads UTF-8 only after a byte order mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig"), count
 
 
 @dataclass
 class ImportResult:
-    labels: int = 0
-    """The number of rows accepted, whatever their effect."""
     problems: list[str] = field(default_factory=list)
     effects: Counter[Effect] = field(default_factory=Counter)
+
+    @property
+    def labels(self) -> int:
+        """The number of rows accepted, whatever their effect."""
+        return self.effects.total()
 
     @property
     def summary(self) -> str:
@@ -69,26 +72,26 @@ class ImportResult:
 
 def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> ImportResult:
     """A bad row is reported, and the rest go on. No later label in the store is lost."""
-    result, problems, importer = ImportResult(), dict[int, str](), importer[:MAX_NAME_LENGTH]
+    result, problems = ImportResult(), dict[int, str]()
+    digest = hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+    source = Import(by=importer[:MAX_NAME_LENGTH], file=digest[:12])
+    file.seek(0)
     # The rows wait on disk, since the last may contradict the first.
     with contextlib.closing(sqlite3.connect("")) as rows:
-        rows.execute("CREATE TABLE rows (line, id, site, author, given)")
+        rows.execute("CREATE TABLE rows (line, id, site, given)")
         try:
-            _read(file, search_index, importer, rows, problems)
+            _read(file, search_index, rows, problems)
             failure = None
         except (InputError, *DAMAGE) as error:
             failure = error
-        ordered = rows.execute("SELECT * FROM rows ORDER BY id, author, line")
-        for (page_id, site, _), group in itertools.groupby(ordered, lambda row: row[1:4]):
-            own = {row[0]: msgspec.json.decode(row[4], type=ImportedRow) for row in group}
-            contradictions = _contradictions(own)
-            problems |= contradictions
-            for line in sorted(own.keys() - contradictions, key=lambda n: own[n].time or _LAST):
-                try:
-                    result.effects[_apply(search_index, page_id, site, own[line], importer)] += 1
-                    result.labels += 1
-                except (ValueError, InputError) as error:
-                    problems[line] = str(error)
+        ordered = rows.execute("SELECT * FROM rows ORDER BY id, line")
+        for (page_id, site), group in itertools.groupby(ordered, lambda row: row[1:3]):
+            given = {row[0]: msgspec.json.decode(row[3], type=ImportedRow) for row in group}
+            problems |= _contradictions(given, source.by)
+            sound = {line: row for line, row in given.items() if line not in problems}
+            effects, refusals = _apply(search_index, page_id, site, sound, source)
+            result.effects.update(effects)
+            problems |= refusals
     if failure:
         done = f" Before that, {result.labels:,} were imported." if result.labels else ""
         raise InputError(printable(f"Cannot import the labels: {failure}.{done}")) from failure
@@ -97,11 +100,7 @@ def import_labels(file: IO[bytes], search_index: SearchIndex, importer: str) -> 
 
 
 def _read(
-    file: IO[bytes],
-    search_index: SearchIndex,
-    importer: str,
-    rows: sqlite3.Connection,
-    problems: dict[int, str],
+    file: IO[bytes], search_index: SearchIndex, rows: sqlite3.Connection, problems: dict[int, str]
 ) -> None:
     content = unpack(file, SeedOptions())
     for line, cells in _records(content):
@@ -109,36 +108,47 @@ def _read(
             first = "Line {}: {}".format(*min(problems.items()))
             raise InputError(f"it has {MAX_PROBLEMS:,} bad rows or more. The first is {first}")
         try:
-            row, given = _find(cells, search_index).row, _given(cells)
+            row, given = _find(cells, search_index).row, read_row(cells)
         except ValueError as error:
             problems[line] = f"{error}{_doubt(content, cells)}"
         else:
-            values = line, row.id, row.site, given.by or importer, msgspec.json.encode(given)
-            rows.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
+            values = line, row.id, row.site, msgspec.json.encode(given)
+            rows.execute("INSERT INTO rows VALUES (?, ?, ?, ?)", values)
 
 
-def _contradictions(own: dict[int, ImportedRow]) -> dict[int, str]:
-    """Among one person's rows for one capture. With times that differ, they are a history."""
-    times = [given.time for given in own.values()]
-    firsts = {(g.fit, g.reason, bool(g.held_out)): line for line, g in reversed(own.items())}
-    if len(firsts) == 1 or (all(times) and len(set(times)) == len(times)):
-        return {}
-    first, second = sorted(firsts.values())[:2]
-    return dict.fromkeys(own, f"lines {first} and {second} contradict each other")
+def _contradictions(rows: dict[int, ImportedRow], importer: str) -> dict[int, str]:
+    """Among each person's rows for one capture. With times that differ, they are a history."""
+    by_author, found = defaultdict[str, dict[int, ImportedRow]](dict), dict[int, str]()
+    for line, row in rows.items():
+        by_author[row.by or importer][line] = row
+    for own in by_author.values():
+        times = [row.time for row in own.values()]
+        firsts = {(r.fit, r.reason, bool(r.held_out)): line for line, r in reversed(own.items())}
+        if len(firsts) > 1 and not (all(times) and len(set(times)) == len(times)):
+            first, second = sorted(firsts.values())[:2]
+            found |= dict.fromkeys(own, f"lines {first} and {second} contradict each other")
+    return found
 
 
 def _apply(
-    search_index: SearchIndex, page_id: str, site: str, given: ImportedRow, importer: str
-) -> Effect:
-    effect, is_held_out = Effect.UNCHANGED, search_index.queue.is_held_out(site)
+    search_index: SearchIndex, page_id: str, site: str, rows: dict[int, ImportedRow], source: Import
+) -> tuple[list[Effect], dict[int, str]]:
+    """The effects of one capture's rows, and the reasons for those refused."""
+    effects, refusals = list[Effect](), dict[int, str]()
+    is_held_out = search_index.queue.is_held_out(site)
 
     def change(history: LabelHistory) -> LabelHistory:
-        nonlocal effect
-        history, effect = merged(history, given, importer, is_held_out)
-        return history
+        nonlocal effects, refusals
+        effects, refusals, merge = [], {}, Merge(history, rows.values(), source, is_held_out)
+        for line in sorted(rows, key=lambda n: rows[n].time or _LAST):
+            try:
+                effects.append(merge.apply(rows[line]))
+            except (ValueError, InputError) as error:
+                refusals[line] = str(error)
+        return merge.history
 
     search_index.change_labels(page_id, change)
-    return effect
+    return effects, refusals
 
 
 def _records(content: Text | Sheet) -> Iterator[tuple[int, dict[str, str]]]:
@@ -160,7 +170,8 @@ def _records(content: Text | Sheet) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _find_header(rows: Iterator[Row]) -> list[str] | None:
-    for names in map(_names, itertools.islice(rows, _HEADER_WITHIN)):
+    for row in itertools.islice(rows, _HEADER_WITHIN):
+        names = list(map(as_name, row.cells))
         if "label" in names and {"id", "url"} & set(names):
             return names
     return None
@@ -170,10 +181,6 @@ def _doubt(content: Text | Sheet, cells: dict[str, str]) -> str:
     if isinstance(content, Text) and content.is_legacy and not cells.get("url", "").isascii():
         return f" (the encoding was guessed to be {content.encoding}; save the file as UTF-8)"
     return ""
-
-
-def _names(row: Row) -> list[str]:
-    return [re.sub(r"\W+", "_", cell.strip().lower()) for cell in row.cells]
 
 
 def _find(cells: dict[str, str], search_index: SearchIndex) -> IndexedPage:
@@ -192,38 +199,3 @@ def _find(cells: dict[str, str], search_index: SearchIndex) -> IndexedPage:
     if not (page and (page.row.record or page.row.reason is Reason.DAMAGED)):
         raise ValueError("this store has no such capture")
     return page
-
-
-def _given(cells: dict[str, str]) -> ImportedRow:
-    verdict = cells.get("label", "").lower()
-    reason = re.sub(r"\W+", "_", cells.get("reason", "").lower())
-    fit, held_out = _truth(verdict), _truth(cells.get("held_out", "").lower())
-    if fit is None:
-        raise ValueError(f"the label is {verdict[:40]!r}, not fit or unfit")
-    if held_out is None and cells.get("held_out"):
-        raise ValueError(f"held_out is {cells['held_out'][:40]!r}, not 1 or 0")
-    if reason and not fit and reason not in list(Unfit):
-        raise ValueError(f"the reason is {reason[:40]!r}, not one of {', '.join(Unfit)}")
-    try:
-        time = datetime.fromisoformat(cells["time"]) if cells.get("time") else None
-    except ValueError:
-        raise ValueError(
-            "the time is not like 2026-01-31T12:00:00Z; write it so, or empty it"
-        ) from None
-    return ImportedRow(
-        fit=fit,
-        reason=Unfit(reason) if reason and not fit else None,
-        by=cells.get("by", "")[:MAX_NAME_LENGTH] or None,
-        time=time and checked_time(time if time.tzinfo else time.replace(tzinfo=UTC)),
-        held_out=held_out,
-    )
-
-
-def _truth(cell: str) -> bool | None:
-    """A word, or 1 or 0 in any of a spreadsheet's number formats."""
-    if cell in _TRUE | _FALSE:
-        return cell in _TRUE
-    try:
-        return {1.0: True, 0.0: False}.get(float(cell.replace(",", ".")))
-    except ValueError:
-        return None

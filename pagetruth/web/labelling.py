@@ -2,7 +2,7 @@
 
 import getpass
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from flask import Blueprint, Response, abort, render_template, request
@@ -10,17 +10,16 @@ from flask import Blueprint, Response, abort, render_template, request
 from pagetruth.records.label_history import EVERYONE, Entry, LabelHistory
 from pagetruth.records.rows import Label, Unfit
 from pagetruth.web.answers import json_answer
+from pagetruth.web.api_input import json_body
 from pagetruth.web.dataset import dataset
 from pagetruth.web.label_files import export_labels, import_labels
-from pagetruth.web.label_merging import MAX_NAME_LENGTH, checked_time
+from pagetruth.web.label_rows import MAX_NAME_LENGTH, checked_time
 
 routes = Blueprint("labelling", __name__)
 
 RANDOM_EVERY = 5
 CLAIM_SECONDS = 300
 _MAX_SKIPPED = 10_000
-_MAX_JSON_BYTES = 5_000_000
-Body = TypeVar("Body")
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 _Token = Annotated[str, msgspec.Meta(min_length=1, max_length=40)]
 
@@ -41,6 +40,7 @@ class _Verdict(msgspec.Struct):
     by: _Name
     reason: Unfit | None = None
     held_out: bool = False
+    settles: bool = False
     time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
     """Given only to put an earlier label back."""
     entry: _Token | None = None
@@ -52,9 +52,14 @@ class _Undo(msgspec.Struct):
     undoes: _Token
 
 
+class _Renaming(msgspec.Struct):
+    old: _Name
+    new: _Name
+
+
 @routes.post("/api/queue")
 def next_in_queue() -> Response:
-    asked, search_index = _body(_Turn), dataset().search_index
+    asked, search_index = json_body(_Turn), dataset().search_index
     queue, labeller = search_index.queue, asked.labeller
     if labeller and asked.leaving:
         search_index.claim(asked.leaving, labeller, 0)
@@ -97,7 +102,7 @@ def set_label(page_id: str) -> Response:
             search_index.change_labels(page_id, lambda h: h.with_entry(removal)).label
         )
 
-    verdict = _body(_Verdict)
+    verdict = json_body(_Verdict)
     try:
         time = checked_time(verdict.time) if verdict.time else datetime.now(UTC)
     except ValueError as error:
@@ -112,7 +117,7 @@ def set_label(page_id: str) -> Response:
             time=time,
             held_out=is_held_out or history.is_held_out,
         )
-        return history.with_entry(_entry(verdict.entry, by=label.by, label=label))
+        return history.with_entry(_entry(verdict.entry, label.by, label, verdict.settles))
 
     return json_answer(search_index.change_labels(page_id, labelled).label)
 
@@ -120,17 +125,22 @@ def set_label(page_id: str) -> Response:
 @routes.post("/api/pages/<page_id>/label/undo")
 def undo(page_id: str) -> Response:
     dataset().capture(page_id)
-    given = _body(_Undo)
+    given = json_body(_Undo)
     entry = Entry(id=f"undo-{given.undoes}", by=given.by, undoes=given.undoes)
     return _described(dataset().search_index.change_labels(page_id, lambda h: h.with_entry(entry)))
 
 
+@routes.post("/api/rename")
+def rename() -> Response:
+    names = json_body(_Renaming)
+    return json_answer({"captures": dataset().search_index.rename(names.old, names.new)})
+
+
 @routes.get("/labels.csv")
 def download() -> Response:
-    search_index = dataset().search_index
-    lines = export_labels(search_index.labelled(), search_index.label_history)
+    content, _ = export_labels(dataset().search_index)
     headers = {"Content-Disposition": "attachment; filename=labels.csv"}
-    return Response(lines, mimetype="text/csv", headers=headers)
+    return Response(content, mimetype="text/csv", headers=headers)
 
 
 @routes.post("/labels.csv")
@@ -141,21 +151,12 @@ def upload() -> str:
     return render_template("imported.html", imported=imported)
 
 
-def _entry(name: str | None, by: str, label: Label | None = None) -> Entry:
-    entry = Entry(by=by, label=label)
+def _entry(name: str | None, by: str, label: Label | None = None, settles: bool = False) -> Entry:
+    entry = Entry(by=by, label=label, settles=settles)
     return msgspec.structs.replace(entry, id=name) if name else entry
 
 
 def _described(history: LabelHistory) -> Response:
     own = {"labels": list(history.labels.values()), "disputed": history.is_disputed}
+    own["settled_by"] = [by for by, entry in history.current.items() if entry.settles]
     return json_answer({"label": history.label, "history": history.entries} | own)
-
-
-def _body(kind: type[Body]) -> Body:
-    if not request.is_json:
-        abort(415, "Send JSON.")
-    request.max_content_length = _MAX_JSON_BYTES
-    try:
-        return msgspec.json.decode(request.get_data(), type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        abort(400, str(error))

@@ -3,8 +3,9 @@
 from flask import Blueprint, Response, render_template
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from pagetruth.frontier.status import read_status
+from pagetruth.frontier.status import NOTES, Status, read_status
 from pagetruth.web.answers import json_answer
+from pagetruth.web.dataset import dataset
 from pagetruth.web.jobs import job_service
 
 routes = Blueprint("monitoring", __name__)
@@ -12,20 +13,20 @@ routes = Blueprint("monitoring", __name__)
 
 @routes.get("/status")
 def page() -> str:
-    now = read_status(job_service().frontier)
+    now = _status()
     rates = [(worker.name, worker.captured_per_minute) for worker in now.workers]
-    return render_template("status.html", status=now, rates=rates)
+    return render_template("status.html", status=now, rates=rates, notes=NOTES)
 
 
 @routes.get("/api/status")
 def status() -> Response:
-    return json_answer(read_status(job_service().frontier))
+    return json_answer(_status())
 
 
 @routes.get("/metrics")
 def metrics() -> Response:
-    """Only gauges: a page that is queued again leaves the count it was in."""
-    now, registry = read_status(job_service().frontier), CollectorRegistry()
+    """Only gauges: a page that is tried again may leave the count it was in."""
+    now, registry = _status(), CollectorRegistry()
     states = {s: getattr(now, s) for s in ("waiting", "leased", "done", "postponed")}
     for name, meaning, label, values in [
         ("urls", "URLs in the frontier", "state", states),
@@ -45,3 +46,7 @@ def metrics() -> Response:
         if value is not None:
             Gauge(f"pagetruth_{name}", meaning, registry=registry).set(value)
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+
+
+def _status() -> Status:
+    return read_status(job_service().frontier, dataset().totals().results)

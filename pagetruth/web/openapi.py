@@ -55,13 +55,18 @@ def _paths() -> dict[str, Any]:
         f"Capture a URL ahead of the queue, and by default wait {api.DEFAULT_WAIT} s for it",
         _JOB_ANSWERS,
         {403: "A loopback address", 429: f"{api.MAX_BACKLOG} requests are waiting"},
-        _parameter("url", "A URL or a domain") | {"required": True},
+        _parameter("url", "A URL or a domain. It is required, here or in the body"),
         _parameter("viewport", "desktop, tablet, mobile or WIDTHxHEIGHT"),
         _parameter("refresh", "Capture again if the last capture is older, such as 7d or 0s"),
         _parameter("states", "all, none, or some of scroll, open and hover"),
         _parameter("states_per_page", "The most states to take", "integer"),
         wait,
     )
+    fields = {each["name"]: each["schema"] for each in capture["parameters"]}
+    body = {"schema": {"type": "object", "properties": fields, "additionalProperties": False}}
+    capture["requestBody"] = {
+        "content": {"application/json": body, "application/x-www-form-urlencoded": body}
+    }
     upload = _operation(
         "Put a seed list in the drop folder",
         _LIST_ANSWERS,
@@ -69,7 +74,11 @@ def _paths() -> dict[str, Any]:
     )
     form = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
     upload["requestBody"] = {
-        "content": {"application/octet-stream": {}, "multipart/form-data": {"schema": form}}
+        "content": {
+            "application/octet-stream": {},
+            "application/json": {"schema": {"type": "array", "items": {"type": "string"}}},
+            "multipart/form-data": {"schema": form},
+        }
     }
     in_path, missing = {"in": "path", "required": True}, {404: "There is none of that name"}
     job_id, name = _parameter("job_id", "A job") | in_path, _parameter("name", "A list") | in_path

@@ -7,6 +7,12 @@ from urllib.parse import urlencode
 from flask import abort, request
 
 from pagetruth.net.urls import BadUrlError, PageUrl, parse_url
+from pagetruth.records.ids import page_hash
+from pagetruth.records.rows import IndexedPage
+from pagetruth.store.index.search import Place
+from pagetruth.store.index.search_index import SearchIndex
+
+_YES_OR_NO = {"yes": True, "no": False}
 
 
 class QueryArgs:
@@ -27,16 +33,23 @@ class QueryArgs:
             abort(400, f"The filter {name} must be one of {', '.join(choices)}.")
         return self.given.get(name, default)
 
-    def address(self) -> PageUrl | None:
-        """The `site` argument, which may be a whole URL."""
-        try:
-            return parse_url(self.given.get("site", ""))
-        except BadUrlError:
-            return None
+    def switch(self, name: str) -> bool | None:
+        return _YES_OR_NO.get(self.choice(name, _YES_OR_NO))
 
-    def site(self) -> str:
-        address = self.address()
-        return address.site if address else self.given.get("site", "")
+    def place(self, search_index: SearchIndex) -> tuple[Place, list[IndexedPage]]:
+        """What the `site` argument means: a URL, a site or a part of a name. Also a URL's rows."""
+        text = self.given.get("site", "").lower()
+        try:
+            address = parse_url(self.given.get("site", ""))
+        except BadUrlError:
+            address = None
+        if address and (address.rest != "/" or not address.scheme_guessed):
+            rows = _rows_of(address, search_index)
+            return Place([page.row.id for page in rows], address.site), rows
+        site = address.site if address else text
+        if search_index.has_site(site):
+            return Place(site=site), []
+        return Place(site=site.removeprefix("www."), is_part=True), []
 
     @property
     def before(self) -> int:
@@ -53,3 +66,9 @@ class QueryArgs:
             "first": link(None) if self.before else None,
             "next": link(positions[size - 1]) if len(positions) > size else None,
         }
+
+
+def _rows_of(address: PageUrl, search_index: SearchIndex) -> list[IndexedPage]:
+    plain = address.without_noise()
+    urls = {address.url, *(plain._replace(scheme=scheme).url for scheme in ("http", "https"))}
+    return search_index.of_url(page_hash(address.key), urls)

@@ -1,12 +1,13 @@
 """The pages that show captures."""
 
 import getpass
+from collections import Counter
 
-from flask import Blueprint, Response, abort, render_template
+from flask import Blueprint, Response, render_template
 
+from classifier import charts
 from classifier.features import FEATURES
-from pagetruth.net.urls import PageUrl
-from pagetruth.records.ids import page_hash
+from pagetruth.frontier.status import Outcomes
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.index.search import LABEL_FILTERS, ORDERS, Search
 from pagetruth.store.overlay import COLOURS
@@ -19,7 +20,7 @@ routes = Blueprint("views", __name__)
 
 PAGE_SIZE = 24
 _MOST_COMPARED = 12
-_YES_OR_NO = {"yes": True, "no": False}
+_UNFIT_NAMES = {reason.value: words for reason, words in wording.UNFIT_NAMES.items()}
 _MODEL_REASONS = list(
     dict.fromkeys(
         reason for f in FEATURES.values() for reason in (f.topic.against, f.topic.in_favour)
@@ -29,7 +30,8 @@ _MODEL_REASONS = list(
 
 @routes.app_context_processor
 def _shared() -> dict[str, object]:
-    return {"wording": wording, "colours": COLOURS, "user": getpass.getuser()}
+    own = {"user": getpass.getuser(), "command": dataset().command}
+    return {"wording": wording, "colours": COLOURS, **own}
 
 
 @routes.after_app_request
@@ -42,13 +44,9 @@ def _never_stale(response: Response) -> Response:
 @routes.get("/")
 def gallery() -> str:
     filters, search_index = QueryArgs(), dataset().search_index
-    given, address = filters.given, filters.address()
-    if ("column" in given) != ("value" in given):
-        abort(400, "To filter by a seed column, give both the column and its value.")
-    is_page = address and (address.rest != "/" or not address.scheme_guessed)
-    rows = _rows_of(address) if address and is_page else None
+    given, (place, rows) = filters.given, filters.place(search_index)
     search = Search(
-        site=None if is_page else filters.site() or None,
+        place,
         viewport=given.get("viewport"),
         min_score=filters.number("least"),
         max_score=filters.number("most"),
@@ -56,13 +54,13 @@ def gallery() -> str:
         label=filters.choice("label", LABEL_FILTERS) or None,
         verdict=filters.choice("verdict", VERDICTS) or None,
         flag=filters.choice("flag", wording.FLAGS.keys()) or None,
-        columns={given["column"]: given["value"]} if "column" in given else None,
-        trajectories=_YES_OR_NO.get(filters.choice("trajectories", _YES_OR_NO)),
-        ids=None if rows is None else [page.row.id for page in rows],
+        cell=(given.get("column"), given.get("value")),
+        trajectories=filters.switch("trajectories"),
         order=filters.choice("order", ORDERS, "newest"),
     )
     found = search_index.search(search, filters.before, PAGE_SIZE + 1)
     pages = list(found.values())[:PAGE_SIZE]
+    kept = {page.row.capture_id.page for page in rows if page.row.record}
     return render_template(
         "gallery.html",
         pages=pages,
@@ -73,11 +71,10 @@ def gallery() -> str:
         if filters.before or len(found) > PAGE_SIZE
         else len(found),
         given=given,
-        site=filters.site(),
-        is_page=is_page,
-        failed=[page for page in rows or [] if page.row.reason],
+        place=place,
+        failed=[page for page in rows if page.row.reason and page.row.capture_id.page not in kept],
         paging=filters.paging(list(found), PAGE_SIZE),
-        totals=dataset().overview().totals,
+        totals=dataset().totals(),
         model_reasons=_MODEL_REASONS,
     )
 
@@ -110,15 +107,24 @@ def label() -> str:
 
 @routes.get("/overview")
 def overview() -> str:
+    totals = dataset().totals()
+    reasons = Counter[str]()
+    for reason, count in totals.reasons.items():
+        reasons[_UNFIT_NAMES.get(reason, reason.capitalize())] += count
     return render_template(
-        "overview.html", overview=dataset().overview(), location=dataset().store.location
+        "overview.html",
+        location=dataset().store.location,
+        totals=totals,
+        outcomes=Outcomes.of(totals.results),
+        charts=[
+            charts.score_distribution({"": totals.scores}, totals.sampled_every),
+            charts.score_by_element_count(totals.scores, totals.elements),
+        ],
+        bars={
+            "Why captures are unfit": reasons.most_common(),
+            "Captures by viewport": totals.viewports.most_common(10),
+        },
     )
-
-
-def _rows_of(address: PageUrl) -> list[IndexedPage]:
-    plain = address.without_noise()
-    urls = {address.url, *(plain._replace(scheme=scheme).url for scheme in ("http", "https"))}
-    return dataset().search_index.of_url(page_hash(address.key), urls)
 
 
 def _captures_like(page: IndexedPage) -> list[IndexedPage]:

@@ -1,7 +1,8 @@
-"""The app's display text for reasons, flags and doubts."""
+"""The app's display text for reasons, flags, doubts and profiles."""
 
 from pagetruth.records.labels import Doubt, Flag, Hidden
 from pagetruth.records.outcomes import Reason
+from pagetruth.records.record import Profile
 from pagetruth.records.rows import Unfit
 
 UNFIT_NAMES = {
@@ -80,3 +81,19 @@ DOUBTS = {
     Doubt.MISSING_GLYPHS: "No font could draw some of its characters",
     Doubt.REDACTED: "It held a secret, which is covered",
 }
+
+
+def profile_of(profile: Profile | None) -> str:
+    """With its id, since two accounts or two sets of header values differ in nothing else."""
+    own = profile or Profile()
+    parts = [
+        own.login and "signed in",
+        own.locale,
+        own.timezone,
+        own.color_scheme,
+        own.headers and f"with {', '.join(own.headers)}",
+        own.user_agent and f"as {own.user_agent}",
+        own.from_archive and "from an archive",
+    ]
+    name = f"Profile {own.id}" if own.id else "Default profile"
+    return " · ".join([name, *(part for part in parts if part)])

@@ -257,6 +257,16 @@ def test_an_urgent_page_goes_first_whether_new_waiting_or_finished(frontier):
     assert frontier.state_of("unknown") is None
 
 
+@pytest.mark.parametrize(("result", "time"), [("robots_unavailable", 11), ("timeout", 0)])
+def test_a_requeued_page_knows_when_robots_txt_refused_it(frontier, result, time):
+    frontier.add(addresses("a.com"), PLAN)
+    (lease,) = frontier.lease(1)
+    frontier.finish(lease, ending=PageResult(result, 10.5))
+    frontier.requeue([lease.entry.id])
+    assert lease.refused_by == 0
+    assert frontier.lease(1)[0].refused_by == time
+
+
 def test_only_what_is_still_due_is_refreshed(frontier):
     frontier.add(addresses("a.com"), PLAN)
     for time, link in [(10, "a.com/1"), (30, "a.com/2"), (10, "a.com/3")]:

@@ -50,7 +50,8 @@ def test_it_opens_whole_and_resumes(released, sites):
     stored = {path: path.read_bytes() for path in store.glob("data/*/*")}
     before = lines_of((store / "pages.jsonl").read_text())
     assert sum(bool(row["label"]) for row in before) > 20
-    assert released.run("status", "--json").stdout == (store / "status.json").read_text()
+    left = json.loads((store / "status.json").read_text())
+    assert json.loads(released.run("status", "--json").stdout) == left
 
     exported = released.folder / "set"
     everything = ["--include-unfit", "--include-earlier", "--keep-duplicates", "--split", "1,0,0"]
@@ -64,7 +65,6 @@ def test_it_opens_whole_and_resumes(released, sites):
     for row in before:
         assert after.pop(row["id"]).items() >= row.items()
     assert {row["model"] for row in after.values() if row["record"]} == {model.stem}
-    left = json.loads((store / "status.json").read_text())
     assert left["waiting"] > 10
     assert len(released.rows()) == left["done"] + left["waiting"]
     assert {path: path.read_bytes() for path in stored} == stored

@@ -173,7 +173,7 @@ def test_verify_mends_added_shots_without_a_frontier(dataset, project):
 def test_an_added_shot_stays_fit_until_a_person_says_otherwise(dataset, project):
     page_id = dataset.add(made_up_shot(url="about:blank")).row.id
     assert "Scored 1 captures" in output(project, "rescore", "--follow")
-    assert "Added shots are not counted" in output(project, "status")
+    assert '"captured":1,' in output(project, "status", "--json")
     (found,) = dataset.captures(fit=True)
     assert not found.score.fit
     (project.folder / "labels.csv").write_text(f"id,label\n{page_id},unfit\n")

@@ -1,45 +1,24 @@
 import contextlib
-from datetime import UTC, datetime
+import functools
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
-from pagetruth.net.urls import parse_url
-from pagetruth.records.ids import CaptureId
-from pagetruth.records.outcomes import Outcome
-from pagetruth.records.rows import PageRow
-from pagetruth.store.dataset import Dataset
-from pagetruth.store.index.search_index import SearchIndex
+from tests.web.catalogues import catalogue_at
 
 
 @pytest.fixture
 def catalogue_of(tmp_path):
-    def catalogue_of(*urls):
-        index = Dataset.at(str(tmp_path / "store"), "").index
-        index.provision()
-        for page in map(parse_url, urls):
-            index.put(
-                PageRow(
-                    id=CaptureId.of(page.key, "desktop").page,
-                    site=page.site,
-                    url=page.url,
-                    viewport="desktop",
-                    time=datetime.now(UTC),
-                    depth=0,
-                    outcome=Outcome.CAPTURED,
-                    record="record.json",
-                )
-            )
-        return SearchIndex(index, tmp_path / "copy.sqlite")
-
-    return catalogue_of
+    return functools.partial(catalogue_at, tmp_path)
 
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=find_chromium())
+    expect.set_options(timeout=None)
 
 
 @pytest.fixture

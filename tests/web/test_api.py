@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pagetruth.frontier import Plan, Politeness, open_frontier
 from pagetruth.net.urls import parse_url
+from pagetruth.seeds import SeedList
 from pagetruth.web.api import MAX_BACKLOG
 from pagetruth.web.dataset import ServedDataset
 from pagetruth.web.server import MAX_UPLOAD_BYTES, create_app
@@ -62,7 +63,8 @@ def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
         assert capture(origin, url=found["url"]) == (200, found)
         assert capture(origin, url=found["url"], refresh="0s")[1]["record"] != found["record"]
 
-        status, job = capture(origin, url=site.url("/slow"), wait=0, viewport="mobile")
+        body = {"url": site.url("/slow"), "wait": 0, "viewport": "mobile"}
+        status, job = ask(origin, "post", "/api/capture", json=body)
         poll = [origin, "get", f"/api/jobs/{job['job']}", "/api/jobs/{job_id}"]
         assert status == 202
         assert ask(*poll, params={"wait": 60})[1]["state"] == "captured"
@@ -79,6 +81,35 @@ def test_serve_alone_gives_a_capture_and_leaves_the_queue_alone(project, site):
     assert site.hits("/?a=1&b=2") == 2
     assert site.hits("/link") == 0
     assert site.hits("/queued") == 0
+
+
+def test_a_failed_refresh_does_not_hide_the_stored_capture(project, site):
+    site["/"] = "Hello"
+    with project.serving(ALLOWED_NETWORKS="127.0.0.1/32") as origin:
+        first = capture(origin, url=site.url())
+        site["/"] = Answer(status=404)
+        assert capture(origin, url=site.url(), refresh="0s")[0] == 422
+        assert capture(origin, url=site.url()) == first
+        assert capture(origin, url=site.url(), refresh="1d") == first
+    assert first[0] == 200
+    assert site.hits("/") == 2
+
+
+def test_a_requeued_url_is_not_refused_by_the_workers_old_robots_txt(project, site):
+    site["/"], site["/robots.txt"] = (
+        "Hello",
+        Answer("User-agent: *\nDisallow: /", kind="text/plain"),
+    )
+    project.settings["ALLOWED_NETWORKS"] = "127.0.0.1/32"
+    with project.serving(SERVE_WORKER=False) as origin, project.start_crawl(wait=True) as crawl:
+        try:
+            assert capture(origin, url=site.url())[1]["reason"] == "robots_disallowed"
+            site["/robots.txt"] = Answer(status=404)
+            assert "Queued 1 URL" in requests.post(f"{origin}/failures?reason=skipped").text
+            wait_until(lambda: requests.get(f"{origin}/api/status").json()["captured"] == 1)
+        finally:
+            crawl.terminate()
+    assert site.hits("/robots.txt") == 2
 
 
 def test_an_uploaded_list_is_crawled_without_the_loopback_convenience(project, site):
@@ -115,6 +146,50 @@ def test_bad_requests_are_refused_with_the_cause(idle, parameters, status, words
     assert answer[0] == status
     assert words in answer[1]["error"]
     assert "secret" not in json.dumps(answer)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"json": {"viewport": "mobile", "states": ["scroll", "open"], "refresh": None}},
+        {"data": '{"viewport": "mobile"}'},
+        {"data": {"viewport": "mobile"}},
+        {"files": {"viewport": (None, "mobile")}},
+    ],
+    ids=["json", "json without its type", "form", "multipart"],
+)
+def test_parameters_are_read_from_the_body_too(idle, body):
+    project, origin = idle
+    _, job = ask(origin, "post", "/api/capture", params={"url": "body.test", "wait": 0}, **body)
+    frontier_of(project).forget("", [job["job"]])
+    assert job["job"].endswith("-mobile")
+
+
+@pytest.mark.parametrize(
+    ("path", "sent", "words"),
+    [
+        ("capture?url=a.test", {"json": {"view": "mobile"}}, "no parameter 'view'"),
+        ("capture?url=a.test", {"json": {"url": "b.test"}}, "url is given twice"),
+        ("capture?url=a.test", {"json": ["mobile"]}, "Expected `object`"),
+        ("capture?url=a.test", {"data": "mobile"}, "a JSON object or a form"),
+        ("lists?depth=0", {"data": "a.test"}, "no parameter 'depth'"),
+        ("lists", {"files": {"a": "a.test", "b": "b.test"}}, "one file"),
+        ("lists", {"json": {"urls": ["a.test"]}}, "an array of URLs"),
+        ("lists", {"json": [{"url": "a.test"}]}, "an array of URLs"),
+    ],
+)
+def test_what_would_be_ignored_or_misread_is_refused(idle, path, sent, words):
+    answer = requests.post(f"{idle[1]}/api/{path}", **sent)
+    assert answer.status_code == 400
+    assert words in answer.json()["error"]
+
+
+def test_a_json_array_is_a_list_of_urls(idle):
+    project, origin = idle
+    urls = ["https://a.test/?q=1,2", "https://b.test/"]
+    _, upload = ask(origin, "post", "/api/lists", json=urls)
+    seeds = SeedList(str(project.store / "multi-site-csv" / upload["list"]))
+    assert [seed.url for seed in seeds] == urls
 
 
 def test_the_backlog_is_bounded_and_bad_lists_and_jobs_are_refused(idle):

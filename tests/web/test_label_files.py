@@ -22,8 +22,9 @@ def test_an_export_has_no_formula_and_comes_back_the_same(catalogue_of, name):
     load(catalogue, "url,label\na.com/;=1+1;b,fit")
     (page,) = catalogue.labelled()
     label = type(page.label)(fit=True, reason=None, by=name, time=page.label.time)
+    put_label(catalogue, page.row.id, None)
     put_label(catalogue, page.row.id, label)
-    exported = "".join(export_labels(catalogue.labelled()))
+    exported = export_labels(catalogue)[0].decode()
     assert formulas_in(exported) == []
     put_label(catalogue, page.row.id, None)
     assert load(catalogue, exported.replace("id,", "other,", 1)).problems == []
@@ -85,7 +86,7 @@ def exported(catalogue_of):
         found = catalogue.label_history(page.row.id).labels
         return {by: label.reason or "fit" for by, label in found.items()}
 
-    return catalogue, "".join(export_labels(catalogue.labelled(), catalogue.label_history)), labels
+    return catalogue, export_labels(catalogue)[0].decode(), labels
 
 
 def test_an_old_export_takes_back_no_change(exported):
@@ -121,7 +122,7 @@ def test_anothers_older_label_is_kept_beside_and_all_are_exported(exported):
         "1 added"
     )
     assert list(labels().items()) == [("Bob", "fit"), ("Ada", "blank")]
-    assert len(list(export_labels(catalogue.labelled(), catalogue.label_history))) == 3
+    assert export_labels(catalogue)[1] == 2
 
 
 def test_contradictions_and_the_future_are_refused(exported):

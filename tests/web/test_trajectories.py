@@ -8,6 +8,7 @@ import pagetruth
 from pagetruth.records.record import Viewport
 from tests.store.trajectories import made_up_shot
 from tests.support.project import Project
+from tests.web.browsing import idle, press
 
 ATTACK = "<img src=x onerror=alert(1)>"
 SENTENCES = [
@@ -52,11 +53,16 @@ def test_a_trajectory_is_found_and_stepped_through(app, page):
     page.keyboard.press("n")
     expect(page.locator("#details")).to_contain_text("Find red shoes, after 6")
 
+    page.get_by_role("link", name="HTML source").click()
+    expect(page.locator("body")).to_have_text("<h1>Find red shoes, after 6</h1>")
+    page.go_back()
+    idle(page)
     page.keyboard.type("2f")
-    expect(page.locator("#status")).to_contain_text("label keys are off")
+    expect(page.locator("#warning")).to_contain_text("label keys are off")
     page.go_back()
     expect(page.locator("#player")).to_be_hidden()
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("#warning")).to_be_hidden()
+    press(page, "1")  # as for the first trajectory
     assert requests.get(f"{origin}/api/pages/{page_id}/labels").json()["history"] == []
 
 

@@ -37,6 +37,8 @@ class StoredEntry(msgspec.Struct, kw_only=True, omit_defaults=True):
     columns: str | None = None
     states: str | None = None
     action: str | None = None
+    result: str = ""
+    dated: float | None = None
 
 
 class _Link(msgspec.Struct, omit_defaults=True):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pagetruth.frontier.base import (
     BUSY_POLL_SECONDS,
-    CAPTURED_RESULTS,
     LEASE_SECONDS,
     LISTED_PRIORITY,
     URGENT_PRIORITY,
@@ -27,6 +26,7 @@ from pagetruth.frontier.sqlite.schema import MIGRATIONS
 from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
 from pagetruth.records.ids import CaptureId
+from pagetruth.records.rows import CAPTURED_RESULTS
 from pagetruth.records.states import StatePlan
 from pagetruth.store.database import Database
 

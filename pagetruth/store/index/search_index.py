@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.label_history import LabelHistory
 from pagetruth.records.rows import IndexedPage
+from pagetruth.store.columns import as_json
 from pagetruth.store.index.base import Index
 from pagetruth.store.index.label_queue import LabelQueue
+from pagetruth.store.index.outcomes import FailureSearch, count_results
 from pagetruth.store.index.search import CAPTURES, Search
 from pagetruth.store.index.sqlite import SqliteIndex, page_from
 from pagetruth.store.index.totals import Totals, count_totals
@@ -23,7 +26,6 @@ if TYPE_CHECKING:
 # Covers the clocks of other machines, and the lag of DynamoDB's secondary index.
 _SYNC_OVERLAP = timedelta(seconds=60)
 _SYNC_BATCH, _MOST_OF_URL = 500, 2000
-_FAILURES = "pages INDEXED BY failures WHERE outcome != 'captured'"
 
 
 class SearchIndex:
@@ -69,6 +71,13 @@ class SearchIndex:
             if self._local is not self._index:
                 self._local.change_labels(page_id, lambda _: history)
         return history
+
+    def rename(self, old: str, new: str) -> int:
+        """Move a person's labels to another name. Returns the number of captures."""
+        pages = list(self._local.pages("instr(history, ?)", [f'"by":{as_json(old)}']))
+        for page in pages:
+            self.change_labels(page.row.id, lambda history: history.renamed(old, new))
+        return len(pages)
 
     def label_history(self, page_id: str) -> LabelHistory:
         return self._local.label_history(page_id)
@@ -121,16 +130,21 @@ class SearchIndex:
         condition, values = search.sql()
         return int(self._query(f"SELECT count(*) FROM {CAPTURES} AND {condition}", *values)[0][0])
 
+    def has_site(self, site: str) -> bool:
+        return bool(self._query("SELECT 1 FROM pages WHERE site = ? LIMIT 1", site))
+
     def failures(
-        self, reasons: Collection[str], site: str, before: int | None, most: int
+        self, search: FailureSearch, before: int | None, most: int
     ) -> dict[int, IndexedPage]:
-        """Like `search`, for the URLs that have no capture."""
-        found = self._query(
-            f"""SELECT position FROM {_FAILURES} AND position < ?1 AND ?2 IN (site, '')
-            AND reason IN (SELECT value FROM json_each(?3)) ORDER BY position DESC LIMIT ?4""",
-            *(before or 2**62, site, json.dumps(list(reasons)), most),
-        )
+        """Like `search`, newest first."""
+        source, values = search.sql()
+        query = f"SELECT position FROM {source} AND position < ? ORDER BY position DESC LIMIT ?"
+        found = self._query(query, *values, before or 2**62, most)
         return self._at([position for (position,) in found])
+
+    def count_failures(self, search: FailureSearch) -> int:
+        source, values = search.sql()
+        return int(self._query(f"SELECT count(*) FROM {source}", *values)[0][0])
 
     @property
     def queue(self) -> LabelQueue:
@@ -139,6 +153,11 @@ class SearchIndex:
     def totals(self) -> Totals:
         with self._local.database.reading_apart() as connection:
             return count_totals(connection)
+
+    def results(self) -> Counter[str]:
+        self._local.refuse_if_missing()
+        with self._local.database.reading_apart() as connection:
+            return count_results(connection)
 
     def fill_in_flags(self, flags_of: Callable[[IndexedPage], list[str]], most: int) -> int:
         """Add flags to rows that an earlier version wrote. Returns how many were updated."""

@@ -105,18 +105,21 @@ class SqliteIndex:
     def pages(
         self, condition: str = "true", values: Sequence[object] = ()
     ) -> Iterator[IndexedPage]:
-        if not self._path.exists():
-            raise StorageError(
-                advice_on_saved(self._path.parent)
-                or f"There is no index at {self._path}. Crawl first, or give the crawl's "
-                "STORE_URI. If it was lost, `pagetruth verify --repair` rebuilds it."
-            )
+        self.refuse_if_missing()
         query = f"SELECT * FROM pages WHERE position > ? AND {condition} ORDER BY position LIMIT ?"
         position = 0
         # In batches, so that a slow reader never keeps a crawl's log from being checkpointed.
         while batch := self.database.query(query, position, *values, _BATCH):
             yield from map(page_from, batch)
             position = batch[-1]["position"]
+
+    def refuse_if_missing(self) -> None:
+        if not self._path.exists():
+            raise StorageError(
+                advice_on_saved(self._path.parent)
+                or f"There is no index at {self._path}. Crawl first, or give the crawl's "
+                "STORE_URI. If it was lost, `pagetruth verify --repair` rebuilds it."
+            )
 
     def close(self) -> None:
         self.database.close()

@@ -4,6 +4,7 @@ import { find } from "./support.js";
 
 let last = Promise.resolve();
 let waiting = 0;
+let blocking = 0;
 
 /** @type {(message: string, hasFailed?: boolean) => void} */
 export function say(message, hasFailed = false) {
@@ -11,20 +12,31 @@ export function say(message, hasFailed = false) {
   find("#status").className = hasFailed ? "failed" : "";
 }
 
+/**
+ * For a key that was not used. It goes with the next action, and leaves the status as it is.
+ * @param {string} message
+ */
+export function warn(message) {
+  find("#warning").textContent = message;
+}
+
 /** @param {unknown} error */
 export const causeOf = (error) => /** @type {Error} */ (error).message;
 
 /**
- * It runs after whatever is under way.
- * @param {() => Promise<void>} action
+ * It runs after whatever is under way. Unless it `blocks`, `ifIdle` does not mind it.
+ * @type {(action: () => Promise<void>, blocks?: boolean) => void}
  */
-export function enqueue(action) {
+export function enqueue(action, blocks = true) {
   waiting++;
+  blocking += Number(blocks);
   document.body.ariaBusy = "true";
+  warn("");
   last = last
     .then(action)
     .catch((error) => say(`That failed: ${causeOf(error)}`, true))
     .finally(() => {
+      blocking -= Number(blocks);
       document.body.ariaBusy = String(--waiting > 0);
     });
 }
@@ -34,6 +46,6 @@ export function enqueue(action) {
  * @param {() => Promise<void>} action
  */
 export function ifIdle(action) {
-  if (waiting) say("Still busy, so that key was not used.", true);
+  if (blocking) warn("Too soon, so that was not used.");
   else enqueue(action);
 }

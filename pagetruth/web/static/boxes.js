@@ -76,7 +76,7 @@ export class BoxLayer {
     if (!element || !boxesOf(element).length) return;
     const stage = find("#stage");
     const [own, frame] = [this.#highlight, stage].map((each) => each.getBoundingClientRect());
-    if (own.top < frame.top || own.bottom > frame.top + frame.height * 0.6)
+    if (own.top < frame.top || own.bottom > frame.bottom)
       stage.scrollTop += own.top - frame.top - frame.height / 4;
   }
 

@@ -1,13 +1,18 @@
 // Labelling the captures of the queue in turn.
 
-/** @import { Change } from "./labels.js" */
+/** @import { Change } from "./changes.js" */
 /** @import { Page } from "./stage.js" */
 import { causeOf, enqueue, ifIdle, say } from "./actions.js";
-import { saveLabel, undoChange, verdictOf } from "./labels.js";
-import { clearStage, isOnShow, putOnStage } from "./stage.js";
+import { saveLabel, undoChange, undoUnconfirmed } from "./changes.js";
+import { verdictOf } from "./labels.js";
+import { clearStage, isOnShow, offer, putOnStage } from "./stage.js";
 import { call, find, randomToken } from "./support.js";
 
 /** @typedef {{page: Page, held_out: boolean}} Turn */
+
+const QUESTION = "Is this page fit to train on?";
+/** No one judges a capture in fewer milliseconds, so a press that soon was meant for the last. */
+const GLANCE = 500;
 
 export class Queue {
   /** @type {{turn: Turn, change: Change | null}[]} Without a change, it was skipped. */
@@ -24,18 +29,17 @@ export class Queue {
   constructor() {
     sessionStorage.setItem("labeller", this.#labeller);
     find("#skip").addEventListener("click", () => ifIdle(() => this.#skip()));
-    find("#again").addEventListener("click", () => ifIdle(() => this.#again()));
   }
 
   start() {
-    enqueue(() => this.#advance("Is this page fit to train on?"));
+    enqueue(() => this.#advance(QUESTION));
   }
 
   /** @param {string} verdict */
   async label(verdict) {
     const turn = this.#current;
     if (!turn || !isOnShow()) return say("There is no capture on show.", true);
-    const change = await saveLabel(turn.page.row.id, verdict, turn.held_out);
+    const change = await saveLabel(turn.page.row.id, verdict, { held_out: turn.held_out });
     this.#past.push({ turn, change });
     this.#held = null;
     const count = this.#past.filter((step) => step.change).length;
@@ -44,6 +48,7 @@ export class Queue {
   }
 
   async undo() {
+    if (await undoUnconfirmed()) return say("Your label is undone.");
     const step = this.#past.at(-1);
     if (!step) return say("There is nothing to undo.");
     if (step.change) await undoChange(step.change);
@@ -54,16 +59,13 @@ export class Queue {
 
   async #skip() {
     if (!this.#current) return say("There is no capture on show.", true);
+    await undoUnconfirmed();
     this.#past.push({ turn: this.#current, change: null });
     this.#skipped.add(this.#current.page.row.id);
     await this.#advance("Skipped.");
   }
 
-  async #again() {
-    if (find("#again").dataset.unskips) this.#skipped.clear();
-    find("#stage").focus();
-    await this.#advance("Is this page fit to train on?");
-  }
+  #again = () => ifIdle(() => this.#advance(QUESTION));
 
   /**
    * What was done stays done, whatever becomes of the next capture.
@@ -85,10 +87,15 @@ export class Queue {
       if (this.#current) await putOnStage(this.#current.page);
       else this.#sayWhatIsLeft(answer.skipped, answer.with_others);
       say(this.#current || this.#past.length ? done : "");
+      if (this.#current) await new Promise((resolve) => setTimeout(resolve, GLANCE));
     } catch (error) {
       say(done);
       const way = this.#current ? " You can skip it." : "";
-      offer(`The next capture could not be shown: ${causeOf(error)}.${way}`, "Try again");
+      offer(
+        `The next capture could not be shown: ${causeOf(error)}${way}`,
+        "Try again",
+        this.#again,
+      );
     }
   }
 
@@ -96,21 +103,20 @@ export class Queue {
   #sayWhatIsLeft(skipped, withOthers) {
     const others = withOthers ? ` ${withOthers.toLocaleString()} more with other people.` : "";
     if (skipped) {
-      offer(
-        `${skipped.toLocaleString()} that you skipped still unlabelled.${others}`,
-        "Go through them again",
-        true,
-      );
+      const message = `${skipped.toLocaleString()} that you skipped still unlabelled.${others}`;
+      offer(message, "Go through them again", () => {
+        this.#skipped.clear();
+        this.#again();
+      });
     } else if (withOthers)
-      offer(`Other people have the last ${withOthers.toLocaleString()}.`, "Look again");
-    else offer("Nothing is left to label. Next: pagetruth train", "Look again");
+      offer(
+        `Other people have the last ${withOthers.toLocaleString()}.`,
+        "Look again",
+        this.#again,
+      );
+    else {
+      const next = find("#stage").dataset.next;
+      offer(`Nothing is left to label. Next: ${next}`, "Look again", this.#again);
+    }
   }
-}
-
-/** @type {(message: string, action: string, unskips?: boolean) => void} */
-function offer(message, action, unskips = false) {
-  find("#empty p").textContent = message;
-  find("#again").textContent = action;
-  find("#again").dataset.unskips = unskips ? "yes" : "";
-  find("#empty").hidden = false;
 }

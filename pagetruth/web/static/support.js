@@ -34,11 +34,19 @@ export function randomToken() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/** The server has answered that it did nothing. After any other error, it may have. */
+export class Refusal extends Error {}
+
+const CHANGE_TIMEOUT = 20_000;
+
 /** @type {(method: string, path: string, body?: unknown) => Promise<any>} */
 export async function call(method, path, body) {
   const headers = { "Content-Type": "application/json" };
-  const answer = await fetch(path, { method, headers, body: JSON.stringify(body) });
+  const signal = method === "GET" ? null : AbortSignal.timeout(CHANGE_TIMEOUT);
+  const request = fetch(path, { method, headers, signal, body: JSON.stringify(body) });
+  const answer = await request.catch(() => Promise.reject(new Error("The app did not answer.")));
   if (answer.ok) return answer.json();
-  const fallback = { error: `${path} answered ${answer.status}` };
-  throw new Error((await answer.json().catch(() => fallback)).error);
+  const fallback = { error: `${path} answered ${answer.status}.` };
+  const { error } = await answer.json().catch(() => fallback);
+  throw answer.status < 500 ? new Refusal(error) : new Error(error);
 }

@@ -62,6 +62,8 @@ export class ElementTree {
     const [list, row] = [find("#tree"), find("#tree [aria-current]")];
     const top = row ? row.getBoundingClientRect().top - list.getBoundingClientRect().top : 0;
     if (top < 0 || top > list.clientHeight - 24) list.scrollTop += top - list.clientHeight / 2;
+    // The details have just taken room from the panel.
+    find("#tree :focus")?.scrollIntoView({ block: "nearest" });
   }
 
   #restart() {
