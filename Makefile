@@ -36,7 +36,7 @@ test-tools: setup .venv/checks-installed node_modules/.installed $(CONTAINER)/xg
 
 test-training: .venv/training-installed
 	$(BIN)/mypy --cache-dir .mypy_cache/training \
-		pagetruth/detector/*.py examples/finetune.py benchmarks/finetuning/*.py
+		pagetruth/detector/*.py examples/finetune.py benchmarks/finetuning/*.py benchmarks/detectors/*.py
 	$(BIN)/pytest -q tests/detector
 	$(BIN)/pytest -q tests/finetuning
 

@@ -1,5 +1,6 @@
-"""Openly licensed themes and the examples of component libraries, from pinned npm packages."""
+"""Captures openly licensed themes and component libraries, from pinned npm packages."""
 
+import argparse
 import csv
 import random
 import re
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.pages import fetch_sites
 from benchmarks.support import in_turn, pages_of
-from classifier.recipe.sites import serving
+from classifier.recipe.sites import seal_network, serving
 
 with Path(__file__).with_name("sites.csv").open() as _file:
     _SITES = {row["package"].rpartition("/")[2]: row for row in csv.DictReader(_file)}
@@ -48,9 +49,25 @@ def _pages(folder: Path, url: str) -> list[str]:
 
 def _crawl(by_site: list[list[str]], store: Path, *arguments: str) -> None:
     settings = [f"STORE_URI={store}", "ALLOWED_NETWORKS=127.0.0.0/8", "DOWNLOAD_DELAY=0"]
+    settings.append("ROBOTSTXT_OBEY=False")  # one package has the robots.txt of its maker's server
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as seeds:
         print("url", *in_turn(by_site, sum(map(len, by_site))), sep="\n", file=seeds, flush=True)
         command = ["scrapy", "crawl", "dom", "-a", f"csv={seeds.name}", "-a", "depth=0"]
         command += [word for each in arguments for word in ("-a", each)]
         command += [word for each in settings for word in ("-s", each)]
         subprocess.run(command, check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="Where the packages are unpacked")
+    parser.add_argument("store", type=Path)
+    parser.add_argument("--use", choices=["train", "held-out"], default="train")
+    given = parser.parse_args()
+    fetch(given.folder)
+    seal_network()
+    capture(given.folder, given.use, given.store)
+
+
+if __name__ == "__main__":
+    main()

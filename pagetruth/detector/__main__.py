@@ -9,6 +9,7 @@ from pathlib import Path
 from pagetruth.detector.errors import DetectorError
 
 _NEEDED = {"pycocotools", "scipy", "timm", "torch", "torchvision"}
+_MODELS = "sketch, screenshot, or the folder of a model that you trained"
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -20,16 +21,16 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
+    from pagetruth.detector.checkpoints import folder_of, load
     from pagetruth.detector.coco import read_split
     from pagetruth.detector.evaluation import evaluate
-    from pagetruth.detector.network import load
 
     split, output = (
         read_split(options.export, options.split),
         options.output or options.model / options.split,
     )
     metrics = evaluate(
-        load(options.model)[0].placed(options.device), split, output, options.pictures
+        load(folder_of(options.model))[0].placed(options.device), split, output, options.pictures
     )
     print(f"{metrics['images']:,} images of {metrics['sites']:,} sites")
     print(f"{'Class':<14} {'Boxes':>8} {'AP50':>6} {'AP':>6}")
@@ -39,13 +40,13 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
+    from pagetruth.detector.checkpoints import folder_of, load
     from pagetruth.detector.evaluation import LEAST_SCORE
-    from pagetruth.detector.network import load
     from pagetruth.detector.page import Found, page_of
     from pagetruth.detector.photos import read_input
     from pagetruth.detector.prediction import detect, draw
 
-    network = load(options.model)[0].placed(options.device)
+    network = load(folder_of(options.model))[0].placed(options.device)
     given = read_input(options.image, options.scale, network.names)
     least = LEAST_SCORE if options.least_score is None else options.least_score
     kept = [d for d in detect(network, given.image, given.scale) if d.score >= least]
@@ -89,14 +90,14 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = commands.add_parser("evaluate", help="give COCO AP, and pictures beside the truth")
     evaluate.add_argument("export", type=Path)
-    evaluate.add_argument("model", type=Path)
+    evaluate.add_argument("model", type=Path, help=_MODELS)
     evaluate.add_argument("--split", choices=["train", "val", "test"], default="test")
     evaluate.add_argument("--pictures", type=count, default=12)
     evaluate.add_argument("-o", "--output", type=Path, help="by default MODEL/SPLIT")
 
     predict = commands.add_parser("predict", help="give JSON and a picture for an image")
     predict.add_argument("image", type=Path, help="a screenshot or a photograph")
-    predict.add_argument("model", type=Path)
+    predict.add_argument("model", type=Path, help=_MODELS)
     predict.add_argument("--scale", type=positive, help="2 for a high-density screen")
     predict.add_argument("--html", action="store_true", help="also write a page of the detections")
     predict.add_argument("--least-score", type=float, help="0.35")

@@ -12,7 +12,8 @@ from torch.utils.data import Dataset
 
 from pagetruth.detector.coco import Labelled, Picture, Split, open_image
 from pagetruth.detector.cores import paint, paint_kinds
-from pagetruth.detector.network import STRIDE, ZOOM
+from pagetruth.detector.ink import ink_of
+from pagetruth.detector.network import STRIDE, Network
 
 SIDE, HEIGHT = 448, 288
 _MOST_BOOST = 3.5
@@ -25,10 +26,10 @@ class Crops(Dataset[tuple[Tensor, ...]]):
     `shared`, the shared map's cores and weights follow, and then each cell's class and weight.
     """
 
-    def __init__(self, split: Split, seed: int, shared: list[int] | None) -> None:
+    def __init__(self, split: Split, seed: int, network: Network) -> None:
         self._seed = seed
-        self._shared = shared or []
-        self._stride = STRIDE if shared is None else 2 * STRIDE
+        self._shared, self._stride = network.shared or [], network.stride
+        self._zoom, self._reads_ink = network.zoom, network.reads_ink
         classes = len(split.names)
         self._alone = [kind for kind in range(classes) if kind not in self._shared]
         # Sample classes by how many sites have them, and damp the weight of large sites.
@@ -50,7 +51,11 @@ class Crops(Dataset[tuple[Tensor, ...]]):
         rng = random.Random(f"{self._seed} {number}")
         ((kind, pictures, sums),) = rng.choices(self._by_class, self._shares)
         (picture,) = rng.choices(pictures, cum_weights=sums)
-        image, zoom = open_image(picture.path), ZOOM / picture.scale * rng.uniform(0.8, 1.2)
+        image, zoom = open_image(picture.path), self._zoom / picture.scale
+        if self._reads_ink:  # a photograph may be taken from any distance
+            image, zoom = ink_of(image), zoom * 2 ** rng.triangular(-0.8, 0.9)
+        else:
+            zoom *= rng.uniform(0.8, 1.2)
         reach, around = (SIDE / zoom, HEIGHT / zoom), rng.choice(_of_kind(picture, kind)).box
         left, top = (
             round(max(0, min(limit - far, start + rng.random() * length - rng.random() * far)))
@@ -58,7 +63,7 @@ class Crops(Dataset[tuple[Tensor, ...]]):
                 around[:2], around[2:], image.size, reach, strict=True
             )
         )
-        window = Image.new("RGB", (int(reach[0]) + 1, int(reach[1]) + 1), "white")
+        window = Image.new(image.mode, (int(reach[0]) + 1, int(reach[1]) + 1), "white")
         window.paste(image, (-left, -top))
         crop = window.resize((SIDE, HEIGHT), Image.Resampling.BILINEAR, (0, 0, *reach))
         boxes = [
@@ -69,7 +74,9 @@ class Crops(Dataset[tuple[Tensor, ...]]):
             [box._replace(kind=kinds.index(box.kind)) for box in boxes if box.kind in kinds]
             for kinds in (self._alone, self._shared)
         )
-        arrays: list[np.ndarray] = [np.array(_recoloured(crop, rng))]
+        arrays: list[np.ndarray] = [
+            np.array((_reinked if self._reads_ink else _recoloured)(crop, rng))
+        ]
         arrays += paint(alone, len(self._alone), SIDE, HEIGHT, self._stride)
         if self._shared:
             cores, weights = paint([b._replace(kind=0) for b in shared], 1, SIDE, HEIGHT, STRIDE)
@@ -91,3 +98,10 @@ def _recoloured(image: Image.Image, rng: random.Random) -> Image.Image:
         gamma = 2 ** rng.uniform(-0.6, 0.8)
         image = image.point([round(255 * (level / 255) ** gamma) for level in range(256)] * 3)
     return ImageOps.invert(image) if rng.random() < 0.12 else image
+
+
+def _reinked(image: Image.Image, rng: random.Random) -> Image.Image:
+    """Thinner or thicker, and sometimes as hard as a thresholded scan."""
+    gamma, gain = 2 ** rng.uniform(-1, 1.2), rng.choice([1, 1, 1.3, 2])
+    levels = [255 - round(255 * min(1, gain * (1 - (n / 255) ** gamma))) for n in range(256)]
+    return image.point(levels).convert("RGB")

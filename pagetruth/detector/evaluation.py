@@ -15,6 +15,7 @@ from pycocotools.cocoeval import COCOeval
 from pagetruth.detector.coco import Picture, Split, open_image
 from pagetruth.detector.errors import DetectorError
 from pagetruth.detector.network import Network
+from pagetruth.detector.photos import read_input
 from pagetruth.detector.prediction import Detection, detect, draw
 from pagetruth.detector.progress import Progress
 
@@ -24,7 +25,7 @@ LEAST_SCORE = 0.35
 
 
 def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dict[str, Any]:
-    if network.names != split.names:
+    if set(network.names) != set(split.names):
         raise DetectorError(
             f"The model has the classes {', '.join(network.names)}, "
             f"and the export {', '.join(split.names)}."
@@ -34,8 +35,7 @@ def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dic
     results = []
     with Progress("Evaluating") as progress:
         for number, picture in enumerate(split.pictures):
-            image = open_image(picture.path)
-            found = detect(network, image, picture.scale)
+            found = _detections(network, picture, split.names)
             results += [
                 {
                     "image_id": picture.id,
@@ -46,7 +46,7 @@ def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dic
                 for kind, box, score in found
             ]
             if number in shown:
-                pair = _side_by_side(image, found, picture, split.names)
+                pair = _side_by_side(open_image(picture.path), found, picture, split.names)
                 pair.save(output / f"{picture.path.stem}.png")
             progress.show((number + 1) / len(split.pictures))
     metrics = {
@@ -56,6 +56,15 @@ def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dic
     }
     (output / "metrics.json").write_text(json.dumps(metrics, indent=2))
     return metrics
+
+
+def _detections(network: Network, picture: Picture, names: list[str]) -> list[Detection]:
+    """As `predict` finds them, so a drawing is fitted. Classes are numbered as in `names`."""
+    given = read_input(picture.path, None if network.reads_ink else picture.scale, network.names)
+    return [
+        Detection(names.index(network.names[kind]), given.in_original(box), score)
+        for kind, box, score in detect(network, given.image, given.scale)
+    ]
 
 
 def average_precision(split: Split, results: list[dict[str, Any]]) -> dict[str, dict[str, float]]:

@@ -1,8 +1,6 @@
-"""The network, and saving and loading its checkpoint."""
+"""The network."""
 
-import pickle
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -13,10 +11,8 @@ from torch.nn import functional
 from pagetruth.detector.backbone import create_backbone
 from pagetruth.detector.errors import DetectorError
 
-CHECKPOINT = "detector.pt"
-FORMAT = 2
 ZOOM = 0.75
-"""Input pixels per CSS pixel. Text is still found at half size, but icons are not."""
+"""For screenshots. Text is still found at half size, but icons are not."""
 STRIDE = 2
 _CHANNELS, _DEEP_CHANNELS = 48, 80
 _INITIAL_BIAS = -3.0
@@ -74,6 +70,10 @@ class Network(nn.Module):
         super().__init__()
         self.names = names
         self.shared = shared
+        self.zoom = ZOOM
+        """Input pixels per CSS pixel."""
+        self.reads_ink = False
+        """Whether it is given only the ink of a drawing, without the paper and the light."""
         self.least_sides = [(1.0, 1.0)] * len(names)
         """Per class, a low quantile of its boxes' width and height, in CSS pixels."""
         self.backbone_name = backbone
@@ -100,6 +100,16 @@ class Network(nn.Module):
             merged = merge(level + functional.interpolate(merged, level.shape[2:]))
         logits: Tensor = self.head(merged)
         return functional.pixel_shuffle(logits, 2) if self.shared is None else logits
+
+    def fast(self) -> torch.autocast:
+        """Computes in bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+        if self.device.type == "cuda":
+            has_it = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            has_it = self.device.type == "cpu" and bool(
+                torch.cpu.get_capabilities().get("avx512_bf16")
+            )
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=has_it)
 
     def shared_cores(self, logits: Tensor) -> Tensor:
         return functional.pixel_shuffle(logits[:, -4:], 2)
@@ -128,25 +138,3 @@ def as_batch(images: list[Image.Image], device: torch.device) -> Tensor:
         .to(device)
         .permute(0, 3, 1, 2)
     )
-
-
-def save(folder: Path, network: Network, **training: object) -> None:
-    about = {"format": FORMAT, "names": network.names, "backbone": network.backbone_name}
-    own: dict[str, object] = {"shared": network.shared, "least_sides": network.least_sides}
-    own["weights"] = network.state_dict()
-    torch.save(about | own | training, folder / "unfinished.pt")
-    (folder / "unfinished.pt").replace(folder / CHECKPOINT)
-
-
-def load(folder: Path) -> tuple[Network, dict[str, Any]]:
-    """The network, and all that was saved with it."""
-    try:
-        saved = torch.load(folder / CHECKPOINT, "cpu", weights_only=True)
-    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
-        raise DetectorError(f"{folder} holds no whole {CHECKPOINT}. Train one first.") from error
-    if saved["format"] > FORMAT:
-        raise DetectorError(f"The model has format {saved['format']}. Upgrade Pagetruth.")
-    network = Network(saved["names"], saved["backbone"], shared=saved.get("shared"))
-    network.least_sides = saved.get("least_sides", network.least_sides)
-    network.load_state_dict(saved["weights"])
-    return network, saved

@@ -30,6 +30,10 @@ class Input(NamedTuple):
         return x, y, width, height
 
 
+def are_drawn(classes: Collection[str]) -> bool:
+    return _ONLY_IN_DRAWINGS in classes
+
+
 def read_input(path: Path, scale: float | None, classes: Collection[str]) -> Input:
     """With a `scale`, the image is taken for a screenshot. `classes` are the model's."""
     usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, _MOST_PIXELS
@@ -39,7 +43,7 @@ def read_input(path: Path, scale: float | None, classes: Collection[str]) -> Inp
         if tags.get(ExifTags.Base.Orientation) in _TURNED:
             width, height = height, width
         is_photo = ExifTags.Base.Make in tags or width > _WIDEST_SCREEN
-        if scale or not (is_photo or _ONLY_IN_DRAWINGS in classes):
+        if scale or not (is_photo or are_drawn(classes)):
             return Input(open_image(path), scale or 1, (width, height))
         image = open_image(path, PHOTO_SIDE)
     finally:

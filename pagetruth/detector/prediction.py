@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from pagetruth.detector.coco import Box
 from pagetruth.detector.cores import Core, cores_in
-from pagetruth.detector.network import STRIDE, ZOOM, Network, as_batch
+from pagetruth.detector.ink import ink_of
+from pagetruth.detector.network import STRIDE, Network, as_batch
 
 _LEAST_SHARE = 0.02
 _MULTIPLE = 32
@@ -31,10 +32,11 @@ class Detection(NamedTuple):
 @torch.inference_mode()
 def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detection]:
     """The detections, best first. `scale` is image pixels per CSS pixel."""
-    zoom = ZOOM / scale
+    zoom = network.zoom / scale
     width, height = (max(1, round(side * zoom)) for side in image.size)
     padded = Image.new("RGB", (width + -width % _MULTIPLE, height + -height % _MULTIPLE), "white")
-    padded.paste(image.resize((width, height), Image.Resampling.BILINEAR))
+    seen = ink_of(image) if network.reads_ink else image
+    padded.paste(seen.resize((width, height), Image.Resampling.BILINEAR))
     pixels, bands = as_batch([padded], network.eval().device), []
     for top in range(0, padded.height, _BAND):  # in bands, so that a long page fits in memory
         start = max(0, top - _OVERLAP)
@@ -54,7 +56,7 @@ def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detec
         )
         # Penalise boxes that are too small for their class.
         for side, least in zip((w, h), network.least_sides[kind], strict=True):
-            score *= min(1, side / ZOOM / least)
+            score *= min(1, side / network.zoom / least)
         found.append(Detection(kind, box, round(score, 4)))
     return sorted(found, key=lambda detection: -detection.score)
 

@@ -12,11 +12,13 @@ from torch import Tensor
 from torch.nn import functional
 from torch.utils.data import DataLoader
 
+from pagetruth.detector.checkpoints import CHECKPOINT, load, save
 from pagetruth.detector.coco import read_split
 from pagetruth.detector.crops import Crops
 from pagetruth.detector.errors import DetectorError
-from pagetruth.detector.network import CHECKPOINT, Network, load, save
+from pagetruth.detector.network import Network
 from pagetruth.detector.optimizer import Muon
+from pagetruth.detector.photos import are_drawn
 from pagetruth.detector.progress import Progress
 from pagetruth.detector.sharing import least_sides, shared_classes
 
@@ -25,6 +27,8 @@ _CHECKPOINT_SECONDS = 60
 _RATES = (1.5e-3, 3e-3)
 """The learning rates of the backbone and of the rest."""
 _WARM_UP = 0.03
+_ZOOM_OF_DRAWINGS = 0.42
+"""Handwriting is large, and a crop then holds most of the sheet."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ def train(export: Path, folder: Path, recipe: TrainingOptions) -> None:
         backbone, saved = recipe.backbone or BACKBONE, {}
         network = Network(split.names, backbone, recipe.weights, shared_classes(split))
         network.least_sides = least_sides(split)
+        if are_drawn(split.names):
+            network.zoom, network.reads_ink = _ZOOM_OF_DRAWINGS, True
     network.placed(recipe.device).train()
     optimizers = _optimizers(network)
     for optimizer, state in zip(optimizers, saved.get("optimizers", []), strict=False):
@@ -71,7 +77,7 @@ def train(export: Path, folder: Path, recipe: TrainingOptions) -> None:
     is_cpu = network.device.type == "cpu"
     batch, saved_at = recipe.batch or (4 if is_cpu else 32), time.monotonic()
     batches = DataLoader(
-        Crops(split, recipe.seed, network.shared),
+        Crops(split, recipe.seed, network),
         batch,
         sampler=itertools.count(step * batch),
         num_workers=0 if is_cpu else min(8, os.cpu_count() or 1),
@@ -83,7 +89,9 @@ def train(export: Path, folder: Path, recipe: TrainingOptions) -> None:
                 break
             rise, fall = min(1, share / _WARM_UP + 0.05), (1 + math.cos(math.pi * share)) / 2
             pixels, *truth = (tensor.to(network.device) for tensor in tensors)
-            loss = _loss(network, network(pixels.permute(0, 3, 1, 2)), truth)
+            with network.fast():
+                logits = network(pixels.permute(0, 3, 1, 2))
+            loss = _loss(network, logits.float(), truth)
             network.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2)

@@ -45,7 +45,7 @@ def at_low_detail(parts: list[Part], scale: float, pen: Pen, random: Random) -> 
     sizer = _Sizer(scale, pen, random, parts)
     sized = [sizer.sized(part) for part in parts]
     old, new = [part.box for part in parts], [part.box for part in sized]
-    gap, touch = random.uniform(0.6, 1.5) * SECTION_SIZE, 2 * scale
+    gap, touch = random.uniform(0.25, 1.5) * SECTION_SIZE, 2 * scale
 
     # Parts of one row share its middle, and a tall part starts with the row.
     leads = [min(box[3], 2.4 * SECTION_SIZE) / 2 for box in new]
@@ -60,7 +60,7 @@ def at_low_detail(parts: list[Part], scale: float, pen: Pen, random: Random) -> 
     new = [(0, top, *box[2:]) for top, box in zip(tops, new, strict=True)]
     lefts = _spaced(
         [box[0] / scale for box in old],
-        [(0, box[2] + gap + 0.6 * SECTION_SIZE) for box in new],
+        [(0, box[2] + gap + SECTION_SIZE) for box in new],
         lambda a, b: gaps(new[a], new[b])[1] < gap / 2,
         sizer.shrink,
         5 * SECTION_SIZE,
@@ -141,9 +141,9 @@ class _Sizer:
         self._letters = min(random.randint(11, 22), random.randint(40, 56) // most_across(parts))
         self._control_height = random.uniform(1.8, 2.6)
         self._widest = random.uniform(9, 18)
-        self._picture = random.uniform(4, 6), random.uniform(6, 10)
+        self._picture = random.uniform(3, 6), random.uniform(6, 10)
         self._heading = random.uniform(1.1, 1.7)
-        self._padding = random.uniform(0.3, 2.5)
+        self._padding = random.uniform(0.3, 8 if pen.prefers("wide buttons", 0.25) else 2.5)
         self._rows = random.randint(3, 5)
         # People tick some to show what they are.
         ticked = [

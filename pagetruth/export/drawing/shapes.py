@@ -125,9 +125,9 @@ def _field(part: Part, pen: Pen) -> list[Ink]:
 
 def _toggle(part: Part, pen: Pen, random: Random) -> Drawn:
     is_small = part.kind != Look.SWITCH and pen.prefers("small marks", 0.4)
-    side = part.size * (1 if is_small else _MARK)
+    side = part.size * (random.uniform(0.6, 1) if is_small else _MARK)
     width = _SWITCH * part.size if part.kind == Look.SWITCH else side
-    x, gap = part.box[0], _CAPTION_GAP * part.size
+    x, gap = part.box[0], _CAPTION_GAP * part.size * random.uniform(0.5, 1.3)
     is_after = part.is_caption_first and part.words
     left = x + pen.width_of(part.words, part.size) + gap if is_after else x
     mark = (left, centre(part.box)[1] - side / 2, width, side)

@@ -29,6 +29,7 @@ class SketchPen(Pen):
         self._slant = random.gauss(0.03, 0.13)
         self._stretch = random.uniform(0.75, 1) if is_cramped else random.uniform(0.8, 1.3)
         self._spacing = random.uniform(0, 0.06 if is_cramped else 0.2)
+        self._space = 0.5 + 2 * self._spacing + (0 if is_cramped else random.uniform(0, 0.7))
         self._tilt = 0 if is_cramped else random.gauss(0, 0.012)
 
     def prefers(self, habit: str, share: float) -> bool:
@@ -36,7 +37,7 @@ class SketchPen(Pen):
 
     def _advance(self, character: str) -> float:
         if character in {MASK, " "}:
-            return _MASK_WIDTH if character == MASK else 0.5 + 2 * self._spacing
+            return _MASK_WIDTH if character == MASK else self._space
         letter = letter_of(self._borrowed.get(character, self._font), character)
         return letter.advance * self._stretch + self._spacing
 

@@ -1,0 +1,50 @@
+"""Makes a detector that ships with Pagetruth: captures pages, exports them, trains and packs.
+
+    python -m benchmarks.detectors sketch FOLDER
+
+It needs npm and the extras `detector` and `sketch`. The same command resumes.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from pagetruth.detector.checkpoints import SHIPPED, load, pack
+
+
+class Recipe(NamedTuple):
+    generated_pages: int
+    export: str
+    steps: int
+
+
+_RECIPES = {"sketch": Recipe(1200, "--style sketch --variants 2", 6000)}
+# A theme often lacks its fonts or pictures, but its labels still match its pixels.
+_EVERY_PAGE = "--split 100,0,0 --per-site 1000 --include-unfit --include-incomplete"
+
+
+def run(module: str, *words: object) -> None:
+    subprocess.run([sys.executable, "-m", module, *map(str, words)], check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
+    parser.add_argument("name", choices=_RECIPES)
+    parser.add_argument("folder", type=Path, help="For the sites, the captures and the training")
+    given = parser.parse_args()
+    recipe, store = _RECIPES[given.name], given.folder / "dataset"
+    export, model = (given.folder / given.name / part for part in ("export", "model"))
+    if not export.exists():
+        run("benchmarks.detectors.sites", given.folder / "sites", store)
+        libraries = ["--libraries", given.folder / "libraries"]
+        run("benchmarks.widgets", store, "--pages", recipe.generated_pages, *libraries)
+        options = [*recipe.export.split(), *_EVERY_PAGE.split(), "-s", f"STORE_URI={store}"]
+        run("pagetruth", "export", "coco", export, *options)
+    run("pagetruth.detector", "train", export, model, "--steps", recipe.steps)
+    pack(load(model)[0], SHIPPED / given.name)
+
+
+if __name__ == "__main__":
+    main()
