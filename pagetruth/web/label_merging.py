@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from pagetruth.records.label_history import Entry, Import, LabelHistory
 from pagetruth.records.rows import Label, Unfit
-from pagetruth.web.label_rows import ImportedRow
+from pagetruth.web.label_rows import ImportedRow, composed
 
 _ROUNDING = timedelta(seconds=1)
 """A spreadsheet drops the fraction of a second."""
@@ -134,7 +134,7 @@ class Merge:
 
 def _origin(history: LabelHistory, row: ImportedRow, importer: str) -> Entry | None:
     def is_authors(entry: Entry) -> bool:
-        return (row.by or importer) in (entry.by, entry.formerly)
+        return composed(row.by or importer) in (composed(entry.by), entry.formerly)
 
     if row.time:
         own = (entry for entry in reversed(history.entries) if is_authors(entry))

@@ -1,6 +1,7 @@
 """What one row of a labels file says."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -54,7 +55,7 @@ def read_row(cells: dict[str, str]) -> ImportedRow:
     return ImportedRow(
         fit=fit,
         reason=_reason(reason) if reason and not fit else None,
-        by=cells.get("by", "")[:MAX_NAME_LENGTH] or None,
+        by=composed(cells.get("by", ""))[:MAX_NAME_LENGTH] or None,
         time=time,
         held_out=_switch(cells, "held_out"),
         settles=_switch(cells, "settles"),
@@ -68,6 +69,11 @@ def checked_time(time: datetime) -> datetime:
     if time > now + _CLOCK_ERROR:
         raise ValueError(f"the time {time:%Y-%m-%d} lies in the future")
     return min(time, now)
+
+
+def composed(name: str) -> str:
+    """Some programs save a letter and its accent apart."""
+    return unicodedata.normalize("NFC", name)
 
 
 def as_name(cell: str) -> str:

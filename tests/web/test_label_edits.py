@@ -187,6 +187,12 @@ def test_an_export_under_a_former_name_makes_no_second_person(capture):
     assert capture.verdicts == [("Ada L", "fit")]
 
 
+def test_a_name_whose_accent_was_saved_apart_makes_no_second_person(capture):
+    capture.label("José", "blank")
+    capture.load([capture.export()[1] | {"by": "Jose\u0301"}])
+    assert capture.verdicts == [("Ada", "fit"), ("José", "blank")]
+
+
 def test_a_name_beyond_ascii_is_marked_as_utf_8(capture):
     assert export_labels(capture.catalogue)[0].startswith(b"id,")
     capture.label("José", "fit")
