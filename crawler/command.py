@@ -27,6 +27,10 @@ def program() -> str:
     return "pagetruth" if Path(sys.argv[0]).name == "pagetruth" else "scrapy"
 
 
+def how_to_go_on() -> str:
+    return f"Run `{program()} crawl dom` with the same settings to go on."
+
+
 def in_own_words(text: str) -> str:
     """Rewrites `scrapy COMMAND` in advice to the program name that the user typed."""
     return text.replace("`scrapy ", f"`{program()} ")

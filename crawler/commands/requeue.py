@@ -3,9 +3,10 @@ import time
 
 from scrapy.settings import Settings
 
-from crawler.command import ProjectCommand, program
+from crawler.command import ProjectCommand, how_to_go_on
 from pagetruth.records.labels import Flag
 from pagetruth.records.outcomes import Outcome, Reason
+from pagetruth.records.rows import PageRow
 
 
 class Command(ProjectCommand):
@@ -23,25 +24,28 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from crawler.config.places import frontier_of, open_dataset
+        from pagetruth.frontier.requeueing import NOT_REQUEUED, requeue
         from pagetruth.store.versions import newest_version
 
         store, index = open_dataset(settings)
         failures = [reason for reason in Reason if reason.outcome is Outcome.FAILED]
         reasons = opts.reason or [*failures, Flag.INCOMPLETE]
-        failed, flagged = [], []
+
+        def is_newest(row: PageRow) -> bool:
+            newest = newest_version(index, row.capture_id.page)
+            return bool(newest and newest.row.id == row.id)
+
+        failed, incomplete = [], []
         for row in (page.row for page in index.pages() if not page.row.is_added):
-            if row.reason in reasons:
+            # Only a damaged capture's row outlives the next attempt.
+            if row.reason in reasons and (row.reason is not Reason.DAMAGED or is_newest(row)):
                 failed.append(row.capture_id.page)
             elif Flag.INCOMPLETE in reasons and Flag.INCOMPLETE in (row.flags or ()):
-                flagged.append(row)
-        incomplete = [
-            row.capture_id.page
-            for row in flagged
-            if (newest := newest_version(index, row.capture_id.page)) and newest.row.id == row.id
-        ]
+                incomplete += [row.capture_id.page] * is_newest(row)
         frontier = frontier_of(settings, store)
         # With a time, the stored capture does not answer for the page.
-        queued = frontier.requeue(failed) + frontier.requeue(incomplete, time.time())
-        print(
-            f"Queued {queued:,} of {len(failed + incomplete):,}. `{program()} crawl dom` goes on."
-        )
+        counts = requeue(frontier, failed) + requeue(frontier, incomplete, time.time())
+        print(f"Queued {counts['requeued']:,} of {counts.total():,}. {how_to_go_on()}")
+        for name, why in NOT_REQUEUED.items():
+            if counts[name]:
+                print(f"  {counts[name]:,} {why}")

@@ -3,7 +3,7 @@ from collections import Counter
 
 from scrapy.settings import Settings
 
-from crawler.command import ProjectCommand, program
+from crawler.command import ProjectCommand, how_to_go_on
 from pagetruth.records.errors import InputError
 
 
@@ -52,6 +52,4 @@ class Command(ProjectCommand):
             f"{changes[False, True]:,} became fit, {changes[True, False]:,} became unfit."
         )
         if frontier:
-            print(
-                f"Queued {frontier.counts().waiting - waiting:,}. `{program()} crawl dom` goes on."
-            )
+            print(f"Queued {frontier.counts().waiting - waiting:,}. {how_to_go_on()}")

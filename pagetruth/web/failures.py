@@ -8,6 +8,7 @@ from http import HTTPStatus
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from pagetruth.frontier import requeueing
 from pagetruth.records.errors import PagetruthError
 from pagetruth.records.outcomes import Outcome, Reason
 from pagetruth.records.rows import IndexedPage
@@ -27,11 +28,6 @@ _GROUPS = {
     **{reason.value: [reason.value] for reason in Reason},
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_NOT_REQUEUED = {
-    "open": "already in the queue",
-    "postponed": "set aside until a login is renewed or the scorer answers",
-    "unknown": "not in this frontier; only a seed list can add them",
-}
 
 
 @routes.get("/failures")
@@ -49,7 +45,7 @@ def page() -> str:
         others=search_index.count_failures(others),
         queued=_queued_among(pages),
         requeued=filters.number("requeued"),
-        not_requeued={why: filters.number(name) for name, why in _NOT_REQUEUED.items()},
+        not_requeued={why: filters.number(name) for name, why in requeueing.NOT_REQUEUED.items()},
         given=filters.given,
         counts=dataset().totals().results,
         phrases=_PHRASES,
@@ -86,12 +82,7 @@ def _all(search: FailureSearch) -> Iterator[list[IndexedPage]]:
 
 
 def _requeue(pages: list[IndexedPage]) -> Counter[str]:
-    """How many were requeued, and how many not for each of _NOT_REQUEUED."""
-    frontier, ids = job_service().frontier, [page.row.capture_id.page for page in pages]
-    requeued = frontier.requeue(ids)
-    states = Counter(map(frontier.state_of, ids if requeued < len(ids) else ()))
-    counts = Counter(requeued=requeued, postponed=states["postponed"], unknown=states[None])
-    return counts + Counter(open=len(ids) - counts.total())
+    return requeueing.requeue(job_service().frontier, [page.row.capture_id.page for page in pages])
 
 
 def _queued_among(pages: list[IndexedPage]) -> set[str]:

@@ -156,6 +156,7 @@ def test_failures_are_queued_again_by_reason(project, site):
     project.crawl(site.url("/gone"), site.url("/file"), status=1)
     site["/gone"] = site["/file"] = "Back"
     assert "Queued 1 of 1" in project.run("requeue", "--reason", "http_error").stdout
+    assert "1 already in the queue" in project.run("requeue", "--reason", "http_error").stdout
     project.crawl()
     reasons = {url: page["reason"] for url, page in project.pages().items()}
     assert reasons == {site.url("/gone"): None, site.url("/file"): "not_html"}

@@ -181,3 +181,13 @@ def test_a_crawl_that_meets_a_damaged_capture_takes_a_new_one(project, site):
         path.unlink()
     assert "anew" in project.crawl(site.url(), OUTAGE_PATIENCE=600).stderr
     assert project.rows()[0]["id"].endswith("-desktop-2")
+
+
+def test_a_damaged_capture_that_was_replaced_is_not_requeued(project, site):
+    site["/"] = Answer("Hello")
+    project.crawl(site.url(), SCORER_URI="none")
+    next(project.store.glob("data/*/*.png")).write_bytes(b"\x89PNG")
+    project.run("verify", "--repair")
+    assert "Queued 0 of 1" in project.run("requeue").stdout
+    project.crawl(SCORER_URI="none")
+    assert "Queued 0 of 0" in project.run("requeue").stdout
