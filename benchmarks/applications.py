@@ -20,6 +20,10 @@ from benchmarks.apps import APPS, kind_of, running
 from benchmarks.apps.base import AppError
 from benchmarks.chat_coverage import Json, holds, lines_of
 
+# The pages and the port of each. A page's split depends on its URL, so the ports are fixed.
+KNOWN = {"gitea": (110, 8701), "wagtail": (70, 8702)}
+"""Those that models are trained on."""
+NEW = {"react-admin": (20, 8703)}
 _DATE = re.compile(r"\d:\d\d|\b(19|20)\d\d\b")
 
 
@@ -29,6 +33,13 @@ def crawl(name: str, work: Path, store: Path, *own: str, port: int = 0) -> None:
         command = [*app.crawl_command(), *arguments, "-s", f"STORE_URI={store}"]
         if subprocess.run(command, stdout=log, stderr=log).returncode:
             raise AppError(f"the crawl failed: see {log.name}")
+
+
+def crawl_all(apps: dict[str, tuple[int, int]], work: Path, store: Path) -> None:
+    store.parent.mkdir(parents=True, exist_ok=True)
+    for name, (pages, port) in apps.items():
+        own = ["states=scroll,open", "states_per_page=3", f"pages_per_site={pages}"]
+        crawl(name, work, store, *own, port=port)
 
 
 def export(store: Path, folder: Path) -> None:

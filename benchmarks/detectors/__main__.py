@@ -1,6 +1,7 @@
 """Makes a detector that ships with Pagetruth: captures pages, exports them, trains and packs.
 
     python -m benchmarks.detectors sketch FOLDER
+    python -m benchmarks.detectors screenshot FOLDER
 
 It needs npm and the extras `detector` and `sketch`. The same command resumes.
 """
@@ -11,16 +12,22 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.applications import KNOWN, crawl_all
 from pagetruth.detector.checkpoints import SHIPPED, load, pack
+from pagetruth.export.report import SUMMARY
 
 
 class Recipe(NamedTuple):
     generated_pages: int
+    applications: dict[str, tuple[int, int]]
     export: str
     steps: int
 
 
-_RECIPES = {"sketch": Recipe(1200, "--style sketch --variants 2", 6000)}
+_RECIPES = {
+    "sketch": Recipe(1200, {}, "--style sketch --variants 2", 6000),
+    "screenshot": Recipe(4000, KNOWN, "--classes visual --tiles --states", 11000),
+}
 # A theme often lacks its fonts or pictures, but its labels still match its pixels.
 _EVERY_PAGE = "--split 100,0,0 --per-site 1000 --include-unfit --include-incomplete"
 
@@ -34,12 +41,13 @@ def main() -> None:
     parser.add_argument("name", choices=_RECIPES)
     parser.add_argument("folder", type=Path, help="For the sites, the captures and the training")
     given = parser.parse_args()
-    recipe, store = _RECIPES[given.name], given.folder / "dataset"
-    export, model = (given.folder / given.name / part for part in ("export", "model"))
-    if not export.exists():
+    recipe, own = _RECIPES[given.name], given.folder.resolve() / given.name
+    store, export, model = own / "dataset", own / "export", own / "model"
+    if not (export / SUMMARY).exists():
         run("benchmarks.detectors.sites", given.folder / "sites", store)
         libraries = ["--libraries", given.folder / "libraries"]
         run("benchmarks.widgets", store, "--pages", recipe.generated_pages, *libraries)
+        crawl_all(recipe.applications, given.folder / "applications", store)
         options = [*recipe.export.split(), *_EVERY_PAGE.split(), "-s", f"STORE_URI={store}"]
         run("pagetruth", "export", "coco", export, *options)
     run("pagetruth.detector", "train", export, model, "--steps", recipe.steps)

@@ -13,16 +13,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.applications import crawl
+from benchmarks.applications import KNOWN, NEW, crawl_all
+from benchmarks.chat_coverage import Json
 from benchmarks.finetuning.controls import commonest_place, with_wrong_screens
 from benchmarks.finetuning.server import BATCH, Answerer, serving
 from benchmarks.finetuning.smolvlm import smolvlm
-from pagetruth.evaluate.wording import percent, span
+from pagetruth.evaluate.wording import percent, points, span
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-# The pages and the port of each. A page's split depends on its URL, so the ports are fixed.
-_KNOWN = {"gitea": (110, 8701), "wagtail": (70, 8702)}
-_NEW = {"react-admin": (20, 8703)}
 _PORT = 8700
 _ROWS = "--model normalized --tasks point --turns 6 --split-by page"
 
@@ -30,10 +28,7 @@ _ROWS = "--model normalized --tasks point --turns 6 --split-by page"
 def exported(folder: Path, apps: dict[str, tuple[int, int]], work: Path, shares: str) -> Path:
     store, chat = folder / "dataset", folder / "chat"
     if not chat.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, (pages, port) in apps.items():
-            own = ["states=scroll,open", "states_per_page=3", f"pages_per_site={pages}"]
-            crawl(name, work, store, *own, port=port)
+        crawl_all(apps, work, store)
         options = [*_ROWS.split(), "--split", shares, "-s", f"STORE_URI={store}"]
         subprocess.run(["scrapy", "export", "chat", chat, *options], check=True)
     return chat
@@ -60,16 +55,29 @@ def tuned(chat: Path, run: Path, given: argparse.Namespace) -> str:
     return str(run / "model")
 
 
-def score(answer: Answerer, chat: Path, split: str, output: Path, against: Path | None) -> str:
+def score(answer: Answerer, chat: Path, split: str, output: Path, against: Path | None) -> Json:
     if not (output / "report.json").exists():
         with serving(answer, _PORT) as endpoint:
             options = {"endpoint": endpoint, "served-model": output.name, "output": output}
             options |= {"split": split, "concurrency": str(BATCH), "against": against or ""}
             words = [f"--{name}={value}" for name, value in options.items() if value]
             subprocess.run(["scrapy", "evaluate", chat, *words], check=True)
-    report = json.loads((output / "report.json").read_bytes())
-    interval = span(report["interval"]) or "too few pages for an interval"
-    return f"{percent(report['accuracy'])} ({interval})"
+    report: Json = json.loads((output / "report.json").read_bytes())
+    return report
+
+
+def show(title: str, reports: dict[str, Json]) -> None:
+    def figure(tally: Json | None, name: str = "accuracy") -> str:
+        if not tally:
+            return ""
+        value = percent(tally[name]) if name == "accuracy" else points(tally[name])
+        return f"{value} ({span(tally['interval']) or 'too few pages'})"
+
+    print(f"\n| {title} | All rows | Seen in train | New | Minus after |\n|{' --- |' * 5}")
+    for name, report in reports.items():
+        parts = report["by"].get("seen_in_train", {})
+        cells = [name, *map(figure, [report, parts.get("seen"), parts.get("new")])]
+        print("|", " | ".join([*cells, figure(report["against"], "difference")]), "|")
 
 
 def main() -> None:
@@ -83,15 +91,15 @@ def main() -> None:
     parser.add_argument("--epochs", type=float, default=5, help="Passes over the rows (5)")
     parser.add_argument("--learning-rate", type=float, default=4e-4, help="At its peak (4e-4)")
     given = parser.parse_args()
-    known = exported(given.folder / "known", _KNOWN, given.work, "70,10,20")
+    known = exported(given.folder / "known", KNOWN, given.work, "70,10,20")
     sets = {"Held-out pages": (known, given.split)}
     if given.split == "test":
-        new = exported(given.folder / "new", _NEW, given.work, "0,0,100")
+        new = exported(given.folder / "new", NEW, given.work, "0,0,100")
         sets["Held-out application"] = new, "test"
     run = given.folder / given.run
     after, before = smolvlm(tuned(known, run, given), given.pixels), smolvlm(MODEL, given.pixels)
-    columns = []
-    for chat, split in sets.values():
+    tables = {}
+    for title, (chat, split) in sets.items():
         reports = run / f"{chat.parent.name}-{split}"
         models = {
             "after": after,
@@ -100,15 +108,12 @@ def main() -> None:
             "commonest-place": commonest_place(known, chat, split),
         }
         first = reports / "after" / "report.json"
-        columns.append(
-            {
-                name: score(answer, chat, split, reports / name, None if name == "after" else first)
-                for name, answer in models.items()
-            }
-        )
-    print("\n| |", *(f"{title} |" for title in sets), f"\n|{' --- |' * (len(sets) + 1)}")
-    for name in columns[0]:
-        print(f"| {name} |", *(f"{column[name]} |" for column in columns))
+        tables[title] = {
+            name: score(answer, chat, split, reports / name, None if name == "after" else first)
+            for name, answer in models.items()
+        }
+    for title, table in tables.items():
+        show(title, table)
 
 
 if __name__ == "__main__":
