@@ -30,6 +30,7 @@ def test_the_wheel_crawls_outside_the_checkout(tmp_path, site):
     page = json.loads(run(installed / "bin" / "pagetruth", "pages"))
     assert page["fit"] is True
     assert (elsewhere / "dataset" / page["record"]).exists()
+    assert (installed / "pagetruth/detector/models/sketch/detector.pt").exists()
 
 
 @pytest.mark.crawl

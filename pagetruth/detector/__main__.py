@@ -41,25 +41,36 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     from pagetruth.detector.checkpoints import folder_of, load
-    from pagetruth.detector.evaluation import LEAST_SCORE
+    from pagetruth.detector.orientation import turned_back, upright
     from pagetruth.detector.page import Found, page_of
     from pagetruth.detector.photos import read_input
-    from pagetruth.detector.prediction import detect, draw
+    from pagetruth.detector.prediction import LEAST_SCORE, best_of, detect, draw
 
     network = load(folder_of(options.model))[0].placed(options.device)
-    given = read_input(options.image, options.scale, network.names)
+    given, names = read_input(options.image, options.scale, network.names), network.names
+    if network.reads_ink and not options.scale:
+        turn, found = upright(network, given.image)
+    else:
+        turn, found = 0, best_of(detect(network, given.image, given.scale))
     least = LEAST_SCORE if options.least_score is None else options.least_score
-    kept = [d for d in detect(network, given.image, given.scale) if d.score >= least]
-    found = [Found(network.names[d.kind], given.in_original(d.box), d.score) for d in kept]
-    elements = [{"class": name, "box": box, "score": score} for name, box, score in found]
+    kept = [detection for detection in found if detection.score >= least]
+    elements = [
+        {
+            "class": names[kind],
+            "box": given.in_original(turned_back(box, turn, given.image.size)),
+            "score": score,
+        }
+        for kind, box, score in kept
+    ]
     stem = options.output / f"{options.image.stem}.detected"
     options.output.mkdir(parents=True, exist_ok=True)
-    content = {"width": given.size[0], "height": given.size[1], "elements": elements}
+    content = {"width": given.size[0], "height": given.size[1], "turn": turn, "elements": elements}
     Path(f"{stem}.json").write_text(json.dumps(content))
-    draw(given.image, [d[:2] for d in kept], network.names, "Prediction:").save(f"{stem}.png")
-    print(f"Found {len(found):,} elements. Wrote {stem}.json and {stem}.png")
+    image = given.image.rotate(turn, expand=True)
+    draw(image, [d[:2] for d in kept], names, "Prediction:").save(f"{stem}.png")
+    print(f"Found {len(kept):,} elements. Wrote {stem}.json and {stem}.png")
     if options.html:
-        page = page_of(found, options.image.stem)
+        page = page_of([Found(names[d.kind], *d[1:]) for d in kept], options.image.stem)
         Path(f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
         print(f"Wrote the page {stem}.html")
 

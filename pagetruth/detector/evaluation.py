@@ -16,12 +16,11 @@ from pagetruth.detector.coco import Picture, Split, open_image
 from pagetruth.detector.errors import DetectorError
 from pagetruth.detector.network import Network
 from pagetruth.detector.photos import read_input
-from pagetruth.detector.prediction import Detection, detect, draw
+from pagetruth.detector.prediction import LEAST_SCORE, Detection, detect, draw
 from pagetruth.detector.progress import Progress
 
 MOST_DETECTIONS = 1000
 """Per image and class. COCO's usual 100 is fewer than many pages have."""
-LEAST_SCORE = 0.35
 
 
 def evaluate(network: Network, split: Split, output: Path, pictures: int) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from pagetruth.detector.cores import Core, cores_in
 from pagetruth.detector.ink import ink_of
 from pagetruth.detector.network import STRIDE, Network, as_batch
 
+LEAST_SCORE = 0.35
 _LEAST_SHARE = 0.02
 _MULTIPLE = 32
 _BAND, _OVERLAP = 1024, 128
@@ -59,6 +60,14 @@ def detect(network: Network, image: Image.Image, scale: float = 1) -> list[Detec
             score *= min(1, side / network.zoom / least)
         found.append(Detection(kind, box, round(score, 4)))
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def best_of(found: list[Detection]) -> list[Detection]:
+    """Only the likeliest class of each box."""
+    best: dict[Box, Detection] = {}
+    for detection in found:
+        best.setdefault(detection.box, detection)
+    return list(best.values())
 
 
 def _boxes(network: Network, logits: Tensor, width: int, height: int) -> Iterator[Detection]:
