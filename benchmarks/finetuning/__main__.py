@@ -17,10 +17,9 @@ from benchmarks.applications import KNOWN, NEW, crawl_all
 from benchmarks.chat_coverage import Json
 from benchmarks.finetuning.controls import commonest_place, with_wrong_screens
 from benchmarks.finetuning.server import BATCH, Answerer, serving
-from benchmarks.finetuning.smolvlm import smolvlm
+from benchmarks.finetuning.smolvlm import MODEL, smolvlm
 from pagetruth.evaluate.wording import percent, points, span
 
-MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 _PORT = 8700
 _ROWS = "--model normalized --tasks point --turns 6 --split-by page"
 

@@ -23,11 +23,11 @@ def commonest_place(trained_on: Path, export: Path, split: str) -> Answerer:
     """The point that most of `train`'s boxes for that instruction hold. Another site's are used
     only for a new site. An instruction that `train` lacks gets no answer."""
     known: dict[tuple[str, str], list[tuple[Json, str]]] = defaultdict(list)
-    for site, _, turn, _, said in _turns(trained_on, "train"):
+    for site, _, turn, _, said in turns_of(trained_on, "train"):
         for where in (site, ""):
             known[where, turn["instruction"]].append((turn, said))
     sites, answers = {site for site, _ in known}, {}
-    for site, image, turn, prompt, _ in _turns(export, split):
+    for site, image, turn, prompt, _ in turns_of(export, split):
         places = known[site if site in sites else "", turn["instruction"]]
         votes = {s: sum(holds(o["box"], *t["point"]) for o, _ in places) for t, s in places}
         answers[Question(image.read_bytes(), prompt)] = max(
@@ -36,7 +36,7 @@ def commonest_place(trained_on: Path, export: Path, split: str) -> Answerer:
     return lambda asked: [answers[question] for question in asked]
 
 
-def _turns(export: Path, split: str) -> Iterator[tuple[str, Path, Json, str, str]]:
+def turns_of(export: Path, split: str) -> Iterator[tuple[str, Path, Json, str, str]]:
     """The site, the image, the facts, the prompt and the answer."""
     sites = {each["file"]: each["site"] for each in lines_of(export / "sources.jsonl")}
     for row in lines_of(export / f"{split}.jsonl"):

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 import flask
 from waitress.server import create_server
 
+from benchmarks.apps.base import AppError, unused_port
+from benchmarks.support import wait_until
+
 BATCH = 32
 _PATIENCE = 0.2
 """Seconds to wait for a batch to fill."""
@@ -60,3 +63,10 @@ def serving(answer: Answerer, port: int) -> Iterator[str]:
         yield f"http://127.0.0.1:{port}/v1"
     finally:
         server.close()
+        wait_until(lambda: _is_free(port))  # the server's loop holds the socket until it wakes
+
+
+def _is_free(port: int) -> bool:
+    with contextlib.suppress(AppError):
+        return bool(unused_port(port))
+    return False

@@ -17,6 +17,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from benchmarks.finetuning.server import Answerer, Question
 from examples.finetune import has_bfloat16
 
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 _MOST_TOKENS = 24
 _MOST_TILES = 2000
 

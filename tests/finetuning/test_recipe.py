@@ -11,9 +11,8 @@ sys.modules["torchvision"] = None
 pytest.importorskip("trl")
 
 from benchmarks.apps.base import unused_port  # noqa: E402
-from benchmarks.finetuning.__main__ import MODEL  # noqa: E402
 from benchmarks.finetuning.server import serving  # noqa: E402
-from benchmarks.finetuning.smolvlm import smolvlm  # noqa: E402
+from benchmarks.finetuning.smolvlm import MODEL, smolvlm  # noqa: E402
 from examples import finetune  # noqa: E402
 from pagetruth.evaluate.evaluation import evaluate  # noqa: E402
 from pagetruth.evaluate.options import Options  # noqa: E402
