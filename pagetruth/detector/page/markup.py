@@ -172,7 +172,7 @@ class _Writer:
         if part.name not in _PLAIN:  # of the user's own class set
             return f'<div class="panel"{own}>{escape(part.name)}</div>'
         room = {
-            "paragraph": width * max(1, height // _LINE) * 0.9,
+            "paragraph": width * max(3, round(height / _LINE)) * 0.9,
             "heading": width / 1.6,
             **dict.fromkeys(["button", "select"], min(width - _LINE, 110)),
         }.get(part.name, width)
