@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from abc import abstractmethod
 from pathlib import Path
@@ -56,9 +57,10 @@ def option_listing(title: str, options: dict[str, Option]) -> str:
 
 
 class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
-    def _split_lines(self, text: str, width: int) -> list[str]:
-        """Scrapy takes any line that ends with a colon for a heading."""
-        return [line + " " * line.endswith(":") for line in super()._split_lines(text, width)]
+    def format_part_strings(self, part_strings: list[str]) -> list[str]:
+        """Scrapy takes any line that ends with a colon for a heading, even an indented one."""
+        parts = [re.sub(r"(?m)^( .*:)$", r"\1 ", part or "") for part in part_strings]
+        return super().format_part_strings(parts)
 
 
 class OwnCommand(ScrapyCommand):

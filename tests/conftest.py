@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -18,6 +19,8 @@ from tests.support.project import Project
 from tests.support.waiting import free_port, is_listening, wait_until
 from tests.support.web import Site
 
+# A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # Explaining traces every line, which takes minutes for a state machine that fails.
 _PHASES = set(Phase) - {Phase.explain}
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, phases=_PHASES)

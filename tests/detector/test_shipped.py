@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw
 
 import pagetruth
-from pagetruth.records.geometry import centre
+from pagetruth.records.geometry import centre, holds
 from tests.support.web import ROOT
 
 pytest.importorskip("torch")
@@ -22,6 +22,7 @@ from pagetruth.detector.ink import ink_of
 DRAWING = ROOT / "examples" / "drawing.jpg"
 DRAWN = "heading image paragraph text text_input text select radio radio checkbox button link"
 CONTROLS = ["textbox", "combobox", "radio", "radio", "checkbox", "button", "link"]
+FORM_TAGS = {"input", "select", "button"}
 
 
 @pytest.fixture
@@ -75,3 +76,20 @@ def test_a_trained_model_comes_before_a_shipped_one_of_its_name(tmp_path, monkey
 
 def test_the_weights_are_under_ten_megabytes():
     assert 0 < sum(file.stat().st_size for file in SHIPPED.rglob(CHECKPOINT)) < 10**7
+
+
+def test_a_screenshot_of_a_form_gives_its_controls(predict, tmp_path):
+    shot = pagetruth.capture_html(
+        """<body style="font:16px sans-serif;margin:60px"><h1>Book a class</h1>
+        <p>Name<br><input style="width:300px;padding:8px" value="Ada Byron">
+        <p>Day<br><select style="width:220px;padding:8px"><option>Saturday</select>
+        <p><label><input type=radio checked> Morning</label>
+        <p><label><input type=checkbox checked> Send a reminder</label>
+        <p><button style="padding:10px 30px;background:#26c;color:#fff;border:0">Book</button>"""
+    )
+    shot.image.save(tmp_path / "form.png")
+    found = predict(tmp_path / "form.png", "screenshot")["elements"]
+    controls = [element for element in shot.record.elements if element.tag in FORM_TAGS]
+    under = [[f["class"] for f in found if holds(f["box"], centre(e.box))] for e in controls]
+    classes = [[name for name in names if name != "form"] for names in under]
+    assert classes == [["text_input"], ["select"], ["radio"], ["checkbox"], ["button"]]
