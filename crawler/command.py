@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import sys
 from abc import abstractmethod
 from pathlib import Path
@@ -58,9 +57,9 @@ def option_listing(title: str, options: dict[str, Option]) -> str:
 
 class _HelpFormatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
     def format_part_strings(self, part_strings: list[str]) -> list[str]:
-        """Scrapy takes any line that ends with a colon for a heading, even an indented one."""
-        parts = [re.sub(r"(?m)^( .*:)$", r"\1 ", part or "") for part in part_strings]
-        return super().format_part_strings(parts)
+        """Scrapy takes any line that ends with a colon for a heading, even in an option's help."""
+        is_option = part_strings and (part_strings[0] or "").startswith("  -")
+        return part_strings if is_option else super().format_part_strings(part_strings)
 
 
 class OwnCommand(ScrapyCommand):
