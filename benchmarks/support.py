@@ -48,16 +48,17 @@ def wait_until(condition: Callable[[], object], limit: float = 120) -> None:
         time.sleep(0.2)
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextlib.contextmanager
 def server(command: list[str], port: int, **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-    def is_listening() -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, **options) as process:
         try:
-            wait_until(is_listening)
+            wait_until(lambda: is_listening(port))
             yield process
         finally:
             process.kill()

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from benchmarks.apps import kinds
-from benchmarks.support import wait_until
+from benchmarks.support import is_listening, wait_until
 
 HERE = Path(__file__).parent
 HOST = "127.0.0.1"
@@ -95,19 +95,18 @@ def unused_port(port: int) -> int:
 def server(command: Command, port: int, **options: Any) -> Iterator[str]:
     """Gives the origin once the server listens, or fails with its output if it ends first."""
 
-    def is_listening() -> bool:
+    def is_ready() -> bool:
         if process.poll() is not None:
             log.seek(0)
             raise AppError(f"{command[0]} ended:\n{log.read()[-2000:]}")
-        with socket.socket() as probe:
-            return probe.connect_ex((HOST, port)) == 0
+        return is_listening(port)
 
     with (
         tempfile.TemporaryFile("w+") as log,
         subprocess.Popen(command, stdout=log, stderr=log, **options) as process,
     ):
         try:
-            wait_until(is_listening)
+            wait_until(is_ready)
             yield f"http://{HOST}:{port}"
         finally:
             process.kill()

@@ -1,36 +1,28 @@
 """Captures openly licensed themes and component libraries, from pinned npm packages."""
 
 import argparse
-import csv
 import random
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.pages import fetch_sites
+from benchmarks.pages import SITES, fetch_sites
 from benchmarks.support import in_turn, pages_of
 from classifier.recipe.sites import seal_network, serving
 
-with Path(__file__).with_name("sites.csv").open() as _file:
-    _SITES = {row["package"].rpartition("/")[2]: row for row in csv.DictReader(_file)}
 _PAGES_PER_SITE, _LARGEST_PAGE = 30, 10**6
 _OPENED_PER_SITE = 3
 _NOT_PAGES = re.compile(r"/(assets|bower_components|node_modules|partials|plugins|src|vendors?)/")
 _OPENS_SOMETHING = re.compile(r"modal|dialog|popup|dropdown|index")
 
 
-def fetch(folder: Path) -> None:
-    packages = {(s["package"], s["version"], s["root"]): s["sha256"] for s in _SITES.values()}
-    fetch_sites(folder, packages)
-
-
 def capture(folder: Path, use: str, store: Path) -> None:
     """`use` is `train` or `held-out`. A few pages of each site also get states and a phone."""
-    with serving(folder / name for name in _SITES) as origins:
+    with serving(folder / name for name in SITES) as origins:
         by_site = [
             _pages(folder / name / site["pages"], f"{origins[name]}/{site['pages']}")
-            for name, site in _SITES.items()
+            for name, site in SITES.items()
             if site["use"] == use
         ]
         first = [pages[:_OPENED_PER_SITE] for pages in by_site]
@@ -64,7 +56,7 @@ def main() -> None:
     parser.add_argument("store", type=Path)
     parser.add_argument("--use", choices=["train", "held-out"], default="train")
     given = parser.parse_args()
-    fetch(given.folder)
+    fetch_sites(given.folder, SITES)
     seal_network()
     capture(given.folder, given.use, given.store)
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import flask
 from waitress.server import create_server
 
-from benchmarks.apps.base import AppError, unused_port
-from benchmarks.support import wait_until
+from benchmarks.support import is_listening, wait_until
 
 BATCH = 32
 _PATIENCE = 0.2
@@ -63,10 +62,4 @@ def serving(answer: Answerer, port: int) -> Iterator[str]:
         yield f"http://127.0.0.1:{port}/v1"
     finally:
         server.close()
-        wait_until(lambda: _is_free(port))  # the server's loop holds the socket until it wakes
-
-
-def _is_free(port: int) -> bool:
-    with contextlib.suppress(AppError):
-        return bool(unused_port(port))
-    return False
+        wait_until(lambda: not is_listening(port))  # its loop holds the socket until it wakes

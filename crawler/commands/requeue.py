@@ -30,6 +30,7 @@ class Command(ProjectCommand):
         store, index = open_dataset(settings)
         failures = [reason for reason in Reason if reason.outcome is Outcome.FAILED]
         reasons = opts.reason or [*failures, Flag.INCOMPLETE]
+        wants_incomplete = Flag.INCOMPLETE in reasons
 
         def is_newest(row: PageRow) -> bool:
             newest = newest_version(index, row.capture_id.page)
@@ -40,8 +41,8 @@ class Command(ProjectCommand):
             # Only a damaged capture's row outlives the next attempt.
             if row.reason in reasons and (row.reason is not Reason.DAMAGED or is_newest(row)):
                 failed.append(row.capture_id.page)
-            elif Flag.INCOMPLETE in reasons and Flag.INCOMPLETE in (row.flags or ()):
-                incomplete += [row.capture_id.page] * is_newest(row)
+            elif wants_incomplete and Flag.INCOMPLETE in (row.flags or ()) and is_newest(row):
+                incomplete.append(row.capture_id.page)
         frontier = frontier_of(settings, store)
         # With a time, the stored capture does not answer for the page.
         counts = requeue(frontier, failed) + requeue(frontier, incomplete, time.time())
