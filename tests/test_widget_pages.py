@@ -4,8 +4,10 @@ import pytest
 
 import pagetruth
 from benchmarks.widgets.__main__ import fill
+from benchmarks.widgets.articles import article_for
 from benchmarks.widgets.check import Verdict, verdicts
 from benchmarks.widgets.pages import KITS, RARE, page_for
+from pagetruth.screens.visual import RenderedPage, components_of
 
 
 def test_a_seed_gives_one_page():
@@ -33,3 +35,12 @@ def test_a_dataset_is_filled_once(tmp_path, capsys):
 def test_a_widget_of_another_class_is_noticed():
     shot = pagetruth.capture_html('<p data-look="switch" data-count="1"><input type="radio">')
     assert Verdict("switch", ["switch"], ["radio"]) in verdicts(shot)
+
+
+@pytest.mark.browser
+def test_an_article_has_the_classes_that_widget_pages_lack():
+    page = article_for(2, None)
+    assert page == article_for(2, None)
+    shot = pagetruth.capture_html(page.html, viewport=page.viewport)
+    looks = {c.look for c in components_of(RenderedPage(shot.record, shot.image.convert("RGB")))}
+    assert {"list", "link", "icon", "navigation"} <= looks

@@ -10,19 +10,22 @@ import argparse
 import math
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import pagetruth
 from benchmarks.apps.base import AppError, npm_install
+from benchmarks.widgets.articles import ICONS, article_for
 from benchmarks.widgets.check import verdicts
-from benchmarks.widgets.pages import KITS, RARE, page_for
+from benchmarks.widgets.pages import KITS, RARE, Page, page_for
 
 _GOAL = 2000
 
 
 def installed(folder: Path) -> Path:
     """Only this needs a network, and only once."""
-    done, packages = folder / "installed", [k["package"] for k in KITS.values() if "package" in k]
+    done = folder / "installed"
+    packages = [*(kit["package"] for kit in KITS.values() if "package" in kit), ICONS]
     if not done.exists() or done.read_text().split() != packages:
         folder.mkdir(parents=True, exist_ok=True)
         npm_install(folder.resolve(), packages)
@@ -30,7 +33,12 @@ def installed(folder: Path) -> Path:
     return folder / "node_modules"
 
 
-def fill(store: str, seeds: range, libraries: Path | None) -> None:
+def fill(
+    store: str,
+    seeds: range,
+    libraries: Path | None,
+    make: Callable[[int, Path | None], Page] = page_for,
+) -> None:
     meant, right, kept, captured = Counter[str](), Counter[str](), Counter[str](), 0
     with (
         pagetruth.open_dataset(store, create=True) as dataset,
@@ -38,7 +46,7 @@ def fill(store: str, seeds: range, libraries: Path | None) -> None:
     ):
         known = {shot.record.url for shot in dataset.captures()}
         for seed in seeds:
-            page = page_for(seed, libraries)
+            page = make(seed, libraries)
             if page.url in known:
                 continue
             try:
@@ -68,10 +76,12 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0, help="The first page's. The next has +1.")
     parser.add_argument("--libraries", type=Path, help="Also use libraries, installed here by npm")
+    parser.add_argument("--articles", action="store_true", help="Prose, lists, icons and forms")
     given = parser.parse_args()
     try:
         libraries = installed(given.libraries) if given.libraries else None
-        fill(given.store, range(given.seed, given.seed + given.pages), libraries)
+        seeds = range(given.seed, given.seed + given.pages)
+        fill(given.store, seeds, libraries, article_for if given.articles else page_for)
     except (AppError, pagetruth.InputError, OSError) as error:
         sys.exit(f"Error: {error}")
 

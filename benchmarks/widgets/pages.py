@@ -21,7 +21,7 @@ RARE += ["progress_bar", "table", "text_input", "video"]
 _IN_EVERY_DESIGN = {"words", "card", "video"}
 _OWN_SHARE, _OWN_SITES, _DIALOG_SHARE = 0.6, 5, 0.5
 _IN_DIALOGS = ["text_input", "text_input", "select", "checkbox", "radio", "switch", "slider"]
-_FONTS = ["Liberation Sans", "Noto Sans", "DejaVu Sans", "DejaVu Sans Condensed", "Noto Serif"]
+FONTS = ["Liberation Sans", "Noto Sans", "DejaVu Sans", "DejaVu Sans Condensed", "Noto Serif"]
 _COLUMNS = {"1280x800": (1, 2, 3, 3), "1440x900": (2, 3, 3), "820x1100": (1, 2), "390x844": (1,)}
 _LAYOUT = """body { margin: 0 } [data-look=menu] { position: relative }
 .page-columns { display: flex; gap: 32px; margin: auto; padding: 16px }
@@ -43,11 +43,11 @@ def page_for(seed: int, libraries: Path | None) -> Page:
     is_own = rng.random() < _OWN_SHARE or not libraries
     name = "own" if is_own else rng.choice([name for name in KITS if name != "own"])
     kit, viewport = KITS[name], rng.choices(list(_COLUMNS), [6, 1, 1, 2])[0]
-    writer, is_dark = _Writer(rng, kit["widgets"]), rng.random() < 0.25
+    writer, is_dark = Writer(rng, kit["widgets"]), rng.random() < 0.25
     if libraries and not is_own:
         css = "".join((libraries / writer.render(sheet)).read_text() for sheet in kit["sheets"])
     else:
-        tokens = {"is_dark": is_dark, "font": rng.choice(_FONTS), "between": rng.randint}
+        tokens = {"is_dark": is_dark, "font": rng.choice(FONTS), "between": rng.randint}
         css = writer.render((HERE / "own.css.jinja").read_text(), **tokens)
     count, has_dialog = rng.choice(_COLUMNS[viewport]), rng.random() < _DIALOG_SHARE
     columns = "".join(f"<div>{writer.column(6 if count > 1 else 9)}</div>" for _ in range(count))
@@ -67,23 +67,23 @@ def _template(source: str) -> Template:
     return Environment(autoescape=True).from_string(source)
 
 
-class _Writer:
+class Writer:
     def __init__(self, rng: random.Random, widgets: dict[str, str]) -> None:
         self._rng, self._widgets = rng, widgets
         self._styles = {name: rng.randrange(3) for name in widgets}
         self._is_marked = rng.random() < 0.5
-        self._fake = Faker("en_US")
-        self._fake.seed_instance(rng.random())
+        self.fake = Faker("en_US")
+        self.fake.seed_instance(rng.random())
 
     def render(self, source: str, **given: Any) -> str:
         return _template(source).render(given, pick=lambda *ways: self._rng.choice(ways))
 
     def words(self, most: int) -> str:
-        return " ".join(self._fake.words(self._rng.randint(1, most))).capitalize()
+        return " ".join(self.fake.words(self._rng.randint(1, most))).capitalize()
 
     def header(self) -> str:
         """A navigation bar is there to be told from tabs."""
-        bar = self._widget("navigation") if "navigation" in self._widgets else ""
+        bar = self.widget("navigation") if "navigation" in self._widgets else ""
         return f'{bar}<h1 style="margin:12px 16px;font-size:1.7em">{self.words(4)}</h1>'
 
     def column(self, count: int) -> str:
@@ -92,73 +92,73 @@ class _Writer:
 
     def dialog(self) -> str:
         kinds = self._rng.sample(_IN_DIALOGS, self._rng.randint(0, 2))
-        return self._widget("dialog", body=self._groups(["words", *kinds]) + self._buttons())
+        return self.widget("dialog", body=self._groups(["words", *kinds]) + self._buttons())
 
     def _groups(self, kinds: Sequence[str]) -> str:
         known = (kind for kind in kinds if kind in self._widgets or kind in _IN_EVERY_DESIGN)
-        return "".join(f'<div class="page-part">{self._group(kind)}</div>' for kind in known)
+        return "".join(f'<div class="page-part">{self.group(kind)}</div>' for kind in known)
 
-    def _group(self, kind: str) -> str:
+    def group(self, kind: str) -> str:
         rng = self._rng
         if kind == "words":
-            return f"<p>{self._fake.paragraph(rng.randint(1, 3))}</p>"
+            return f"<p>{self.fake.paragraph(rng.randint(1, 3))}</p>"
         if kind == "card":
             return self._card()
         if kind == "video":
             size = f"width:{rng.randint(65, 100)}%;aspect-ratio:16/9"
-            video = f'<video controls poster="{self._picture(16, 9)}" style="{size}"></video>'
+            video = f'<video controls poster="{self.picture(16, 9)}" style="{size}"></video>'
             return f'<div data-look="video" data-count="1">{video}</div>'
         if kind == "table":
-            return self._widget(kind, body=self._table())
+            return self.widget(kind, body=self._table())
         if kind == "menu":  # with room below, so that it covers no other widget
             items = [self.words(2) for _ in range(rng.randint(3, 5))]
             room = f'<div style="height:{60 + 42 * len(items)}px"></div>'
-            return self._widget(kind, items=items) + room
+            return self.widget(kind, items=items) + room
         if kind in {"checkbox", "radio"}:
             count = rng.randint(2, 4)
             chosen = rng.sample(range(count), 1 if kind == "radio" else rng.randint(0, count))
-            marks = "".join(self._widget(kind, on=n in chosen) for n in range(count))
+            marks = "".join(self.widget(kind, on=n in chosen) for n in range(count))
             return f'{self.words(3)}<div class="{rng.choice(["page-row", ""])}">{marks}</div>'
         count = 1 if kind == "tab" else rng.randint(1, 2)
-        return "".join(f'<div class="page-part">{self._widget(kind)}</div>' for _ in range(count))
+        return "".join(f'<div class="page-part">{self.widget(kind)}</div>' for _ in range(count))
 
     def _card(self) -> str:
         rng = self._rng
-        picture = f'<img src="{self._picture(rng.randint(3, 5), 3)}" width={rng.randint(70, 130)}>'
+        picture = f'<img src="{self.picture(rng.randint(3, 5), 3)}" width={rng.randint(70, 130)}>'
         title = f'<h3 style="margin:0;font-size:1.4em;font-weight:700">{self.words(3)}</h3>'
         link = f'<a href="/more" style="color:#37c">{self.words(2)}</a>'
-        words = title + self._group("words") + rng.choice([link, ""])
+        words = title + self.group("words") + rng.choice([link, ""])
         way = rng.choice(["row", "row", "row-reverse", "column"])
         style = f"display:flex;flex-direction:{way};align-items:start;gap:12px"
         return f'<div style="{style}">{picture}<div style="flex:1">{words}</div></div>'
 
-    def _picture(self, width: int, height: int) -> str:
+    def picture(self, width: int, height: int) -> str:
         """Blurred patches of colour, as a data URL."""
         cells = self._rng.randint(1, 3)
         size, file = (width * cells, height * cells), io.BytesIO()
         patches = Image.frombytes("RGB", size, self._rng.randbytes(3 * size[0] * size[1]))
-        tinted = Image.blend(patches, Image.new("RGB", size, self._fake.hex_color()), 0.6)
+        tinted = Image.blend(patches, Image.new("RGB", size, self.fake.hex_color()), 0.6)
         tinted.resize((width * 40, height * 40)).save(file, "jpeg")
         return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
     def _buttons(self) -> str:
-        buttons = "".join(self._widget("button") for _ in range(self._rng.randint(1, 2)))
+        buttons = "".join(self.widget("button") for _ in range(self._rng.randint(1, 2)))
         side = self._rng.choice(["start", "end"])
         return f'<div class="page-row" style="justify-content:{side}">{buttons}</div>'
 
     def _table(self) -> str:
-        fake, rng = self._fake, self._rng
+        fake, rng = self.fake, self._rng
         makers = rng.sample([fake.first_name, fake.last_name, fake.pricetag, fake.zipcode], 3)
         head = "".join(f"<th>{self.words(1)}" for _ in makers)
         rows = ("".join(f"<td>{make()}" for make in makers) for _ in range(rng.randint(2, 5)))
         return f"<thead><tr>{head}<tbody><tr>{'<tr>'.join(rows)}"
 
-    def _widget(self, kind: str, body: str = "", **given: Any) -> str:
+    def widget(self, kind: str, body: str = "", **given: Any) -> str:
         rng = self._rng
         items = [self.words(1)[:7] for _ in range(rng.randint(2, 4))]
         usual = {
             "words": self.words(2 if kind in {"button", "menu"} else 3),
-            "value": rng.choice([self._fake.name, self._fake.city, self._fake.safe_email])(),
+            "value": rng.choice([self.fake.name, self.fake.city, self.fake.safe_email])(),
             "items": items,
             "chosen": rng.randrange(len(items)),
             "on": rng.random() < 0.5,
