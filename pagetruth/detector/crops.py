@@ -92,7 +92,7 @@ def _of_kind(picture: Picture, kind: int) -> list[Labelled]:
 
 
 def _recoloured(image: Image.Image, rng: random.Random) -> Image.Image:
-    if rng.random() < 0.4:
+    if rng.random() < 0.2:  # not often, since blue does suggest a link
         image = Image.merge("RGB", rng.sample(image.split(), 3))
     if rng.random() < 0.5:  # vary the contrast of thin borders and pale backgrounds
         gamma = 2 ** rng.uniform(-0.6, 0.8)

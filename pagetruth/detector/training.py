@@ -56,9 +56,9 @@ def train(export: Path, folder: Path, recipe: TrainingOptions) -> None:
     else:
         backbone, saved = recipe.backbone or BACKBONE, {}
         network = Network(split.names, backbone, recipe.weights, shared_classes(split))
-        network.least_sides = least_sides(split)
         if are_drawn(split.names):
             network.zoom, network.reads_ink = _ZOOM_OF_DRAWINGS, True
+    network.least_sides = least_sides(split)
     network.placed(recipe.device).train()
     optimizers = _optimizers(network)
     for optimizer, state in zip(optimizers, saved.get("optimizers", []), strict=False):

@@ -104,3 +104,12 @@ def test_checkboxes_that_touch_are_all_found(looks):
     box = """<div role=checkbox tabindex=0 style="display:flex">
         <i style="width:20px;height:20px;margin-right:8px;border:2px solid"></i>Rye</div>"""
     assert sum(c.look == "checkbox" for c in looks(box * 3)["page"][1]) == 3
+
+
+def test_a_switch_may_have_words_on_its_track_and_a_chip_is_no_switch(looks):
+    toggle = """<label id={} style="display:inline-flex;padding:{}px;margin:9px;background:#26b;
+        font:11px/20px sans-serif;color:#fff"><input type=checkbox style="position:absolute;
+        opacity:0;width:1px;height:1px"><i style="width:20px;background:#fff"></i>OFF</label>"""
+    found = looks(toggle.format("switch", 2) + toggle.format("chip", 8))
+    assert [(c.look, c.box) for c in found["switch"][1]] == [("switch", found["switch"][0].box)]
+    assert [c.look for c in found["chip"][1]] == ["checkbox", "text"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pagetruth.records.geometry import area, centre, gaps, joined_lines, share_within, union
+from pagetruth.records.geometry import area, centre, gaps, holds, joined_lines, share_within, union
 from pagetruth.records.labels import Category
 from pagetruth.records.record import Box, Element, is_box_doubtful
 from pagetruth.screens.visual.page import (
@@ -91,17 +91,20 @@ def _field(rendered: RenderedPage, field: Element, look: Look) -> Component:
 def _toggle(rendered: RenderedPage, toggle: Element) -> Component | None:
     """The mark alone, without its caption."""
     least, most = _MARK_SIDES
-    marks = []
+    marks, worded = list[Box](), list[Box]()
     for part in rendered.parts(toggle):
         width, height = rendered.size(box_of(part))
         # A mark that touches those above and below it has two edges.
         is_drawn = part.tag == "input" or is_picture(part) or rendered.edges(part) >= 2
         is_small = least <= height <= most and 0.7 <= width / height <= 3
-        if is_drawn and is_small and not rendered.lines_in(part):
-            marks.append(box_of(part))
+        if is_drawn and is_small:
+            (worded if rendered.lines_in(part) else marks).append(box_of(part))
     if not marks:
         return None
     mark = max(marks, key=area)
+    # A track may say ON or OFF. Unlike a chip around a checkbox, its knob nearly fills its height.
+    tracks = (box for box in worded if holds(box, centre(mark)) and mark[3] >= 0.7 * box[3])
+    mark = next(tracks, mark)
     # A switch's knob may be larger than its track, and cover half of it.
     for part in rendered.parts(toggle):
         box, is_filled = box_of(part), part.style.background_color != "rgba(0, 0, 0, 0)"
