@@ -112,4 +112,4 @@ def test_a_switch_may_have_words_on_its_track_and_a_chip_is_no_switch(looks):
         opacity:0;width:1px;height:1px"><i style="width:20px;background:#fff"></i>OFF</label>"""
     found = looks(toggle.format("switch", 2) + toggle.format("chip", 8))
     assert [(c.look, c.box) for c in found["switch"][1]] == [("switch", found["switch"][0].box)]
-    assert [c.look for c in found["chip"][1]] == ["checkbox", "text"]
+    assert [c.look for c in found["chip"][1]] == ["checkbox"]
