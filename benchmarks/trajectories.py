@@ -26,6 +26,7 @@ from benchmarks.chat_coverage import Json, lines_of
 from benchmarks.request_log import faults_in, logging_relay
 from pagetruth import open_dataset
 from pagetruth.export.chat.strips import draw_strips
+from pagetruth.store.files import FolderStore
 
 _COLUMNS, _ROWS, _WIDTH = 2, 4, 640
 """Of a sheet's screens. A longer trajectory gets a sheet to itself, with one more column."""
@@ -114,7 +115,7 @@ def draw_sheets(export: Path, tasks: list[Json], folder: Path) -> None:
         ]
         listed += [f"{number:02}\t{task['goal']}\t{task['id']}\t{task['url']}\n" for task in own]
         columns = _COLUMNS + (_rows(sheet[0]) > _ROWS)
-        draw_strips(export, own, columns, _WIDTH).save(
+        draw_strips(FolderStore(export), own, columns, _WIDTH).save(
             folder / f"{number:02}.png", compress_level=1
         )
     (folder / "goals.tsv").write_text("".join(listed), "utf-8")

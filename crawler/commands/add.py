@@ -21,9 +21,9 @@ class Command(ProjectCommand):
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from pagetruth.reading import open_dataset
-        from pagetruth.store.batch import with_progress
         from pagetruth.store.captures import load_whole_capture
         from pagetruth.store.files import FolderStore, MissingFileError
+        from pagetruth.store.progress import with_progress
         from pagetruth.store.saved import saved_records
         from pagetruth.store.shot import Shot
 

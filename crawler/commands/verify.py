@@ -1,4 +1,5 @@
 import argparse
+import contextlib
 import itertools
 from collections import Counter
 from pathlib import Path
@@ -7,6 +8,7 @@ from scrapy.settings import Settings
 
 from crawler.command import ProjectCommand, program
 from crawler.run.exit_status import ExitStatus
+from pagetruth.cli.workers import add_workers_option, pool_of
 from pagetruth.records.errors import InputError, StorageError
 
 _SHOWN = 20
@@ -26,6 +28,7 @@ class Command(ProjectCommand):
         parser.add_argument(
             "--force", action="store_true", help="repair even if most captures lack files"
         )
+        add_workers_option(parser)
 
     def execute(self, settings: Settings, opts: argparse.Namespace) -> None:
         from classifier.scorer import open_scorer, score_capture
@@ -40,6 +43,7 @@ class Command(ProjectCommand):
 
         if opts.force and not opts.repair:
             raise InputError("--force is for --repair.")
+        pool = pool_of(opts)
         store, index = open_dataset(settings)
         if not any(next(store.keys(folder), None) for folder in ("meta/", "data/")):
             raise InputError(
@@ -48,7 +52,7 @@ class Command(ProjectCommand):
             )
         frontier = frontier_of(settings, store)
         crawl = FrontierState(frontier)
-        inspection = Inspection(store, index, crawl, ArchiveCheck(store))
+        inspection = Inspection(store, index, crawl, ArchiveCheck(store), pool)
         if opts.repair:
             if crawl.is_running():
                 raise InputError(
@@ -62,7 +66,8 @@ class Command(ProjectCommand):
             store, index, crawl, lambda c: score_capture(scorer, c, threshold) if scorer else None
         )
 
-        damaged = list(inspection.damaged_captures())
+        with contextlib.closing(pool):
+            damaged = list(inspection.damaged_captures())
         lacking = sum(finding.lacks_file for finding in damaged)
         doubt = inspection.is_mostly_missing(lacking) and (
             f"{lacking:,} of {inspection.captures:,} captures lack files. "

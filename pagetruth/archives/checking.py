@@ -4,10 +4,11 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 from pagetruth.archives.writing import storage
 from pagetruth.records.errors import DamagedCaptureError
-from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.files import FileStore, MissingFileError, open_store
 
 _BODIES_REMEMBERED = 200_000
 
@@ -16,6 +17,10 @@ class ArchiveCheck:
     def __init__(self, store: FileStore) -> None:
         self._store = store
         self._is_whole = functools.lru_cache(_BODIES_REMEMBERED)(self._can_be_read)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process remembers the bodies that it has read, from one batch to the next."""
+        return _in_this_process, (self._store.location,)
 
     def check(self, key: str) -> None:
         """Check one WARC file and its bodies. Raises DamagedCaptureError or MissingFileError."""
@@ -39,3 +44,8 @@ class ArchiveCheck:
             storage.load_body(self._store, key)
             return True
         return False
+
+
+@functools.cache
+def _in_this_process(location: str) -> ArchiveCheck:
+    return ArchiveCheck(open_store(location))

@@ -22,7 +22,7 @@ from pagetruth.export.chat.server import (
 )
 from pagetruth.export.contact_sheet import lot_of
 from pagetruth.records.errors import InputError, PagetruthError
-from pagetruth.store.batch import with_progress
+from pagetruth.store.progress import with_progress
 
 _KEPT = "replies1.sqlite"
 _RETRIES, _SECONDS = 4, 600

@@ -69,6 +69,25 @@ class Candidates:
             page = msgspec.json.decode(content, type=IndexedPage)
             yield Candidate(page, refusal and Filter(refusal), template)
 
+    def first_of_each_site(self, most: int | None) -> Iterator[IndexedPage]:
+        """Of those that pass the index filters."""
+        return self._pages(
+            """SELECT content FROM candidates WHERE rowid IN (SELECT number FROM (
+                SELECT rowid AS number, row_number() OVER (PARTITION BY site ORDER BY turn) AS place
+                FROM candidates WHERE refusal IS NULL) WHERE ?1 IS NULL OR place <= ?1)""",
+            most,
+        )
+
+    def of_site(self, site: str) -> Iterator[IndexedPage]:
+        """Those that pass the index filters, in order."""
+        return self._pages(
+            "SELECT content FROM candidates WHERE site = ? AND refusal IS NULL ORDER BY turn", site
+        )
+
+    def _pages(self, query: str, value: object) -> Iterator[IndexedPage]:
+        rows = self._database.execute(query, (value,))
+        return (msgspec.json.decode(content, type=IndexedPage) for (content,) in rows)
+
     def spread(self, cap: int) -> None:
         """Reorders each site that is over the cap, so that its first captures are a fair sample.
 

@@ -54,14 +54,11 @@ def outlined(samples: list[Sample], options: Options) -> list[Sample]:
             top=round(bounds(section)[1]),
             state=state and replace(state, before=None),
         )
-        signature = _signature(section, first.source.viewport)
-        sections.append(
-            dataclasses.replace(first, source=source, signature=signature, parts=section)
-        )
+        sections.append(dataclasses.replace(first, source=source, parts=section))
     return sections or [first]
 
 
-def _signature(section: list[Part], viewport: str) -> Signature:
+def section_signature(section: list[Part], viewport: str) -> Signature:
     """Equal for a header or footer on every page, even if it shows a count or a time."""
     shown = [(str(p.kind), re.sub(r"\d", "", p.words), p.is_checked) for p in section]
     return Signature("image", hashlib.sha256(repr((viewport, shown)).encode()).digest())
@@ -112,7 +109,7 @@ def _drawing(sample: Sample, name: str, options: Options, random: Random) -> Sam
     return dataclasses.replace(
         blank,
         source=replace(source, id=name, width=image.width, height=image.height, scale=scale),
-        image=file.getvalue(),
+        file=file.getvalue(),
         ending=ending,
         targets=targets,
         html=html_of(parts, scale),

@@ -3,7 +3,7 @@
 from typing import cast
 
 from pagetruth.export.missed import NOT_ASKED, NOT_IN_STORE
-from pagetruth.export.report import LIFTED_BY, Summary
+from pagetruth.export.report import LIFTED_BY, Filter, Summary
 
 _UNFOUND = {
     NOT_IN_STORE: "their captures are not in this store",
@@ -55,6 +55,26 @@ def empty_splits(summary: Summary) -> list[str]:
         for name in wanted
         if not summary.splits[name].images
     ]
+
+
+def why_empty(summary: Summary) -> str:
+    """The end of a sentence that starts "Nothing to export"."""
+    if summary.missed:
+        return f". {unfound_rows(summary)}"
+    if not summary.captures and summary.options["format"] == "tasks":
+        return (
+            ": the store has no trajectories. Crawl with -a tasks=5, or record your own scripts "
+            "with pagetruth.record."
+        )
+    if not summary.captures:
+        return ": the store has no captures."
+    applied = [name for name in Filter if name in summary.filtered]
+    counts = ", ".join(f"{name} {summary.filtered[name]:,}" for name in applied)
+    remedy = f" See {LIFTED_BY[applied[-1]]}." if applied[-1] in LIFTED_BY else ""
+    return (
+        f": the filter {applied[-1]} took the last of {summary.captures:,} captures "
+        f"({counts}).{remedy}"
+    )
 
 
 def privacy_warning(summary: Summary) -> str:

@@ -1,123 +1,145 @@
-"""What is decided before anything is written: the caps, the order and the splits."""
+"""What is decided before anything is written: the splits, the duplicates and the caps."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from pagetruth.export.adult import is_adult
+import msgspec
+
 from pagetruth.export.candidates import Candidate, Candidates
-from pagetruth.export.near_duplicates import (
-    ExportedImage,
-    Signature,
-    SignatureIndex,
-    controls_digest,
-    layout_signature,
-    picture_signature,
-)
+from pagetruth.export.near_duplicates import ExportedImage, SignatureIndex
 from pagetruth.export.options import Options
-from pagetruth.export.samples import tiles_of
+from pagetruth.export.report import Filter, Refusal
+from pagetruth.export.signatures import CaptureFacts, Signatures
 from pagetruth.export.splits import Splits
-from pagetruth.records.errors import DamagedCaptureError
+from pagetruth.export.verdicts import Judge, Verdicts
 from pagetruth.records.rows import IndexedPage
-from pagetruth.store.batch import in_threads, with_progress
-from pagetruth.store.captures import checked_image, load_capture, load_html
-from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.progress import with_progress
 
 
-class _Surveyed(NamedTuple):
-    candidate: Candidate
-    controls: str = ""
-    signatures: tuple[Signature, ...] = ()
-    first_screen: Signature | None = None
+class Assignment(msgspec.Struct, array_like=True):
+    """A capture that the plan gives at least one image."""
+
+    page: IndexedPage
+    split: str
+    unit: str
+    """What it shares its split with."""
+    images: dict[str, Refusal | None]
+    checksum: int | None
+    captures_left: int = 1
+    """Of its site in its shard, counting itself."""
+    site_rows: int | None = None
+    """The most rows that its site may have in its shard."""
 
 
 class Plan:
     def __init__(
         self,
         database: sqlite3.Connection,
-        store: FileStore,
-        pages: Iterable[IndexedPage],
+        candidates: Candidates,
+        signatures: Signatures,
         options: Options,
     ) -> None:
-        self._database, self._store = database, store
-        if options.format == "tasks":
-            pages = (page for page in pages if page.row.trajectories)
-        if options.missed and options.missed.split:
-            named = options.missed.sources()
-            pages = (page for page in pages if page.row.id in named)
-        self.candidates = Candidates(database, pages, options.selection())
-        self.options = options = options.for_sites(self.candidates.sites)
+        self._database, self._options = database, options
+        self._candidates, self._signatures = candidates, signatures
         self.splits = Splits(database, options)
-        database.execute("CREATE TABLE expected (site, number, id, PRIMARY KEY (site, number))")
-        database.execute("CREATE INDEX expected_by_id ON expected (id)")
-        if options.per_site:
-            self.candidates.spread(options.per_site)
-        # A cap on rows is shared among the captures that will be written, so they must be known.
-        joins = options.split_by != "site" and sum(map(bool, options.shares)) > 1
-        if joins or (options.chat and options.chat.rows_per_site):
-            self._survey()
+        if options.split_by != "site" and sum(map(bool, options.shares)) > 1:
+            self._group_alike()
         else:
-            for candidate in self._within_cap(self.candidates):
-                self.splits.add(candidate)
-                self._expect(candidate)
+            for candidate, refusal in self._within_cap():
+                if not refusal:
+                    self.splits.add(candidate)
+                    self._count(candidate)
         self.splits.settle()
 
-    def captures_after(self, page: IndexedPage) -> int:
-        """How many more of its site are expected to be written."""
-        found = self._database.execute("SELECT number FROM expected WHERE id = ?", (page.row.id,))
-        total = self._expected(page.row.site)
-        if own := found.fetchone():
-            return total - int(own[0])
-        return total
+    def decide(self) -> None:
+        """Gives each capture its verdict. Call it again if the splits have changed."""
+        self._database.executescript(
+            """DROP TABLE IF EXISTS assigned; DROP TABLE IF EXISTS left_out;
+            CREATE TABLE assigned (site, content); CREATE TABLE left_out (id, url, why, detail)"""
+        )
+        judge = Judge(self._database, self._options)
+        for candidate, facts, refusal in self._with_facts():
+            row, unit = candidate.page.row, self.splits.unit_of(candidate)
+            split = self.splits.split_of(unit)
+            if not facts:
+                verdicts = Verdicts(refusal, {})
+            elif self._options.format == "tasks":  # nothing is left out for being alike
+                verdicts = Verdicts(None, {row.id: None})
+            else:
+                verdicts = judge.verdicts(facts, _exported(candidate, facts, row.id, split))
+            refused = {row.id: verdicts.duplicate} if verdicts.duplicate else {}
+            if facts and not all(verdicts.images.values()):
+                own = Assignment(candidate.page, split, unit, verdicts.images, facts.checksum)
+                content = msgspec.msgpack.encode(own)
+                self._database.execute("INSERT INTO assigned VALUES (?, ?)", (row.site, content))
+                self._count(candidate)
+            else:
+                refused |= {name: why for name, why in verdicts.images.items() if why}
+            self._database.executemany(
+                "INSERT INTO left_out VALUES (?, ?, ?, ?)",
+                [(name, row.url, *why) for name, why in refused.items()],
+            )
 
-    def _survey(self) -> None:
-        """Finds the captures that are damaged, adult or alike, by reading them."""
-        seen, splits = SignatureIndex(self._database, self.options.keep_duplicates), self.splits
-        pending = with_progress(self.candidates, "Planning", self.candidates.size)
-        for found in in_threads(self._read, self._within_cap(pending)):
-            if not (found and self._has_room(found.candidate)):
+    def size(self, site: str | None = None) -> int:
+        """How many captures are assigned, of one site or of all."""
+        query = "SELECT total(captures) FROM counted" + " WHERE site = ?" * (site is not None)
+        return int(self._database.execute(query, [] if site is None else [site]).fetchone()[0])
+
+    def assignments(self, by_site: bool = False) -> Iterator[Assignment]:
+        order = "min(rowid) OVER (PARTITION BY site), rowid" if by_site else "rowid"
+        for (content,) in self._database.execute(f"SELECT content FROM assigned ORDER BY {order}"):
+            yield msgspec.msgpack.decode(content, type=Assignment)
+
+    def left_out(self) -> Iterator[tuple[str, str, Filter, str | None]]:
+        for name, url, why, detail in self._database.execute("SELECT * FROM left_out"):
+            yield name, url, Filter(why), detail
+
+    def _group_alike(self) -> None:
+        seen, splits = SignatureIndex(self._database, self._options.keep_duplicates), self.splits
+        for candidate, facts, _ in self._with_facts():
+            if not facts:
                 continue
-            unit, row = splits.unit_of(found.candidate), found.candidate.page.row
-            profile, template = row.capture_id.profile, found.candidate.template
-            own = ExportedImage(unit, "", profile, row.site, template, found.controls, row.is_added)
-            signatures = [*found.signatures, *filter(None, [found.first_screen])]
-            splits.add(found.candidate)
-            if self.options.split_by != "site":
-                for other in {twin.id for each in signatures for twin in seen.twins(each)}:
-                    splits.join(unit, other)
-            if not any(seen.original(each, own) for each in found.signatures):
-                self._expect(found.candidate)
+            unit = splits.unit_of(candidate)
+            own = _exported(candidate, facts, unit, "")
+            signatures = [*facts.signatures, *filter(None, [facts.first_screen])]
+            splits.add(candidate)
+            for other in {twin.id for each in signatures for twin in seen.twins(each)}:
+                splits.join(unit, other)
+            if not any(seen.original(each, own) for each in facts.signatures):
+                self._count(candidate)
                 for each in signatures:
                     seen.add(each, own)
 
-    def _read(self, candidate: Candidate) -> _Surveyed | None:
-        """Runs in a thread."""
-        key = candidate.page.row.record or ""
-        try:
-            capture = load_capture(self._store, key)
-            record, image = capture.record, checked_image(capture)
-            if self.options.adult_filter and is_adult(record, load_html(self._store, key, record)):
-                return None
-        except (DamagedCaptureError, MissingFileError):
-            return None  # it is reported when its turn comes to be written
-        signatures = tuple(filter(None, [picture_signature(image), layout_signature(record)]))
-        height = tiles_of(record)[0][1]
-        is_long = height < image.height
-        first = picture_signature(image.crop((0, 0, image.width, height))) if is_long else None
-        return _Surveyed(candidate, controls_digest(record), signatures, first)
+    def _with_facts(self) -> Iterator[tuple[Candidate, CaptureFacts | None, Refusal | None]]:
+        """Each candidate, with either its facts or why it is left out."""
+        pending = with_progress(self._within_cap(), "Planning", self._candidates.size)
+        for candidate, refusal in pending:
+            if refusal:
+                yield candidate, None, (refusal, None)
+            elif (facts := self._signatures.of(candidate.page)).damage or facts.is_adult:
+                why = Filter.DAMAGED if facts.damage else Filter.ADULT
+                yield candidate, None, (why, facts.damage)
+            else:
+                yield candidate, facts, None
 
-    def _within_cap(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        return (each for each in candidates if not each.refusal and self._has_room(each))
+    def _within_cap(self) -> Iterator[tuple[Candidate, Filter | None]]:
+        """A site's cap is spent by `_count`."""
+        cap = self._options.per_site
+        self._database.executescript(
+            "DROP TABLE IF EXISTS counted; CREATE TABLE counted (site PRIMARY KEY, captures)"
+        )
+        for candidate in self._candidates:
+            is_over = cap and self.size(candidate.page.row.site) >= cap
+            yield candidate, candidate.refusal or (Filter.SITE_CAP if is_over else None)
 
-    def _has_room(self, candidate: Candidate) -> bool:
-        cap = self.options.per_site
-        return not cap or self._expected(candidate.page.row.site) < cap
+    def _count(self, candidate: Candidate) -> None:
+        self._database.execute(
+            "INSERT INTO counted VALUES (?, 1) ON CONFLICT DO UPDATE SET captures = captures + 1",
+            (candidate.page.row.site,),
+        )
 
-    def _expect(self, candidate: Candidate) -> None:
-        row = candidate.page.row
-        number = self._expected(row.site) + 1
-        self._database.execute("INSERT INTO expected VALUES (?, ?, ?)", (row.site, number, row.id))
 
-    def _expected(self, site: str) -> int:
-        found = self._database.execute("SELECT max(number) FROM expected WHERE site = ?", (site,))
-        return int(found.fetchone()[0] or 0)
+def _exported(candidate: Candidate, facts: CaptureFacts, name: str, split: str) -> ExportedImage:
+    row = candidate.page.row
+    profile, template = row.capture_id.profile, candidate.template
+    return ExportedImage(name, split, profile, row.site, template, facts.controls, row.is_added)

@@ -1,14 +1,10 @@
-"""An export's report: what went in, what was left out and why, and the contact sheet."""
+"""An export's report: what went in, and what was left out and why."""
 
-import dataclasses
+from collections.abc import Callable
 from enum import StrEnum, auto
-from pathlib import Path
-from typing import IO
 
 import msgspec
-from PIL import Image
 
-from pagetruth.export.contact_sheet import PLACES, draw_contact_sheet, lot_of
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.missed import NOT_ASKED
 from pagetruth.export.options import SPLITS, Options, is_signed_in
@@ -16,7 +12,7 @@ from pagetruth.export.samples import Sample
 from pagetruth.records.version import __version__
 
 EXPORT_FORMAT = 1
-SUMMARY = "export.json"
+SUMMARY, SOURCES, FILTERED = "export.json", "sources.jsonl", "filtered.jsonl"
 
 
 class Filter(StrEnum):
@@ -48,6 +44,8 @@ class Filter(StrEnum):
     TRAINER_TAGS = auto()
 
 
+Refusal = tuple[Filter, str | None]
+"""Why something is left out, with a detail such as the id of its original."""
 LIFTED_BY = {
     Filter.EARLIER: "--include-earlier",
     Filter.VIEWPORT: "--viewport",
@@ -103,35 +101,29 @@ class Summary(msgspec.Struct, kw_only=True):
 
 
 class ExportReport:
-    def __init__(self, folder: Path, options: Options, captures: int) -> None:
-        self._folder = folder
+    """Of one shard, or of the whole export once the shards' reports have been added."""
+
+    def __init__(self, write: Callable[[str, object], None], options: Options) -> None:
+        """`write` adds a line to the list of that name."""
+        self._write = write
         self._options = options
-        self._sources = (folder / "sources.jsonl").open("wb")
-        self._filtered = (folder / "filtered.jsonl").open("wb")
-        self._shown: list[Sample] = []
         self._named = options.missed.sources() if options.missed else set()
-        self._fates: dict[str, str] = {}
+        self.fates: dict[str, str] = {}
         """Of the images and captures that missed rows name."""
-        self.summary = Summary(
-            options=dataclasses.asdict(options),
-            captures=captures,
-            splits={split: Split(classes=dict.fromkeys(options.classes, 0)) for split in SPLITS},
-        )
+        splits = {split: Split(classes=dict.fromkeys(options.classes, 0)) for split in SPLITS}
+        self.summary = Summary(options={}, captures=0, splits=splits)
 
     def keep(self, sample: Sample, file: str) -> None:
-        source, summary = sample.source, self.summary
-        write_line(self._sources, msgspec.structs.asdict(source) | {"file": file})
+        source = sample.source
+        self._write(SOURCES, msgspec.structs.asdict(source) | {"file": file})
         self._note_fate(source.id, NOT_ASKED)
-        split = summary.splits[source.split]
+        split = self.summary.splits[source.split]
         split.images += 1
-        summary.signed_in += is_signed_in(source.profile)
+        self.summary.signed_in += is_signed_in(source.profile)
         for target in sample.targets:
             split.ignored += target.is_ignored
             split.classes[target.name] += not target.is_ignored
-        summary.first_capture = min(summary.first_capture or "~", source.captured_at)
-        summary.last_capture = max(summary.last_capture, source.captured_at)
-        shown = [*self._shown, dataclasses.replace(sample, rendered=None, masker=None)]
-        self._shown = sorted(shown, key=lambda each: lot_of(each.source.id))[:PLACES]
+        self._note_time(source.captured_at)
 
     def leave_out(self, name: str, url: str, why: Filter, detail: str | None = None) -> None:
         self._note_fate(name, NOT_ASKED if why is Filter.NOT_MISSED else why.value)
@@ -140,30 +132,36 @@ class ExportReport:
         if self._options.masks_text:
             masker = Masker()
             url, detail = masker.code(url), detail and masker.code(detail)
-        write_line(self._filtered, {"id": name, "url": url, "filter": why, "detail": detail})
-        self.summary.filtered[why.value] = self.summary.filtered.get(why.value, 0) + 1
+        self._write(FILTERED, {"id": name, "url": url, "filter": why, "detail": detail})
+        _add_counts(self.summary.filtered, {why.value: 1})
         if why is Filter.SITE_CAP:
-            self.summary.capped[LIFTED_BY[why]] = self.summary.filtered[why.value]
+            _add_counts(self.summary.capped, {LIFTED_BY[why]: 1})
+
+    def add(self, shard: Summary, fates: dict[str, str]) -> None:
+        self.fates |= fates
+        self.summary.signed_in += shard.signed_in
+        _add_counts(self.summary.filtered, shard.filtered)
+        for name, split in self.summary.splits.items():
+            split.images += shard.splits[name].images
+            split.ignored += shard.splits[name].ignored
+            _add_counts(split.classes, shard.splits[name].classes)
+        for time in filter(None, [shard.first_capture, shard.last_capture]):
+            self._note_time(time)
 
     def count_missed(self, kept: int) -> None:
         if missed := self._options.missed:
-            counts = missed.by_fate(self._fates)
+            counts = missed.by_fate(self.fates)
             counts[NOT_ASKED] -= kept
             self.summary.missed = {"kept": kept} | dict(sorted((+counts).items()))
 
     def _note_fate(self, name: str, fate: str) -> None:
         if name in self._named:
-            self._fates[name] = fate
+            self.fates[name] = fate
 
-    def finish(self, sheet: Image.Image | None = None) -> None:
-        sheet = sheet or draw_contact_sheet(self._shown, self._options)
-        sheet.save(self._folder / "contact-sheet.png")
-        (self._folder / SUMMARY).write_bytes(msgspec.json.format(msgspec.json.encode(self.summary)))
-
-    def close(self) -> None:
-        self._sources.close()
-        self._filtered.close()
+    def _note_time(self, time: str) -> None:
+        self.summary.first_capture = min(self.summary.first_capture or "~", time)
+        self.summary.last_capture = max(self.summary.last_capture, time)
 
 
-def write_line(file: IO[bytes], value: object) -> None:
-    file.write(msgspec.json.encode(value) + b"\n")
+def _add_counts(counts: dict[str, int], more: dict[str, int]) -> None:
+    counts |= {name: counts.get(name, 0) + count for name, count in more.items()}

@@ -1,21 +1,22 @@
 """A capture as the images of an export: one for the page, or one for each tile."""
 
-import io
+import functools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+from PIL import Image
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
 from pagetruth.export.drawing.parts import Part
+from pagetruth.export.encoding import encoded
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.markup import masked_attributes
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.missing_glyphs import unreadable_boxes
-from pagetruth.export.near_duplicates import Signature, picture_signature
 from pagetruth.export.options import Options
 from pagetruth.records.geometry import share_within
 from pagetruth.records.labels import MASK, Flag
@@ -54,12 +55,22 @@ class Source(msgspec.Struct, kw_only=True):
     """Its `page` and `before` are ids of this export's images."""
 
 
+class Needs(NamedTuple):
+    """The costly parts of a sample, which are empty unless a format asks for them."""
+
+    html: bool = False
+    rendered: bool = False
+    elements: bool = True
+
+
 @dataclass(frozen=True)
 class Sample:
     source: Source
-    image: bytes
+    screenshot: Image.Image
+    """Of the whole page or state."""
+    file: bytes | None
+    """The image, if it needs no encoding."""
     ending: str
-    signature: Signature
     targets: list[Target]
     elements: list[Element]
     html: str
@@ -79,6 +90,16 @@ class Sample:
     """Of its site that are still to be written, counting its own."""
     images_left: int = 1
     """Likewise, of its capture."""
+    site_rows: int | None = None
+    """The most rows that its site may have in its shard."""
+
+    @functools.cached_property
+    def image(self) -> bytes:
+        return self.file or encoded(self.pixels(), self.ending)
+
+    def pixels(self) -> Image.Image:
+        source = self.source
+        return self.screenshot.crop((0, source.top, source.width, source.top + source.height))
 
     def shows_any(self, boxes: tuple[Box, ...]) -> bool:
         window = (0, self.source.top, self.source.width, self.source.height)
@@ -122,14 +143,14 @@ def samples_of(
     loaded: LoadedCapture,
     options: Options,
     masker: Masker | None,
-    key: str = "",
-    with_rendered: bool = False,
+    key: str,
+    needs: Needs,
 ) -> Iterator[Sample]:
-    """`key` is that of the capture's record, if it is one of the page's states."""
+    """`key` is that of the record, which may be one of the page's states."""
     record, image, row = loaded.record, loaded.image, page.row
     classes = {} if options.style else options.classes  # a drawing has boxes of its own
     targets = targets_of(record.elements, classes)
-    rendered = RenderedPage(record, image) if with_rendered or options.style else None
+    rendered = RenderedPage(record, image) if needs.rendered or options.style else None
     if any(s.startswith(BY_LOOK) for sources in classes.values() for s in sources):
         targets += targets_by_look(components_of(rendered or RenderedPage(record, image)), classes)
     if loaded.bars:
@@ -146,12 +167,6 @@ def samples_of(
         state = msgspec.structs.replace(state, page=row.id, before=before)
     for number, (top, height) in enumerate(tiles_of(record) if is_tiled else [(0, image.height)]):
         window = (0, top, image.width, height)
-        part, content, ending = image, loaded.file, record.screenshot.file.rpartition(".")[2]
-        if height != image.height or content is None:
-            part, file = image.crop((0, top, image.width, top + height)), io.BytesIO()
-            if not options.style:
-                part.save(file, ending, compress_level=2, quality=95)
-            content = file.getvalue()
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,
             split=split,
@@ -159,7 +174,7 @@ def samples_of(
             final_url=record.final_url,
             site=row.site,
             captured_at=record.captured_at.isoformat(),
-            record=key or row.record or "",
+            record=key,
             title=record.title,
             language=record.language,
             viewport=row.viewport,
@@ -174,11 +189,11 @@ def samples_of(
         )
         yield Sample(
             _masked_source(source, masker) if masker else source,
-            content,
-            ending,
-            picture_signature(part),
+            image,
+            loaded.file if height == image.height else None,
+            record.screenshot.file.rpartition(".")[2],
             cut_targets(targets, window),
-            _elements_in(record.elements, window, options.include_hidden),
+            _elements_in(record.elements, window, options.include_hidden) if needs.elements else [],
             loaded.html,
             rendered,
             flags=tuple(record.flags),

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from pagetruth.export.options import ASKING, SPLITS
-from pagetruth.export.report import write_line
 from pagetruth.records.geometry import centre
 
 INSTRUCTION_KEYS = dict.fromkeys([*ASKING, "tasks"], "instruction") | {"grounding": "name"}
@@ -52,6 +51,6 @@ def mark_seen_in_train(folder: Path, key: str, database: sqlite3.Connection) -> 
                     question["seen_in_train"] = is_seen(question, split)
                 seen = sum(question["seen_in_train"] for question in questions)
                 counts[split] += seen
-                write_line(file, row | {"seen_in_train": bool(seen)})
+                file.write(msgspec.json.encode(row | {"seen_in_train": bool(seen)}) + b"\n")
         marked.replace(path)
     return {split: counts[split] for split in SPLITS[1:]}

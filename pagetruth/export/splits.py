@@ -31,7 +31,8 @@ class Splits:
         )
         """Those with a share, in the order in which they are served when groups are few."""
         database.executescript(
-            """CREATE TABLE units (name PRIMARY KEY, site, captures, oldest, split, is_exported);
+            """DROP TABLE IF EXISTS units;
+            CREATE TABLE units (name PRIMARY KEY, site, captures, oldest, split, is_exported);
             CREATE INDEX units_of_group ON units (oldest)"""
         )
 
@@ -42,7 +43,12 @@ class Splits:
 
     def add(self, candidate: Candidate) -> None:
         """Counts a capture that is expected to be exported."""
-        self._insert(candidate, is_exported=False, if_known="captures = captures + 1")
+        self._insert(
+            self.unit_of(candidate),
+            candidate.page.row.site,
+            False,
+            if_known="captures = captures + 1",
+        )
 
     def join(self, unit: str, other: str) -> None:
         older, newer = self._database.execute(
@@ -65,8 +71,8 @@ class Splits:
         found = self._database.execute("SELECT split FROM units WHERE name = ?", (unit,))
         return str((found.fetchone() or [self._drawn(unit)])[0])
 
-    def note_exported(self, candidate: Candidate) -> None:
-        self._insert(candidate, is_exported=True, if_known="is_exported = 1")
+    def note_exported(self, unit: str, site: str) -> None:
+        self._insert(unit, site, True, if_known="is_exported = 1")
 
     def exported_groups(self) -> int:
         found = self._database.execute("SELECT count(DISTINCT oldest) FROM units WHERE is_exported")
@@ -78,12 +84,11 @@ class Splits:
             self._database.execute("UPDATE units SET is_exported = 0")
         return has_moved
 
-    def _insert(self, candidate: Candidate, is_exported: bool, if_known: str) -> None:
-        unit = self.unit_of(candidate)
+    def _insert(self, unit: str, site: str, is_exported: bool, if_known: str) -> None:
         self._database.execute(
             "INSERT INTO units VALUES (?, ?, 1, (SELECT coalesce(max(rowid), 0) + 1 FROM units),"
             f" ?, ?) ON CONFLICT DO UPDATE SET {if_known}",
-            (unit, candidate.page.row.site, self._drawn(unit), is_exported),
+            (unit, site, self._drawn(unit), is_exported),
         )
 
     def _balance_held_out(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pagetruth.browser.capture.redaction import MARK
 from pagetruth.export.masking.masker import Masker
 from pagetruth.export.masking.trajectories import masked_trajectory
-from pagetruth.export.report import Filter
+from pagetruth.export.report import Filter, Refusal
 from pagetruth.export.samples import Sample
 from pagetruth.records.geometry import share_within
 from pagetruth.records.labels import MASK
@@ -28,7 +28,7 @@ class Task(NamedTuple):
     is_masked: bool
     """Whether some of its words are, so that it cannot be replayed as it stands."""
 
-    def refusal(self) -> tuple[Filter, str | None] | None:
+    def refusal(self) -> Refusal | None:
         trajectory = self.trajectory
         texts = [trajectory.goal, *(step.action.text or "" for step in trajectory.steps)]
         if any(map(_TRAINER_TAG.search, texts)):

@@ -19,14 +19,15 @@ from pagetruth.archives.writing.cdx import index_line
 from pagetruth.archives.writing.post_queries import with_posted_type
 from pagetruth.archives.writing.storage import load_outline, with_body
 from pagetruth.export.options import Options, is_signed_in
-from pagetruth.export.staging import staged
+from pagetruth.export.output import staged
 from pagetruth.records.errors import DamagedCaptureError, InputError
 from pagetruth.records.recording import Exchange, PageNotes
 from pagetruth.records.version import __version__
-from pagetruth.store.batch import in_threads, with_progress
+from pagetruth.store.batch import in_threads
 from pagetruth.store.captures import archive_key
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
+from pagetruth.store.progress import with_progress
 
 _WARC = "data.warc.gz"
 

@@ -4,7 +4,6 @@ import io
 import json
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,10 +13,9 @@ from playwright.sync_api import sync_playwright
 
 from pagetruth.browser.process.chromium import find_chromium
 from pagetruth.export import exporter
-from pagetruth.export.formats.yolo import YoloWriter
 from pagetruth.export.options import Options
-from pagetruth.export.staging import staged
 from pagetruth.store.dataset import Dataset
+from pagetruth.store.files import FolderStore
 from tests.export.exporting import lines
 from tests.support.project import Project
 from tests.support.targets import png
@@ -118,10 +116,10 @@ def test_yolo_with_a_mapping_of_the_users(export, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["set", os.fsdecode(b"caf\xe9")])
-def test_yolos_path_is_absolute_though_the_target_is_not(tmp_path, monkeypatch, name):
+def test_yolos_path_is_absolute_though_the_target_is_not(dataset, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
-    with staged(Path(name)) as folder:
-        YoloWriter(folder, SimpleNamespace(classes={"text": ()})).finish(SimpleNamespace())
+    dataset.add(1)
+    exporter.export(FolderStore(dataset.folder), dataset.index, Path(name), Options(format="yolo"))
     described = yaml.safe_load((tmp_path / name / "data.yaml").read_bytes())
     assert Path(described["path"], described["val"]) == tmp_path / name / "images" / "val"
 

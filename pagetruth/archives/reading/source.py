@@ -18,8 +18,8 @@ from pagetruth.archives.writing.storage import BODY_KEY, ENDING, body_key
 from pagetruth.records.errors import DamagedCaptureError, InputError, StorageError
 from pagetruth.records.record import decode_record
 from pagetruth.records.recording import MAX_BODY_BYTES
-from pagetruth.store.batch import with_progress
 from pagetruth.store.files import FileStore, FolderStore, MissingFileError, open_store
+from pagetruth.store.progress import with_progress
 from pagetruth.store.uris import scheme_of
 
 _INDEX_FORMAT = 1

@@ -3,7 +3,6 @@
 import itertools
 import math
 import random
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -44,19 +43,16 @@ class _Ranked(NamedTuple):
 class RowSampler:
     """Asks for what a site's rows do not cover yet, and then fills the screen.
 
-    Each split is covered on its own. The counts are kept on disk, so that memory stays flat.
+    It sees one shard, in which each split is covered on its own.
     """
 
-    def __init__(self, options: ChatOptions) -> None:
+    def __init__(self, options: ChatOptions, capped: Counter[str]) -> None:
+        """`capped` counts the images that each cap takes rows from."""
         self._options = options
-        self._database = sqlite3.connect("")
-        self._database.execute(
-            "CREATE TABLE counts (site, split, subject, rows, PRIMARY KEY (site, split, subject))"
-        )
+        self._counts = Counter[tuple[str, str, str]]()
         self.refusal = Filter.NO_LABELS
         """Why the last image got no row, if it got none."""
-        self.capped = Counter[str]()
-        """The images that each cap took rows from."""
+        self._capped = capped
         self._chosen: list[_Offer] = []
         self._page: object = None
         self._left_for_page = 0
@@ -74,34 +70,26 @@ class RowSampler:
         self._chosen = list(itertools.islice(offers, room))
         if next(offers, None):
             is_full = room == self._options.rows_per_image
-            self.capped["--rows-per-image" if is_full else "--rows-per-site"] += 1
+            self._capped["--rows-per-image" if is_full else "--rows-per-site"] += 1
             self.refusal = Filter.ROW_CAP
         return [offer.question for offer in self._chosen]
 
     def note(self, source: Source) -> None:
         """The questions that were chosen last have been written."""
         counted = [(source.split, each) for offer in self._chosen for each in offer.subjects]
-        self._database.executemany(
-            "INSERT INTO counts VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET rows = rows + 1",
-            [(source.site, *each) for each in counted + [("", "")] * len(self._chosen)],
+        self._counts.update(
+            (source.site, *each) for each in counted + [("", "")] * len(self._chosen)
         )
         self._left_for_page -= len(self._chosen)
 
-    def close(self) -> None:
-        self._database.close()
-
     def _count(self, site: str, split: str = "", subject: str = "") -> int:
         """With a site alone, all its rows."""
-        found = self._database.execute(
-            "SELECT rows FROM counts WHERE site = ? AND split = ? AND subject = ?",
-            (site, split, subject),
-        )
-        return int((found.fetchone() or [0])[0])
+        return self._counts[site, split, subject]
 
     def _room(self, sample: Sample, rng: random.Random) -> int:
         """A site's captures get equal parts of its cap. What one leaves goes to those after it."""
-        cap, most = self._options.rows_per_site, self._options.rows_per_image
-        if not cap:
+        cap, most = sample.site_rows, self._options.rows_per_image
+        if cap is None:
             return most
         if sample.page is not self._page:
             left = cap - self._count(sample.source.site)

@@ -1,11 +1,12 @@
 """Lines of `tasks.jsonl` as a picture: each goal above its screens, with the actions marked."""
 
 import textwrap
-from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
 from pagetruth.export.chat.rows import Row
+from pagetruth.store.captures import decode_image
+from pagetruth.store.files import FileStore
 
 _COLOUR, _GROUND = "#e5007d", "#ddd"
 _LINE, _GAP, _RING = 22, 8, 9
@@ -16,9 +17,9 @@ _LETTER = 9
 _MOST_SCREENS = 16
 
 
-def draw_strips(folder: Path, tasks: list[Row], columns: int, width: int) -> Image.Image:
+def draw_strips(files: FileStore, tasks: list[Row], columns: int, width: int) -> Image.Image:
     """`width` is that of one screen."""
-    strips = [_strip(folder, task, columns, width) for task in tasks]
+    strips = [_strip(files, task, columns, width) for task in tasks]
     sheet = Image.new("RGB", (strips[0].width, sum(strip.height for strip in strips)))
     top = 0
     for strip in strips:
@@ -35,9 +36,9 @@ def caption_font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
         return ImageFont.load_default(17)
 
 
-def _strip(folder: Path, task: Row, columns: int, width: int) -> Image.Image:
+def _strip(files: FileStore, task: Row, columns: int, width: int) -> Image.Image:
     steps = [*task["steps"], {"image": task["end_image"]}][:_MOST_SCREENS]
-    cells = [_cell(folder, task["viewport"], n, step, width) for n, step in enumerate(steps, 1)]
+    cells = [_cell(files, task["viewport"], n, step, width) for n, step in enumerate(steps, 1)]
     across, down = width + _GAP, cells[0].height + _GAP
     lines = textwrap.wrap(task["goal"], columns * width // _LETTER, max_lines=5)
     top = _LINE * len(lines) + _GAP * 2
@@ -53,12 +54,11 @@ def _strip(folder: Path, task: Row, columns: int, width: int) -> Image.Image:
     return strip
 
 
-def _cell(folder: Path, viewport: Row, number: int, step: Row, width: int) -> Image.Image:
+def _cell(files: FileStore, viewport: Row, number: int, step: Row, width: int) -> Image.Image:
     zoom = min(width / viewport["width"], width * _TALLEST / viewport["height"])
     size = round(viewport["width"] * zoom), round(viewport["height"] * zoom)
     cell = Image.new("RGB", (width, size[1] + _LINE), _GROUND)
-    with Image.open(folder / step["image"]) as image:
-        cell.paste(image.convert("RGB").resize(size, Image.Resampling.LANCZOS))
+    cell.paste(decode_image(files.get(step["image"])).resize(size, Image.Resampling.LANCZOS))
     pen, action = ImageDraw.Draw(cell), step.get("action") or {"type": "done"}
     if step.get("box"):
         x, y, across, down = (value * zoom for value in step["box"])

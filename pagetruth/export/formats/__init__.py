@@ -46,7 +46,8 @@ def writer_for(
     if options.format == "design2code":
         from pagetruth.export.formats.design2code.writer import PairWriter  # it imports Playwright
 
-        return functools.partial(PairWriter, store=store, launch_options=launch_options)
+        launch = launch_options() if launch_options else None
+        return functools.partial(PairWriter, store=store, launch=launch)
     if options.format not in writers:
         raise InputError(
             f"The format must be {', '.join(writers)}, rl, parquet, design2code or wacz, "

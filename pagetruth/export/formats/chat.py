@@ -11,22 +11,25 @@ from pagetruth.export.chat.paraphrases import reworded
 from pagetruth.export.chat.presets import Notation, tasks_for
 from pagetruth.export.chat.questions import Question, Questions
 from pagetruth.export.chat.rows import Row, Turn, as_command, packed_row, single_row
-from pagetruth.export.chat.sheet import Cell, draw_cells
+from pagetruth.export.chat.sheet import draw_cells, preview_of
 from pagetruth.export.chat.turns import conversations
-from pagetruth.export.contact_sheet import PLACES, lot_of
+from pagetruth.export.contact_sheet import Preview
+from pagetruth.export.encoding import encoded
 from pagetruth.export.formats.base import image_path
 from pagetruth.export.formats.cards import chat_card
 from pagetruth.export.formats.conversations import ConversationWriter
 from pagetruth.export.options import ChatOptions, Options
-from pagetruth.export.report import Filter, Summary
-from pagetruth.export.samples import Sample, has_screens
+from pagetruth.export.output import Output
+from pagetruth.export.report import Refusal, Summary
+from pagetruth.export.samples import Needs, Sample
 from pagetruth.records.errors import InputError
 from pagetruth.screens.screen import Screen
 from pagetruth.screens.visual import components_of
+from pagetruth.store.files import FileStore
 
 
 class ChatWriter(ConversationWriter):
-    needs_rendered = True
+    needs = Needs(rendered=True)
     _card = staticmethod(chat_card)
 
     def __init__(self, folder: Path, options: Options) -> None:
@@ -36,26 +39,13 @@ class ChatWriter(ConversationWriter):
         self._paraphraser = _paraphraser_for(self._chat, options.masks_text)
         if self._paraphraser:
             self.cleanup.callback(self._paraphraser.close)
-        self._mix = RowSampler(self._chat)
-        self.cleanup.callback(self._mix.close)
-        self._open_splits()
+        self._mix = RowSampler(self._chat, self.tally.capped)
         self._chosen: tuple[Notation, list[Question]] | None = None
         self._screens: dict[str, tuple[Questions, Sample]] = {}
         """The current page's screens, which a later state may follow."""
         self._saved: set[str] = set()
-        self._shown: list[Cell] = []
-        self._paraphrases = Counter[str]()
-        self.questions = 0
-        """How many have been written."""
 
-    def prepare(self, samples: list[Sample]) -> list[Sample]:
-        """Real screens take the place of tiles where the page was scrolled for them."""
-        assert samples[0].rendered
-        page = samples[0].rendered.record
-        screens = samples[1:] if has_screens(page) else samples
-        return [dataclasses.replace(sample, page=page) for sample in screens]
-
-    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+    def refusal(self, sample: Sample) -> Refusal | None:
         assert sample.rendered and sample.page
         source, state = sample.source, sample.source.state
         rng, size = random.Random(f"{self.options.seed} {source.id}"), (source.width, source.height)
@@ -85,19 +75,20 @@ class ChatWriter(ConversationWriter):
             self._counts.update([f"difficulty {question.difficulty}"])
             self._counts.update([f"target {question.target}"] if question.target else [])
         self._mix.note(source)
-        self.questions += len(turns)
+        self.tally.questions += len(turns)
         turns = self._worded(turns, self._screens[source.id][0].screen)
         self._write(turns, sample, notation)
         if own := [turn for turn in turns if len(turn.images) == 1] or turns:
-            cells = [*self._shown, Cell(own, notation)]
-            self._shown = sorted(cells, key=lambda cell: lot_of(cell.turns[0].id))[:PLACES]
+            self.show(preview_of(own, notation))
         return self._save(sample, notation)
 
     def _worded(self, turns: list[Turn], screen: Screen) -> list[Turn]:
         if self._paraphraser:
             asked = (turn.question.instruction or "" for turn in turns if turn.is_instructed)
             names = {name or "" for c in screen.controls for name in (c.label, c.element.name)}
-            turns = reworded(turns, self._paraphraser.replies_to(asked), names, self._paraphrases)
+            fates = Counter[str]()
+            turns = reworded(turns, self._paraphraser.replies_to(asked), names, fates)
+            self._counts.update({f"paraphrase {why}": count for why, count in fates.items()})
         return list(map(as_command, turns)) if self._preset.form.only_acts else turns
 
     def _write(self, turns: list[Turn], sample: Sample, notation: Notation) -> None:
@@ -116,24 +107,21 @@ class ChatWriter(ConversationWriter):
         return {}
 
     def _save(self, sample: Sample, notation: Notation) -> str:
-        assert sample.rendered
-        source, name = sample.source, image_path(sample)
+        name = image_path(sample)
         if name not in self._saved and notation.image == notation.screen:
             self.save_image(sample)
         elif name not in self._saved:
-            image = Image.fromarray(sample.rendered.pixels_in((0, source.top, *notation.screen)))
-            resized = image.resize(notation.image, Image.Resampling.BICUBIC)
-            resized.save(self.path(name), sample.ending, compress_level=2, quality=95)
+            resized = sample.pixels().resize(notation.image, Image.Resampling.BICUBIC)
+            self.path(name).write_bytes(encoded(resized, sample.ending))
         self._saved.add(name)
         return name
 
-    def contact_sheet(self) -> Image.Image:
-        return draw_cells(self.folder, self._shown)
+    def contact_sheet(self, previews: list[Preview], files: FileStore) -> Image.Image:
+        return draw_cells(files, previews)
 
-    def finish(self, summary: Summary) -> None:
-        summary.capped |= sorted(self._mix.capped.items())
-        super().finish(summary)
-        summary.rows |= {f"paraphrase {why}": n for why, n in sorted(self._paraphrases.items())}
+    def finish(self, summary: Summary, output: Output) -> None:
+        summary.capped |= sorted(self.tally.capped.items())
+        super().finish(summary, output)
         missed = self._chat.missed_in and {"split": self._chat.missed_in.split}
         summary.options["chat"] = dataclasses.asdict(self._chat) | {"missed_in": missed}
         self.path("README.md").write_text(self._card(summary), "utf-8")

@@ -1,75 +1,87 @@
 import itertools
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.output import Output
 from pagetruth.export.report import Summary
-from pagetruth.export.samples import Sample
+from pagetruth.export.samples import Needs, Sample
 
-_LISTS = ("images", "annotations")
+_Line = tuple[msgspec.Raw, list[msgspec.Raw]]
+"""An image and its annotations, without the ids that only the merge can give."""
 
 
 class CocoWriter(Writer):
-    """Each list grows in a file of its own, and they are joined at the end."""
+    needs = Needs(elements=False)
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
         self._class_ids = {name: number for number, name in enumerate(options.classes, 1)}
-        self._ids = {kind: itertools.count(1) for kind in _LISTS}
-        self._parts = {
-            key: self.cleanup.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-            for key in itertools.product(SPLITS, _LISTS)
-        }
 
     def add(self, sample: Sample) -> str:
         source = sample.source
-        image_id = self._append(
-            source.split,
-            "images",
-            file_name=sample.file_name,
-            width=source.width,
-            height=source.height,
-            date_captured=source.captured_at,
-            url=source.url,
-            site=source.site,
-            top=source.top,
-            scale=source.scale,
-            **sample.provenance(),
-        )
-        for name, box, is_ignored in sample.targets:
-            self._append(
-                source.split,
-                "annotations",
-                image_id=image_id,
-                category_id=self._class_ids[name],
-                bbox=box,
-                area=round(box[2] * box[3], 2),
-                segmentation=[],
-                iscrowd=int(is_ignored),  # not also `ignore`, which detectron2 refuses
-            )
+        image = {
+            "file_name": sample.file_name,
+            "width": source.width,
+            "height": source.height,
+            "date_captured": source.captured_at,
+            "url": source.url,
+            "site": source.site,
+            "top": source.top,
+            "scale": source.scale,
+        }
+        annotations = [
+            {
+                "category_id": self._class_ids[name],
+                "bbox": box,
+                "area": round(box[2] * box[3], 2),
+                "segmentation": [],
+                "iscrowd": int(is_ignored),  # not also `ignore`, which detectron2 refuses
+            }
+            for name, box, is_ignored in sample.targets
+        ]
+        self.write(f"{source.split}.jsonl", (image | sample.provenance(), annotations))
         return self.save_image(sample)
 
-    def finish(self, summary: Summary) -> None:
+    def finish(self, summary: Summary, output: Output) -> None:
         head = {
             "info": {"description": "Exported by Pagetruth", "version": summary.pagetruth},
             "licenses": [],
             "categories": [{"id": n, "name": name} for name, n in self._class_ids.items()],
         }
+        ids = itertools.count(1), itertools.count(1)
         for split in SPLITS:
-            file = self.open(f"annotations/{split}.json")
+            path, file = self.folder / f"{split}.jsonl", self.open(f"annotations/{split}.json")
             file.write(msgspec.json.encode(head).removesuffix(b"}"))
-            for kind in _LISTS:
-                file.write(f',"{kind}":['.encode())
-                self._parts[split, kind].seek(0)
-                shutil.copyfileobj(self._parts[split, kind], file)
-                file.write(b"]")
-            file.write(b"}")
+            with path.open("rb") as lines, tempfile.TemporaryFile(dir=self.folder) as boxes:
+                file.write(b',"images":[')
+                _number(lines, file, boxes, *ids)
+                file.write(b'],"annotations":[')
+                boxes.seek(0)
+                shutil.copyfileobj(boxes, file)
+                file.write(b"]}")
+            path.unlink()
 
-    def _append(self, split: str, kind: str, **fields: object) -> int:
-        part, number = self._parts[split, kind], next(self._ids[kind])
-        part.write(b",\n" * bool(part.tell()) + msgspec.json.encode({"id": number, **fields}))
-        return number
+
+def _number(
+    lines: IO[bytes],
+    images: IO[bytes],
+    boxes: IO[bytes],
+    image_ids: Iterator[int],
+    box_ids: Iterator[int],
+) -> None:
+    decode = msgspec.json.Decoder(_Line).decode
+    for count, (image, annotations) in enumerate(map(decode, lines)):
+        own = next(image_ids)
+        images.write(b",\n" * bool(count) + b'{"id":%d,%s' % (own, bytes(image)[1:]))
+        numbered = (
+            b'{"id":%d,"image_id":%d,%s' % (next(box_ids), own, bytes(each)[1:])
+            for each in annotations
+        )
+        boxes.write(b",\n" * bool(count) + b",\n".join(numbered))

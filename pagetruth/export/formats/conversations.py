@@ -6,14 +6,14 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 from pagetruth.export.chat.presets import PRESETS, Notation, preset_named
 from pagetruth.export.chat.rows import Row, most_tokens_in
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.options import SPLITS, ChatOptions, Options
-from pagetruth.export.report import Summary, write_line
-from pagetruth.export.staging import final_place
+from pagetruth.export.output import Output
+from pagetruth.export.report import Summary
+from pagetruth.export.samples import Sample
 from pagetruth.records.errors import InputError
 
 _TAGS = {"role_tag": "role", "content_tag": "content", "user_tag": "user"}
@@ -29,31 +29,31 @@ class ConversationWriter(Writer):
             raise InputError(f"{options.format} needs --model, one of {', '.join(PRESETS)}.")
         self._chat = options.chat
         self._preset = preset_named(options.chat.model)
-        self._files: dict[str, IO[bytes]] = {}
-        self._counts = Counter[str]()
-        self._most_pixels = self._most_tokens = 0
+        self._counts = self.tally.rows
 
-    def _open_splits(self) -> None:
-        """Call once the options can no longer be refused."""
-        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+    def show_boxes(self, sample: Sample) -> None:
+        pass
 
     def _notation(self, screen: tuple[int, int]) -> Notation:
         return Notation(self._preset, screen, self._preset.size_for(screen, self._chat.max_pixels))
 
     def _write_row(self, split: str, row: Row, notation: Notation) -> None:
-        write_line(self._files[split], row)
-        self._most_tokens = max(self._most_tokens, most_tokens_in(row, notation))
-        self._most_pixels = max(self._most_pixels, math.prod(notation.image))
+        self.write(f"{split}.jsonl", row)
+        tokens, pixels = most_tokens_in(row, notation), math.prod(notation.image)
+        self.tally.maxima |= Counter(tokens=tokens, pixels=pixels)
         self._counts[split] += 1
 
-    def finish(self, summary: Summary) -> None:
+    def finish(self, summary: Summary, output: Output) -> None:
         summary.rows = dict(sorted(self._counts.items()))
-        self._write_for_trainers(summary)
+        self._write_for_trainers(summary, output)
 
     def _length_limit(self) -> int:
-        return math.ceil((self._most_tokens + _TEMPLATE_TOKENS) / _LENGTH_STEP) * _LENGTH_STEP
+        return (
+            math.ceil((self.tally.maxima["tokens"] + _TEMPLATE_TOKENS) / _LENGTH_STEP)
+            * _LENGTH_STEP
+        )
 
-    def _write_for_trainers(self, summary: Summary) -> None:
+    def _write_for_trainers(self, summary: Summary, output: Output) -> None:
         filled = [split for split in SPLITS if self._counts[split]]
         columns = {"columns": {"messages": "messages", "images": "images"}, "tags": _TAGS}
         described = {
@@ -62,9 +62,9 @@ class ConversationWriter(Writer):
             for split in filled
         }
         self.path("dataset_info.json").write_text(json.dumps(described, indent=2))
-        lines = [f"dataset_dir: {json.dumps(str(final_place(self.folder)))}"]
+        lines = [f"dataset_dir: {json.dumps(output.place)}"]
         summary.training = {
-            "image_max_pixels": self._most_pixels,
+            "image_max_pixels": self.tally.maxima["pixels"],
             "cutoff_len": self._length_limit(),
         }
         lines += [

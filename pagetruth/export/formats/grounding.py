@@ -1,21 +1,18 @@
 import dataclasses
-from pathlib import Path
 
 from msgspec.structs import replace
+from PIL import Image
 
+from pagetruth.export.boxes import Target
+from pagetruth.export.contact_sheet import Preview, draw_contact_sheet
 from pagetruth.export.formats.base import Writer
-from pagetruth.export.options import SPLITS, Options
-from pagetruth.export.report import write_line
-from pagetruth.export.samples import Sample
+from pagetruth.export.samples import Needs, Sample
 from pagetruth.screens.visual.clicks import click_on_ink
+from pagetruth.store.files import FileStore
 
 
 class GroundingWriter(Writer):
-    needs_rendered = True
-
-    def __init__(self, folder: Path, options: Options) -> None:
-        super().__init__(folder, options)
-        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
+    needs = Needs(rendered=True)
 
     def prepare(self, samples: list[Sample]) -> list[Sample]:
         """Removes the click point of controls that are blank, or have a row already."""
@@ -51,5 +48,13 @@ class GroundingWriter(Writer):
         for control in sample.named_controls():
             own = {"name": control.name, "role": control.role, "category": control.category}
             place = {"box": control.visible_box, "click": control.click}
-            write_line(self._files[source.split], about | own | place | sample.provenance())
+            self.write(f"{source.split}.jsonl", about | own | place | sample.provenance())
         return image
+
+    def show_boxes(self, sample: Sample) -> None:
+        named = [Target("control", e.visible_box) for e in sample.named_controls() if e.visible_box]
+        about = {"caption": f"{sample.source.split}: {sample.source.url}", "boxes": named}
+        self.show(Preview(sample.source.id, about, sample.image))
+
+    def contact_sheet(self, previews: list[Preview], files: FileStore) -> Image.Image:
+        return draw_contact_sheet(previews, ["control"])

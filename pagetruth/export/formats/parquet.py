@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 
 from pagetruth.export.formats.cards import COLUMNS, croissant, dataset_card
 from pagetruth.export.formats.shards import ShardedWriter
+from pagetruth.export.output import Output
 from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 from pagetruth.records.record import Element
@@ -34,12 +36,15 @@ _SCHEMA = pa.schema(
 )
 
 
-class _File:
-    def __init__(self, path: Path) -> None:
-        self._writer = pq.ParquetWriter(path, _SCHEMA, compression="zstd")
-        self._rows: list[Any] = []
+def _element(element: Element) -> dict[str, Any]:
+    fields = msgspec.structs.asdict(element)
+    return fields | {name: msgspec.json.encode(fields[name]).decode() for name in _AS_JSON}
 
-    def add(self, sample: Sample) -> None:
+
+class ParquetWriter(ShardedWriter):
+    ending = "parquet"
+
+    def encoded(self, sample: Sample) -> bytes:
         row = msgspec.structs.asdict(sample.source) | {
             "image": {"bytes": sample.image, "path": sample.file_name},
             "profile": msgspec.json.encode(sample.source.profile).decode(),
@@ -49,29 +54,26 @@ class _File:
             "objects": sample.objects(),
             "elements": list(map(_element, sample.elements)),
         }
-        self._rows.append(pa.Table.from_pylist([row], _SCHEMA))
-        if len(self._rows) >= _GROUP_ROWS or sum(r.nbytes for r in self._rows) >= _GROUP_BYTES:
-            self._flush()
+        sink, how = (
+            pa.BufferOutputStream(),
+            pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False),
+        )
+        with pa.ipc.new_stream(sink, _SCHEMA, options=how) as stream:
+            stream.write_table(pa.Table.from_pylist([row], _SCHEMA))
+        return bytes(sink.getvalue())
 
-    def close(self) -> None:
-        self._flush()
-        self._writer.close()
+    @staticmethod
+    def write_file(path: Path, samples: Iterable[bytes]) -> None:
+        how, rows = pa.ipc.IpcReadOptions(use_threads=False), []
+        with pq.ParquetWriter(path, _SCHEMA, compression="zstd") as writer:
+            for sample in samples:
+                rows.append(pa.ipc.open_stream(sample, options=how).read_all())
+                if len(rows) >= _GROUP_ROWS or sum(row.nbytes for row in rows) >= _GROUP_BYTES:
+                    writer.write_table(pa.concat_tables(rows))
+                    rows.clear()
+            if rows:
+                writer.write_table(pa.concat_tables(rows))
 
-    def _flush(self) -> None:
-        if self._rows:
-            self._writer.write_table(pa.concat_tables(self._rows))
-        self._rows = []
-
-
-def _element(element: Element) -> dict[str, Any]:
-    fields = msgspec.structs.asdict(element)
-    return fields | {name: msgspec.json.encode(fields[name]).decode() for name in _AS_JSON}
-
-
-class ParquetWriter(ShardedWriter):
-    ending = "parquet"
-    shard = _File
-
-    def finish(self, summary: Summary) -> None:
+    def finish(self, summary: Summary, output: Output) -> None:
         self.path("README.md").write_text(dataset_card(summary), "utf-8")
         self.path("croissant.json").write_text(json.dumps(croissant(summary), indent=2))

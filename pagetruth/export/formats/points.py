@@ -11,8 +11,10 @@ from pagetruth.export.chat.presets import Notation
 from pagetruth.export.chat.rows import Row
 from pagetruth.export.formats.chat import ChatWriter
 from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.output import Output
 from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
+from pagetruth.store.files import FileStore
 
 
 class PointWriter(ChatWriter):
@@ -24,13 +26,13 @@ class PointWriter(ChatWriter):
         source = sample.source
         return {"site": source.site, "viewport": source.viewport, "size": notation.image}
 
-    def _write_for_trainers(self, summary: Summary) -> None:
+    def _write_for_trainers(self, summary: Summary, output: Output) -> None:
         for split in SPLITS:
             path = self.folder / f"{split}.jsonl"
             if self._counts[split]:
                 with path.open("rb") as lines:
-                    self._rewrite(split, map(msgspec.json.decode, lines))
+                    self._rewrite(split, map(msgspec.json.decode, lines), output.files)
             path.unlink()
 
     @abstractmethod
-    def _rewrite(self, split: str, rows: Iterator[Row]) -> None: ...
+    def _rewrite(self, split: str, rows: Iterator[Row], files: FileStore) -> None: ...

@@ -1,8 +1,9 @@
 """Prompts for reinforcement learning, in one Parquet file that both verl and TRL take."""
 
+import functools
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +12,9 @@ from pagetruth.export.chat.reward import ground_truth_of
 from pagetruth.export.chat.rows import Row
 from pagetruth.export.formats.cards import rl_card
 from pagetruth.export.formats.points import PointWriter
+from pagetruth.export.output import Output
 from pagetruth.export.report import Summary
+from pagetruth.store.files import FileStore
 
 _GROUP_ROWS, _DICTIONARY_BYTES = 64, 2**30
 _TEXT = pa.string()
@@ -36,14 +39,15 @@ _SCHEMA = pa.schema(
 class RlWriter(PointWriter):
     _card = staticmethod(rl_card)
 
-    def _write_for_trainers(self, summary: Summary) -> None:
-        super()._write_for_trainers(summary)
+    def _write_for_trainers(self, summary: Summary, output: Output) -> None:
+        super()._write_for_trainers(summary, output)
         summary.training = {"max_prompt_length": self._length_limit()}
         if self._preset.patch > 1:  # a token covers two patches each way
             summary.training["image_patch_size"] = self._preset.patch // 2
 
-    def _rewrite(self, split: str, rows: Iterator[Row]) -> None:
-        prompts = (self._prompt(row, split, index) for index, row in enumerate(rows))
+    def _rewrite(self, split: str, rows: Iterator[Row], files: FileStore) -> None:
+        read = functools.lru_cache(1)(files.get)
+        prompts = (self._prompt(row, split, index, read) for index, row in enumerate(rows))
         # The dictionary stores an image once for all the rows of a group that show it.
         with pq.ParquetWriter(
             self.path(f"{split}.parquet"),
@@ -54,14 +58,14 @@ class RlWriter(PointWriter):
             while group := list(itertools.islice(prompts, _GROUP_ROWS)):
                 writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
 
-    def _prompt(self, row: Row, split: str, index: int) -> Row:
+    def _prompt(self, row: Row, split: str, index: int, read: Callable[[str], bytes]) -> Row:
         (*system, asked, answer), (image,) = row["messages"], row["images"]
         truth = ground_truth_of(self._chat.model, row["size"], row["box"])
         return {
             # verl fails without the placeholder, and TRL would show it to the model as text.
             "prompt": [*system, asked | {"content": asked["content"].removeprefix("<image>")}],
             "verl_prompt": [*system, asked],
-            "images": [{"bytes": (self.folder / image).read_bytes(), "path": image}],
+            "images": [{"bytes": read(image), "path": image}],
             "data_source": "pagetruth",
             "ability": "grounding",
             "reward_model": {"style": "rule", "ground_truth": truth},

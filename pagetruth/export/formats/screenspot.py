@@ -8,6 +8,7 @@ from pagetruth.export.chat.rows import Row
 from pagetruth.export.formats.cards import screenspot_card
 from pagetruth.export.formats.points import PointWriter
 from pagetruth.screens.visual import Look
+from pagetruth.store.files import FileStore
 
 _WORDLESS = {Look.ICON, Look.IMAGE, Look.CHECKBOX, Look.RADIO, Look.SWITCH, Look.SLIDER}
 
@@ -15,7 +16,7 @@ _WORDLESS = {Look.ICON, Look.IMAGE, Look.CHECKBOX, Look.RADIO, Look.SWITCH, Look
 class ScreenSpotWriter(PointWriter):
     _card = staticmethod(screenspot_card)
 
-    def _rewrite(self, split: str, rows: Iterator[Row]) -> None:
+    def _rewrite(self, split: str, rows: Iterator[Row], files: FileStore) -> None:
         # In ASCII, because the benchmark opens it in the locale's encoding.
         with self.path(f"annotations/{split}.json").open("w", encoding="ascii") as file:
             for number, row in enumerate(rows):

@@ -9,29 +9,30 @@ from pagetruth.export.chat.forms import Move
 from pagetruth.export.chat.presets import Notation
 from pagetruth.export.chat.rows import Row
 from pagetruth.export.chat.strips import draw_strips
-from pagetruth.export.contact_sheet import lot_of
-from pagetruth.export.formats.base import image_path
+from pagetruth.export.contact_sheet import Preview
+from pagetruth.export.encoding import encoded
+from pagetruth.export.formats.base import SPLIT_LISTS, image_path
 from pagetruth.export.formats.cards import tasks_card
 from pagetruth.export.formats.conversations import ConversationWriter
 from pagetruth.export.options import Options
-from pagetruth.export.report import Summary, write_line
+from pagetruth.export.output import Output
+from pagetruth.export.report import Summary
 from pagetruth.export.samples import Sample
 from pagetruth.export.trajectories import Task
 from pagetruth.records.geometry import centre, holds
 from pagetruth.records.trajectories import StepAction
-from pagetruth.store.captures import decode_image
+from pagetruth.store.files import FileStore
 
 _SHOWN = 4
 """The trajectories on the contact sheet."""
 
 
 class TaskWriter(ConversationWriter):
+    own_lists = (*SPLIT_LISTS, "tasks.jsonl")
+
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(folder, options)
         self._form = self._preset.agent_form or self._preset.form
-        self._open_splits()
-        self._tasks = self.open("tasks.jsonl")
-        self._shown: list[Row] = []
 
     def has_labels(self, sample: Sample) -> bool:
         return True
@@ -40,8 +41,8 @@ class TaskWriter(ConversationWriter):
         """`tasks.jsonl` shows the screen as it was captured, whatever size the model needs."""
         if (name := self._model_image(sample)) != image_path(sample):
             size = self._notation_of(sample).image
-            resized = decode_image(sample.image).resize(size, Image.Resampling.BICUBIC)
-            resized.save(self.path(name), sample.ending, compress_level=2, quality=95)
+            resized = sample.pixels().resize(size, Image.Resampling.BICUBIC)
+            self.path(name).write_bytes(encoded(resized, sample.ending))
         return self.save_image(sample)
 
     def add_task(self, task: Task) -> None:
@@ -56,9 +57,9 @@ class TaskWriter(ConversationWriter):
                 self._add_row(task, earlier, move)
             earlier.append(move)
         self._add_row(task, earlier, Move("done", []))
-        write_line(self._tasks, line := msgspec.to_builtins(_neutral(task)))
+        self.write("tasks.jsonl", line := msgspec.to_builtins(_neutral(task)))
         self._counts.update([f"trajectories {split}", f"kind {task.trajectory.kind}"])
-        self._shown = sorted([*self._shown, line], key=lambda each: lot_of(each["id"]))[:_SHOWN]
+        self.show(Preview(task.id, line))
 
     def _aimed(self, task: Task, number: int) -> StepAction:
         """A point that rounding would push over its target's edge goes to the middle."""
@@ -108,11 +109,11 @@ class TaskWriter(ConversationWriter):
             return image_path(screen)
         return f"resized/{screen.source.split}/{screen.file_name}"
 
-    def contact_sheet(self) -> Image.Image:
-        return draw_strips(self.folder, self._shown, columns=4, width=480)
+    def contact_sheet(self, previews: list[Preview], files: FileStore) -> Image.Image:
+        return draw_strips(files, [each.about for each in previews[:_SHOWN]], columns=4, width=480)
 
-    def finish(self, summary: Summary) -> None:
-        super().finish(summary)
+    def finish(self, summary: Summary, output: Output) -> None:
+        super().finish(summary, output)
         summary.options["chat"] = {"model": self._chat.model, "max_pixels": self._chat.max_pixels}
         self.path("README.md").write_text(tasks_card(summary), "utf-8")
 

@@ -1,5 +1,5 @@
-import io
 import tarfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -8,12 +8,11 @@ from pagetruth.export.formats.shards import ShardedWriter
 from pagetruth.export.samples import Sample
 
 
-class _Tar:
-    def __init__(self, path: Path) -> None:
-        self._archive = tarfile.open(path, "w", format=tarfile.USTAR_FORMAT)  # noqa: SIM115
+class WebDatasetWriter(ShardedWriter):
+    ending = "tar"
 
-    def add(self, sample: Sample) -> None:
-        labels = {"objects": sample.objects(), "elements": sample.elements}
+    def encoded(self, sample: Sample) -> bytes:
+        labels, blocks = {"objects": sample.objects(), "elements": sample.elements}, []
         for ending, content in [
             (sample.ending, sample.image),
             ("json", msgspec.json.encode(msgspec.structs.asdict(sample.source) | labels)),
@@ -21,12 +20,12 @@ class _Tar:
         ]:
             member = tarfile.TarInfo(f"{sample.source.id}.{ending}")
             member.size = len(content)
-            self._archive.addfile(member, io.BytesIO(content))
+            padding = bytes(-len(content) % tarfile.BLOCKSIZE)
+            blocks += [member.tobuf(tarfile.USTAR_FORMAT), content, padding]
+        return b"".join(blocks)
 
-    def close(self) -> None:
-        self._archive.close()
-
-
-class WebDatasetWriter(ShardedWriter):
-    ending = "tar"
-    shard = _Tar
+    @staticmethod
+    def write_file(path: Path, samples: Iterable[bytes]) -> None:
+        with path.open("wb") as file:
+            file.writelines(samples)
+            tarfile.open(fileobj=file, mode="w").close()  # the end of the archive

@@ -1,13 +1,14 @@
 import json
 import math
 import shlex
+from collections import Counter
 from pathlib import Path
 
 from pagetruth.export.formats.base import Writer
-from pagetruth.export.options import SPLITS, Options
+from pagetruth.export.options import SPLITS
+from pagetruth.export.output import Output
 from pagetruth.export.report import Summary
-from pagetruth.export.samples import Sample
-from pagetruth.export.staging import final_place
+from pagetruth.export.samples import Needs, Sample
 
 _STRIDE, _USUAL_MAX_DET = 32, 300
 
@@ -15,12 +16,9 @@ _STRIDE, _USUAL_MAX_DET = 32, 300
 class YoloWriter(Writer):
     """The format cannot mark a region to be ignored, so those boxes are left out."""
 
-    def __init__(self, folder: Path, options: Options) -> None:
-        super().__init__(folder, options)
-        self._longest_side, self._most_boxes = 0.0, 0
-
-    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
-        return sample.shows_any(sample.unreadable)
+    needs = Needs(elements=False)
+    own_lists = ()
+    folders = tuple(f"{kind}/{split}" for kind in ("images", "labels") for split in SPLITS)
 
     def add(self, sample: Sample) -> str:
         names, source, lines = list(self.options.classes), sample.source, []
@@ -32,27 +30,23 @@ class YoloWriter(Writer):
         self.path(f"labels/{source.split}/{source.id}.txt").write_text("".join(lines))
         # In CSS pixels, at which text is legible.
         side = max(source.width, source.height) / max(1, source.scale)
-        self._longest_side = max(self._longest_side, side)
-        self._most_boxes = max(self._most_boxes, len(lines))
+        self.tally.maxima |= Counter(side=math.ceil(side), boxes=len(lines))
         return self.save_image(sample)
 
-    def finish(self, summary: Summary) -> None:
+    def finish(self, summary: Summary, output: Output) -> None:
         summary.training = {
-            "imgsz": math.ceil(self._longest_side / _STRIDE) * _STRIDE,
+            "imgsz": math.ceil(self.tally.maxima["side"] / _STRIDE) * _STRIDE,
             "fliplr": 0,  # by default half of the images are mirrored, text and all
-            "max_det": max(_USUAL_MAX_DET, math.ceil(self._most_boxes * 1.5 / 100) * 100),
+            "max_det": max(_USUAL_MAX_DET, math.ceil(self.tally.maxima["boxes"] * 1.5 / 100) * 100),
         }
         # Unless `path` is absolute, YOLOv5 looks for the images in the folder of its own code.
-        root = json.dumps(str(final_place(self.folder)), ensure_ascii=False)
+        root = json.dumps(output.place, ensure_ascii=False)
         lines = [f"path: {root}  # change this if the folder is moved"]
         lines += [f"{split}: images/{split}" for split in SPLITS]
         names = json.dumps(list(self.options.classes), ensure_ascii=False)
         lines += [f"nc: {len(self.options.classes)}", f"names: {names}", ""]
         # A folder's name need not be UTF-8.
         self.path("data.yaml").write_text("\n".join(lines), "utf-8", "backslashreplace")
-        for split in SPLITS:
-            for kind in ("images", "labels"):
-                self.path(f"{kind}/{split}").mkdir(exist_ok=True)
 
 
 def ultralytics_command(folder: Path, summary: Summary) -> str:

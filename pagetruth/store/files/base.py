@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Protocol
 
 from pagetruth.records.errors import StorageError
@@ -23,6 +24,9 @@ class FileStore(Protocol):
 
     def put(self, key: str, data: bytes) -> None:
         """Write durably and atomically."""
+
+    def move_in(self, key: str, file: Path) -> None:
+        """Like `put`, for a file of any size. A folder takes it from its own file system only."""
 
     def get(self, key: str) -> bytes:
         """Raises MissingFileError if there is no such key."""

@@ -15,8 +15,9 @@ _STAGING = ".staging"
 
 
 class FolderStore:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, named_with: str = "STORE_URI") -> None:
         self.root = root
+        self._named_with = named_with
 
     @property
     def location(self) -> str:
@@ -51,7 +52,15 @@ class FolderStore:
                 staged.replace(target)
             finally:
                 staged.unlink(missing_ok=True)
-            _sync_folder(target.parent)
+            _sync(target.parent)
+
+    def move_in(self, key: str, file: Path) -> None:
+        target = self._path(key)
+        with self._explained("write to"):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _sync(file)
+            file.replace(target)
+            _sync(target.parent)
 
     def get(self, key: str) -> bytes:
         with self._explained("read from"), self.open(key) as file:
@@ -99,7 +108,7 @@ class FolderStore:
         except OSError as error:
             raise StorageError(
                 f"Cannot {action} the folder {self.root}: {error.strerror}. "
-                "Put that right, or name another with STORE_URI."
+                f"Put that right, or name another with {self._named_with}."
             ) from error
 
 
@@ -107,8 +116,8 @@ def _staging_key() -> str:
     return f"{_STAGING}/{os.getpid()}-{uuid.uuid4().hex}"
 
 
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -5,6 +5,7 @@ import mimetypes
 import threading
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any
 
 from botocore.exceptions import ClientError
@@ -28,6 +29,9 @@ class S3Store:
         self._lock = threading.Lock()
         with self._explained("access"):
             self._client = aws.session().client("s3", config=aws.CLIENT_CONFIG)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _in_this_process, (self.location,)
 
     @property
     def location(self) -> str:
@@ -55,14 +59,16 @@ class S3Store:
         self.delete(probe)
 
     def put(self, key: str, data: bytes) -> None:
-        kind, packing = mimetypes.guess_type(key)
         with self._explained("s3:PutObject"):
             self._client.put_object(
-                Bucket=self._bucket,
-                Key=self._prefix + key,
-                Body=data,
-                ContentType=kind if kind and not packing else "application/octet-stream",
+                Bucket=self._bucket, Key=self._prefix + key, Body=data, ContentType=_type_of(key)
             )
+
+    def move_in(self, key: str, file: Path) -> None:
+        with self._explained("s3:PutObject"), file.open("rb") as content:
+            about = {"ContentType": _type_of(key)}
+            self._client.upload_fileobj(content, self._bucket, self._prefix + key, about)
+        file.unlink()
 
     def get(self, key: str, **which: Any) -> bytes:
         with self._reading(key):
@@ -130,3 +136,13 @@ class S3Store:
 
     def _explained(self, permission: str) -> contextlib.AbstractContextManager[None]:
         return aws.explained(f"the S3 bucket {self._bucket}", permission)
+
+
+@functools.cache
+def _in_this_process(location: str) -> S3Store:
+    return S3Store(location)
+
+
+def _type_of(key: str) -> str:
+    kind, packing = mimetypes.guess_type(key)
+    return kind if kind and not packing else "application/octet-stream"

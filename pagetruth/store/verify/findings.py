@@ -1,20 +1,24 @@
 """Finding what is wrong with a store, without changing it."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pagetruth.records.errors import DamagedCaptureError, StorageError
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.rows import IndexedPage
-from pagetruth.store.batch import in_threads, with_progress
+from pagetruth.store.batch import in_batches, in_threads
 from pagetruth.store.captures import key_beside, load_capture, load_whole_capture
 from pagetruth.store.files import FileStore, MissingFileError
 from pagetruth.store.index import Index
+from pagetruth.store.pool import Pool, ProcessPool
+from pagetruth.store.progress import with_progress
 from pagetruth.store.verify.protocols import ArchiveChecker, CrawlState
 
+_Checked = tuple[IndexedPage, StorageError | None]
 _RECORD_ENDINGS = (".json", ".json.gz")
 _OWN_FILE = re.compile(
     r"data/[^/]+/[0-9a-f]{24}-[^/.]+(\.[st]\d+)?\.(json|json\.gz|html\.gz|warc\.gz|png|jpeg|webp)"
@@ -52,13 +56,17 @@ class Inspection:
     index: Index
     crawl: CrawlState
     archives: ArchiveChecker
+    pool: Pool = field(default_factory=ProcessPool)
 
     def __post_init__(self) -> None:
         self.rows = self.captures = self.unknown_to_frontier = 0
 
     def damaged_captures(self) -> Iterator[Finding]:
         rows = with_progress(self.index.pages(), "Checking rows")
-        for page, is_known, finding in in_threads(self._check_row, rows):
+        checked = in_batches(
+            self.pool, functools.partial(_checked, self.store, self.archives), rows
+        )
+        for page, is_known, finding in in_threads(self._check_row, checked):
             self.rows += 1
             self.captures += bool(page.row.record)
             self.unknown_to_frontier += not is_known
@@ -84,9 +92,9 @@ class Inspection:
         finished = with_progress(self.crawl.finished_ids(), "Checking the frontier")
         yield from filter(None, in_threads(self._check_entry, finished))
 
-    def _check_row(self, page: IndexedPage) -> tuple[IndexedPage, bool, Finding | None]:
+    def _check_row(self, checked: _Checked) -> tuple[IndexedPage, bool, Finding | None]:
+        page, damage = checked
         own = page.row.capture_id
-        damage = self._damage(page.row.record) if page.row.record else None
         is_known = page.row.is_added or self.crawl.state_of(own.page) is not None
         if not damage:
             return page, is_known, None
@@ -108,7 +116,8 @@ class Inspection:
         record = next(
             (key for key in keys if key.removeprefix(_stem(key)) in _RECORD_ENDINGS), None
         )
-        if record and not self._damage(record) and self._may_take_row(record, page):
+        is_whole = record and not _damage(self.store, self.archives, record)
+        if record and is_whole and self._may_take_row(record, page):
             return Finding(Fault.UNINDEXED, own, (record,))
         return Finding(Fault.STRAY, own, keys)
 
@@ -123,13 +132,18 @@ class Inspection:
             None if self.index.get(page_id) else Finding(Fault.NO_OUTCOME, CaptureId.parse(page_id))
         )
 
-    def _damage(self, key: str) -> StorageError | None:
-        try:
-            if archive := load_whole_capture(self.store, key).record.archive:
-                self.archives.check(key_beside(key, archive))
-        except (DamagedCaptureError, MissingFileError) as error:
-            return error
-        return None
+
+def _checked(store: FileStore, archives: ArchiveChecker, page: IndexedPage) -> _Checked:
+    return page, _damage(store, archives, page.row.record) if page.row.record else None
+
+
+def _damage(store: FileStore, archives: ArchiveChecker, key: str) -> StorageError | None:
+    try:
+        if archive := load_whole_capture(store, key).record.archive:
+            archives.check(key_beside(key, archive))
+    except (DamagedCaptureError, MissingFileError) as error:
+        return error
+    return None
 
 
 def _stem(key: str) -> str:

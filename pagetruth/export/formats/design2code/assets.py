@@ -1,11 +1,11 @@
-"""The files beside the HTML. Each is stored once, under a short name."""
+"""The files beside the HTML. Each is stored once, under a hash of its content."""
 
+import base64
 import hashlib
 import io
 import math
 import mimetypes
 import re
-import sqlite3
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,8 @@ _FONTS = {
 }
 _ACTIVE = re.compile(rb"""(?is)<script\b.*?(?:</script\s*>|/>)|\son\w+\s*=\s*(?:"[^"]*"|'[^']*')""")
 _BROKEN = "data:,"
+_NAME_LENGTH = 12
+"""60 bits. Each character costs a model tokens."""
 
 
 class File(NamedTuple):
@@ -41,9 +43,6 @@ class AssetFolder:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._names = sqlite3.connect("")
-        self._names.execute("CREATE TABLE names (digest PRIMARY KEY, name)")
-        self._count = 0
         self._new: list[Path] = []
 
     def link(self, made: Standalone, files: list[File | None]) -> str:
@@ -51,29 +50,21 @@ class AssetFolder:
         return re.sub(rf"{made.marker}(\d+)", lambda m: self._name(files[int(m[1])]), made.html)
 
     def keep(self) -> None:
-        self._names.commit()
-        self._count, self._new = self._count + len(self._new), []
+        self._new.clear()
 
     def take_back(self) -> None:
-        self._names.rollback()
         while self._new:
             self._new.pop().unlink()
-
-    def close(self) -> None:
-        self._names.close()
 
     def _name(self, file: File | None) -> str:
         if not file:
             return _BROKEN
-        digest = hashlib.sha256(file.content).digest()
-        known = self._names.execute("SELECT name FROM names WHERE digest = ?", (digest,)).fetchone()
-        if known:
-            return str(known[0])
-        name = f"assets/{self._count + len(self._new)}{file.ending}"
-        self._new.append(self._folder / name)
-        self._new[-1].parent.mkdir(exist_ok=True)
-        self._new[-1].write_bytes(file.content)
-        self._names.execute("INSERT INTO names VALUES (?, ?)", (digest, name))
+        digest = base64.b32encode(hashlib.sha256(file.content).digest()).decode().lower()
+        name = f"assets/{digest[:_NAME_LENGTH]}{file.ending}"
+        if not (path := self._folder / name).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(file.content)
+            self._new.append(path)
         return name
 
 

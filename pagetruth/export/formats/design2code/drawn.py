@@ -5,8 +5,9 @@ from pathlib import Path
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import drawn_pairs_card
 from pagetruth.export.formats.design2code.measures import ESTIMATE, token_counter
-from pagetruth.export.options import SPLITS, Options, PairOptions
-from pagetruth.export.report import Filter, Summary, write_line
+from pagetruth.export.options import Options, PairOptions
+from pagetruth.export.output import Output
+from pagetruth.export.report import Filter, Refusal, Summary
 from pagetruth.export.samples import Sample
 
 
@@ -15,9 +16,8 @@ class DrawnPairWriter(Writer):
         super().__init__(folder, options)
         self._wanted = options.pairs or PairOptions()
         self._count_tokens = token_counter(self._wanted.tokenizer)
-        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
 
-    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+    def refusal(self, sample: Sample) -> Refusal | None:
         most = self._wanted.max_tokens
         if most and (tokens := self._count_tokens(sample.html)) > most:
             return Filter.TOO_LONG, f"{tokens} tokens"
@@ -37,8 +37,8 @@ class DrawnPairWriter(Writer):
             "tokenizer": self._wanted.tokenizer or ESTIMATE,
             "url": source.url,
         }
-        write_line(self._files[source.split], row | sample.provenance())
+        self.write(f"{source.split}.jsonl", row | sample.provenance())
         return sample.file_name
 
-    def finish(self, summary: Summary) -> None:
+    def finish(self, summary: Summary, output: Output) -> None:
         self.path("README.md").write_text(drawn_pairs_card(summary), "utf-8")

@@ -3,9 +3,7 @@
 import dataclasses
 
 from msgspec.structs import replace
-from PIL import Image
 
-from pagetruth.export.near_duplicates import picture_signature
 from pagetruth.export.samples import Sample
 from pagetruth.records.geometry import bottom
 from pagetruth.records.record import Element
@@ -23,14 +21,10 @@ def sections_of(page: Sample) -> list[Sample]:
     for element in _bands(rendered, rendered.record.elements[0]):
         assert element.box
         top, height = round(element.box[1]), round(element.box[3])
-        image = Image.fromarray(rendered.pixels_in((0, top, page.source.width, height)))
-        name = f"{page.source.id}_{len(samples)}"
-        source = replace(page.source, id=name, top=top, height=image.height)
-        signature = picture_signature(image)
+        height = min(height, page.source.height - top)
+        source = replace(page.source, id=f"{page.source.id}_{len(samples)}", top=top, height=height)
         samples.append(
-            dataclasses.replace(
-                page, source=source, signature=signature, elements=[element], targets=[]
-            )
+            dataclasses.replace(page, source=source, file=None, elements=[element], targets=[])
         )
     return samples
 

@@ -3,12 +3,13 @@
 import functools
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 
-from pagetruth.export.contact_sheet import PLACES, lot_of
-from pagetruth.export.formats.base import LaunchOptions, Writer
+from pagetruth.export.contact_sheet import Preview
+from pagetruth.export.encoding import encoded
+from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import pairs_card
 from pagetruth.export.formats.design2code.assets import (
     AssetFolder,
@@ -19,12 +20,12 @@ from pagetruth.export.formats.design2code.assets import (
 from pagetruth.export.formats.design2code.measures import ESTIMATE, likeness_of, token_counter
 from pagetruth.export.formats.design2code.rendering import Renderer, RenderError
 from pagetruth.export.formats.design2code.responses import Responses
-from pagetruth.export.formats.design2code.sections import sections_of
-from pagetruth.export.formats.design2code.sheet import Shown, draw_pairs, shown_pair
+from pagetruth.export.formats.design2code.sheet import draw_pairs, shown_pair
 from pagetruth.export.masking.markup import masked_html
-from pagetruth.export.options import SPLITS, Options, PairOptions
-from pagetruth.export.report import Filter, Summary, write_line
-from pagetruth.export.samples import Sample
+from pagetruth.export.options import Options, PairOptions
+from pagetruth.export.output import Output
+from pagetruth.export.report import Filter, Refusal, Summary
+from pagetruth.export.samples import Needs, Sample
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.labels import Doubt, Flag
 from pagetruth.store.captures import load_html
@@ -42,37 +43,22 @@ class _Pair(NamedTuple):
 
 
 class PairWriter(Writer):
-    needs_rendered = True
+    needs = Needs(rendered=True)
     """It reads the HTML itself, since with its URLs masked a page would lose its pictures."""
 
     def __init__(
-        self, folder: Path, options: Options, store: FileStore, launch_options: LaunchOptions | None
+        self, folder: Path, options: Options, store: FileStore, launch: dict[str, Any] | None
     ) -> None:
         super().__init__(folder.resolve(), options)
         self._store = store
         self._wanted = options.pairs or PairOptions()
         self._count_tokens = token_counter(self._wanted.tokenizer)
-        self._files = {split: self.open(f"{split}.jsonl") for split in SPLITS}
-        self._assets, self._renderer = (
-            AssetFolder(self.folder),
-            Renderer(launch_options() if launch_options else None),
-        )
-        self.cleanup.callback(self._assets.close)
+        self._assets, self._renderer = AssetFolder(self.folder), Renderer(launch)
         self.cleanup.callback(self._renderer.close)
         self._responses = functools.lru_cache(1)(functools.partial(Responses, store))
         self._pair: _Pair | None = None
-        self._shown: list[Shown] = []
 
-    def prepare(self, samples: list[Sample]) -> list[Sample]:
-        page = samples[0]
-        assert page.rendered
-        is_divided = self.options.sections and page.rendered.record.archive
-        return (sections_of(page) if is_divided else []) or [page]
-
-    def would_teach_missing_glyphs(self, sample: Sample) -> bool:
-        return sample.shows_any(sample.unreadable)
-
-    def refusal(self, sample: Sample) -> tuple[Filter, str | None] | None:
+    def refusal(self, sample: Sample) -> Refusal | None:
         try:
             refusal = self._attempt(sample)
         except RenderError as error:
@@ -84,7 +70,7 @@ class PairWriter(Writer):
             self.path(f"{sample.source.id}.html").unlink(missing_ok=True)
         return refusal
 
-    def _attempt(self, sample: Sample) -> tuple[Filter, str | None] | None:
+    def _attempt(self, sample: Sample) -> Refusal | None:
         rendered, source, wanted = sample.rendered, sample.source, self._wanted
         assert rendered
         record = rendered.record
@@ -97,9 +83,7 @@ class PairWriter(Writer):
         copied = sum(math.prod(a["box"][2:]) for a in made.assets if "box" in a) * made.zoom**2
         if copied > _MOST_COPIED * source.width * source.height:
             raise RenderError("It is mostly frames, canvases and videos.")
-        screenshot = Image.fromarray(
-            rendered.pixels_in((0, 0, source.width, record.screenshot.height))
-        )
+        screenshot = sample.screenshot
         files, is_masked = files_of(made, responses, screenshot), sample.shows_any(sample.bars)
         if masker := sample.masker:
             plain = made.html, files
@@ -115,7 +99,7 @@ class PairWriter(Writer):
             is_top = section or Flag.CUT in record.flags
             return self._renderer.picture(record, file, source.height * (1 if is_top else 2))
 
-        picture = screenshot.crop((0, source.top, source.width, source.top + source.height))
+        picture = sample.pixels()
         rendering = render(html)
         if (likeness := likeness_of(picture, rendering)) < wanted.min_likeness:
             return Filter.UNLIKE, f"likeness {likeness:.3f}"
@@ -135,7 +119,7 @@ class PairWriter(Writer):
         assert self._pair and sample.rendered
         source, pair, name = sample.source, self._pair, sample.source.id
         self._assets.keep()
-        pair.picture.save(self.path(f"{name}.png"), compress_level=2)
+        self.path(f"{name}.png").write_bytes(encoded(pair.picture, "png"))
         row = {
             "id": name,
             "html": f"{name}.html",
@@ -147,14 +131,16 @@ class PairWriter(Writer):
             "viewport": sample.rendered.record.viewport,
             "url": source.url,
         }
-        write_line(self._files[source.split], row | sample.provenance())
+        self.write(f"{source.split}.jsonl", row | sample.provenance())
         caption = f"{pair.likeness:.3f} alike, {pair.tokens:,} tokens: {source.url}"
-        self._shown.append(shown_pair(name, pair.picture, pair.rendering, caption))
-        self._shown = sorted(self._shown, key=lambda shown: lot_of(shown.name))[:PLACES]
+        self.show(shown_pair(name, pair.picture, pair.rendering, caption))
         return f"{name}.png"
 
-    def contact_sheet(self) -> Image.Image:
-        return draw_pairs(self._shown)
+    def show_boxes(self, sample: Sample) -> None:
+        pass
 
-    def finish(self, summary: Summary) -> None:
+    def contact_sheet(self, previews: list[Preview], files: FileStore) -> Image.Image:
+        return draw_pairs(previews)
+
+    def finish(self, summary: Summary, output: Output) -> None:
         self.path("README.md").write_text(pairs_card(summary), "utf-8")
