@@ -1,4 +1,4 @@
-"""The peak memory and the time of each export format, on a small and a large store."""
+"""Each export format's time, and peak memory with its workers, on a small and a large store."""
 
 import argparse
 import gzip
@@ -12,8 +12,10 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from PIL import Image
+import psutil
+from PIL import Image, ImageDraw
 
+from benchmarks.support import megabytes
 from pagetruth.records.labels import Category
 from pagetruth.records.outcomes import Outcome
 from pagetruth.records.record import Element, Record, Screenshot, Style, Viewport, encode_record
@@ -34,12 +36,14 @@ def made_up_capture(store: Path, number: int, site: str, seed: int | None = None
     for n in range(20):
         x, y, width, height = (rng.randrange(10, most) for most in (250, 190, 70, 50))
         image.paste(tuple(rng.randbytes(3)), (x, y, x + width, y + height))
+        ImageDraw.Draw(image).text((x, y), f"Go {n}", "white")
         box = (x, y, width, height)
         elements.append(
             Element(
                 id=n, parent=None, tag="a", attributes={}, category=Category.LINK, box=box,
-                visible_box=box, visible_fraction=1, hidden=None, uncertain=None, text="Go",
-                lines=[box], line_texts=["Go"], name=f"Go {n}", click=(x, y), style=_STYLE,
+                visible_box=box, visible_fraction=1, hidden=None, uncertain=None, text=f"Go {n}",
+                lines=[box], line_texts=[f"Go {n}"], name=f"Go {n}", click=(x, y),
+                role="link", style=_STYLE,
             )
         )  # fmt: skip
     name, url, now = f"{number:024x}-desktop", f"https://{site}/{number}", datetime.now(UTC)
@@ -68,13 +72,19 @@ def main() -> None:
             pages = (made_up_capture(store, n, f"site-{n // 10}.test") for n in range(made, size))
             SqliteIndex(store / "index.sqlite").copy_in(pages)
             made = size
-            for kind in ("coco", "yolo", "parquet", "webdataset", "grounding"):
+            for kind in ("coco", "yolo", "parquet", "webdataset", "grounding", "chat"):
                 command = [sys.executable, "-m", "scrapy", "export", kind, f"{store}/out"]
+                command += ["--model=pixels"] * (kind == "chat")
                 started = time.monotonic()
                 run = subprocess.Popen(
-                    [*command, f"-sSTORE_URI={store}"], stdout=subprocess.DEVNULL
+                    [*command, f"-sSTORE_URI={store}"],
+                    stdout=subprocess.DEVNULL,
+                    env=os.environ | {"XDG_CACHE_HOME": name},
                 )
-                peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1024
+                peak = 0.0
+                while run.poll() is None:
+                    peak = max(peak, megabytes(psutil.Process(run.pid)))
+                    time.sleep(0.1)
                 print(
                     f"{size:>7,} {kind:<11} {peak:4.0f} MB {time.monotonic() - started:4.0f} s",
                     flush=True,

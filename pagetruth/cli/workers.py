@@ -18,8 +18,9 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
 
 def pool_of(opts: argparse.Namespace) -> "Pool":
     from pagetruth.browser.machine import cores
-    from pagetruth.store.pool import ProcessPool
+    from pagetruth.store.pool import ProcessPool, tune_for_batches
 
+    tune_for_batches()
     if opts.workers is None:
         return ProcessPool(math.ceil(cores()))
     return ProcessPool(number("--workers", opts.workers, int, 1, _MOST))

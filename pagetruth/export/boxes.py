@@ -61,6 +61,8 @@ def _of_class(elements: list[Element], name: str, sources: list[str]) -> Iterato
 def cut_box(box: Box, window: Box) -> Box | None:
     """The part of the box inside the window, in the window's coordinates."""
     x, y = box[0] - window[0], box[1] - window[1]
+    if y >= window[3] or y + box[3] <= 0:
+        return None  # as for most boxes of a long page
     left, top = max(x, 0), max(y, 0)
     width, height = min(x + box[2], window[2]) - left, min(y + box[3], window[3]) - top
     if width <= 0 or height <= 0:

@@ -1,15 +1,16 @@
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PIL import Image
-
 from pagetruth.records.record import Box, Record
+from pagetruth.store.png import Pixels
 
 
 class LoadedCapture(NamedTuple):
     """A page or a state, as it is exported."""
 
     record: Record
-    image: Image.Image
+    screenshot: Callable[[], Pixels]
+    """It gives the same array each time."""
     file: bytes | None
     """The screenshot as stored, unless the image has been changed."""
     html: str = ""

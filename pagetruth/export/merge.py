@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import msgspec
 
 from pagetruth.export.contact_sheet import PLACES, Preview, lot_of
-from pagetruth.export.encoding import encoded
 from pagetruth.export.formats import Writer
 from pagetruth.export.formats.shards import ShardedWriter, pack
 from pagetruth.export.jobs import Jobs, part_key
@@ -19,6 +18,7 @@ from pagetruth.export.report import ExportReport
 from pagetruth.export.seen_in_train import INSTRUCTION_KEYS, mark_seen_in_train
 from pagetruth.export.shard_writing import PREVIEWS, ShardResult
 from pagetruth.records.errors import InputError
+from pagetruth.store.captures import encode_pixels
 from pagetruth.store.progress import with_progress
 
 
@@ -51,7 +51,7 @@ class Merge:
             self.jobs.run("pack", work, writer.packs(), "Packing")
         writer.finish(summary, self.output)
         previews = [_preview(self.output, *each) for each in shown]
-        sheet = encoded(writer.contact_sheet(previews, self.output.files), "png")
+        sheet = encode_pixels(writer.contact_sheet(previews, self.output.files), "png")
         writer.path("contact-sheet.png").write_bytes(sheet)
 
     def _join(self, shards: list[str]) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ import ray.data
 from pagetruth.records.errors import InputError, PagetruthError
 from pagetruth.records.version import __version__
 from pagetruth.store.batch import batched
+from pagetruth.store.pool import tune_for_batches
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -61,6 +62,7 @@ class RayPool:
 
 def _attempt(version: str, work: bytes, row: dict[str, Any]) -> dict[str, bytes]:
     """An error for the user comes back as a result, without Ray's wrapping."""
+    tune_for_batches()
     try:
         if version != __version__:
             raise InputError(f"A Ray node has Pagetruth {__version__}, and this one {version}.")

@@ -1,12 +1,10 @@
 """Reading a capture and its states from the store, as the samples of an export."""
 
 import dataclasses
-import io
+import functools
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-
-from PIL import Image
 
 from pagetruth.export.drawings import outlined
 from pagetruth.export.formats.design2code.sections import sections_of
@@ -25,13 +23,14 @@ from pagetruth.records.trajectories import screens_of
 from pagetruth.store.batch import in_threads
 from pagetruth.store.captures import (
     Capture,
-    checked_image,
+    checked_pixels,
     load_capture,
     load_html,
     screen_keys,
     state_keys,
 )
 from pagetruth.store.files import FileStore, FolderStore, MissingFileError
+from pagetruth.store.png import Pixels
 
 DAMAGE = (DamagedCaptureError, MissingFileError)
 Fetched = dict[str, tuple[Capture, str]]
@@ -66,7 +65,7 @@ class Reader:
 
     def samples(
         self, page: IndexedPage, split: str, fetched: Fetched, checksum: int | None = None
-    ) -> tuple[Image.Image, list[Sample]]:
+    ) -> tuple[Callable[[], Pixels], list[Sample]]:
         """The page's screenshot, and its tiles or sections followed by its states.
 
         `checksum` is that of the screenshot's file, if it has been decoded before.
@@ -111,7 +110,7 @@ class Reader:
 
 def _decoded(capture: Capture, html: str = "", checksum: int | None = None) -> LoadedCapture:
     """A screenshot that is known to be whole is decoded only if its pixels are needed."""
-    is_known = checksum == zlib.crc32(capture.screenshot)
-    image = Image.open(io.BytesIO(capture.screenshot)) if is_known else None
-    pixels = image if image and image.mode == "RGB" else checked_image(capture)
-    return LoadedCapture(capture.record, pixels, capture.screenshot, html)
+    screenshot = functools.cache(lambda: checked_pixels(capture))
+    if checksum != zlib.crc32(capture.screenshot):
+        screenshot()
+    return LoadedCapture(capture.record, screenshot, capture.screenshot, html)

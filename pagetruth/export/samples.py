@@ -2,17 +2,15 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
-from PIL import Image
 
 from pagetruth.export.boxes import Target, cut_box, cut_targets, targets_by_look, targets_of
 from pagetruth.export.classes import BY_LOOK
 from pagetruth.export.drawing.parts import Part
-from pagetruth.export.encoding import encoded
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.markup import masked_attributes
 from pagetruth.export.masking.masker import Masker
@@ -24,6 +22,8 @@ from pagetruth.records.record import Box, Element, Profile, Record, StateRecord,
 from pagetruth.records.rows import IndexedPage
 from pagetruth.records.states import ScreenState, StateKind
 from pagetruth.screens.visual import RenderedPage, components_of
+from pagetruth.store.captures import encode_pixels
+from pagetruth.store.png import Pixels
 
 _LONGEST_NAME = 100
 _MOST_BARRED = 0.5
@@ -66,7 +66,7 @@ class Needs(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     source: Source
-    screenshot: Image.Image
+    screenshot: Callable[[], Pixels]
     """Of the whole page or state."""
     file: bytes | None
     """The image, if it needs no encoding."""
@@ -95,11 +95,10 @@ class Sample:
 
     @functools.cached_property
     def image(self) -> bytes:
-        return self.file or encoded(self.pixels(), self.ending)
+        return self.file or encode_pixels(self.pixels(), self.ending)
 
-    def pixels(self) -> Image.Image:
-        source = self.source
-        return self.screenshot.crop((0, source.top, source.width, source.top + source.height))
+    def pixels(self) -> Pixels:
+        return self.screenshot()[self.source.top : self.source.top + self.source.height]
 
     def shows_any(self, boxes: tuple[Box, ...]) -> bool:
         window = (0, self.source.top, self.source.width, self.source.height)
@@ -147,12 +146,16 @@ def samples_of(
     needs: Needs,
 ) -> Iterator[Sample]:
     """`key` is that of the record, which may be one of the page's states."""
-    record, image, row = loaded.record, loaded.image, page.row
+    record, size, row = loaded.record, loaded.record.screenshot, page.row
     classes = {} if options.style else options.classes  # a drawing has boxes of its own
     targets = targets_of(record.elements, classes)
-    rendered = RenderedPage(record, image) if needs.rendered or options.style else None
+    rendered = (
+        RenderedPage(record, loaded.screenshot()) if needs.rendered or options.style else None
+    )
     if any(s.startswith(BY_LOOK) for sources in classes.values() for s in sources):
-        targets += targets_by_look(components_of(rendered or RenderedPage(record, image)), classes)
+        targets += targets_by_look(
+            components_of(rendered or RenderedPage(record, loaded.screenshot())), classes
+        )
     if loaded.bars:
         targets = [
             t._replace(is_ignored=True) if _is_barred(t.box, loaded.bars) else t for t in targets
@@ -165,8 +168,8 @@ def samples_of(
     if state:
         before = state.before and _exported_name(row.id, state.before)
         state = msgspec.structs.replace(state, page=row.id, before=before)
-    for number, (top, height) in enumerate(tiles_of(record) if is_tiled else [(0, image.height)]):
-        window = (0, top, image.width, height)
+    for number, (top, height) in enumerate(tiles_of(record) if is_tiled else [(0, size.height)]):
+        window = (0, top, size.width, height)
         source = Source(
             id=f"{name}_{number}" if is_tiled else name,
             split=split,
@@ -180,7 +183,7 @@ def samples_of(
             viewport=row.viewport,
             scale=record.viewport.scale,
             top=top,
-            width=image.width,
+            width=size.width,
             height=height,
             score=page.score.value if page.score else None,
             profile=record.profile,
@@ -189,9 +192,9 @@ def samples_of(
         )
         yield Sample(
             _masked_source(source, masker) if masker else source,
-            image,
-            loaded.file if height == image.height else None,
-            record.screenshot.file.rpartition(".")[2],
+            loaded.screenshot,
+            loaded.file if height == size.height else None,
+            size.file.rpartition(".")[2],
             cut_targets(targets, window),
             _elements_in(record.elements, window, options.include_hidden) if needs.elements else [],
             loaded.html,

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
+from PIL import Image
 
 from pagetruth.export.adult import is_adult
 from pagetruth.export.candidates import Candidates
@@ -186,7 +187,7 @@ def _facts_of(reader: Reader, page: IndexedPage, fetched: Fetched) -> CaptureFac
     if options.adult_filter and is_adult(record, html):
         return CaptureFacts(is_adult=True)
     whole, samples = reader.samples(page, "", fetched)
-    grey = whole.convert("L")
+    grey = Image.fromarray(whole()).convert("L")
 
     @functools.cache
     def signature_at(top: int, height: int) -> Signature:
@@ -197,7 +198,7 @@ def _facts_of(reader: Reader, page: IndexedPage, fetched: Fetched) -> CaptureFac
         if options.style and options.sections and sample.parts:
             return section_signature(sample.parts, source.viewport)
         if source.state:
-            return picture_signature(sample.screenshot)
+            return picture_signature(Image.fromarray(sample.screenshot()))
         return signature_at(source.top, source.height)
 
     first = tiles_of(record)[0]

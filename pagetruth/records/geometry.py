@@ -39,6 +39,8 @@ def gaps(a: Box, b: Box) -> tuple[float, float]:
 
 
 def share_within(inner: Box, outer: Box) -> float:
+    if inner[1] >= outer[1] + outer[3] or outer[1] >= inner[1] + inner[3]:
+        return 0  # as for most pairs on a long page
     across, down = gaps(inner, outer)
     return across * down / area(inner) if max(across, down) < 0 else 0
 

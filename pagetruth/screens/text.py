@@ -134,7 +134,7 @@ class ScreenText:
             and is_usable(text)
             and not _LIGATURES.search(element.attributes.get("class", ""))
             and self.rendered.has_ink(line)
-            and not has_missing_glyph(self.rendered.pixels_in(line))
+            and not self.rendered.check(has_missing_glyph, line)
         )
 
     def _is_tall_enough(self, element: Element, line: Box) -> bool:
@@ -153,7 +153,7 @@ class ScreenText:
         """By an ellipsis. A record misses one that a line clamp or a neighbour causes."""
         if text.endswith(("…", "..")):
             return plain(text) != plain(whole) and text not in whole
-        return ends_in_dots(self.rendered.pixels_in(place))
+        return self.rendered.check(ends_in_dots, place)
 
     def _gap(self, first: _Run, second: _Run) -> str:
         """A record's runs are trimmed, so only the picture shows a space between two.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from posixpath import dirname
 from typing import Self
 
+import numpy as np
 from PIL import Image
 
 from pagetruth.records.errors import DamagedCaptureError
@@ -18,9 +19,12 @@ from pagetruth.records.recording import Recording
 from pagetruth.records.rows import PageRow
 from pagetruth.records.trajectories import screens_of
 from pagetruth.store.files import FileStore, MissingFileError
+from pagetruth.store.png import Pixels, read_png, write_png
 
 SET_ASIDE = "set-aside/"
 _OVERVIEW_WIDTH = 320
+_MOST_PIXELS = 80_000_000
+"""Beyond that, Pillow decides whether a file is a decompression bomb."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,24 @@ class Capture:
 
 
 def decode_image(file: bytes) -> Image.Image:
+    pixels = read_png(file, _MOST_PIXELS)
+    return _opened(file) if pixels is None else Image.fromarray(pixels)
+
+
+def decode_pixels(file: bytes) -> Pixels:
+    """They may be painted on."""
+    pixels = read_png(file, _MOST_PIXELS)
+    return np.array(_opened(file)) if pixels is None else pixels
+
+
+def encode_pixels(pixels: Pixels | Image.Image, ending: str) -> bytes:
+    if ending == "png":
+        return write_png(np.asarray(pixels))
+    Image.fromarray(np.asarray(pixels)).save(file := io.BytesIO(), ending, quality=95)
+    return file.getvalue()
+
+
+def _opened(file: bytes) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(file))
         image.load()
@@ -70,11 +92,15 @@ def decode_image(file: bytes) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def checked_image(capture: Capture) -> Image.Image:
-    image, size = decode_image(capture.screenshot), capture.record.screenshot
-    if image.size != (size.width, size.height):
+def checked_pixels(capture: Capture) -> Pixels:
+    pixels, size = decode_pixels(capture.screenshot), capture.record.screenshot
+    if pixels.shape[:2] != (size.height, size.width):
         raise DamagedCaptureError("The screenshot is not the size that its record says.")
-    return image
+    return pixels
+
+
+def checked_image(capture: Capture) -> Image.Image:
+    return Image.fromarray(checked_pixels(capture))
 
 
 def overview_of(screenshot: Image.Image) -> Image.Image:

@@ -1,5 +1,8 @@
 """Spreading work on many captures over the machine's cores."""
 
+import contextlib
+import ctypes
+import gc
 import itertools
 import multiprocessing
 import os
@@ -17,6 +20,7 @@ from pagetruth.records.errors import PagetruthError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MOST_HELD = 1000
 """Results that wait for a slow one before them."""
 
@@ -75,6 +79,15 @@ class ProcessPool:
         return self._processes
 
 
+def tune_for_batches() -> None:
+    """For a process that only reads captures, one after another."""
+    gc.set_threshold(50_000)  # a record is tens of thousands of objects, with few cycles
+    # Fresh memory is a third of the cost of decoding a screenshot, so glibc keeps what is freed.
+    with contextlib.suppress(OSError, AttributeError):
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+
+
 def _end_with(parent: Connection) -> None:
     """The pipe closes even if the parent is killed, so no worker outlives its command."""
 
@@ -82,5 +95,6 @@ def _end_with(parent: Connection) -> None:
         parent.poll(None)
         os._exit(0)
 
+    tune_for_batches()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -6,6 +6,7 @@ import signal
 from datetime import UTC, datetime
 
 import msgspec
+import psutil
 import pytest
 from PIL import Image, ImageOps
 
@@ -14,6 +15,7 @@ from pagetruth.export.boxes import Target, cut_targets, joined_lines
 from pagetruth.export.classes import read_classes
 from pagetruth.records.errors import InputError
 from pagetruth.records.rows import Label, Score
+from pagetruth.store.processes import is_running
 from tests.support import forking
 from tests.support.waiting import wait_until
 
@@ -96,14 +98,20 @@ def test_an_empty_selection_names_its_filter_and_leaves_nothing(dataset, project
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_an_interrupted_export_never_looks_finished(dataset, project, stop):
-    dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(60))
+    dataset.index.copy_in(made_up_capture(project.store, n, f"{n}.test") for n in range(300))
     target = project.folder / "out"
-    with forking.start(project.command("export", "yolo", target), os.environ) as run:
-        wait_until(lambda: list(target.glob(".*/images")))
+    command = project.command("export", "yolo", target, "--workers=2")
+    with forking.start(command, os.environ) as run:
+        wait_until(lambda: list(target.glob(".*/work/done/*")))
+        workers = psutil.Process(run.pid).children()
         run.send_signal(stop)
+    assert len(workers) >= 2
+    wait_until(lambda: not any(is_running(worker.pid) for worker in workers))
     assert run.returncode != 0
     assert list(target.glob("[!.]*")) == []
-    assert project.run("export", "yolo", target).returncode == 0
+    resumed = project.run("export", "yolo", target, "--workers=1")
+    assert resumed.returncode == 0
+    assert "an earlier run did" in resumed.stderr
     again = project.run("export", "yolo", target)
     assert again.returncode == 2
     assert "not an empty folder" in again.stderr

@@ -14,7 +14,6 @@ from pagetruth.export.chat.rows import Row, Turn, as_command, packed_row, single
 from pagetruth.export.chat.sheet import draw_cells, preview_of
 from pagetruth.export.chat.turns import conversations
 from pagetruth.export.contact_sheet import Preview
-from pagetruth.export.encoding import encoded
 from pagetruth.export.formats.base import image_path
 from pagetruth.export.formats.cards import chat_card
 from pagetruth.export.formats.conversations import ConversationWriter
@@ -25,6 +24,7 @@ from pagetruth.export.samples import Needs, Sample
 from pagetruth.records.errors import InputError
 from pagetruth.screens.screen import Screen
 from pagetruth.screens.visual import components_of
+from pagetruth.store.captures import encode_pixels
 from pagetruth.store.files import FileStore
 
 
@@ -111,8 +111,10 @@ class ChatWriter(ConversationWriter):
         if name not in self._saved and notation.image == notation.screen:
             self.save_image(sample)
         elif name not in self._saved:
-            resized = sample.pixels().resize(notation.image, Image.Resampling.BICUBIC)
-            self.path(name).write_bytes(encoded(resized, sample.ending))
+            resized = Image.fromarray(sample.pixels()).resize(
+                notation.image, Image.Resampling.BICUBIC
+            )
+            self.path(name).write_bytes(encode_pixels(resized, sample.ending))
         self._saved.add(name)
         return name
 

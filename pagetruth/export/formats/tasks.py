@@ -10,7 +10,6 @@ from pagetruth.export.chat.presets import Notation
 from pagetruth.export.chat.rows import Row
 from pagetruth.export.chat.strips import draw_strips
 from pagetruth.export.contact_sheet import Preview
-from pagetruth.export.encoding import encoded
 from pagetruth.export.formats.base import SPLIT_LISTS, image_path
 from pagetruth.export.formats.cards import tasks_card
 from pagetruth.export.formats.conversations import ConversationWriter
@@ -21,6 +20,7 @@ from pagetruth.export.samples import Sample
 from pagetruth.export.trajectories import Task
 from pagetruth.records.geometry import centre, holds
 from pagetruth.records.trajectories import StepAction
+from pagetruth.store.captures import encode_pixels
 from pagetruth.store.files import FileStore
 
 _SHOWN = 4
@@ -41,8 +41,8 @@ class TaskWriter(ConversationWriter):
         """`tasks.jsonl` shows the screen as it was captured, whatever size the model needs."""
         if (name := self._model_image(sample)) != image_path(sample):
             size = self._notation_of(sample).image
-            resized = sample.pixels().resize(size, Image.Resampling.BICUBIC)
-            self.path(name).write_bytes(encoded(resized, sample.ending))
+            resized = Image.fromarray(sample.pixels()).resize(size, Image.Resampling.BICUBIC)
+            self.path(name).write_bytes(encode_pixels(resized, sample.ending))
         return self.save_image(sample)
 
     def add_task(self, task: Task) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
-from PIL import ImageDraw
 
 from pagetruth.export.loaded import LoadedCapture
 from pagetruth.export.masking.keys import is_secret_name, looks_secret
@@ -20,7 +19,7 @@ from pagetruth.records.geometry import bottom, right
 from pagetruth.records.labels import MASK
 from pagetruth.records.record import Box, Element, Record
 
-_COLOUR = "#555555"
+_GREY = 0x55
 _CONTACT = re.compile(r"(?i)\s*(?:tel|sms|callto|fax):|https?://wa\.me/")
 _LONGEST_CAPTION = 40
 
@@ -35,7 +34,10 @@ def learn_values(record: Record, masker: Masker) -> None:
 
 
 def redacted(loaded: LoadedCapture, masker: Masker) -> LoadedCapture:
-    """A record has no box for a word, so the whole run of text around it is masked."""
+    """A record has no box for a word, so the whole run of text around it is masked.
+
+    It paints on the screenshot that it is given.
+    """
     record, bars, fragments = loaded.record, list[Box](), set[str]()
     learn_values(record, masker)
     html = masked_html(masker, loaded.html, fragments)
@@ -43,11 +45,13 @@ def redacted(loaded: LoadedCapture, masker: Masker) -> LoadedCapture:
     record = replace(record, elements=elements)
     if not bars:
         return loaded._replace(record=record, html=html)
-    image = loaded.image.copy()
+    pixels = loaded.screenshot()
     for box in bars:
-        edges = box[0] - 1, box[1] - 1, right(box) + 1, bottom(box) + 1
-        ImageDraw.Draw(image).rectangle(edges, _COLOUR)
-    return LoadedCapture(record, image, None, html, tuple(dict.fromkeys(bars)))
+        left, top, end, foot = (
+            max(0, int(v)) for v in (box[0] - 1, box[1] - 1, right(box), bottom(box))
+        )
+        pixels[top : foot + 2, left : end + 2] = _GREY
+    return LoadedCapture(record, loaded.screenshot, None, html, tuple(dict.fromkeys(bars)))
 
 
 def _known_by_context(record: Record, masker: Masker) -> Iterator[str]:

@@ -12,7 +12,7 @@ def click_on_ink(rendered: RenderedPage, control: Element) -> tuple[float, float
         return None
     content = rendered.lines_in(control) + rendered.pictures_in(control)
     inked = [box for box in content if rendered.has_ink(box)]
-    if inked and all(has_missing_glyph(rendered.pixels_in(box)) for box in inked):
+    if inked and all(rendered.check(has_missing_glyph, box) for box in inked):
         return None
     if any(holds(box, control.click) for box in inked) or rendered.edges(control) >= 3:
         return control.click

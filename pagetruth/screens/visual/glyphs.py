@@ -9,8 +9,19 @@ _LEAST_BOX = (4, 7)
 
 def ink_in(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """The pixels that clearly differ from the most common colour."""
-    distance = np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2)
-    return np.asarray(distance > max(20, distance.max() / 4))
+    # By plane, since numpy is slow along an axis of three, and doubled, so that medians are whole.
+    planes = np.moveaxis(pixels, 2, 0).astype(np.int16, order="C")
+    ordered = np.sort(planes.reshape(3, -1))
+    medians = ordered[:, (ordered.shape[1] - 1) // 2] + ordered[:, ordered.shape[1] // 2]
+    distance = np.abs(2 * planes - medians[:, None, None]).max(axis=0)
+    return np.asarray(distance > max(40, distance.max() // 4))
+
+
+def _runs(ink: NDArray[np.bool_], across: int) -> list[list[int]]:
+    """The start and the end of each run of columns (0) or rows (1) that have ink."""
+    padded = np.zeros(ink.shape[1 - across] + 2, np.bool_)
+    padded[1:-1] = ink.any(axis=across)
+    return list(np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist())
 
 
 def has_missing_glyph(pixels: NDArray[np.uint8]) -> bool:
@@ -18,11 +29,14 @@ def has_missing_glyph(pixels: NDArray[np.uint8]) -> bool:
     if not pixels.size:
         return False
     ink = ink_in(pixels)
-    bands = np.flatnonzero(np.diff(ink.any(axis=1), prepend=False, append=False)).reshape(-1, 2)
-    if len(bands) > 1 and bands[-1, 1] - bands[-1, 0] < len(ink) / 6:  # an underline
-        ink = ink[: bands[-1, 0]]
-    changes = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False))
-    for start, end in changes.reshape(-1, 2):
+    bands = _runs(ink, 1)
+    if len(bands) > 1 and bands[-1][1] - bands[-1][0] < len(ink) / 6:  # an underline
+        ink = ink[: bands[-1][0]]
+    heights = ink.sum(axis=0).tolist()
+    for start, end in _runs(ink, 0):
+        stems = max(heights[start : start + 2]), max(heights[max(start, end - 2) : end])
+        if stems[0] != stems[1] or stems[0] < _LEAST_BOX[1]:
+            continue  # as for most letters
         rows = np.flatnonzero(ink[:, start:end].any(axis=1))
         glyph = ink[rows[0] : rows[-1] + 1, start:end]
         height, width = glyph.shape

@@ -1,7 +1,7 @@
 """A record's elements as a tree, beside the pixels that they were painted to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -53,11 +53,13 @@ class Component(NamedTuple):
 
 
 class RenderedPage:
-    def __init__(self, record: Record, image: Image.Image) -> None:
+    def __init__(self, record: Record, image: Image.Image | NDArray[np.uint8]) -> None:
         self.record = record
         self.scale = record.viewport.scale
         self.shown = [element for element in record.elements if element.visible_box]
         self._pixels = np.asarray(image)
+        self._checked: dict[tuple[object, Box], bool] = {}
+        self._edges: dict[Box, int] = {}
         self._children: dict[int | None, list[Element]] = defaultdict(list)
         self._last = list(range(len(record.elements)))
         for element in reversed(record.elements):
@@ -111,7 +113,17 @@ class RenderedPage:
 
     def has_ink(self, box: Box) -> bool:
         inside = self.pixels_in(box)
-        return bool(inside.size and np.ptp(inside, axis=(0, 1)).max() >= FAINTEST_INK)
+        if not inside.size:
+            return False
+        # One axis at a time is many times faster than both at once.
+        spread = inside.max(axis=0).max(axis=0) - inside.min(axis=0).min(axis=0)
+        return bool(spread.max() >= FAINTEST_INK)
+
+    def check(self, test: Callable[[NDArray[np.uint8]], bool], box: Box) -> bool:
+        """A test of a box's pixels, which is made only once."""
+        if (test, box) not in self._checked:
+            self._checked[test, box] = test(self.pixels_in(box))
+        return self._checked[test, box]
 
     def edges(self, element: Element) -> int:
         """How many of its four sides stand out from what lies around it."""
@@ -125,6 +137,11 @@ class RenderedPage:
 
     def edges_around(self, box: Box) -> int:
         """The same for any box, whichever elements paint it."""
+        if box not in self._edges:
+            self._edges[box] = self._count_edges(box)
+        return self._edges[box]
+
+    def _count_edges(self, box: Box) -> int:
         turned = self._pixels.swapaxes(0, 1)
         return sum(
             self._is_edge(pixels, place, start, length)
@@ -140,8 +157,10 @@ class RenderedPage:
         reach, first = round(2 * self.scale), max(0, round(start + length / 3))
         rows = slice(max(0, round(place) - reach), round(place) + reach)
         strip = pixels[rows, first : first + max(1, round(length / 3)) : 1 + int(length) // 48]
-        steps = np.ptp(strip, axis=0).max(axis=1) if strip.size else np.zeros(1)
-        return bool((steps >= FAINTEST_EDGE).mean() >= 0.7)
+        if not strip.size:
+            return False
+        steps = (strip.max(axis=0) - strip.min(axis=0)).max(axis=1)
+        return bool(np.count_nonzero(steps >= FAINTEST_EDGE) / len(steps) >= 0.7)
 
 
 def box_of(element: Element) -> Box:

@@ -3,8 +3,7 @@
 from PIL import Image, ImageDraw, ImageFont
 
 from pagetruth.export.contact_sheet import Preview
-from pagetruth.export.encoding import encoded
-from pagetruth.store.captures import decode_image
+from pagetruth.store.captures import decode_image, encode_pixels
 
 _COLUMNS, _WIDTH, _HEIGHT, _CAPTION, _GAP = 2, 480, 300, 22, 12
 
@@ -16,7 +15,7 @@ def shown_pair(name: str, picture: Image.Image, rendering: Image.Image, caption:
         top.thumbnail((_WIDTH, _HEIGHT))
         cell.paste(top, (left, 0))
     ImageDraw.Draw(cell).text((0, _HEIGHT + 3), caption[:140], "#222", ImageFont.load_default(14))
-    return Preview(name, {}, encoded(cell, "png"))
+    return Preview(name, {}, encode_pixels(cell, "png"))
 
 
 def draw_pairs(previews: list[Preview]) -> Image.Image:

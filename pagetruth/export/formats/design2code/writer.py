@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from pagetruth.export.contact_sheet import Preview
-from pagetruth.export.encoding import encoded
 from pagetruth.export.formats.base import Writer
 from pagetruth.export.formats.cards import pairs_card
 from pagetruth.export.formats.design2code.assets import (
@@ -28,7 +27,7 @@ from pagetruth.export.report import Filter, Refusal, Summary
 from pagetruth.export.samples import Needs, Sample
 from pagetruth.records.errors import DamagedCaptureError
 from pagetruth.records.labels import Doubt, Flag
-from pagetruth.store.captures import load_html
+from pagetruth.store.captures import encode_pixels, load_html
 from pagetruth.store.files import FileStore, MissingFileError
 
 _MOST_COPIED = 0.5
@@ -83,7 +82,7 @@ class PairWriter(Writer):
         copied = sum(math.prod(a["box"][2:]) for a in made.assets if "box" in a) * made.zoom**2
         if copied > _MOST_COPIED * source.width * source.height:
             raise RenderError("It is mostly frames, canvases and videos.")
-        screenshot = sample.screenshot
+        screenshot = Image.fromarray(sample.screenshot())
         files, is_masked = files_of(made, responses, screenshot), sample.shows_any(sample.bars)
         if masker := sample.masker:
             plain = made.html, files
@@ -99,7 +98,7 @@ class PairWriter(Writer):
             is_top = section or Flag.CUT in record.flags
             return self._renderer.picture(record, file, source.height * (1 if is_top else 2))
 
-        picture = sample.pixels()
+        picture = Image.fromarray(sample.pixels())
         rendering = render(html)
         if (likeness := likeness_of(picture, rendering)) < wanted.min_likeness:
             return Filter.UNLIKE, f"likeness {likeness:.3f}"
@@ -119,7 +118,7 @@ class PairWriter(Writer):
         assert self._pair and sample.rendered
         source, pair, name = sample.source, self._pair, sample.source.id
         self._assets.keep()
-        self.path(f"{name}.png").write_bytes(encoded(pair.picture, "png"))
+        self.path(f"{name}.png").write_bytes(encode_pixels(pair.picture, "png"))
         row = {
             "id": name,
             "html": f"{name}.html",
