@@ -21,11 +21,9 @@ _EXPORTS = ["chat --model qwen3-vl", "coco --tiles", "parquet"]
 _NAMING_THE_FOLDER = {"llamafactory.yaml", "data.yaml"}
 
 
-def digest_of(files: FileStore) -> str:
-    found = hashlib.sha256()
-    for key in sorted(set(files.keys("")) - _NAMING_THE_FOLDER):
-        found.update(key.encode() + files.get(key))
-    return found.hexdigest()[:12]
+def digests_of(files: FileStore) -> set[tuple[str, bytes]]:
+    keys = set(files.keys("")) - _NAMING_THE_FOLDER
+    return {(key, hashlib.sha256(files.get(key)).digest()) for key in keys}
 
 
 def _timed(words: list[str], store: str, cache: Path) -> tuple[float, float]:
@@ -49,6 +47,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         target, cache = Path(name, "export"), Path(name, "cache")
         for kind, *options in map(str.split, _EXPORTS):
+            first: set[tuple[str, bytes]] = set()
             for run, flags in runs.items():
                 if run != "kept signatures":
                     shutil.rmtree(cache, ignore_errors=True)
@@ -56,9 +55,11 @@ def main() -> None:
                 seconds, cpu = _timed(words, store, cache)
                 splits = json.loads((target / "export.json").read_text())["splits"].values()
                 images = sum(split["images"] for split in splits)
+                own = digests_of(FolderStore(target))
+                first = first or own
                 print(
                     f"{kind:<8} {run:<16} {seconds:5.1f} s, {1000 * cpu / images:4.0f} ms of CPU "
-                    f"for each of {images:,} images, bytes {digest_of(FolderStore(target))}",
+                    f"for each of {images:,} images, {len(first ^ own)} files differ",
                     flush=True,
                 )
                 shutil.rmtree(target)

@@ -6,6 +6,7 @@ It needs the `ray` extra, and SeaweedFS's `weed`, which stands in for S3.
 import argparse
 import contextlib
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.export_speed import digest_of
-from benchmarks.support import is_listening, server, wait_until
+from benchmarks.export_speed import digests_of
+from benchmarks.support import server, wait_until
 from classifier.recipe.sites import seal_network
 from pagetruth.store.batch import in_threads
 from pagetruth.store.files import FolderStore, open_store
@@ -26,10 +27,11 @@ _ENVIRONMENT = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ENDPOINT_URL": "http://127.0.0.1:8333",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Ray then uses loopback, and looks for no route
 }
-_HEAD, _STORE, _TARGET = "127.0.0.1:6379", "s3://bench/store", "s3://bench/set"
+_HEAD, _STORE, _TARGET = "127.0.0.2:6379", "s3://bench/store", "s3://bench/set"
 _SHARDS_BEFORE_KILL = 4
 
 
@@ -49,7 +51,7 @@ def _node(stack: contextlib.ExitStack, *words: str) -> psutil.Process:
     ]
     node = stack.enter_context(psutil.Popen(command, stdout=subprocess.DEVNULL))
     stack.callback(_kill_tree, node)
-    wait_until(lambda: any(child.name() == "raylet" for child in node.children()))
+    wait_until(lambda: any(child.name() == "raylet" for child in node.children()), 40)
     return node
 
 
@@ -74,9 +76,8 @@ def main() -> None:
         remote.provision()
         list(in_threads(lambda key: remote.put(key, local.get(key)), local.keys("data/")))
 
-        _node(stack, "--head", "--include-dashboard=false")
-        wait_until(lambda: is_listening(6379))
-        second = _node(stack, f"--address={_HEAD}")
+        _node(stack, "--head", "--node-ip-address=127.0.0.2", "--include-dashboard=false")
+        second = _node(stack, f"--address={_HEAD}", "--node-ip-address=127.0.0.3")
         kind, *options = given.export
         command = [sys.executable, "-m", "pagetruth", "export", kind, *options]
         index, started = f"-sINDEX_URI={given.store / 'index.sqlite'}", time.monotonic()
@@ -98,9 +99,10 @@ def main() -> None:
         print(f"On Ray: status {run.returncode} after {time.monotonic() - started:.0f} s")
         command += [str(work / "local"), f"-sSTORE_URI={given.store}"]
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        on_ray, here = digest_of(open_store(_TARGET)), digest_of(FolderStore(work / "local"))
-        print(f"Bytes on Ray {on_ray}, and on this machine {here}")
-        sys.exit(on_ray != here)
+        on_ray, here = digests_of(open_store(_TARGET)), digests_of(FolderStore(work / "local"))
+        differing = sorted({key for key, _ in on_ray ^ here})
+        print(f"{len(differing)} of {len(here):,} files differ from a local export", *differing[:9])
+        sys.exit(bool(differing))
 
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ more than twice as long to read this form.
 import struct
 
 import numpy as np
-from isal import igzip_lib, isal_zlib
+from isal import igzip_lib
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
 
 Pixels = NDArray[np.uint8]
 """Rows, columns, and red, green and blue."""
@@ -25,8 +26,9 @@ def write_png(pixels: Pixels) -> bytes:
     rows[:, 0], rows[0, 1:] = _UP, flat[0]
     np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
     head = struct.pack(">II", width, height) + _RGB
-    chunks = [b"IHDR" + head, b"IDAT" + isal_zlib.compress(rows.data, 1), b"IEND"]
-    framed = ((len(c) - 4).to_bytes(4) + c + isal_zlib.crc32(c).to_bytes(4) for c in chunks)
+    # ISA-L is faster, but about one image in a thousand comes out in other bytes from run to run.
+    chunks = [b"IHDR" + head, b"IDAT" + zlib_ng.compress(rows.data, 2), b"IEND"]
+    framed = ((len(c) - 4).to_bytes(4) + c + zlib_ng.crc32(c).to_bytes(4) for c in chunks)
     return b"".join([_START, *framed])
 
 
