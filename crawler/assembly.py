@@ -278,7 +278,7 @@ class Assembly:
         )
         factories: list[Factory] = [
             partial(Manifest, write, description, stats, control, run_id),
-            partial(Helpers, settings, spider.given_arguments, type(spider)),
+            partial(Helpers, settings, spider.given_arguments, type(spider), stats),
         ]
         if settings.getbool("LOG_ENABLED"):
             places = Places(store.location, self._index.location, frontier.location, key)

@@ -11,6 +11,7 @@ from scrapy.exceptions import UsageError
 
 from crawler.command import OwnCommand, option_listing, report
 from crawler.config.disposable import FromCommandLine
+from crawler.environment import BY_COMMAND
 from crawler.run.exit_status import ExitStatus
 from crawler.scrapy_internals import create_crawler
 from pagetruth.records.errors import PagetruthError
@@ -31,6 +32,8 @@ class Command(OwnCommand, crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
+        assert self.settings is not None
+        self.settings.set(BY_COMMAND, True, "command")
         # The spiders are imported next. What that makes is never garbage.
         gc.disable()
         # It searches all loaded modules for each frame of the stack, which is cheap only now.

@@ -3,8 +3,11 @@
 import logging
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import Self
+
+import msgspec
 
 from crawler.run.exit_status import ExitStatus
 from crawler.run.retries import Retry
@@ -18,6 +21,22 @@ logger = logging.getLogger("pagetruth.seeds")
 
 REJECTIONS_LOGGED = 50
 REJECTIONS_KEPT = 100_000
+
+
+class HelperCounts(msgspec.Struct):
+    """The fields of RunStats that the first process of PROCESSES adds to its own."""
+
+    outcomes: dict[Outcome, int]
+    reasons: dict[str, int]
+    dropped_tasks: dict[str, int]
+    fit: int
+    incomplete: int
+    reused: int
+    listed_failures: int
+    faults: int
+    kept_tasks: int
+    without_credentials: set[str]
+    signed_out: set[str]
 
 
 @dataclass
@@ -46,7 +65,19 @@ class RunStats:
     stored_bytes: int = 0
     kept_tasks: int = 0
     dropped_tasks: Counter[str] = field(default_factory=Counter)
+    helpers: list[HelperCounts] = field(default_factory=list)
     _work_began: float | None = None
+
+    def as_helper(self) -> HelperCounts:
+        return HelperCounts(*(getattr(self, name) for name in HelperCounts.__struct_fields__))
+
+    def of_all_processes(self) -> Self:
+        whole = replace(self, helpers=[])
+        for counts in self.helpers:
+            for name, more in msgspec.structs.asdict(counts).items():
+                own = getattr(whole, name)
+                setattr(whole, name, own | more if isinstance(own, set) else own + type(own)(more))
+        return whole
 
     def note_work_begun(self) -> None:
         self._work_began = self._work_began or time.monotonic()
@@ -105,7 +136,8 @@ class RunStats:
         """Of a run that no error has ended."""
         if finish_reason == "shutdown":
             return ExitStatus.INTERRUPTED
-        return ExitStatus.FAILED if self.all_failed or self.unscored else ExitStatus.DONE
+        whole = self.of_all_processes()
+        return ExitStatus.FAILED if whole.all_failed or whole.unscored else ExitStatus.DONE
 
     @property
     def done(self) -> int:

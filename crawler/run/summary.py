@@ -17,7 +17,8 @@ class Places:
     manifest_key: str
 
 
-def status_line(tally: RunStats) -> str:
+def status_line(own: RunStats) -> str:
+    tally = own.of_all_processes()
     return (
         f"{tally.done:,} done, {tally.waiting:,} waiting, "
         f"{tally.outcomes[Outcome.FAILED]:,} failed, {tally.fit:,} fit, "
@@ -25,13 +26,15 @@ def status_line(tally: RunStats) -> str:
     )
 
 
-def summary(stats: RunStats, arguments: Arguments, places: Places, reason: str) -> list[str]:
+def summary(own: RunStats, arguments: Arguments, places: Places, reason: str) -> list[str]:
+    stats = own.of_all_processes()
     lines = [
         f"{'Finished in' if reason == 'finished' else 'Stopped after'} "
         f"{timedelta(seconds=round(stats.seconds))}: "
         f"{stats.outcomes[Outcome.CAPTURED]:,} captured ({stats.fit:,} fit), "
         f"{stats.outcomes[Outcome.FAILED]:,} failed, {stats.outcomes[Outcome.SKIPPED]:,} skipped, "
         f"{stats.pages_per_minute:,.0f} pages per minute"
+        + (f" in {len(own.helpers) + 1} processes" if own.helpers else "")
     ]
     earlier, set_aside = stats.frontier.done - stats.done, len(stats.without_credentials)
     details = {

@@ -13,7 +13,8 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.python import global_object_name
 
-from crawler.environment import ORDER
+from crawler.config.components import own_components
+from crawler.environment import BY_COMMAND, ORDER, PRIORITY
 from pagetruth.browser.machine import processes_to_fill
 from pagetruth.records.errors import InputError
 from pagetruth.records.options.settings import SETTINGS
@@ -48,15 +49,41 @@ def stop_workers(workers: Iterable["subprocess.Popen[bytes]"]) -> None:
 def helper_count(
     settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider] | None = None
 ) -> int:
-    given = SETTINGS["PROCESSES"].read(settings)
-    count = processes_to_fill() if given == "auto" else int(given)
-    if count > 1 and ("max_pages" in arguments or settings.getdict("FEEDS")):
-        raise InputError("-a max_pages and feeds (-o) need PROCESSES=1.")
-    if count > 1 and "reset" in arguments:
-        raise InputError("-a reset needs PROCESSES=1, since no page may load during a reset.")
-    if count > 1 and spider and (spider.__module__ == "__main__" or "<" in spider.__qualname__):
-        raise InputError("PROCESSES needs a spider that other processes can import from a module.")
-    return count - 1
+    """The most that are started. `auto` gives one process where several would be wrong."""
+    given, obstacle = SETTINGS["PROCESSES"].read(settings), _obstacle(settings, arguments, spider)
+    if given != "auto":
+        if obstacle and int(given) > 1:
+            raise InputError(obstacle)
+        return int(given) - 1
+    is_default = (settings.getpriority("PROCESSES") or 0) < PRIORITY
+    if obstacle or (is_default and _may_expect_one(settings, arguments, spider)):
+        return 0
+    return processes_to_fill() - 1
+
+
+def _obstacle(
+    settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider] | None
+) -> str | None:
+    if "max_pages" in arguments or settings.getdict("FEEDS"):
+        return "-a max_pages and feeds (-o) need PROCESSES=1."
+    if "reset" in arguments:
+        return "-a reset needs PROCESSES=1, since no page may load during a reset."
+    if spider and (spider.__module__ == "__main__" or "<" in spider.__qualname__):
+        return "PROCESSES needs a spider that other processes can import from a module."
+    return None
+
+
+def _may_expect_one(
+    settings: BaseSettings, arguments: Mapping[str, object], spider: type[Spider] | None
+) -> bool:
+    """A user's code may count on seeing every page, and scrapyd runs several jobs by itself."""
+    return bool(
+        not settings.getbool(BY_COMMAND)
+        or (spider and spider.__module__ != "crawler.spiders.dom")
+        or own_components(settings)
+        or any(settings.getint(f"CLOSESPIDER_{count}COUNT") for count in ("ITEM", "PAGE", "ERROR"))
+        or "_job" in arguments
+    )
 
 
 def _given(settings: BaseSettings) -> dict[str, tuple[object, int | str]]:

@@ -4,17 +4,25 @@ import json
 import mmap
 import os
 import re
+import threading
 from types import SimpleNamespace
 
 import psutil
 import pytest
 from PIL import Image
+from scrapy.settings import Settings
 
 import pagetruth
+from crawler.environment import BY_COMMAND
+from crawler.extensions.helpers import Helpers
+from crawler.run.stats import RunStats
+from crawler.run.workers import helper_count
+from crawler.spiders.dom import DomSpider
 from pagetruth.browser.machine import MachineLoad
 from pagetruth.browser.process import supervisor
 from pagetruth.browser.process.memory import MemoryWatch
 from pagetruth.browser.throttle import Throttle
+from pagetruth.frontier import Counts
 from pagetruth.store.processes import is_running
 from tests.support.waiting import wait_until
 from tests.support.web import Answer, Site, rich_page
@@ -193,3 +201,57 @@ def test_lossless_webp_has_the_pixels_of_png_in_less_room():
     assert len(packed.screenshot) < len(plain.screenshot) / 2
     with pytest.raises(pagetruth.InputError, match="only when screenshot_format is webp"):
         pagetruth.Capturer(screenshot_quality="lossless")
+
+
+def test_the_summary_counts_the_pages_of_all_processes(project, site):
+    both = threading.Barrier(2)  # each process takes one page at a time
+
+    def answer():
+        both.wait(60)
+        return Answer("Hello")
+
+    site["/a"] = site["/b"] = answer
+    options = {"PROCESSES": 2, "CONCURRENT_REQUESTS": 1, "CONCURRENT_REQUESTS_PER_DOMAIN": 9}
+    log = project.crawl(site.url("/a"), site.url("/b"), **options).stderr
+    assert ": 2 captured" in log
+    assert "in 2 processes" in log
+    assert "Earlier" not in log
+
+
+@pytest.mark.parametrize(
+    ("changes", "arguments", "helpers"),
+    [
+        ({}, {}, 3),
+        ({}, {"max_pages": 9}, 0),
+        ({"FEEDS": {"a.csv": {}}}, {}, 0),
+        ({}, {"_job": "a"}, 0),
+        ({BY_COMMAND: False}, {}, 0),
+        ({"CLOSESPIDER_ITEMCOUNT": 9}, {}, 0),
+        ({"ITEM_PIPELINES": {object: 1}}, {}, 0),
+        ({"ITEM_PIPELINES": {object: 1}, "PROCESSES": "auto"}, {}, 3),
+    ],
+)
+def test_by_default_a_plain_crawl_fills_the_machine(monkeypatch, changes, arguments, helpers):
+    monkeypatch.setattr("pagetruth.browser.machine.cores", lambda: 16)
+    settings = Settings({BY_COMMAND: True})
+    settings.setmodule("crawler.settings")
+    settings.setdict(changes, "cmdline")
+    assert helper_count(settings, arguments, DomSpider) == helpers
+    assert helper_count(settings, arguments, type("Own", (DomSpider,), {})) == 3 * (
+        "PROCESSES" in changes
+    )
+
+
+@pytest.mark.parametrize(
+    ("waiting", "gigabytes", "helpers"), [(5, 64, 0), (45, 64, 2), (999, 64, 3), (999, 3, 1)]
+)
+def test_helpers_start_while_pages_wait_and_memory_lasts(monkeypatch, waiting, gigabytes, helpers):
+    started = []
+    monkeypatch.setattr("pagetruth.browser.machine.cores", lambda: 16)
+    monkeypatch.setattr("crawler.extensions.helpers.free_bytes", lambda: gigabytes << 30)
+    monkeypatch.setattr(
+        "crawler.extensions.helpers.start_worker", lambda *a, **k: started.append(a)
+    )
+    stats = RunStats(frontier=Counts(waiting=waiting))
+    Helpers(Settings({"PROCESSES": "auto", BY_COMMAND: True}), {}, DomSpider, stats).start_wanted()
+    assert len(started) == helpers

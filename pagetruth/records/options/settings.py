@@ -68,7 +68,9 @@ class RunSettings(TypedDict, total=False):
     ]
     processes: Annotated[
         int | Literal["auto"],
-        Option("Crawl processes, or `auto` for one per four cores", 1, parser=_processes),
+        Option(
+            "Crawl processes, or `auto` for up to one per four cores", "auto", parser=_processes
+        ),
     ]
     retry_times: Annotated[int, Option("Retries after a temporary failure", 1, (0, 100))]
     outage_patience: Annotated[
