@@ -4,7 +4,6 @@ import json
 import mmap
 import os
 import re
-import threading
 from types import SimpleNamespace
 
 import psutil
@@ -204,16 +203,17 @@ def test_lossless_webp_has_the_pixels_of_png_in_less_room():
 
 
 def test_the_summary_counts_the_pages_of_all_processes(project, site):
-    both = threading.Barrier(2)  # each process takes one page at a time
+    asked = []
 
-    def answer():
-        both.wait(60)
+    def answer():  # each process takes one page at a time, so both must come
+        asked.append(True)
+        wait_until(lambda: len(asked) >= 2)
         return Answer("Hello")
 
-    site["/a"] = site["/b"] = answer
+    site.answers |= {f"/{n}": answer for n in range(5)}
     options = {"PROCESSES": 2, "CONCURRENT_REQUESTS": 1, "CONCURRENT_REQUESTS_PER_DOMAIN": 9}
-    log = project.crawl(site.url("/a"), site.url("/b"), **options).stderr
-    assert ": 2 captured" in log
+    log = project.crawl(*(site.url(f"/{n}") for n in range(5)), **options).stderr
+    assert ": 5 captured" in log
     assert "in 2 processes" in log
     assert "Earlier" not in log
 
