@@ -19,7 +19,7 @@ from pagetruth.records.recording import Recording
 from pagetruth.records.rows import PageRow
 from pagetruth.records.trajectories import screens_of
 from pagetruth.store.files import FileStore, MissingFileError
-from pagetruth.store.png import Pixels, read_png, write_png
+from pagetruth.store.png import OtherPngError, Pixels, read_png, size_of_png, write_png
 
 SET_ASIDE = "set-aside/"
 _OVERVIEW_WIDTH = 320
@@ -66,14 +66,25 @@ class Capture:
 
 
 def decode_image(file: bytes) -> Image.Image:
-    pixels = read_png(file, _MOST_PIXELS)
-    return _opened(file) if pixels is None else Image.fromarray(pixels)
+    try:
+        image = Image.new("RGB", size_of_png(file, _MOST_PIXELS), None)
+        for top, band in read_png(file, *image.size):
+            image.paste(Image.fromarray(band), (0, top))
+    except OtherPngError:
+        return _opened(file)
+    return image
 
 
 def decode_pixels(file: bytes) -> Pixels:
     """They may be painted on."""
-    pixels = read_png(file, _MOST_PIXELS)
-    return np.array(_opened(file)) if pixels is None else pixels
+    try:
+        width, height = size_of_png(file, _MOST_PIXELS)
+        pixels = np.empty((height, width, 3), np.uint8)
+        for top, band in read_png(file, width, height):
+            pixels[top : top + len(band)] = band
+    except OtherPngError:
+        return np.array(_opened(file))
+    return pixels
 
 
 def encode_pixels(pixels: Pixels | Image.Image, ending: str) -> bytes:
@@ -93,14 +104,20 @@ def _opened(file: bytes) -> Image.Image:
 
 
 def checked_pixels(capture: Capture) -> Pixels:
-    pixels, size = decode_pixels(capture.screenshot), capture.record.screenshot
-    if pixels.shape[:2] != (size.height, size.width):
-        raise DamagedCaptureError("The screenshot is not the size that its record says.")
+    pixels = decode_pixels(capture.screenshot)
+    _check_size(capture.record, pixels.shape[1], pixels.shape[0])
     return pixels
 
 
 def checked_image(capture: Capture) -> Image.Image:
-    return Image.fromarray(checked_pixels(capture))
+    image = decode_image(capture.screenshot)
+    _check_size(capture.record, *image.size)
+    return image
+
+
+def _check_size(record: Record, width: int, height: int) -> None:
+    if (width, height) != (record.screenshot.width, record.screenshot.height):
+        raise DamagedCaptureError("The screenshot is not the size that its record says.")
 
 
 def overview_of(screenshot: Image.Image) -> Image.Image:

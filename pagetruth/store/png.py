@@ -1,10 +1,11 @@
 """The one form of PNG that Chromium's fast encoder writes: RGB, each row less the row above.
 
 Pillow takes ten times as long to write a PNG, since it tries all five filters on every row, and
-more than twice as long to read this form.
+about twice as long to read this form.
 """
 
 import struct
+from collections.abc import Iterator
 
 import numpy as np
 from isal import igzip_lib
@@ -17,7 +18,7 @@ Pixels = NDArray[np.uint8]
 _START = b"\x89PNG\r\n\x1a\n"
 _RGB = bytes([8, 2, 0, 0, 0])
 _UP = 2
-_BAND = 32
+_BAND = 64
 
 
 def write_png(pixels: Pixels) -> bytes:
@@ -32,36 +33,43 @@ def write_png(pixels: Pixels) -> bytes:
     return b"".join([_START, *framed])
 
 
-def read_png(file: bytes, most_pixels: int) -> Pixels | None:
-    """None for any other file, and for a damaged one."""
+class OtherPngError(Exception):
+    """The file is not of this form, or is damaged."""
+
+
+def size_of_png(file: bytes, most_pixels: int) -> tuple[int, int]:
     width, height = int.from_bytes(file[16:20]), int.from_bytes(file[20:24])
     if not (file.startswith(_START) and file[24:29] == _RGB and 0 < width * height <= most_pixels):
-        return None
-    packed, place, size = [], len(_START), height * (1 + 3 * width)
+        raise OtherPngError
+    return width, height
+
+
+def read_png(file: bytes, width: int, height: int) -> Iterator[tuple[int, Pixels]]:
+    """Each band's top and pixels. They share one buffer, which stays in the processor's cache."""
+    packed, unpacker = _image_data(file), igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)
+    band, stride = np.zeros((_BAND, 3 * width), np.uint8), 1 + 3 * width
+    rows, above = list(band), band[-1]
+    try:
+        for top in range(0, height, _BAND):
+            count = min(_BAND, height - top)
+            content, packed = unpacker.decompress(packed, count * stride), b""
+            if len(content) != count * stride or set(content[::stride]) != {_UP}:
+                raise OtherPngError
+            steps = np.frombuffer(content, np.uint8).reshape(count, stride)[:, 1:]
+            for step, row in zip(steps, rows, strict=False):
+                above = np.add(above, step, row)
+            yield top, band[:count].reshape(count, width, 3)
+        if not unpacker.eof and (unpacker.decompress(b"", 1) or not unpacker.eof):  # its checksum
+            raise OtherPngError
+    except (igzip_lib.IsalError, EOFError) as error:  # type: ignore[misc]  # its stub is wrong
+        raise OtherPngError from error
+
+
+def _image_data(file: bytes) -> bytes:
+    chunks, place = [], len(_START)
     while place < len(file):
         end = place + 8 + int.from_bytes(file[place : place + 4])
         if file[place + 4 : place + 8] == b"IDAT":
-            packed.append(file[place + 8 : end])
+            chunks.append(file[place + 8 : end])
         place = end + 4
-    try:
-        unpacker = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)
-        content = unpacker.decompress(b"".join(packed), size + 1)
-    except igzip_lib.IsalError:  # type: ignore[misc]  # its stub is wrong
-        return None
-    if not unpacker.eof or len(content) != size or set(content[:: 1 + 3 * width]) != {_UP}:
-        return None
-    return _summed(np.frombuffer(content, np.uint8).reshape(height, -1)[:, 1:]).reshape(
-        height, -1, 3
-    )
-
-
-def _summed(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """As `cumsum` down the rows, which is slow. All bands are summed at once, and then joined."""
-    sums = np.empty(rows.shape, np.uint8)
-    sums[::_BAND] = rows[::_BAND]
-    for n in range(1, _BAND):
-        own = rows[n::_BAND]
-        np.add(sums[n - 1 :: _BAND][: len(own)], own, out=sums[n::_BAND])
-    for start in range(_BAND, len(rows), _BAND):
-        sums[start : start + _BAND] += sums[start - 1]
-    return sums
+    return b"".join(chunks)

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from pagetruth.browser.tab import loading
-from tests.browser.capturing import capture_all, record_of
+from tests.browser.capturing import capture_all, element, record_of
+from tests.support.targets import png
 from tests.support.web import Answer, Site
 
 NEVER = Answer(delay=600)
@@ -108,3 +109,23 @@ def test_each_viewport_is_a_device_of_its_own(records, name):
     assert record["screenshot"]["width"] == width
     assert bar["box"] == box
     assert agent["text"] == said
+
+
+def test_a_page_without_scripts_gets_every_lazy_image_though_most_stops_are_not_drawn(site):
+    style = "display:block;width:120px;height:60px;margin-bottom:240px"
+    site["/"] = "".join(f'<img loading=lazy src=/{n}.png style="{style}">' for n in range(26))
+    site.answers |= {f"/{n}.png": png("ff0000") for n in range(26)}
+    shot = capture_all({"long": site.url()})["long"]
+    pixels = shot.image.convert("RGB")
+    assert [pixels.getpixel((60, 30 + 300 * n)) for n in range(26)] == [(255, 0, 0)] * 26
+
+
+def test_boxes_far_apart_are_probed_in_screenshots_of_their_own(site):
+    pair = """<div style="position:relative;height:1500px"><span id=hid{0}>Hid</span>
+        <span id=seen{0} style="position:absolute;left:70px">Seen</span>
+        <img src=/half.png style="position:absolute;left:0;top:0"></div>"""
+    site["/"] = "".join(pair.format(n) for n in range(3))
+    site["/half.png"] = png("ff0000", clear_from=60)
+    shot = capture_all({"long": site.url()})["long"]
+    assert [element(shot, f"hid{n}").hidden for n in range(3)] == ["covered"] * 3
+    assert [element(shot, f"seen{n}").hidden for n in range(3)] == [None] * 3

@@ -1,7 +1,7 @@
 """Whether a screenshot shows nothing, in the whole or over a long stretch."""
 
 import numpy as np
-from PIL import Image
+from numpy.typing import NDArray
 
 _UNSEEN = 8
 """In levels of 255, between neighbouring rows."""
@@ -10,10 +10,12 @@ _LONG_STRETCH = 2
 """In screens."""
 
 
-def is_blank(image: Image.Image, screen_height: int) -> bool:
-    """Rows are compared with their neighbours, so gradients and upright rules count as empty."""
-    size = (image.width, max(2, image.height // _ROW_STEP))
-    grey = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("L"))
+def is_blank(screenshot: NDArray[np.uint8], screen_height: int) -> bool:
+    """Rows are compared with their neighbours, so gradients and upright rules count as empty.
+
+    The screenshot is in grey.
+    """
+    grey = screenshot[_ROW_STEP // 2 :: _ROW_STEP]
     steps = np.maximum(grey[1:], grey[:-1]) - np.minimum(grey[1:], grey[:-1])
     marked = np.flatnonzero(steps.max(axis=1) > _UNSEEN)
     longest = np.diff(marked, prepend=0, append=len(steps)).max() * _ROW_STEP

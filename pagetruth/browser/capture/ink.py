@@ -33,9 +33,9 @@ class Paint(NamedTuple):
     """The colour of its text, if that is one plain colour."""
 
 
-def check_against_pixels(paints: list[Paint], image: Image.Image) -> list[Element]:
-    """Correct the elements in place, and return them."""
-    screen = _Screen(image)
+def check_against_pixels(paints: list[Paint], image: Image.Image, grey: Pixels) -> list[Element]:
+    """Correct the elements in place, and return them. `grey` is the image's brightness."""
+    screen = _Screen(image, grey)
     has_content: set[int | None] = set()
     shows_content: set[int | None] = set()
     for element, paints_box, ink in reversed(paints):
@@ -84,9 +84,9 @@ def _check_lines(element: Element, ink: str | None, screen: "_Screen") -> None:
 class _Screen:
     """Looks at brightness, which is quick, and at colour only where that shows little."""
 
-    def __init__(self, image: Image.Image) -> None:
+    def __init__(self, image: Image.Image, grey: Pixels) -> None:
         self._image = image
-        self._grey: Pixels = np.asarray(image.convert("L"))
+        self._grey = grey
 
     def inked_part(self, line: Box) -> tuple[Box, int]:
         """The line without long blank ends, and the contrast in it."""

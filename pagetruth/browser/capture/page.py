@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+import numpy as np
+
 from pagetruth.browser.capture.blank import is_blank
 from pagetruth.browser.capture.frames import fill_in_frames
 from pagetruth.browser.capture.ink import check_against_pixels
@@ -49,6 +51,8 @@ async def capture_page(
             await page.resume(tab)
         return capture
 
+    if not tab.is_driven:  # settling finishes them anyway, and each of their frames would be drawn
+        await tab.cdp.send("Animation.setPlaybackRate", playbackRate=0)
     await tab.navigate(url)
     await tab.loading.until(lambda: tab.loading.documents > 0, config.deadline)
     return await retry_if_replaced(tab, capture)
@@ -85,14 +89,15 @@ async def capture_of(
 
     def assemble() -> Capture:
         walk, image = raw.walk, raw.image
-        elements = check_against_pixels(list(walk.flattened()), image)
+        grey = np.asarray(image.convert("L"))
+        elements = check_against_pixels(list(walk.flattened()), image, grey)
         found = {
             Flag.MISSING_GLYPHS: any(e.uncertain is Doubt.MISSING_GLYPHS for e in elements),
             Flag.CUT: raw.screenshotter.is_cut,
             Flag.INCOMPLETE: bool(missing),
             Flag.DRIFT: walk.drifted,
             Flag.OVERLAY: walk.overlay,
-            Flag.BLANK: is_blank(image, round(tab.viewport.height * tab.viewport.scale)),
+            Flag.BLANK: is_blank(grey, round(tab.viewport.height * tab.viewport.scale)),
         }
         record = Record(
             url=url,

@@ -4,12 +4,14 @@ import io
 import math
 
 import msgspec
+import numpy as np
 from PIL import Image
 
 from pagetruth.browser.config import CaptureConfig
 from pagetruth.browser.tab.target import Clip, Target
+from pagetruth.store.png import write_png
 
-_QUICKLY = {"compress_level": 1, "method": 1}
+_QUICKLY = {"method": 1}
 _LOSSLESS = {"lossless": True, "method": 1, "quality": 0}
 """Here `quality` is effort."""
 
@@ -50,8 +52,9 @@ class Screenshotter:
         )
 
     def encode(self, image: Image.Image) -> bytes:
-        file = io.BytesIO()
-        config = self._config
+        config, file = self._config, io.BytesIO()
+        if config.image_format == "png":
+            return write_png(np.asarray(image))
         options = _LOSSLESS if config.is_lossless else _QUICKLY | {"quality": config.quality}
         image.save(file, config.image_format, **options)
         return file.getvalue()

@@ -22,6 +22,8 @@ from pagetruth.records.labels import Category, Doubt, Hidden
 from pagetruth.records.record import Box, Element, State, Style
 
 _PROBE_ROUNDS = 2
+_WIDEST_GAP = 1000
+"""In CSS pixels. A screenshot of that much costs more than starting another."""
 _CONFIRMING = 'window[Symbol.for("pagetruth.confirming")]()'
 
 
@@ -117,6 +119,17 @@ async def confirming_links(cdp: Commands) -> list[str]:
     return [link for link in found if isinstance(link, str)] if isinstance(found, list) else []
 
 
+def _in_bands(boxes: list[Box], scale: float) -> list[list[Box]]:
+    """At a fractional scale, every screenshot must start at the top of the page."""
+    bands, reached = list[list[Box]](), -math.inf
+    for x, y, width, height in sorted(boxes, key=lambda box: box[1]):
+        if not bands or (float(scale).is_integer() and y - reached > _WIDEST_GAP * scale):
+            bands.append([])
+        bands[-1].append((x, y, width, height))
+        reached = max(reached, y + height)
+    return bands
+
+
 @dataclass
 class Walker:
     screenshotter: Screenshotter
@@ -162,6 +175,12 @@ class Walker:
         return walk
 
     async def _unchanged_parts(self, boxes: list[Box]) -> list[list[list[int]]]:
+        parts: dict[Box, list[list[int]]] = {}
+        for band in _in_bands(boxes, self.screenshotter.scale):
+            parts |= zip(band, await self._unchanged_in_band(band), strict=True)
+        return [parts[x, y, width, height] for x, y, width, height in boxes]
+
+    async def _unchanged_in_band(self, boxes: list[Box]) -> list[list[list[int]]]:
         screenshotter, scale = self.screenshotter, self.screenshotter.scale
         # Both screenshots must share their pixel grid.
         highest = min(y for _, y, _, _ in boxes) / scale if float(scale).is_integer() else 0

@@ -42,6 +42,7 @@ export function installClock() {
   wrapTimers();
   wrapFrames();
   answer("frame", () => awaitingFrame.size);
+  answer("idle", () => !awaitingFrame.size && !timers.size);
   answer("moving", () => [...awaitingFrame.values(), ...timers.values()].some(isMoving));
   answer("tick", (detail) => tick(Number.parseFloat(detail), detail.endsWith("all")));
   answer("jump", (detail) => jump(...detail.split(" ").map(Number)));

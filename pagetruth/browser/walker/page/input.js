@@ -17,6 +17,13 @@ const ELEMENT_EVENTS = {
   focus: ["Focus", "FocusIn", "Click"],
 };
 
+const OF_SCROLLING = [
+  "scroll",
+  "scrollend",
+  "scrollsnapchange",
+  "contentvisibilityautostatechange",
+];
+
 export function noteInputListeners() {
   const listening = new Map(
     Object.values(ELEMENT_EVENTS).flatMap((types) =>
@@ -25,6 +32,7 @@ export function noteInputListeners() {
   );
   /** The devices with a listener that has had no input yet. */
   const awaited = new Set();
+  let watchesScrolling = false;
   const knownHandlers = new WeakSet();
   /** @returns {any[]} */
   const wholePage = () => [window, document, document.documentElement, document.body];
@@ -32,8 +40,17 @@ export function noteInputListeners() {
   wrap(EventTarget.prototype, "addEventListener", (real, self, args) => {
     const device = DEVICE_OF_EVENT.get(args[0]);
     if (device && wholePage().includes(self ?? window)) awaited.add(device);
+    watchesScrolling ||= OF_SCROLLING.includes(args[0]);
     if (self) listening.get(args[0])?.add(self);
     return apply(real, self, args);
+  });
+  wrap(IntersectionObserver.prototype, "observe", (real, self, args) => {
+    watchesScrolling = true;
+    return apply(real, self, args);
+  });
+  answer("deaf", () => {
+    const targets = [...wholePage(), visualViewport];
+    return !watchesScrolling && !targets.some((t) => t?.onscroll || t?.onscrollend);
   });
   answer("listens", (asked, event) => {
     const element = /** @type {any} */ (event.composedPath()[0]);

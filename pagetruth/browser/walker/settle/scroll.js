@@ -12,6 +12,8 @@ const STEP_SHARE = 0.75;
 const MAX_STEPS = 60;
 const SMALLEST_ARRIVAL = 40;
 const MAX_LINGERING = 12;
+/** Chromium loads a lazy image from 1,250 pixels above or below the screen. */
+const LAZY_REACH = 2000;
 
 export class ScrollPass {
   /** @type {SmoothScroller | null} */
@@ -26,6 +28,7 @@ export class ScrollPass {
   });
   #reached = 0;
   #limit = 0;
+  #lastDrawn = 0;
 
   /** @param {number} limit the depth to which the page is captured, in CSS pixels */
   async scrollThrough(limit) {
@@ -78,6 +81,12 @@ export class ScrollPass {
     return Math.max(this.#reached, screenHeight()) + 1 < Math.min(this.#height, this.#limit);
   }
 
+  /** Whether nothing but lazy images can notice a scroll, so that most stops need no frame. */
+  get #isInert() {
+    const isStill = !this.glide && !window.length && !document.getAnimations().length;
+    return isStill && askPage("deaf") && askPage("idle");
+  }
+
   /** @param {number} y on the page */
   #stopFor(y) {
     return Math.ceil((y - screenHeight()) / this.#step);
@@ -101,7 +110,14 @@ export class ScrollPass {
   async #goOnDown() {
     while (this.#hasMoreBelow) {
       const top = Math.max(0, this.#reached - screenHeight()) + this.#step;
-      await this.#visit(top);
+      const hasNext = top + screenHeight() < Math.min(this.#height, this.#limit);
+      if (
+        hasNext &&
+        top + this.#step - this.#lastDrawn <= screenHeight() + LAZY_REACH &&
+        this.#isInert
+      ) {
+        scrollTo({ left: 0, top, behavior: "instant" });
+      } else await this.#visit(top);
       this.sightings.look(this.#scrolled, this.glide?.content);
       this.#reached = top + screenHeight();
     }
@@ -114,6 +130,7 @@ export class ScrollPass {
 
   /** @param {number} top */
   async #visit(top) {
+    this.#lastDrawn = top;
     if (this.glide) await this.glide.goTo(top);
     else scrollTo({ left: 0, top, behavior: "instant" });
     for (const element of this.#arrivals) {
