@@ -64,8 +64,7 @@ class Jobs:
             )
             sizes[name] = size
         done = self._names_in(f"done/{kind}-")
-        for name in done - sizes.keys():  # its files may be overwritten from here on
-            self._output.work.delete(f"done/{name}")
+        self._forget(done - sizes.keys())
         if reused := sum(sizes[name] for name in done & self._earlier & sizes.keys()):
             total = sum(sizes.values())
             print(f"{description}: an earlier run did {reused:,} of {total:,}.", file=sys.stderr)
@@ -88,6 +87,7 @@ class Jobs:
         _publish(self._output, name, folder, files, ())
         current = {name, *(own for (own,) in self._database.execute("SELECT name FROM jobs"))}
         if obsolete := self._names_in("claims/") - current:
+            self._forget(obsolete)
             self._database.execute("CREATE TABLE strays (file PRIMARY KEY)")
             self._database.executemany("REPLACE INTO strays VALUES (?)", self._claims(obsolete))
             self._database.executemany("DELETE FROM strays WHERE file = ?", self._claims(current))
@@ -95,8 +95,13 @@ class Jobs:
             self._output.remove(strays)
 
     def discard(self) -> None:
-        self._output.remove(file for (file,) in self._claims(self._names_in("claims/")))
+        self._forget(names := self._names_in("claims/"))
+        self._output.remove(file for (file,) in self._claims(names))
         self._output.discard_work()
+
+    def _forget(self, names: Iterable[str]) -> None:
+        """Before their files are overwritten or removed."""
+        list(in_threads(self._output.work.delete, (f"done/{name}" for name in names)))
 
     def _claims(self, names: Iterable[str]) -> Iterator[tuple[str]]:
         for claim in in_threads(self._output.work.get, (f"claims/{name}" for name in names)):

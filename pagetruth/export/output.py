@@ -85,6 +85,7 @@ def _in_bucket(files: FileStore) -> Output:
         files.delete(SUMMARY)
     elif next(files.keys(""), None):
         raise InputError(f"{files.location} is not empty. Name a new prefix, or empty it.")
+    work.check()  # now, and not after hours of reading
     return Output(files.location, files, work)
 
 

@@ -11,7 +11,7 @@ from pagetruth.export.options import Options
 from pagetruth.export.report import Filter, Refusal
 from pagetruth.export.signatures import CaptureFacts, Signatures
 from pagetruth.export.splits import Splits
-from pagetruth.export.verdicts import Judge, Verdicts
+from pagetruth.export.verdicts import ImageSelector, Verdicts
 from pagetruth.records.rows import IndexedPage
 from pagetruth.store.progress import with_progress
 
@@ -57,7 +57,7 @@ class Plan:
             """DROP TABLE IF EXISTS assigned; DROP TABLE IF EXISTS left_out;
             CREATE TABLE assigned (site, content); CREATE TABLE left_out (id, url, why, detail)"""
         )
-        judge = Judge(self._database, self._options)
+        selector = ImageSelector(self._database, self._options)
         for candidate, facts, refusal in self._with_facts():
             row, unit = candidate.page.row, self.splits.unit_of(candidate)
             split = self.splits.split_of(unit)
@@ -66,7 +66,7 @@ class Plan:
             elif self._options.format == "tasks":  # nothing is left out for being alike
                 verdicts = Verdicts(None, {row.id: None})
             else:
-                verdicts = judge.verdicts(facts, _exported(candidate, facts, row.id, split))
+                verdicts = selector.verdicts(facts, _exported(candidate, facts, row.id, split))
             refused = {row.id: verdicts.duplicate} if verdicts.duplicate else {}
             if facts and not all(verdicts.images.values()):
                 own = Assignment(candidate.page, split, unit, verdicts.images, facts.checksum)

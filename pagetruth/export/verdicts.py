@@ -25,7 +25,7 @@ def refusal_by_flags(flags: tuple[Flag, ...], options: Options) -> Refusal | Non
     return None
 
 
-class Judge:
+class ImageSelector:
     def __init__(self, database: sqlite3.Connection, options: Options) -> None:
         self._options = options
         self._seen = SignatureIndex(database, options.keep_duplicates)
