@@ -17,7 +17,15 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.support import in_turn, pages_of, redis_server, server, site_folders, wait_until
+from benchmarks.support import (
+    in_turn,
+    pages_of,
+    redis_server,
+    s3_server,
+    server,
+    site_folders,
+    wait_until,
+)
 from classifier.recipe.sites import seal_network, serving
 from pagetruth.frontier import Politeness, open_frontier
 from pagetruth.store.files import open_store
@@ -137,8 +145,7 @@ def main() -> None:
             site_folders(args.sites),
         )
         origins = stack.enter_context(serving(folders, on_request=log))
-        weed = ["weed", "server", "-s3", "-ip=127.0.0.1", f"-dir={work}", "-volume.max=20"]
-        s3 = stack.enter_context(server([*weed, "-master.volumeSizeLimitMB=500"], 8333))
+        s3 = stack.enter_context(s3_server(work))
         stack.enter_context(server([sys.executable, "-m", "moto.server"], 5000))
         # Few hosts, so that it is the delay which spaces their pages.
         by_site = [pages_of(folder, origins[folder.name], args.largest) for folder in folders]

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.export_speed import digests_of
-from benchmarks.support import server, wait_until
+from benchmarks.support import s3_server, wait_until
 from classifier.recipe.sites import seal_network
 from pagetruth.store.batch import in_threads
 from pagetruth.store.files import FolderStore, open_store
@@ -70,8 +70,7 @@ def main() -> None:
     with contextlib.ExitStack() as stack:
         work = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ.update(_ENVIRONMENT, XDG_CACHE_HOME=str(work / "cache"), RAY_TMPDIR=str(work))
-        weed = ["weed", "server", "-s3", "-ip=127.0.0.1", f"-dir={work}", "-volume.max=20"]
-        stack.enter_context(server([*weed, "-master.volumeSizeLimitMB=500"], 8333))
+        stack.enter_context(s3_server(work))
         local, remote = FolderStore(given.store), open_store(_STORE)
         remote.provision()
         list(in_threads(lambda key: remote.put(key, local.get(key)), local.keys("data/")))

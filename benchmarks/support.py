@@ -67,3 +67,9 @@ def server(command: list[str], port: int, **options: Any) -> Iterator["subproces
 def redis_server(folder: Path) -> "contextlib.AbstractContextManager[subprocess.Popen[bytes]]":
     """On the usual port, so for a sealed network."""
     return server(["redis-server", "--dir", str(folder), "--save", "", "--appendonly", "yes"], 6379)
+
+
+def s3_server(folder: Path) -> "contextlib.AbstractContextManager[subprocess.Popen[bytes]]":
+    """SeaweedFS on its usual port, so for a sealed network."""
+    weed = ["weed", "server", "-s3", "-ip=127.0.0.1", f"-dir={folder}", "-volume.max=20"]
+    return server([*weed, "-master.volumeSizeLimitMB=500"], 8333)

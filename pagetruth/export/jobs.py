@@ -49,7 +49,7 @@ class Jobs:
         self._database, self._output, self._pool = database, output, pool
         self._context = hashlib.sha256(context).digest()
         self._earlier = self._names_in("done/")
-        database.execute("CREATE TABLE jobs (name PRIMARY KEY, kind, size, content)")
+        database.execute("CREATE TABLE jobs (name PRIMARY KEY, kind, content)")
 
     def run(
         self, kind: str, work: Work, contents: Iterable[tuple[int, bytes]], description: str
@@ -59,9 +59,7 @@ class Jobs:
         sizes = {}
         for size, content in contents:
             name = f"{kind}-{hashlib.sha256(self._context + content).hexdigest()[:24]}"
-            self._database.execute(
-                "INSERT INTO jobs VALUES (?, ?, ?, ?)", (name, kind, size, content)
-            )
+            self._database.execute("INSERT INTO jobs VALUES (?, ?, ?)", (name, kind, content))
             sizes[name] = size
         done = self._names_in(f"done/{kind}-")
         self._forget(done - sizes.keys())

@@ -27,7 +27,7 @@ def write_png(pixels: Pixels) -> bytes:
     rows[:, 0], rows[0, 1:] = _UP, flat[0]
     np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
     head = struct.pack(">II", width, height) + _RGB
-    # ISA-L is faster, but about one image in a thousand comes out in other bytes from run to run.
+    # ISA-L is faster, but now and then gave other bytes for the same image in another run.
     chunks = [b"IHDR" + head, b"IDAT" + zlib_ng.compress(rows.data, 2), b"IEND"]
     framed = ((len(c) - 4).to_bytes(4) + c + zlib_ng.crc32(c).to_bytes(4) for c in chunks)
     return b"".join([_START, *framed])

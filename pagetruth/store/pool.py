@@ -74,7 +74,7 @@ class ProcessPool:
             context = multiprocessing.get_context("spawn")  # a fork would copy threads' locks
             self._watched, self._alive = context.Pipe(duplex=False)
             self._processes = ProcessPoolExecutor(
-                self._workers, context, _end_with, (self._watched,)
+                self._workers, context, _start_worker, (self._watched,)
             )
         return self._processes
 
@@ -88,7 +88,7 @@ def tune_for_batches() -> None:
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 128 << 20)
 
 
-def _end_with(parent: Connection) -> None:
+def _start_worker(parent: Connection) -> None:
     """The pipe closes even if the parent is killed, so no worker outlives its command."""
 
     def watch() -> None:

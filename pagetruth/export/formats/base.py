@@ -9,6 +9,7 @@ from typing import IO, Any
 import msgspec
 from PIL import Image
 
+from pagetruth.export.boxes import Target
 from pagetruth.export.contact_sheet import PLACES, Preview, draw_contact_sheet, lot_of
 from pagetruth.export.options import SPLITS, Options
 from pagetruth.export.output import Output
@@ -75,8 +76,12 @@ class Writer(ABC):
 
     def show_boxes(self, sample: Sample) -> None:
         """Offers a written sample to the contact sheet, unless the format has one of its own."""
-        about = {"caption": f"{sample.source.split}: {sample.source.url}", "boxes": sample.targets}
-        self.show(Preview(sample.source.id, about, sample.image))
+        source = sample.source
+        about = {"caption": f"{source.split}: {source.url}", "boxes": self.boxes_of(sample)}
+        self.show(Preview(source.id, about, sample.image))
+
+    def boxes_of(self, sample: Sample) -> list[Target]:
+        return sample.targets
 
     def show(self, preview: Preview) -> None:
         self.previews = sorted([*self.previews, preview], key=lambda p: lot_of(p.id))[:PLACES]

@@ -51,10 +51,8 @@ class GroundingWriter(Writer):
             self.write(f"{source.split}.jsonl", about | own | place | sample.provenance())
         return image
 
-    def show_boxes(self, sample: Sample) -> None:
-        named = [Target("control", e.visible_box) for e in sample.named_controls() if e.visible_box]
-        about = {"caption": f"{sample.source.split}: {sample.source.url}", "boxes": named}
-        self.show(Preview(sample.source.id, about, sample.image))
+    def boxes_of(self, sample: Sample) -> list[Target]:
+        return [Target("control", e.visible_box) for e in sample.named_controls() if e.visible_box]
 
     def contact_sheet(self, previews: list[Preview], files: FileStore) -> Image.Image:
         return draw_contact_sheet(previews, ["control"])

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -30,8 +30,7 @@ from pagetruth.frontier.tokens import is_of_dead_run, new_token
 from pagetruth.net.urls import PageUrl, is_within, parse_url
 from pagetruth.records.ids import CaptureId
 from pagetruth.records.states import StatePlan
-
-Item = TypeVar("Item")
+from pagetruth.store.batch import batched
 
 _BATCH = 500
 """Redis is blocked during a script call, so batches are kept small."""
@@ -66,7 +65,7 @@ class RedisFrontier:
         )
         if plan.rules.key:
             self._call("keep_rules", plan.rules.key, plan.rules.text)
-        for batch in _batches(entries):
+        for batch in batched(entries, _BATCH):
             self._call("add", plan.viewports, batch)
 
     def add_urgent(
@@ -151,7 +150,7 @@ class RedisFrontier:
 
     def requeue(self, page_ids: Iterable[str], stale_before: float | None = None) -> int:
         before = False if stale_before is None else stale_before
-        return sum(self._call("requeue", ids, before) for ids in _batches(page_ids))
+        return sum(self._call("requeue", ids, before) for ids in batched(page_ids, _BATCH))
 
     def forget(self, domain: str, page_ids: Iterable[str]) -> None:
         own, sites = set(page_ids), {domain}
@@ -167,7 +166,7 @@ class RedisFrontier:
             sites |= {cap for cap, _ in caps if cap.partition(" ")[0] in sites}
             claims = self._client.hscan_iter(f"{PREFIX}redirects", count=_BATCH)
             targets = [target for target, source in claims if source in own]
-        for ids in _batches(own):
+        for ids in batched(own, _BATCH):
             self._call("remove", ids, [], [])
         self._call("remove", [], sites, targets)
         self._reserves().after_forgetting(domain, hosts)
@@ -271,12 +270,6 @@ class RedisFrontier:
 
     def _entries(self, page_ids: Iterable[str]) -> Iterator[tuple[str, StoredEntry]]:
         with self._server.explained():
-            for ids in _batches(page_ids):
+            for ids in batched(page_ids, _BATCH):
                 texts = zip(ids, self._client.hmget(f"{PREFIX}entries", ids), strict=True)
                 yield from ((page, decode_stored(text)) for page, text in texts if text)
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(itertools.islice(remaining, _BATCH)):
-        yield batch
